@@ -1,0 +1,73 @@
+"""A change under review, as plain data. Paths are relative to the repository's root."""
+
+from bisect import bisect_left
+from typing import NamedTuple, Protocol
+
+
+class Hunk(NamedTuple):
+    """Old lines that gave way to new ones, with no context. Lines count from 1.
+
+    An empty range starts at the line before which the other side's lines stand.
+    """
+
+    old: range
+    new: range
+
+
+class FileChange(NamedTuple):
+    """One text file. Its text has no byte-order mark and only plain line feeds."""
+
+    path: str
+    old_path: str
+    old_text: str | None  # None for an added file
+    new_text: str | None  # None for a deleted file
+    hunks: tuple[Hunk, ...]
+    # Sorted lines that count as new code; in a merge, those that no parent has.
+    added: tuple[int, ...]
+
+    def adds_within(self, first: int, last: int) -> bool:
+        index = bisect_left(self.added, first)
+        return index < len(self.added) and self.added[index] <= last
+
+    def nearest_line(self, old_line: int) -> int:
+        """Where an old line is now or, if it was removed, the nearest line that remains."""
+        if not self.new_text:
+            return 1
+        line = old_line
+        index = bisect_left(self.hunks, old_line + 1, key=lambda hunk: hunk.old.start) - 1
+        if index >= 0:
+            old, new = self.hunks[index]
+            if old_line in old:
+                line = min(new.start + old_line - old.start, max(new.start, new.stop - 1))
+            else:
+                line = old_line - old.stop + new.stop
+        if line > self.new_text.count("\n"):
+            line = self.new_text.count("\n") + (not self.new_text.endswith("\n"))
+        return line
+
+
+class Tree(Protocol):
+    """The whole project on one side of a change, read on demand."""
+
+    def read(self, path: str) -> str | None:
+        """The text of a file, or None when there is no such text file."""
+
+    def glob(self, pattern: str) -> list[str]:
+        """Paths that match a glob such as `**/Waits.java`. Costs a git call."""
+
+    def grep(self, word: str) -> list[str]:
+        """Paths of the files that hold this whole word. Reads the project: use it sparingly."""
+
+
+class Change(NamedTuple):
+    files: tuple[FileChange, ...]
+    before: Tree
+    after: Tree
+
+
+class Skipped(NamedTuple):
+    """A file that was left out. `unchecked` marks one that should have been read."""
+
+    file: str
+    reason: str
+    unchecked: bool = False

@@ -1,0 +1,74 @@
+"""Results go to stdout; progress, notices and questions to stderr. Secrets go nowhere."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TextIO
+
+from mihenk.output.style import Style
+from mihenk.secrets import mask
+from mihenk.text import one_line
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+Progress = Callable[[str], None]
+
+
+def show(text: str) -> None:
+    """Write a rendered result. A reader that went away, as `head` does, changes no exit code."""
+    try:
+        sys.stdout.write(text if text.endswith("\n") else text + "\n")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def notice(text: str) -> None:
+    sys.stderr.write(f"mihenk: {one_line(mask(text))}\n")
+    sys.stderr.flush()
+
+
+def style_of(stream: TextIO) -> Style:
+    is_terminal = stream.isatty()
+    colour = is_terminal and os.environ.get("TERM") != "dumb"
+    columns = os.get_terminal_size(stream.fileno()).columns if is_terminal else 0
+    return Style(
+        colour=not os.environ.get("NO_COLOR") and (colour or bool(os.environ.get("FORCE_COLOR"))),
+        width=max(40, min(columns or 80, 100)),
+    )
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str) -> bool:
+    sys.stderr.write(f"{one_line(question)} [y/N] ")
+    sys.stderr.flush()
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[Progress]:
+    """A function that says what is going on: a spinner on a terminal, else a line a message.
+
+    Nothing is loaded or shown until it is first called.
+    """
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        yield notice
+        return
+    with contextlib.ExitStack() as stack:
+        spinners: list[Status] = []
+
+        def update(message: str) -> None:
+            from rich.console import Console
+            from rich.text import Text
+
+            text = Text(one_line(mask(message)))
+            if not spinners:
+                spinners.append(stack.enter_context(Console(stderr=True).status(text)))
+            spinners[0].update(text)
+
+        yield update

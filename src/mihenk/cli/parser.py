@@ -1,0 +1,84 @@
+"""The table of commands, and the parsers that are built from their modules."""
+
+import argparse
+from importlib import import_module
+from typing import NoReturn
+
+from mihenk import __version__
+from mihenk.errors import MihenkError
+from mihenk.text import suggest
+
+DEFAULT_COMMAND = "review"
+COMMANDS = {
+    "review": "review the staged change (the default)",
+    "diff": "review any git diff revisions",
+    "scan": "run the rules on whole files",
+    "rules": "list the rules, or explain one",
+    "audit": "check a running page against a rubric",
+    "loop": "run a builder against the checker until a rubric passes",
+    "runs": "list, open and clean up loop runs",
+    "prove": "show that a test is flaky, and how to make it fail",
+    "summary": "describe a change in plain language",
+    "remote": "review a GitHub pull request",
+    "install-hook": "run mihenk from a git hook or a coding agent",
+    "mcp": "serve the review to coding agents",
+    "setup": "choose a model and try it",
+    "init": "write a starter mihenk.toml and MIHENK.md",
+    "config": "show or change settings",
+    "doctor": "check the installation",
+    "cache": "clear cached model replies",
+    "completion": "print a shell completion script",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise MihenkError(message, f"See `{self.prog} --help`.")
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    if words and words[0] in COMMANDS:
+        return _own_parser(words[0], f"mihenk {words[0]}").parse_args(words[1:])
+    parser = _own_parser(DEFAULT_COMMAND, "mihenk")
+    parser.add_argument("--version", action="version", version=f"mihenk {__version__}")
+    parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    parser.usage = "mihenk [COMMAND] [options]"
+    parser.description = f"{parser.description}\n\ncommands:\n" + "\n".join(
+        f"  {name:14}{summary}" for name, summary in COMMANDS.items()
+    )
+    args = parser.parse_args(words)
+    if not args.command:
+        return args
+    name, *rest = args.command
+    if name not in COMMANDS:
+        raise MihenkError(
+            f"unknown command {name}", suggest(name, COMMANDS) or "See `mihenk --help`."
+        )
+    # Options may stand before the command too.
+    return parse([name, *words[: -len(args.command)], *rest])
+
+
+def whole_parser() -> argparse.ArgumentParser:
+    """Every command under one parser, for completion and the reference. It imports them all."""
+    parser = _own_parser(DEFAULT_COMMAND, "mihenk")
+    commands = parser.add_subparsers()
+    for name, summary in COMMANDS.items():
+        _fill(commands.add_parser(name, help=summary), name)
+    return parser
+
+
+def _own_parser(command: str, prog: str) -> Parser:
+    parser = Parser(prog)
+    _fill(parser, command)
+    return parser
+
+
+def _fill(parser: argparse.ArgumentParser, command: str) -> None:
+    module = import_module(f"mihenk.cli.{command.replace('-', '_')}")
+    # An abbreviation that works today would break when a later release adds a similar flag.
+    parser.allow_abbrev = False
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.description = module.__doc__
+    parser.epilog = "examples:\n" + "\n".join(f"  {line}" for line in module.EXAMPLES)
+    parser.set_defaults(run=module.run)
+    module.add_arguments(parser)

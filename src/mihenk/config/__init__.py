@@ -1,0 +1,1 @@
+"""Settings: which exist (`keys`), where they come from (`settings`) and changing them (`edit`)."""

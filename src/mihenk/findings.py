@@ -1,0 +1,53 @@
+"""The one kind of result that rules and models both produce."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+Severity = Literal["critical", "high", "medium", "low", "info"]
+SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "info")
+
+
+class Finding(NamedTuple):
+    severity: Severity
+    file: str
+    line: int
+    line_end: int
+    title: str
+    description: str
+    suggestion: str
+    source: Literal["rule", "model"]
+    fingerprint: str
+    rule: str | None = None
+    language: str | None = None
+    snippet: str | None = None
+    # The snippet is code that the change removed, and `line` the nearest line that remains.
+    removed: bool = False
+    # False when a model quoted code that is not in the change, so `line` is only its claim.
+    anchored: bool = True
+
+
+def at_least(severity: Severity, threshold: Severity) -> bool:
+    return SEVERITIES.index(severity) <= SEVERITIES.index(threshold)
+
+
+def highest(*severities: Severity) -> Severity:
+    return min(severities, key=SEVERITIES.index)
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """Most severe first, then by place; the same findings always come out the same way."""
+    return sorted(
+        findings,
+        key=lambda f: (SEVERITIES.index(f.severity), f.file, f.line, f.rule or "", f.fingerprint),
+    )
+
+
+def fingerprint(kind: str, file: str, scope: str, code: str, occurrence: int) -> str:
+    """An identity that holds no line number or spacing, so it survives moves and reformatting.
+
+    Users store these in baselines: what goes in must never change.
+    """
+    from hashlib import sha256
+
+    parts = (kind, file, scope, "".join(code.split()), str(occurrence))
+    return sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:16]

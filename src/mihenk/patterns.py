@@ -1,0 +1,25 @@
+"""Path patterns. Every setting, flag and file that takes them uses gitignore syntax."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from mihenk.errors import MihenkError
+
+PathTest = Callable[[str], bool]
+
+
+def matcher(patterns: Iterable[str]) -> PathTest:
+    """A test of paths, which are relative to the patterns' folder and use forward slashes."""
+    return _compile(tuple(patterns))
+
+
+@cache
+def _compile(patterns: tuple[str, ...]) -> PathTest:
+    if not patterns:
+        return lambda _path: False
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns).match_file
+    except ValueError as error:
+        raise MihenkError(str(error), "Path patterns use gitignore syntax.") from error

@@ -1,0 +1,209 @@
+"""Running other programs so that none of their processes outlives its job, or mihenk.
+
+Each job leads a process group and carries a mark in its environment, which finds the children
+that left the group. A watchdog ends whatever is left when mihenk dies, by `kill -9` too.
+Run as a script, this file is that watchdog.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import psutil
+
+from mihenk.errors import MihenkError
+from mihenk.secrets import MODEL_KEY_VARIABLES
+from mihenk.text import decode
+
+Command = str | Sequence[str]  # text is run by the shell
+
+OUTPUT_LIMIT = 32 * 2**20
+_GRACE_SECONDS = 2.0
+_MARK = f"_MIHENK_JOB_{uuid.uuid4().hex}"
+_watchdog: subprocess.Popen[bytes] | None = None
+_watchdog_lock = threading.Lock()
+
+
+class Finished(NamedTuple):
+    code: int | None  # None when the deadline passed
+    stdout: str
+    stderr: str
+    seconds: float
+
+
+class Job:
+    """A running program. Its output goes to files, so it never blocks on a full pipe."""
+
+    def __init__(self, child: subprocess.Popen[bytes], stdout: IO[bytes], stderr: IO[bytes]):
+        self.pid = child.pid
+        self._child, self._stdout, self._stderr = child, stdout, stderr
+
+    def wait(self, timeout: float | None) -> int | None:
+        """The exit code, or None if the program is still running after `timeout` seconds."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return self._child.wait(timeout)
+        return None
+
+    def stdout(self) -> str:
+        return _tail(self._stdout)
+
+    def stderr(self) -> str:
+        return _tail(self._stderr)
+
+
+def run(
+    command: Command,
+    *,
+    timeout: float | None,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: str = "",
+    merge_output: bool = False,
+) -> Finished:
+    """Run a program to its end or its deadline. Only the last `OUTPUT_LIMIT` bytes are kept."""
+    began = time.monotonic()
+    with started(command, cwd=cwd, env=env, stdin=stdin, merge_output=merge_output) as job:
+        code = job.wait(timeout)
+        return Finished(code, job.stdout(), job.stderr(), time.monotonic() - began)
+
+
+@contextlib.contextmanager
+def started(
+    command: Command,
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: str = "",
+    merge_output: bool = False,
+) -> Iterator[Job]:
+    """Start a program, and end its whole process tree on leaving the block."""
+    job_id = uuid.uuid4().hex
+    with contextlib.ExitStack() as stack:
+        given, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
+        given.write(stdin.encode(errors="replace"))
+        given.seek(0)
+        try:
+            child = subprocess.Popen(
+                command,
+                shell=isinstance(command, str),
+                cwd=cwd,
+                env={**watched(os.environ if env is None else env), _MARK: job_id},
+                stdin=given,
+                stdout=stdout,
+                stderr=stdout if merge_output else stderr,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise MihenkError(
+                f"cannot run {error.filename or command}: {error.strerror}",
+                "Check that it is installed and on PATH.",
+            ) from error
+        try:
+            _tell_watchdog(f"+{child.pid}")
+            yield Job(child, stdout, stderr)
+        finally:
+            _end(_MARK, job_id, {child.pid})
+            child.wait()
+            _tell_watchdog(f"-{child.pid}")
+
+
+def watched(env: Mapping[str, str]) -> dict[str, str]:
+    """An environment whose processes end with mihenk, for programs that a library starts."""
+    _tell_watchdog("")
+    return {**env, _MARK: "library"}
+
+
+def project_environment() -> dict[str, str]:
+    """For a project's own commands: no model key, and no tie to the repository of a git hook."""
+    hook_variables = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in (*MODEL_KEY_VARIABLES, *hook_variables)
+        and not name.startswith("MIHENK_PROVIDERS_")
+    }
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _tail(file: IO[bytes]) -> str:
+    # pread leaves alone the file position, which the writing program shares.
+    size = os.fstat(file.fileno()).st_size
+    return decode(os.pread(file.fileno(), min(size, OUTPUT_LIMIT), max(0, size - OUTPUT_LIMIT)))
+
+
+def _tell_watchdog(line: str) -> None:
+    global _watchdog
+    with _watchdog_lock:
+        if _watchdog is None:
+            _watchdog = subprocess.Popen(
+                # -P: a folder under review must not be able to supply the watchdog's imports.
+                [sys.executable, "-P", "-m", __name__, _MARK],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                bufsize=0,
+                start_new_session=True,
+            )
+        assert _watchdog.stdin
+        with contextlib.suppress(BrokenPipeError):
+            _watchdog.stdin.write(f"{line}\n".encode())
+
+
+def _members(mark: str, job_id: str | None, groups: set[int]) -> list[psutil.Process]:
+    members = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if os.getpgid(process.pid) not in groups:
+                found = process.environ().get(mark)
+                if found is None or job_id not in (None, found):
+                    continue
+            if process.status() != psutil.STATUS_ZOMBIE:
+                members.append(process)
+    return members
+
+
+def _end(mark: str, job_id: str | None, groups: set[int]) -> None:
+    """Ask the processes to stop, then kill those that stay, and any that they start meanwhile."""
+    began = time.monotonic()
+    asked: set[psutil.Process] = set()
+    while members := _members(mark, job_id, groups):
+        waited = time.monotonic() - began
+        if waited > 5 * _GRACE_SECONDS:
+            return  # stuck in the kernel, or another user's
+        for member in members:
+            with contextlib.suppress(psutil.Error):
+                if waited > _GRACE_SECONDS:
+                    member.kill()
+                elif member not in asked:
+                    member.terminate()
+                    member.send_signal(signal.SIGCONT)
+        asked.update(members)
+        time.sleep(0.02)
+
+
+def _watch(mark: str) -> None:
+    groups: set[int] = set()
+    for line in sys.stdin:
+        if line.startswith("+"):
+            groups.add(int(line[1:]))
+        elif line.startswith("-"):
+            groups.discard(int(line[1:]))
+    _end(mark, None, groups)
+
+
+if __name__ == "__main__":
+    _watch(sys.argv[1])

@@ -1,0 +1,1 @@
+"""Models, behind one narrow interface (`base`). `registry.connect` gives the chosen one."""

@@ -1,0 +1,1 @@
+"""The review pipeline. `pipeline.review` and `scan.scan` return plain data."""

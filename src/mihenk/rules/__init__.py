@@ -1,0 +1,1 @@
+"""Deterministic rules, one module each. `catalog` lists them and holds their text."""

@@ -1,0 +1,154 @@
+"""Finding and masking credentials in well-known formats."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    # Masked like any other, but plainly a sample, and so not worth a finding.
+    placeholder: bool = False
+
+
+_BODY = "[A-Za-z0-9_-]"
+# Kind, words of which a match must hold one, pattern. The words spare most text every pattern.
+_FORMATS = (
+    ("AWS access key", ("AKIA", "ASIA"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    (
+        "AWS secret key",
+        ("secret_access_key", "SECRET_ACCESS_KEY", "ecretAccessKey"),
+        r"(?i)secret_?access_?key\W{1,6}(?P<value>[A-Za-z0-9/+]{40})(?![A-Za-z0-9/+])",
+    ),
+    (
+        "GitHub token",
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        r"\b(?:gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,})",
+    ),
+    ("GitLab token", ("glpat-",), rf"\bglpat-{_BODY}{{20,}}"),
+    ("Anthropic key", ("sk-ant-",), rf"\bsk-ant-{_BODY}{{20,}}"),
+    (
+        "OpenAI key",
+        ("sk-",),
+        rf"(?<![\w-])sk-(?:(?:proj|svcacct|admin|or-v1)-{_BODY}{{20,}}|[A-Za-z0-9]{{32,}})",
+    ),
+    ("Google key", ("AIza", "GOCSPX-"), rf"\b(?:AIza{_BODY}{{35,}}|GOCSPX-{_BODY}{{28,}})"),
+    ("Slack token", ("xox",), r"\bxox[abeprs]-\d[A-Za-z0-9-]{10,}"),
+    ("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<value>T[\w/]{30,})"),
+    ("Stripe key", ("k_live_",), r"\b[sr]k_live_[A-Za-z0-9]{20,}"),
+    ("npm token", ("npm_",), r"\bnpm_[A-Za-z0-9]{36}\b"),
+    ("PyPI token", ("pypi-AgE",), rf"\bpypi-AgE{_BODY}{{50,}}"),
+    ("Hugging Face token", ("hf_",), r"\bhf_[A-Za-z0-9]{34}\b"),
+    ("SendGrid key", ("SG.",), rf"\bSG\.{_BODY}{{22}}\.{_BODY}{{43}}"),
+    ("Azure storage key", ("AccountKey=",), r"AccountKey=(?P<value>[A-Za-z0-9+/]{86}==)"),
+    (
+        "JSON web token",
+        (".eyJ",),
+        rf"(?<![\w-])eyJ{_BODY}{{10,}}+\.eyJ{_BODY}{{10,}}+\.{_BODY}{{20,}}",
+    ),
+    (
+        "password in an address",
+        ("://",),
+        r"://[^\s/:@'\"]{0,100}+:(?P<value>[^\s/@'\"]{3,200}+)@(?P<host>[\w.-]+)",
+    ),
+)
+_PRIVATE_KEY_START = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+_PRIVATE_KEY_LINE = r"[A-Za-z0-9+/]{20,}={0,2}"
+_SAMPLE = r"(?i)example|sample|dummy|fake|placeholder|redacted|your|x{6}|0{8}|\*{3}"
+_LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|invalid|local)\b"
+
+# The variables that hold a model's key. They are masked in output and kept from project commands.
+MODEL_KEY_VARIABLES = (
+    "MIHENK_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "OPENAI_API_KEY",
+    "CODEX_API_KEY",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+    "OLLAMA_API_KEY",
+)
+_HOST_TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN")
+# Masking a shorter value, such as the key "ollama", would mangle ordinary text.
+_SHORTEST_HIDDEN = 8
+_hidden: set[str] = set()
+
+
+def hide(value: str) -> None:
+    """Mask this value from now on, whatever its format: it is one of the user's credentials."""
+    if len(value) >= _SHORTEST_HIDDEN:
+        _hidden.add(value)
+
+
+def find(text: str) -> list[Secret]:
+    """The secrets in the text, in order, none inside another."""
+    found: list[Secret] = []
+    for secret in sorted(_candidates(text), key=lambda secret: (secret.start, -secret.end)):
+        if not found or secret.start >= found[-1].end:
+            found.append(secret)
+    return found
+
+
+def mask(text: str) -> str:
+    """The text with each secret replaced by its kind. Every line keeps its number."""
+    pieces, position = [], 0
+    for secret in find(text):
+        breaks = "\n" * text.count("\n", secret.start, secret.end)
+        pieces += [text[position : secret.start], f"[masked {secret.kind}]", breaks]
+        position = secret.end
+    masked = "".join([*pieces, text[position:]])
+    for variable in (*MODEL_KEY_VARIABLES, *_HOST_TOKEN_VARIABLES):
+        hide(os.environ.get(variable, "").strip())
+    for value in sorted(_hidden, key=len, reverse=True):
+        masked = masked.replace(value, "[masked]")
+    return masked
+
+
+def holds_secrets(path: str) -> bool:
+    """Whether a file exists to hold credentials, so that none of it may be shown or sent."""
+    name = path.rpartition("/")[2].lower()
+    if name.endswith((".example", ".sample", ".template", ".dist", ".pub")):
+        return False
+    return (
+        name in (".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", "credentials")
+        or name in (".git-credentials", "credentials.json", "secrets.json", "secrets.toml")
+        or name in ("secrets.yml", "secrets.yaml", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+        or name.startswith(".env.")
+        or name.endswith((".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".tfvars", ".tfstate"))
+    )
+
+
+def _candidates(text: str) -> Iterator[Secret]:
+    for kind, words, pattern in _FORMATS:
+        if any(word in text for word in words):
+            for match in re.finditer(pattern, text):
+                start, end = match.span("value" if "value" in match.re.groupindex else 0)
+                yield Secret(kind, start, end, _is_placeholder(text[start:end], match))
+    if "PRIVATE KEY" in text:
+        yield from _private_keys(text)
+
+
+def _is_placeholder(value: str, match: re.Match[str]) -> bool:
+    if re.search(_SAMPLE, value):
+        return True
+    if "host" not in match.re.groupindex:
+        return False
+    looks_made_up = len(value) < 8 or value.isalpha() or re.search(r"[${}<>%\[]|(?i:pass)", value)
+    return bool(looks_made_up or re.search(_LOCAL_HOST, match["host"]))
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    """Each key's body. Code that only names the header has none, and stays readable."""
+    body = re.compile(
+        # Between two lines of a key stand only quotes, escapes, operators and PEM's own fields.
+        r"(?:(?:\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|[^A-Za-z0-9-]){0,80}+"
+        rf"{_PRIVATE_KEY_LINE})++"
+        r"(?:(?:\\[rn]|[^A-Za-z0-9-]){0,80}+[A-Za-z0-9+/]{1,19}+=*+(?=[^-]{0,90}-----END))?"
+    )
+    for header in re.finditer(_PRIVATE_KEY_START, text):
+        if match := body.match(text, header.end()):
+            yield Secret("private key", header.start(), match.end())

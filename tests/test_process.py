@@ -1,0 +1,61 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from mihenk import process
+from mihenk.errors import MihenkError
+from tests.support.command import is_gone, wait_until
+
+# Starts a child that leaves the process group and ignores a polite request to stop.
+ESCAPING = (
+    "import os, signal, subprocess, sys; signal.signal(signal.SIGTERM, signal.SIG_IGN);"
+    "child = subprocess.Popen(['sleep', '600'], start_new_session=True);"
+    "open('draft', 'w').write(f'{os.getpid()} {child.pid}'); os.rename('draft', 'pids');"
+    "child.wait()"
+)
+
+
+def started_pids(folder):
+    wait_until((folder / "pids").exists)
+    return [int(pid) for pid in (folder / "pids").read_text().split()]
+
+
+def test_output_input_and_exit_code():
+    done = process.run("cat; echo bad >&2; exit 3", stdin="çay", timeout=60)
+    assert done[:3] == (3, "çay", "bad\n")
+
+
+def test_a_deadline_keeps_no_exit_code():
+    assert process.run(["sleep", "600"], timeout=0.1).code is None
+
+
+def test_a_missing_program_is_named():
+    with pytest.raises(MihenkError, match="cannot run no-such-program"):
+        process.run(["no-such-program"], timeout=60)
+
+
+def test_leaving_the_block_ends_the_whole_tree(tmp_path):
+    with process.started([sys.executable, "-c", ESCAPING], cwd=tmp_path):
+        pids = started_pids(tmp_path)
+        assert not any(map(is_gone, pids))
+    assert all(map(is_gone, pids))
+
+
+def test_the_tree_ends_when_mihenk_is_killed(tmp_path):
+    script = "import sys; from mihenk import process; process.run(sys.argv[1:], timeout=600)"
+    with subprocess.Popen(
+        [sys.executable, "-c", script, sys.executable, "-c", ESCAPING], cwd=tmp_path
+    ) as parent:
+        pids = started_pids(tmp_path)
+        os.kill(parent.pid, signal.SIGKILL)
+    assert wait_until(lambda: all(map(is_gone, pids)))
+
+
+def test_project_commands_get_no_model_key(monkeypatch):
+    for name in ("ANTHROPIC_API_KEY", "MIHENK_PROVIDERS_OPENAI_API_KEY", "DATABASE_URL"):
+        monkeypatch.setenv(name, "made-up")
+    kept = [name for name, value in process.project_environment().items() if value == "made-up"]
+    assert kept == ["DATABASE_URL"]
