@@ -1,0 +1,1 @@
+"""Drives a page in Chromium with stepped time, and measures what it painted."""
