@@ -105,7 +105,7 @@ def git_environment(*, keep_location: bool) -> dict[str, str]:
 
 def run_git(
     *args: str,
-    cwd: Path | None,
+    cwd: Path | str | None,
     env: Mapping[str, str],
     stdin: bytes = b"",
     ok: tuple[int, ...] = (0,),
