@@ -1,1 +1,64 @@
-"""What differs from one programming language to the next."""
+"""What differs from one programming language to the next.
+
+Importing this package costs nothing: a language's module, and the parser, load on first use.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mihenk.languages.language import Language
+    from mihenk.languages.source import Source
+
+_NAMES = {
+    "py": "python",
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs"), "javascript"),
+    **dict.fromkeys(("ts", "tsx", "mts", "cts"), "typescript"),
+    "go": "go",
+    "java": "java",
+    **dict.fromkeys(("kt", "kts"), "kotlin"),
+    "cs": "csharp",
+    "php": "php",
+    "rb": "ruby",
+}
+
+
+class UnreadableError(Exception):
+    """The file is minified or nested too deeply to be checked. The message is the reason."""
+
+
+def language_name(path: str) -> str | None:
+    _, dot, extension = path.rpartition(".")
+    return _NAMES.get(extension.lower()) if dot else None
+
+
+def language_of(path: str) -> Language | None:
+    name = language_name(path)
+    return _load("javascript" if name == "typescript" else name) if name else None
+
+
+def is_test_path(path: str) -> bool:
+    """Whether its ecosystem would take this for a test, or for a test's helper or set-up."""
+    language = language_of(path)
+    return language is not None and re.search(language.test_paths, f"/{path}") is not None
+
+
+@lru_cache(maxsize=4)
+def parse(path: str, text: str) -> Source | None:
+    """The file's syntax, or None in a language that we do not read. May raise UnreadableError."""
+    language = language_of(path)
+    if language is None:
+        return None
+    from mihenk.languages.source import Source
+
+    return Source(path, text, language)
+
+
+@cache
+def _load(name: str) -> Language:
+    language: Language = import_module(f"{__name__}.{name}").LANGUAGE
+    return language

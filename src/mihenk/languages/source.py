@@ -1,0 +1,258 @@
+"""One parsed file. Everything is worked out on first use, and once."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mihenk.languages import suites
+from mihenk.languages.model import Assertion, Assignment, Call, Comment, Import, Scope, Test
+from mihenk.languages.tree import contains, end, find, lines, parse_tree, parts, start
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ast_grep_py import SgNode
+
+    from mihenk.languages.language import Language, Step
+
+
+class Source:
+    def __init__(self, path: str, text: str, language: Language) -> None:
+        self.path = path
+        self.text = text
+        self.language = language
+        self.root = parse_tree(text, language.grammar(path))
+        self._read: dict[SgNode, Call] = {}
+
+    def comments(self) -> list[Comment]:
+        found = []
+        for node in find(self.root, self.language.comments):
+            text = node.text().rstrip("\n")
+            first, last = start(node), start(node) + len(text)
+            before = self.text[self.text.rfind("\n", 0, first) + 1 : first]
+            after = self.text[last : max(self.text.find("\n", last), last)]
+            # In JSX a comment stands between braces.
+            alone = (before.strip(), after.strip()) in (("", ""), ("{", "}"))
+            found.append(Comment(*lines(node), text, alone))
+        return found
+
+    def statement_lines(self, line: int) -> tuple[int, int]:
+        """Those of the innermost statement at this line; the line itself where there is none."""
+        return self._statement_lines.get(line, (line, line))
+
+    def function_lines(self, line: int) -> tuple[int, int] | None:
+        """Those of the innermost named function or test, or else of the outermost callback."""
+        return self._function_lines.get(line)
+
+    def nodes(self, *kinds: str) -> list[SgNode]:
+        """The nodes of these kinds, in order. The language's usual kinds share one search."""
+        if not all(kind in self._index for kind in kinds):
+            return find(self.root, kinds)
+        found = [nodes for kind in kinds if (nodes := self._index[kind])]
+        if len(found) == 1:
+            return found[0]
+        return sorted((node for nodes in found for node in nodes), key=_outer_first)
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        statements = self.nodes(*self.language.import_statements)
+        return [each for node in statements for each in self.language.imports(node)]
+
+    @cached_property
+    def imported(self) -> dict[str, Import]:
+        """By local name."""
+        return {each.local: each for each in self.imports}
+
+    @cached_property
+    def assignments(self) -> list[Assignment]:
+        nodes = self.nodes(*self.language.assignments)
+        return [each for node in nodes for each in self.language.assigned(node)]
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        """Every call, in the order of the text; in a chain, the last step comes first."""
+        return [self.read(node) for node in self.language.call_nodes(self)]
+
+    def calls_in(self, node: SgNode | None) -> list[Call]:
+        if node is None:
+            return []
+        first, last = start(node), end(node)
+        starts = self._call_starts
+        within = self.calls[bisect_left(starts, first) : bisect_left(starts, last)]
+        return [call for call in within if end(call.node) <= last]
+
+    def read(self, node: SgNode) -> Call:
+        """Any expression as the last step of a chain."""
+        pending: list[tuple[SgNode, Step]] = []
+        inner: SgNode | None = node
+        call = None
+        while inner is not None:
+            inner = self.language.unwrap(inner)
+            if call := self._read.get(inner):
+                break
+            step = self.language.step(inner)
+            if step is None:
+                call = self._read[inner] = Call(inner, "", "", None)
+                break
+            pending.append((inner, step))
+            inner = step.inner
+        for each, step in reversed(pending):
+            call = self._read[each] = self._extend(call, each, step)
+        assert call is not None
+        return call
+
+    def outermost(self, call: Call) -> Call:
+        """The last step of the chain that this is part of."""
+        for node in call.node.ancestors():
+            if node.kind() in self.language.wrappers:
+                continue
+            step = self.language.step(node)
+            if not step or not step.inner or self.language.unwrap(step.inner) != call.node:
+                break
+            call = self.read(node)
+        return call
+
+    def string(self, node: SgNode) -> str | None:
+        """What stands between a string's quotes, as written."""
+        node = self.language.unwrap(node)
+        if node.kind() not in self.language.strings:
+            return None
+        text = node.text().lstrip("rRbBfFuU@$")
+        quotes = 3 if text.startswith(('"""', "'''")) else 1
+        return text[quotes:-quotes]
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        """Every function and class, outer before inner."""
+        language = self.language
+        scopes: list[Scope] = []
+        for node in self.nodes(*language.functions, *language.classes):
+            parent = scopes[-1] if scopes else None
+            while parent and end(parent.node) <= start(node):
+                parent = parent.parent
+            name, is_class = language.scope_name(node), node.kind() in language.classes
+            scopes.append(Scope(node, name, language.body(node), is_class, parent))
+        return scopes
+
+    @cached_property
+    def functions(self) -> list[Scope]:
+        return [scope for scope in self.scopes if not scope.is_class]
+
+    def scope_at(self, node: SgNode) -> Scope | None:
+        """The innermost function or class that is, or holds, this node."""
+        index = bisect_right(self._scope_starts, start(node))
+        scope = self.scopes[index - 1] if index else None
+        while scope and not contains(scope.node, node):
+            scope = scope.parent
+        return scope
+
+    def decorators(self, scope: Scope) -> list[Call]:
+        return [self.read(node) for node in self.language.decorators(scope.node)]
+
+    @cached_property
+    def tests(self) -> list[Test]:
+        """Every case, suite and hook, outer before inner."""
+        return suites.find_tests(self)
+
+    def test_at(self, node: SgNode) -> Test | None:
+        """The innermost case, suite or hook that holds this node."""
+        index = bisect_right(self._test_starts, start(node))
+        test = self.tests[index - 1] if index else None
+        while test and not contains(test.node, node):
+            test = test.parent
+        return test
+
+    @cached_property
+    def assertions(self) -> list[Assertion]:
+        """One for each `assert` statement and each chain that asserts, in order."""
+        return suites.find_assertions(self)
+
+    def assertions_in(self, node: SgNode | None) -> list[Assertion]:
+        if node is None:
+            return []
+        starts = self._assertion_starts
+        return self.assertions[bisect_left(starts, start(node)) : bisect_left(starts, end(node))]
+
+    def _extend(self, inner: Call | None, node: SgNode, step: Step) -> Call:
+        if step.name is None and inner and inner.name and not inner.called:
+            call = Call(node, inner.name, inner.callee, inner.receiver)
+        elif inner:
+            callee = f"{inner.callee}.{step.name}" if step.name else inner.callee
+            call = Call(node, step.name or "", callee, inner)
+        elif origin := self.imported.get(step.name or ""):
+            call = Call(node, origin.name or _last_name(origin), origin.qualified, None)
+        else:
+            call = Call(node, (step.name or "").rpartition(".")[2], step.name or "", None)
+        if step.arguments is not None:
+            arguments = [self.language.argument(each) for each in step.arguments]
+            call.called, call.block = True, step.block
+            call.args = [value for name, value in arguments if not name]
+            call.keywords = {name: value for name, value in arguments if name}
+        return call
+
+    @cached_property
+    def _index(self) -> dict[str, list[SgNode]]:
+        own = self.language
+        kinds = (
+            *own.calls,
+            *own.assignments,
+            *own.functions,
+            *own.classes,
+            *own.import_statements,
+            *own.assert_statements,
+        )
+        index: dict[str, list[SgNode]] = {kind: [] for kind in kinds}
+        for node in find(self.root, index):
+            index[node.kind()].append(node)
+        return index
+
+    @cached_property
+    def _call_starts(self) -> list[int]:
+        return [start(call.node) for call in self.calls]
+
+    @cached_property
+    def _scope_starts(self) -> list[int]:
+        return [start(scope.node) for scope in self.scopes]
+
+    @cached_property
+    def _test_starts(self) -> list[int]:
+        return [start(test.node) for test in self.tests]
+
+    @cached_property
+    def _assertion_starts(self) -> list[int]:
+        return [start(assertion.node) for assertion in self.assertions]
+
+    @cached_property
+    def _statement_lines(self) -> dict[int, tuple[int, int]]:
+        blocks = self.nodes(*self.language.blocks)
+        return _by_line(statement for block in blocks for statement in parts(block))
+
+    @cached_property
+    def _function_lines(self) -> dict[int, tuple[int, int]]:
+        tests = {test.scope: test.node for test in self.tests}
+        return _by_line(
+            tests.get(scope) or self.language.declaration(scope.node)
+            for scope in self.functions
+            if scope.name or scope in tests or not scope.parent or scope.parent.is_class
+        )
+
+
+def _outer_first(node: SgNode) -> tuple[int, int]:
+    span = node.range()
+    return span.start.index, -span.end.index
+
+
+def _last_name(module: Import) -> str:
+    """What a module imported whole is called: `numpy` for `np`, but a file keeps its local name."""
+    last = module.module.rpartition("/")[2].rpartition(".")[2]
+    return last if last.isidentifier() and not module.module.startswith(".") else module.local
+
+
+def _by_line(nodes: Iterable[SgNode]) -> dict[int, tuple[int, int]]:
+    """For each line, the lines of the last of these nodes that covers it."""
+    table: dict[int, tuple[int, int]] = {}
+    for first, last in map(lines, nodes):
+        table.update(dict.fromkeys(range(first, last + 1), (first, last)))
+    return table
