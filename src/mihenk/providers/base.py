@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, Protocol
 
 from mihenk.errors import MihenkError
 
+MAX_TURNS = 100  # of one conversation with tools
+
 
 class Usage(NamedTuple):
     input_tokens: int = 0  # all of the prompt, the cached part included
@@ -33,6 +35,8 @@ class Workspace(NamedTuple):
 
     root: Path
     writable: bool = False
+    # Patterns of files that the tools may not touch, besides `.git` and files of credentials.
+    hidden: tuple[str, ...] = ()
 
 
 class Request(NamedTuple):
@@ -40,7 +44,7 @@ class Request(NamedTuple):
 
     system: str
     prompt: str
-    # The JSON Schema of the answer, in the strict form: every property required, no others.
+    # The JSON Schema of the answer. An optional property may come back as null.
     schema: Mapping[str, Any] | None = None
     images: tuple[Image, ...] = ()
     workspace: Workspace | None = None

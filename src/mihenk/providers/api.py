@@ -1,0 +1,47 @@
+"""Providers that are called over HTTP. Their libraries take seconds to load, so they load on use."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from mihenk.providers.base import ProviderError, Reply, Request
+from mihenk.providers.configured import Configured
+from mihenk.providers.schemas import Schema, portable
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+    from pydantic_ai.models import Model
+
+
+class ApiProvider(Configured):
+    needs_key: ClassVar[bool] = True
+    # Local servers enforce a schema as a grammar: the model never sees it, nor can it call a tool.
+    schema_is_a_grammar: ClassVar[bool] = False
+    # Turned off once the service has refused a schema and answered without one.
+    takes_schema = True
+
+    def open(self, http: "AsyncClient") -> "Model":
+        """The vendor's model, calling through this client, with its own retries off."""
+        raise NotImplementedError
+
+    def adapt(self, schema: Schema) -> Schema:
+        return portable(schema)
+
+    def credential(self) -> str:
+        if self.needs_key and not self.key:
+            raise ProviderError(
+                f"{self.name} has no API key",
+                f"Set {self.key_variables[0]}, or run: "
+                f"mihenk config set {self.setting('api_key')} KEY",
+            )
+        self.check_key()
+        return self.key_source or "no key"
+
+    def ask(self, request: Request) -> Reply:
+        from mihenk.providers import background
+
+        self.credential()
+        return background.run(self._converse(request))
+
+    async def _converse(self, request: Request) -> Reply:
+        from mihenk.providers.conversation import converse
+
+        return await converse(self, request)

@@ -1,0 +1,119 @@
+"""The ways in which a call fails, each worded once for all providers."""
+
+import re
+import time
+from enum import Enum
+
+from mihenk.providers.base import ProviderError, Usage, UsageLimitError
+from mihenk.providers.configured import Configured
+from mihenk.secrets import mask
+from mihenk.text import one_line, shorten
+
+
+class Cause(Enum):
+    """What happened and what to do next. `{own}` starts the names of the provider's settings."""
+
+    KEY = ("{name} refused the key in {source}", "Check the key and what it may use.")
+    LOGIN = ("{name} is not logged in", "Run its program once to log in, or set {own}api_key.")
+    CREDIT = ("the account behind {name} has no credit left", "Add credit, or change provider.")
+    LIMIT = ("{name} has reached a rate or usage limit", "Try again {when}.")
+    TIMEOUT = ("{name} did not answer in time", "Try again, or raise {own}timeout.")
+    CONNECTION = (
+        "cannot reach {name}{at}",
+        "Check the network, that the server is running, and {own}base_url.",
+    )
+    MODEL = (
+        "{name} does not know the model {model}",
+        "Check the model's name (--model), that it is installed or open to you, and {own}base_url.",
+    )
+    TOO_LONG = (
+        "the prompt is too long for {model}",
+        "Set {own}context_tokens to the model's context size, or less.",
+    )
+    SHORTENED = (
+        "{name} read only part of the prompt",
+        "Give the server a larger context, or lower {own}context_tokens to the one it has.",
+    )
+    CUT = (
+        "the reply of {model} was cut at its token limit",
+        "Ask about less at once, or use another model.",
+    )
+    REFUSAL = ("{model} declined to answer", "Try another model.")
+    SERVER = ("{name} failed on its side", "Try again later.")
+    REJECTED = ("{name} rejected the request", "Check the model and {own}base_url.")
+    GARBLED = ("{name} sent a reply that its API does not allow", "Check {own}base_url.")
+    PROGRAM = ("{name} failed", "Check that its program is up to date and runs by itself.")
+    TURNS = ("{model} was still calling tools at the turn limit", "Give it a smaller task.")
+    BUDGET = ("{model} reached the cost cap before it finished", "Raise the cap.")
+
+    def error(
+        self,
+        provider: Configured,
+        detail: str = "",
+        *,
+        usage: Usage | None = None,
+        resets_at: float | None = None,
+    ) -> ProviderError:
+        words = {
+            "name": provider.name,
+            "model": provider.model or provider.name,
+            "source": provider.key_source or provider.setting("api_key"),
+            "own": provider.setting(""),
+            "at": f" at {_without_login(provider.endpoint)}" if provider.endpoint else "",
+            "when": time.strftime("after %Y-%m-%d %H:%M %Z", time.localtime(resets_at))
+            if resets_at
+            else "later",
+        }
+        message, hint = (one_line(text.format_map(words)) for text in self.value)
+        # Vendors quote part of a refused key, which no mask would recognise.
+        if detail and self is not Cause.KEY:
+            message += f" ({shorten(one_line(mask(detail)), 200).rstrip('.')})"
+        error = (UsageLimitError if self is Cause.LIMIT else ProviderError)(message, hint)
+        error.usage = usage or Usage()
+        if isinstance(error, UsageLimitError):
+            error.resets_at = resets_at
+        return error
+
+
+_BY_STATUS = {
+    401: Cause.KEY,
+    402: Cause.CREDIT,
+    403: Cause.KEY,
+    404: Cause.MODEL,
+    408: Cause.TIMEOUT,
+    413: Cause.TOO_LONG,
+    429: Cause.LIMIT,
+}
+# What a status alone does not tell. These are matched in a service's error, never in an answer.
+_BY_WORDS = {
+    Cause.TOO_LONG: r"prompt is too long|(exceeds?|maximum|than).{0,40}context"
+    r"|context.(length|size|window).exceeded|input token count.{0,20}exceeds",
+    Cause.CREDIT: r"credit balance|insufficient.(quota|credit|balance)|credits are depleted",
+    Cause.KEY: r"api.key.(not.valid|invalid|expired)",
+}
+
+
+def cause_of(status: int | None, message: str) -> Cause | None:
+    """The cause of an HTTP failure, as far as its status and message show it."""
+    for cause, pattern in _BY_WORDS.items():
+        if re.search(pattern, message, re.IGNORECASE):
+            return cause
+    if status is None:
+        return None
+    return _BY_STATUS.get(status, Cause.SERVER if status >= 500 else Cause.REJECTED)
+
+
+def check_whole_prompt_was_read(provider: Configured, sent: str, usage: Usage) -> None:
+    """A server may cut a prompt to its context and answer as if nothing had happened."""
+    # Below what any tokenizer makes of the text, be it dense code or deep indentation.
+    least = min(len(sent) // 5, len(re.findall(r"\w+|[^\w\s]+", sent)))
+    read = usage.input_tokens
+    # Contexts are powers of two, from 2048; a prompt cut to one falls just short of it.
+    fills_a_context = read > 2000 and -read % 2 ** (read - 1).bit_length() <= 8
+    if least > 2048 and 0 < read < (least if fills_a_context else least // 2):
+        detail = f"{read:,} tokens of at least {least:,}"
+        raise Cause.SHORTENED.error(provider, detail, usage=usage)
+
+
+def _without_login(address: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@|\?.*", "", address)

@@ -1,0 +1,102 @@
+"""The Grep and Glob tools.
+
+Nothing can interrupt a regular expression that backtracks without end, so each search is a
+process of its own. Run as a script, this file is that process.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from mihenk import process
+from mihenk.errors import MihenkError
+from mihenk.patterns import matcher
+from mihenk.providers.base import Workspace
+from mihenk.providers.confinement import ToolError, files_under, read_bytes, shown_text
+from mihenk.text import shorten, split_lines
+
+SECONDS = 20.0
+_LONGEST_LINE = 300
+
+
+class Search(NamedTuple):
+    start: str  # a real path inside the workspace
+    glob: str
+    limit: int
+    pattern: str | None = None  # None lists the files
+    ignore_case: bool = False
+    mode: str = "content"
+    context: int = 0
+
+
+def run(workspace: Workspace, search: Search) -> str:
+    done = process.run(
+        [sys.executable, "-P", "-X", "utf8", "-m", __name__],
+        stdin=json.dumps([str(workspace.root.resolve()), workspace.hidden, search]),
+        timeout=SECONDS,
+    )
+    if done.code is None:
+        raise ToolError(f"the search took over {SECONDS:g} s; narrow it, or simplify the pattern")
+    if done.code:
+        raise ToolError(done.stderr.strip().rpartition("\n")[2])
+    lines = split_lines(done.stdout)
+    if len(lines) > search.limit:
+        lines[search.limit :] = ["(There is more. Narrow the search.)"]
+    return "\n".join(lines) or "Nothing matches."
+
+
+def _results(workspace: Workspace, search: Search) -> Iterator[str]:
+    start = Path(search.start)
+    wanted = matcher(_without_braces(search.glob.removeprefix("./") or "*"))
+    pattern = re.compile(search.pattern or "", re.IGNORECASE if search.ignore_case else 0)
+    for path in files_under(workspace, start):
+        name = path.relative_to(workspace.root).as_posix()
+        if not (wanted(name) or wanted(path.relative_to(start).as_posix())):
+            continue
+        if search.pattern is None:
+            yield name
+            continue
+        try:
+            lines = split_lines(shown_text(read_bytes(path)))
+        except (ToolError, OSError):
+            continue
+        if hits := [index for index, line in enumerate(lines) if pattern.search(line)]:
+            yield from _shown(name, lines, hits, search)
+
+
+def _shown(name: str, lines: list[str], hits: list[int], search: Search) -> Iterator[str]:
+    if search.mode != "content":
+        yield f"{name}:{len(hits)}" if search.mode == "count" else name
+        return
+    reach = range(-search.context, search.context + 1)
+    for index in sorted({hit + step for hit in hits for step in reach}):
+        if 0 <= index < len(lines):
+            yield f"{name}:{index + 1}:{shorten(lines[index], _LONGEST_LINE)}"
+
+
+def _without_braces(glob: str) -> list[str]:
+    """`*.{ts,tsx}` as two patterns, since gitignore syntax has no braces."""
+    choice = re.search(r"\{([^{}]*)\}", glob)
+    if choice is None:
+        return [glob]
+    before, after = glob[: choice.start()], glob[choice.end() :]
+    return [one for word in choice[1].split(",") for one in _without_braces(before + word + after)]
+
+
+def _main() -> None:
+    root, hidden, fields = json.load(sys.stdin)
+    search = Search(*fields)
+    results = _results(Workspace(Path(root), hidden=tuple(hidden)), search)
+    try:
+        found = "\n".join(islice(results, search.limit + 1))
+    except (re.error, MihenkError) as error:
+        raise SystemExit(f"the pattern is not valid: {error}") from error
+    sys.stdout.buffer.write(found.encode(errors="replace"))
+
+
+if __name__ == "__main__":
+    _main()

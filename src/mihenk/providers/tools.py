@@ -1,0 +1,174 @@
+"""The tools of an API model. Their names and arguments are Claude Code's, which models know.
+
+Each is a class of its arguments, whose docstring the model reads.
+"""
+
+import inspect
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, Field, ValidationError
+
+from mihenk.providers import search
+from mihenk.providers.base import Workspace
+from mihenk.providers.confinement import DeniedError, ToolError, locate, read_bytes, shown_text
+from mihenk.text import shorten, split_lines
+
+LONGEST_RESULT = 40_000
+_LONGEST_LINE = 2_000
+_MOST_MATCHES = 200
+_SIGNATURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+
+
+class Picture(NamedTuple):
+    data: bytes
+    media_type: str
+
+
+class Tool(BaseModel):
+    def use(self, workspace: Workspace) -> str | Picture:
+        raise NotImplementedError
+
+
+class _OnFile(Tool):
+    file_path: str = Field(description="Relative to the root of the workspace.")
+
+
+class _InFolder(Tool):
+    pattern: str
+    path: str = Field(".", description="Where to look, relative to the root of the workspace.")
+
+    def start(self, workspace: Workspace) -> str:
+        start = locate(workspace, self.path)
+        if not start.exists():
+            raise ToolError("there is no such folder")
+        return str(start)
+
+
+class Read(_OnFile):
+    """Read a text file, with line numbers, or look at a PNG or JPEG image."""
+
+    offset: int = Field(1, ge=0, description="The first line to show.")
+    limit: int = Field(2000, ge=1, description="How many lines to show.")
+
+    def use(self, workspace: Workspace) -> str | Picture:
+        data = read_bytes(locate(workspace, self.file_path))
+        for signature, media_type in _SIGNATURES.items():
+            if data.startswith(signature):
+                return Picture(data, media_type)
+        lines = split_lines(shown_text(data))
+        first = max(self.offset, 1)
+        page, size = [], 0
+        for number, line in enumerate(lines[first - 1 :][: self.limit], first):
+            row = f"{number}\t{shorten(line, _LONGEST_LINE)}"
+            if (size := size + len(row) + 1) > LONGEST_RESULT:
+                break
+            page.append(row)
+        if (following := first + len(page)) <= len(lines):
+            page.append(f"(The file has {len(lines)} lines. Go on with offset {following}.)")
+        return "\n".join(page) or f"(The file has {len(lines)} lines.)"
+
+
+class Grep(_InFolder):
+    """Find the lines that match a regular expression, as `path:number:line`."""
+
+    glob: str = Field("", description="Search only such files, as in `*.{ts,tsx}`.")
+    output_mode: Literal["content", "files_with_matches", "count"] = "content"
+    ignore_case: bool = Field(False, alias="-i", description="Ignore letter case.")
+    context: int = Field(0, alias="-C", ge=0, le=50, description="Lines to show around a match.")
+    head_limit: int = Field(_MOST_MATCHES, ge=0, description="The most lines to give.")
+
+    def use(self, workspace: Workspace) -> str:
+        limit = min(self.head_limit or _MOST_MATCHES, _MOST_MATCHES)
+        options = (self.pattern, self.ignore_case, self.output_mode, self.context)
+        return search.run(
+            workspace, search.Search(self.start(workspace), self.glob, limit, *options)
+        )
+
+
+class Glob(_InFolder):
+    """List the files whose paths match a pattern such as `src/**/*.css`, less ignored ones."""
+
+    def use(self, workspace: Workspace) -> str:
+        return search.run(
+            workspace, search.Search(self.start(workspace), self.pattern, _MOST_MATCHES)
+        )
+
+
+class Edit(_OnFile):
+    """Replace exact text in a file. It must occur once, unless `replace_all` is set."""
+
+    old_string: str = Field(min_length=1)
+    new_string: str
+    replace_all: bool = False
+
+    def use(self, workspace: Workspace) -> str:
+        path = locate(workspace, self.file_path)
+        text = read_bytes(path).decode(errors="surrogateescape")
+        old, new = self.old_string, self.new_string
+        if "\r\n" in text and (old not in text or "\n" not in old):  # Read shows plain line feeds
+            old, new = (part.replace("\r\n", "\n").replace("\n", "\r\n") for part in (old, new))
+        found = text.count(old)
+        if not found:
+            raise ToolError("old_string is not in the file")
+        if found > 1 and not self.replace_all:
+            raise ToolError(f"old_string occurs {found} times; add context, or set replace_all")
+        return _save(path, text, text.replace(old, new))
+
+
+class Write(_OnFile):
+    """Create a file, or replace all of one."""
+
+    content: str
+
+    def use(self, workspace: Workspace) -> str:
+        path = locate(workspace, self.file_path)
+        before = read_bytes(path).decode(errors="replace") if path.exists() else ""
+        return _save(path, before, self.content)
+
+
+def _save(path: Path, before: str, after: str) -> str:
+    if before and after.count("[masked") > before.count("[masked"):
+        raise ToolError("that would put a mask in place of a secret; Edit around the masked text")
+    data = after.encode(errors="surrogateescape")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    return "Saved."
+
+
+class Toolbox:
+    """The tools of one conversation. No call raises: the model is told what went wrong."""
+
+    def __init__(self, workspace: Workspace | None) -> None:
+        self.denied: list[str] = []
+        self._workspace = workspace
+        tools: list[type[Tool]] = [Read, Grep, Glob] if workspace else []
+        tools += [Edit, Write] if workspace and workspace.writable else []
+        self._tools = {tool.__name__: tool for tool in tools}
+
+    def offered(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """Each tool's name, purpose and schema of arguments."""
+        for name, tool in self._tools.items():
+            schema = tool.model_json_schema()
+            del schema["description"]
+            yield name, inspect.getdoc(tool) or "", schema
+
+    def use(self, name: str, arguments: str) -> str | Picture:
+        if self._workspace is None or name not in self._tools:
+            self.denied.append(name)
+            return f"Refused: there is no tool {name}. Tools: {', '.join(self._tools) or 'none'}."
+        try:
+            tool = self._tools[name].model_validate_json(arguments)
+        except ValidationError as error:
+            faults = (f"{' '.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            return f"Error in the arguments of {name}: {'; '.join(faults)}"
+        call = f"{name} {shorten(getattr(tool, 'file_path', '') or getattr(tool, 'path', ''), 200)}"
+        try:
+            result = tool.use(self._workspace)
+        except DeniedError as error:
+            self.denied.append(call)
+            return f"Refused: {call}: {error}."
+        except (ToolError, OSError, ValueError) as error:
+            return f"Error: {call}: {getattr(error, 'strerror', error)}."
+        return result if isinstance(result, Picture) else shorten(result, LONGEST_RESULT + 100)
