@@ -25,8 +25,7 @@ def gemini_cli():
     launcher = folder / "gemini"
     if not launcher.exists():
         program = folder / "node_modules/.bin/gemini"
-        launcher.write_text(
-            f'#!/bin/sh\nPATH={shlex.quote(str(node))}:$PATH exec {shlex.quote(str(program))} "$@"\n'
-        )
+        path = f"{shlex.quote(str(node))}:$PATH"
+        launcher.write_text(f'#!/bin/sh\nPATH={path} exec {shlex.quote(str(program))} "$@"\n')
         launcher.chmod(0o755)
     return launcher

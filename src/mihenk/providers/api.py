@@ -1,4 +1,4 @@
-"""Providers that are called over HTTP. Their libraries take seconds to load, so they load on use."""
+"""Providers that are called over HTTP. Their libraries are slow to load, so they load on use."""
 
 from typing import TYPE_CHECKING, ClassVar
 

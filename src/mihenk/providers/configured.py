@@ -55,9 +55,12 @@ class Configured:
     def estimate_cost(self, input_tokens: int, output_tokens: int) -> float | None:
         return self.price(input_tokens, output_tokens)
 
-    def price(self, sent: int, received: int, cached: int = 0, stored: int = 0) -> float | None:
+    def price(
+        self, sent: int, received: int, cached: int = 0, stored: int = 0, *, model: str = ""
+    ) -> float | None:
         """Dollars for these tokens. Of those sent, some came from the cache and some filled it."""
-        if not self.model or not (self.price_list or self.endpoint):
+        model = model or self.model
+        if not model or not (self.price_list or self.endpoint):
             return None
         from genai_prices import Usage, calc_price
 
@@ -69,9 +72,9 @@ class Configured:
         )
         try:
             if self.price_list:
-                priced = calc_price(usage, self.model, provider_id=self.price_list)
+                priced = calc_price(usage, model, provider_id=self.price_list)
             else:
-                priced = calc_price(usage, self.model, provider_api_url=self.endpoint)
+                priced = calc_price(usage, model, provider_api_url=self.endpoint)
         except (LookupError, ValueError):
             return None
         return float(priced.total_price) or None

@@ -67,6 +67,16 @@ def files_under(workspace: Workspace, start: Path) -> Iterator[Path]:
     return walk(root, [])
 
 
+def hidden_files(workspace: Workspace) -> Iterator[str]:
+    """The paths that are out of reach now, for an agent that has tools of its own."""
+    for folder, folders, files in os.walk(workspace.root):
+        prefix = Path(folder).relative_to(workspace.root)
+        names = {name: (prefix / name).as_posix() for name in (*folders, *files)}
+        hidden = {name for name, path in names.items() if _is_hidden(workspace, path)}
+        yield from (names[name] for name in sorted(hidden))
+        folders[:] = [name for name in folders if name not in (*hidden, "node_modules")]
+
+
 def _is_hidden(workspace: Workspace, path: str) -> bool:
     in_git = ".git" in path.lower().split("/")
     return in_git or holds_secrets(path) or matcher(workspace.hidden)(path)

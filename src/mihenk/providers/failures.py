@@ -23,7 +23,7 @@ class Cause(Enum):
         "Check the network, that the server is running, and {own}base_url.",
     )
     MODEL = (
-        "{name} does not know the model {model}",
+        "{name} cannot find {model}",
         "Check the model's name (--model), that it is installed or open to you, and {own}base_url.",
     )
     TOO_LONG = (
@@ -56,7 +56,7 @@ class Cause(Enum):
     ) -> ProviderError:
         words = {
             "name": provider.name,
-            "model": provider.model or provider.name,
+            "model": provider.model or f"the model of {provider.name}",
             "source": provider.key_source or provider.setting("api_key"),
             "own": provider.setting(""),
             "at": f" at {_without_login(provider.endpoint)}" if provider.endpoint else "",

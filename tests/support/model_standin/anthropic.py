@@ -41,8 +41,12 @@ def read(request):
     for tool in body.get("tools", []):
         if tool["name"] == "StructuredOutput":
             request.schema = tool["input_schema"]
+    _read_messages(request)
+
+
+def _read_messages(request):
     unanswered = set()
-    for message in body["messages"]:
+    for message in request.body["messages"]:
         blocks = _blocks(message["content"])
         if message["role"] == "assistant":
             request.turn += 1

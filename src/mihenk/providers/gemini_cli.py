@@ -1,0 +1,116 @@
+"""Google's Gemini CLI, with no tools, in a home of its own that holds only the user's login.
+
+In the user's real home it would run their hooks and servers, and keep a copy of each diff.
+"""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from mihenk.config.settings import Settings, read_if_present
+from mihenk.process import Finished
+from mihenk.providers.agent_cli import AgentCli, Launch, saved
+from mihenk.providers.base import ProviderError, Reply, Request, Usage
+from mihenk.providers.failures import Cause
+from mihenk.providers.gemini import Gemini
+from mihenk.providers.schemas import with_instruction
+
+_BY_KEY = "gemini-api-key"
+_LOGIN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
+_NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 900\n'
+_SETTINGS = {
+    "general": {"enableAutoUpdate": False, "maxAttempts": 3},
+    "privacy": {"usageStatisticsEnabled": False},
+    "experimental": {"enableAgents": False},
+    "model": {"maxSessionTurns": 5},
+}
+_NOT_LOGGED_IN = 41
+
+
+class GeminiCli(AgentCli):
+    name = "gemini-cli"
+    program = "gemini"
+    package = "@google/gemini-cli"
+    price_list = Gemini.price_list
+    default_model = Gemini.default_model or ""  # with none, it spends a request on choosing one
+    default_context = Gemini.default_context
+    key_variables = ("GEMINI_API_KEY",)
+    endpoint_variable = Gemini.endpoint_variable
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
+        # Its settings may hold comments, so they are not JSON.
+        text = read_if_present(self._home / ".gemini/settings.json") or ""
+        chosen = re.search(r'(?m)^[^/\n]*"selectedType"\s*:\s*"([\w-]+)"', text)
+        self._login = chosen[1] if chosen else None
+        # As in the program itself, a key that is merely exported does not replace a login.
+        if self._login not in (None, _BY_KEY) and self.key_source in self.key_variables:
+            self.key = self.key_source = ""
+
+    def launch(self, request: Request, scratch: Path) -> Launch:
+        self._furnish(scratch)
+        env = {
+            name: value
+            for name, value in self.environment().items()
+            if not name.startswith(("GEMINI_CLI_TRUST", "GEMINI_CLI_IDE_", "GEMINI_SANDBOX"))
+        }
+        system = with_instruction(request.system, request.schema)
+        env["GEMINI_CLI_HOME"] = str(scratch)
+        env["GEMINI_SYSTEM_MD"] = saved(scratch / "system.md", system)
+        env["GEMINI_CLI_NO_RELAUNCH"] = "true"
+        if self.key:
+            env["GEMINI_API_KEY"] = self.key
+        elif "GOOGLE_API_KEY" in os.environ:  # for Vertex AI
+            env["GOOGLE_API_KEY"] = os.environ["GOOGLE_API_KEY"]
+        if self.endpoint:
+            env[self.endpoint_variable] = self.endpoint
+        arguments = [f"--model={self.model}", "--output-format=json", "--skip-trust"]
+        arguments += ["--extensions=none", "--policy", saved(scratch / "policy.toml", _NO_TOOLS)]
+        # It attaches any @path inside its folder, and in an empty one only "@." can name that.
+        # To escape every @ would change the code under review, as the backslash stays.
+        return Launch(arguments, re.sub(r'@(?="?\.)', r"\\@", request.prompt), env)
+
+    def read(self, request: Request, done: Finished) -> Reply:
+        result = _last_document(done.stdout) or _last_document(done.stderr)
+        if done.code == _NOT_LOGGED_IN:
+            raise Cause.LOGIN.error(self)
+        if not result:
+            raise self.crash(done)
+        if error := result.get("error"):
+            raise self._failure(error)
+        tokens = [model["tokens"] for model in result["stats"]["models"].values()]
+        sent = sum(used["prompt"] for used in tokens)
+        received = sum(used["candidates"] + used["thoughts"] for used in tokens)
+        cached = sum(used["cached"] for used in tokens)
+        usage = Usage(sent, received, cached, self.billed(sent, received, cached))
+        return Reply(result["response"], usage, self.model)
+
+    def _furnish(self, home: Path) -> None:
+        (home / ".gemini").mkdir()
+        login = _BY_KEY if self.key else self._login
+        security = {"auth": {"selectedType": login} if login else {}}
+        saved(home / ".gemini/settings.json", json.dumps({**_SETTINGS, "security": security}))
+        for name in _LOGIN_FILES:
+            if (own := self._home / ".gemini" / name).exists():
+                (home / ".gemini" / name).symlink_to(own)
+        # It takes the nearest .env above its folder, which must not be a stranger's in /tmp.
+        variables = (read_if_present(self._home / name) for name in (".gemini/.env", ".env"))
+        saved(home / ".env", next(filter(None, variables), ""))
+
+    def _failure(self, error: dict[str, Any]) -> ProviderError:
+        code = error.get("code")
+        return self.failure(
+            code if isinstance(code, int) and code >= 400 else None, error["message"]
+        )
+
+
+def _last_document(output: str) -> dict[str, Any]:
+    """Its result is indented JSON, which may follow warnings or a stack trace."""
+    start = f"\n{output}".rfind("\n{\n")
+    if start < 0:
+        return {}
+    document: dict[str, Any] = json.JSONDecoder().raw_decode(output, start)[0]
+    return document
