@@ -1,0 +1,151 @@
+"""The checker: a fresh conversation that may look at a copy of the work, and change nothing."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+
+from mihenk import templates
+from mihenk.audit import judging
+from mihenk.audit.commands import Progress
+from mihenk.audit.results import Audit, Failure, Grading, Opinion
+from mihenk.audit.rubric import Rubric
+from mihenk.audit.workspace import Copy, fingerprint, make_copy
+from mihenk.browser.evidence import Evidence
+from mihenk.errors import MihenkError
+from mihenk.providers.base import (
+    Image,
+    Provider,
+    ProviderError,
+    Request,
+    Usage,
+    UsageLimitError,
+    Workspace,
+)
+from mihenk.secrets import mask
+
+# With more images than this, some vendors refuse large ones; and a request may be 20 MB, encoded.
+MOST_IMAGES = 20
+MOST_IMAGE_BYTES = 14 * 10**6
+_ATTEMPTS = 2
+_FILES_LISTED = 150
+_NO_BUDGET = Failure("there was no budget left for it", "Raise the cap on cost.")
+_VOID = Failure(
+    "its copy changed during grading, which voids its answer",
+    "Check that the provider keeps the checker from writing.",
+)
+
+
+def require_tools(provider: Provider) -> None:
+    if not provider.can_use_tools:
+        raise MihenkError(
+            f"the provider {provider.name} cannot be the checker: it cannot be held to reading "
+            "one folder",
+            "Use claude-cli or an API provider, or --no-model for the measured checks alone.",
+        )
+
+
+def grade(
+    audit: Audit,
+    rubric: Rubric,
+    folder: Path,
+    provider: Provider,
+    progress: Progress,
+    *,
+    max_cost_usd: float | None = None,
+) -> Audit:
+    """A measured audit, whose evidence is in `folder`, with the checker's opinions applied.
+
+    A checker that fails raises nothing: the measured results stay, and `grading` says why.
+    """
+    require_tools(provider)
+    progress(f"asking the checker: {provider.name}, with {provider.credential()}")
+    with tempfile.TemporaryDirectory(prefix="mihenk-checker-") as name:
+        copy = make_copy(Path(name).resolve(), rubric, audit.captures, folder)
+        opinions, grading = _ask(provider, audit, rubric, copy, max_cost_usd)
+    items = (
+        judging.with_opinion(item, opinions[item.id]) if opinions else judging.unanswered(item)
+        for item in audit.items
+    )
+    return replace(audit, items=tuple(items), grading=grading)
+
+
+def _ask(
+    provider: Provider, audit: Audit, rubric: Rubric, copy: Copy, max_cost_usd: float | None
+) -> tuple[dict[str, Opinion], Grading]:
+    from mihenk.audit.answers import UnusableAnswerError, opinions_in  # pydantic is slow to load
+
+    untouched = fingerprint(copy.root)
+    grading = Grading(provider.name, provider.model, Usage(), too_large=len(copy.too_large))
+    complaint = ""
+    for _ in range(_ATTEMPTS):
+        budget = None if max_cost_usd is None else max_cost_usd - (grading.usage.cost_usd or 0)
+        if budget is not None and budget <= 0:
+            return {}, replace(grading, failure=grading.failure or _NO_BUDGET)
+        request = _request(audit, rubric, copy, complaint)._replace(max_cost_usd=budget)
+        text, grading = _converse(provider, request, grading)
+        if fingerprint(copy.root) != untouched:
+            return {}, replace(grading, failure=_VOID)
+        if grading.failure and grading.failure.usage_limit:
+            break
+        if text is None:
+            continue
+        try:
+            return opinions_in(text, rubric, copy), grading
+        except UnusableAnswerError as error:
+            complaint = str(error)
+            failure = Failure(f"its answer {complaint}", "Try again, or use a stronger model.")
+            grading = replace(grading, failure=failure)
+    return {}, grading
+
+
+def _converse(provider: Provider, request: Request, so_far: Grading) -> tuple[str | None, Grading]:
+    try:
+        reply = provider.ask(request)
+    except ProviderError as error:
+        failure = Failure(mask(error.message), mask(error.hint))
+        if isinstance(error, UsageLimitError):
+            failure = replace(failure, usage_limit=True, resets_at=error.resets_at)
+        return None, replace(so_far, usage=so_far.usage.plus(error.usage), failure=failure)
+    return reply.text, replace(
+        so_far,
+        model=reply.model or so_far.model,
+        usage=so_far.usage.plus(reply.usage),
+        denied=so_far.denied + reply.denied,
+        failure=None,
+    )
+
+
+def _request(audit: Audit, rubric: Rubric, copy: Copy, complaint: str) -> Request:
+    from mihenk.audit.answers import SCHEMA
+
+    images = _images(audit.captures, copy.root)
+    prompt = templates.render(
+        __package__,
+        "checker-brief.md",
+        rubric=rubric,
+        audit=audit,
+        attached={image.name for image in images},
+        sources=copy.sources,
+        most_listed=_FILES_LISTED,
+        too_large=copy.too_large,
+        complaint=complaint,
+    )
+    system = templates.render(__package__, "checker-system.md", has_page=bool(audit.captures))
+    return Request(system, rubric.mask(prompt), SCHEMA, images, Workspace(copy.root))
+
+
+def _images(captures: Sequence[Evidence], root: Path) -> tuple[Image, ...]:
+    """The key frames in order. If they cannot all go, each scenario gets its share."""
+    shares = ([c.frames[0], *reversed(c.frames[1:])] for c in captures if c.frames)
+    fair_order = [frame for rank in zip_longest(*shares) for frame in rank if frame]
+    chosen = {}
+    room = MOST_IMAGE_BYTES
+    for frame in fair_order[:MOST_IMAGES]:
+        png = (root / frame.name).read_bytes()
+        if len(png) <= room:
+            chosen[frame.name] = Image(frame.name, png)
+            room -= len(png)
+    names = (frame.name for capture in captures for frame in capture.frames)
+    return tuple(chosen[name] for name in names if name in chosen)

@@ -1,0 +1,106 @@
+"""An audit from start to end: gates, measurements, then the checker."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mihenk.audit import checker, commands, judging
+from mihenk.audit.commands import Progress
+from mihenk.audit.items import Item
+from mihenk.audit.results import Audit, Base, ItemResult, Reading, Status
+from mihenk.audit.rubric import Rubric
+from mihenk.browser.capture import capture
+from mihenk.browser.evidence import Evidence
+from mihenk.config.settings import Settings
+from mihenk.errors import MihenkError
+from mihenk.git.checkouts import commit_of, fresh_checkout
+from mihenk.git.repository import Repository
+from mihenk.providers.base import Provider
+
+BASE_FOLDER = "_base"  # no scenario's name starts so
+
+
+def audit(
+    rubric: Rubric, folder: Path, settings: Settings, provider: Provider | None, progress: Progress
+) -> Audit:
+    """Judge every item, whatever the gates say. The evidence goes into `folder`."""
+    if provider:
+        checker.require_tools(provider)
+    gates = commands.run_gates(rubric, settings, progress)
+    measured = replace(measure(rubric, folder, settings, progress), gates=gates)
+    return checker.grade(measured, rubric, folder, provider, progress) if provider else measured
+
+
+def measure(rubric: Rubric, folder: Path, settings: Settings, progress: Progress) -> Audit:
+    """Capture the page, if there is one, and run every check. No gate is run, no model asked."""
+    captures: list[Evidence] = []
+    if rubric.plan:
+        browser = settings["audit.browser"]
+        captures = capture(rubric.plan, folder, browser=browser, progress=progress)
+    items = []
+    for item in rubric.items:
+        ran = [commands.run_check(command, rubric, settings, progress) for command in item.commands]
+        items.append(judging.measured(item, [*_page_readings(item, captures), *ran]))
+    return Audit(tuple(items), captures=tuple(captures))
+
+
+def audit_with_base(
+    rubric: Rubric,
+    folder: Path,
+    settings: Settings,
+    provider: Provider | None,
+    progress: Progress,
+    *,
+    repo: Repository,
+    revision: str,
+) -> tuple[Audit, Base]:
+    """Audit the working tree, and a revision by the same rubric."""
+    require_own_page(rubric, "--base")
+    if provider:
+        checker.require_tools(provider)
+    commit = commit_of(repo, revision)
+
+    def base_progress(message: str) -> None:
+        progress(f"{revision}: {message}")
+
+    with fresh_checkout(repo, commit) as root:
+        earlier = rubric.moved_to(root)
+        commands.prepare(earlier, rubric.root, settings, base_progress)
+        current = audit(rubric, folder, settings, provider, progress)
+        try:
+            before = audit(earlier, folder / BASE_FOLDER, settings, provider, base_progress)
+        except MihenkError as error:
+            # The rubric has just worked, so the revision lacks what the change added.
+            reason = rubric.mask(error.message)
+            items = (
+                ItemResult(i.id, i.text, Status.BLOCKED, "measured", reason) for i in current.items
+            )
+            return current, Base(revision, commit, Audit(tuple(items)), reason)
+    return current, Base(revision, commit, before)
+
+
+def require_own_page(rubric: Rubric, needed_by: str) -> None:
+    """Refuse a rubric whose page would be the same whichever checkout is judged."""
+    if not rubric.plan or (site := rubric.plan.site).start:
+        return
+    if site.serve is None:
+        raise MihenkError(
+            f"{site.where}: {needed_by} must see its own checkout, and `url` alone shows whatever "
+            "is running",
+            "Add `start` with the command that starts the app, or use `serve`.",
+        )
+    served = (rubric.folder / site.serve).resolve()
+    if Path(site.serve).is_absolute() or not served.is_relative_to(rubric.root.resolve()):
+        raise MihenkError(
+            f"{site.where}: {needed_by} must see its own checkout, and `{site.serve}` is not in it",
+            "Give `serve` a relative path inside the repository.",
+        )
+
+
+def _page_readings(item: Item, captures: Sequence[Evidence]) -> list[Reading]:
+    return [
+        Reading(m.check.text, each.scenario, m.outcome, m.reason, m.evidence, m.figure)
+        for each in captures
+        for m in each.measurements
+        if (each.scenario, m.check) in item.checks
+    ]

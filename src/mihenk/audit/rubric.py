@@ -1,0 +1,128 @@
+"""A rubric: what to capture and run, and the items to judge."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mihenk import secrets
+from mihenk.audit import front_matter
+from mihenk.audit.front_matter import Written
+from mihenk.audit.items import Body, Item, without_comments
+from mihenk.browser.plan import Plan
+from mihenk.errors import MihenkError
+from mihenk.patterns import PathTest, matcher
+from mihenk.text import decode
+
+LARGEST_BYTES = 256 * 1024
+
+
+@dataclass(frozen=True)
+class Rubric:
+    name: str  # the file, as the user named it
+    text: str  # all of it: to pin a rubric, keep this and parse it again
+    root: Path  # of the project: the repository's, or else the rubric's folder
+    folder: Path  # the rubric's own, in `root`: paths start here and commands run here
+    title: str
+    body: str  # the Markdown, whose headings and prose give the items their context
+    items: tuple[Item, ...]
+    plan: Plan | None  # None when there is no page
+    gates: tuple[Written, ...]
+    prepare: tuple[Written, ...]
+    copy: tuple[Written, ...]
+    source: tuple[Written, ...]
+    protect: tuple[Written, ...] | None  # None when the key is absent
+    warnings: tuple[str, ...]
+
+    def moved_to(self, root: Path) -> "Rubric":
+        """This same rubric, for another checkout of the project."""
+        return parse_rubric(self.text, self.name, root / self.folder.relative_to(self.root), root)
+
+    def matcher(self, patterns: Iterable[Written]) -> PathTest:
+        """A test of paths from `root`, for patterns that were written from the rubric's folder."""
+        prefix = re.sub(r"[][*?\\]", r"\\\g<0>", self.folder.relative_to(self.root).as_posix())
+        return matcher(_rooted(pattern.text, prefix) for pattern in patterns)
+
+    def mask(self, text: str) -> str:
+        """The text without secrets, nor the values that `login` reads from the environment."""
+        written = " ".join(f"{s.target} {s.text}" for s in self.plan.login) if self.plan else ""
+        values = {os.environ.get(name, "") for name in re.findall(r"\$\{(\w+)\}", written)}
+        for value in sorted(filter(None, values), key=len, reverse=True):
+            text = text.replace(value, "[masked]")
+        return secrets.mask(text)
+
+
+def read_rubric(path: Path, root: Path | None = None) -> Rubric:
+    """The rubric in a file. `root` is that of the repository around it, if there is one."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_BYTES + 1)
+    except OSError as error:
+        raise MihenkError(
+            f"cannot read the rubric {path}: {error.strerror}",
+            "Check the path, or write a starter with `mihenk audit --init`.",
+        ) from error
+    if len(data) > LARGEST_BYTES:
+        raise MihenkError(f"{path} is over {LARGEST_BYTES // 1024} KB", "Split the rubric.")
+    text = decode(data)
+    if damage := re.search("[\0\ufffd]", text):
+        line = text.count("\n", 0, damage.start()) + 1
+        raise MihenkError(f"{path}:{line}: this is not UTF-8 text", "Save the rubric as UTF-8.")
+    folder = path.parent.resolve()
+    return parse_rubric(text, str(path), folder, root or folder)
+
+
+def parse_rubric(text: str, name: str, folder: Path, root: Path) -> Rubric:
+    fields, markdown = front_matter.split(re.sub(r"\r\n?", "\n", text), name)
+    plan = front_matter.plan_of(fields, folder)
+    scenarios = tuple(scenario.name for scenario in plan.scenarios) if plan else ()
+    body = Body(name, scenarios).read(markdown)
+
+    def listed(key: str) -> tuple[Written, ...]:
+        return fields[key].texts() if key in fields else ()
+
+    for pattern in (*listed("source"), *listed("protect")):
+        _check_pattern(pattern)
+    return Rubric(
+        name=name,
+        text=text,
+        root=root,
+        folder=folder,
+        title=body.title or os.path.basename(name),
+        body=without_comments(markdown).strip(),
+        items=tuple(body.items),
+        plan=plan and _with_checks(plan, body.items),
+        gates=listed("gates"),
+        prepare=listed("prepare"),
+        copy=listed("copy"),
+        source=listed("source"),
+        protect=listed("protect") if "protect" in fields else None,
+        warnings=tuple(body.warnings),
+    )
+
+
+def _with_checks(plan: Plan, items: list[Item]) -> Plan:
+    asked = dict.fromkeys(pair for item in items for pair in item.checks)
+    scenarios = (
+        replace(scenario, checks=tuple(check for name, check in asked if name == scenario.name))
+        for scenario in plan.scenarios
+    )
+    return replace(plan, scenarios=tuple(scenarios))
+
+
+def _check_pattern(pattern: Written) -> None:
+    try:
+        matcher([pattern.text])
+    except MihenkError as error:
+        raise MihenkError(f"{pattern.where}: {error.message}", error.hint) from error
+
+
+def _rooted(pattern: str, prefix: str) -> str:
+    path = pattern.removeprefix("!")
+    # As in a .gitignore file, a bare name matches at any depth.
+    depth = "" if "/" in path.rstrip("/") or path.rstrip("/") in (".", "..") else "**/"
+    rooted = posixpath.normpath(f"/{prefix}/{depth}{path}")
+    negation = "!" if pattern.startswith("!") else ""
+    return negation + ("**" if rooted == "/" else rooted + "/" * path.endswith("/"))

@@ -1,0 +1,77 @@
+"""An audit's frames, encoded so that a report can carry them inside itself."""
+
+import base64
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from mihenk.audit.results import Audit
+from mihenk.browser.evidence import Evidence, KeyFrame, Move
+from mihenk.text import decode
+
+_THUMBNAIL = (560, 560)
+_JPEG_QUALITY = 82
+
+
+class Shot(NamedTuple):
+    id: str  # unique in the report
+    frame: KeyFrame
+    capture: Evidence
+    moves: list[Move]
+    thumbnail: str  # a data address, as `full` is
+    full: str
+
+
+class Pictures:
+    """Those of one audit, whose evidence is in `folder`. `key` tells it from others on a page."""
+
+    outline_ms = 120  # a shift takes no time, so its outlines stay this long for the eye to find
+
+    def __init__(self, audit: Audit, folder: Path, key: str) -> None:
+        self._folder, self._key = folder, key
+        self._frames = {f.name: (f, capture) for capture in audit.captures for f in capture.frames}
+        self._shots: dict[str, Shot] = {}
+
+    def shots(self, names: Iterable[str]) -> list[Shot]:
+        """The key frames among these names of evidence, in order of time."""
+        wanted = set(names)
+        return [self._shot(name) for name in self._frames if name in wanted]
+
+    def other_files(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name not in self._frames]
+
+    def film(self, capture: Evidence) -> list[tuple[int, str]]:
+        return [(f.time_ms, _address((self._folder / f.name).read_bytes())) for f in capture.film]
+
+    def facts(self, capture: Evidence) -> str:
+        return decode((self._folder / capture.facts).read_bytes())
+
+    def _shot(self, name: str) -> Shot:
+        if name not in self._shots:
+            frame, capture = self._frames[name]
+            ages = ((frame.time_ms - shift.time_ms, shift.moves) for shift in capture.shifts)
+            self._shots[name] = Shot(
+                f"{self._key}-frame-{len(self._shots)}",
+                frame,
+                capture,
+                [move for age, moves in ages if 0 <= age <= self.outline_ms for move in moves],
+                *_as_jpegs(self._folder / name),
+            )
+        return self._shots[name]
+
+
+def _as_jpegs(png: Path) -> tuple[str, str]:
+    from PIL import Image  # a rubric with no page works without the audit extra
+
+    full, small = io.BytesIO(), io.BytesIO()
+    with Image.open(png) as opened:
+        image = opened.convert("RGB")
+    image.save(full, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+    image.thumbnail(_THUMBNAIL)
+    image.save(small, "JPEG", quality=_JPEG_QUALITY)
+    return _address(small.getvalue()), _address(full.getvalue())
+
+
+def _address(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"

@@ -1,0 +1,59 @@
+"""An audit in the terminal: each item, and its reason beneath."""
+
+from pathlib import Path
+
+from mihenk.audit.results import Audit, Base, Change, GateResult, ItemResult, Status, Verdict
+from mihenk.output import audit_words as words
+from mihenk.output.style import Style
+from mihenk.secrets import mask
+from mihenk.text import one_line
+
+COLOURS = {Status.PASS: "green", Status.FAIL: "red", Status.BLOCKED: "yellow"}
+_VERDICT_COLOURS = {
+    Verdict.APPROVE: "green",
+    Verdict.CHANGES_REQUESTED: "red",
+    Verdict.BLOCKED: "yellow",
+}
+_OUTPUT_LINES = 8
+
+
+def render(audit: Audit, title: str, report: Path, style: Style, base: Base | None = None) -> str:
+    changes = base.changes(audit) if base and not base.error else {}
+    lines = [style.paint(one_line(title), "bold"), ""]
+    for item in audit.items:
+        lines += item_lines(item, style, changes.get(item.id))
+    for gate in audit.gates:
+        lines += gate_lines(gate, style)
+    verdict = f"{words.VERDICTS[audit.verdict]}."
+    first, *rest = style.wrap(f"{verdict} {words.tally(audit)}")
+    painted = style.paint(verdict, "bold", _VERDICT_COLOURS[audit.verdict])
+    lines += ["", first.replace(verdict, painted), *rest]
+    compared = [words.comparison(audit, base)] if base else []
+    for note in (*words.cautions(audit, base), *compared, words.checker(audit)):
+        lines += style.wrap(one_line(note))
+    return mask("\n".join([*lines, f"Report: {style.paint(str(report), 'cyan')}", ""]))
+
+
+def item_lines(item: ItemResult, style: Style, change: Change | None = None) -> list[str]:
+    text = f"{item.text} [{words.CHANGES[change]}]" if change else item.text
+    judge = {"model": "Checker: ", "human": "Signed off: "}.get(item.source, "")
+    return _entry(item.status, item.id, text, one_line(judge + item.reason), style)
+
+
+def gate_lines(gate: GateResult, style: Style) -> list[str]:
+    said = [line for line in gate.output.split("\n") if line.strip()][-_OUTPUT_LINES:]
+    detail = "\n".join(said) if gate.status is Status.FAIL else ""
+    return _entry(gate.status, "$", f"{gate.command} {gate.reason}", detail, style)
+
+
+def _entry(status: Status, label: str, text: str, detail: str, style: Style) -> list[str]:
+    mark = f"{status.upper():7}"
+    margin = " " * len(f"{mark} {label:>2}  ")
+    first, *rest = style.wrap(mask(one_line(text)), len(margin))
+    details = style.wrap(mask(detail), len(margin)) if detail else []
+    look = ("dim",) if status is Status.PASS else (COLOURS[status],)
+    return [
+        f"{style.paint(mark, 'bold', COLOURS[status])} {label:>2}  {first}",
+        *(margin + line for line in rest),
+        *(margin + style.paint(line, *look) for line in details),
+    ]

@@ -1,0 +1,65 @@
+"""The words that an audit's terminal and HTML reports share."""
+
+from collections import Counter
+
+from mihenk.audit.results import Audit, Base, Change, Status, Verdict
+from mihenk.text import count
+
+VERDICTS = {
+    Verdict.APPROVE: "Approved",
+    Verdict.CHANGES_REQUESTED: "Changes requested",
+    Verdict.BLOCKED: "Blocked",
+}
+CHANGES = {
+    Change.FIXED: "fixed",
+    Change.BROKEN: "broken",
+    Change.ALREADY_PASSED: "already passed",
+    Change.STILL_FAILING: "still failing",
+    Change.UNKNOWN: "not comparable",
+}
+_STATUSES = {Status.FAIL: "failed", Status.BLOCKED: "blocked", Status.PASS: "passed"}
+
+
+def tally(audit: Audit) -> str:
+    """Such as `7 items: 2 failed, 5 passed. 1 gate failed.`"""
+    found = Counter(item.status for item in audit.items)
+    counts = [f"{found[status]} {word}" for status, word in _STATUSES.items() if found[status]]
+    items = f"{count(len(audit.items), 'item')}: {', '.join(counts)}"
+    if failed := sum(gate.status is Status.FAIL for gate in audit.gates):
+        return f"{items}. {count(failed, 'gate')} failed."
+    return f"{items}. {count(len(audit.gates), 'gate')} passed." if audit.gates else f"{items}."
+
+
+def comparison(audit: Audit, base: Base) -> str:
+    if base.error:
+        return f"{base.revision} could not be audited, so nothing is compared: {base.error}"
+    found = Counter(base.changes(audit).values())
+    counts = [f"{found[change]} {word}" for change, word in CHANGES.items() if found[change]]
+    return f"Since {base.revision} ({base.commit[:7]}): {', '.join(counts)}."
+
+
+def checker(audit: Audit) -> str:
+    if not (grading := audit.grading):
+        return "No model was asked: these results are measured."
+    usage = grading.usage
+    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
+    tokens = count(usage.input_tokens + usage.output_tokens, "token")
+    return (
+        f"Checker: {' '.join(filter(None, (grading.provider, grading.model)))}, {tokens}, {cost}."
+    )
+
+
+def cautions(audit: Audit, base: Base | None = None) -> list[str]:
+    """What a reader must know before trusting the checker's part."""
+    if not (grading := audit.grading):
+        return []
+    said = []
+    if audit.failure:
+        said.append(f"The audit is incomplete. The checker failed: {audit.failure}")
+    if grading.too_large:
+        said.append(f"The checker's copy left out {count(grading.too_large, 'file')} for size.")
+    if grading.denied:
+        said.append(f"The checker was refused: {', '.join(dict.fromkeys(grading.denied))}.")
+    if base and base.audit.failure:
+        said.append(f"The checker failed on {base.revision}: {base.audit.failure}")
+    return said
