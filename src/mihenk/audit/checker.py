@@ -133,7 +133,7 @@ def _request(audit: Audit, rubric: Rubric, copy: Copy, complaint: str) -> Reques
         complaint=complaint,
     )
     system = templates.render(__package__, "checker-system.md", has_page=bool(audit.captures))
-    return Request(system, rubric.mask(prompt), SCHEMA, images, Workspace(copy.root))
+    return Request(system, mask(prompt), SCHEMA, images, Workspace(copy.root))
 
 
 def _images(captures: Sequence[Evidence], root: Path) -> tuple[Image, ...]:

@@ -40,7 +40,8 @@ def measure(rubric: Rubric, folder: Path, settings: Settings, progress: Progress
     items = []
     for item in rubric.items:
         ran = [commands.run_check(command, rubric, settings, progress) for command in item.commands]
-        items.append(judging.measured(item, [*_page_readings(item, captures), *ran]))
+        result = judging.measured(item, [*_page_readings(item, captures), *ran])
+        items.append(replace(result, text=rubric.mask(item.text)))
     return Audit(tuple(items), captures=tuple(captures))
 
 

@@ -56,7 +56,7 @@ def make_copy(root: Path, rubric: Rubric, captures: Sequence[Evidence], folder: 
         size = path.stat().st_size
         if size > min(room, LARGEST_FILE_BYTES) or len(sources) >= MOST_FILES:
             too_large.append(name)
-        elif (content := _masked(name, path.read_bytes(), rubric)) is not None:
+        elif (content := _masked(path, rubric)) is not None:
             _place(root, name).write_bytes(content)
             sources.append(name)
             room -= size
@@ -106,10 +106,13 @@ def _withheld(rubric: Rubric, captures: Sequence[Evidence], folder: Path) -> Cal
     )
 
 
-def _masked(name: str, content: bytes, rubric: Rubric) -> bytes | None:
+def _masked(path: Path, rubric: Rubric) -> bytes | None:
     """None for a binary file other than a picture: it cannot be masked, nor read."""
+    # Another checkout's own rubric may differ from the one that is in force.
+    is_rubric = path == rubric.folder.resolve() / os.path.basename(rubric.name)
+    content = rubric.text.encode() if is_rubric else path.read_bytes()
     if b"\0" in content:
-        return content if name.lower().endswith(_PICTURES) else None
+        return content if path.suffix.lower() in _PICTURES else None
     return rubric.mask(decode(content)).encode()
 
 

@@ -51,7 +51,7 @@ def meta(audit: Audit) -> dict[str, Any]:
 def _item(item: ItemResult) -> dict[str, Any]:
     return {
         "id": item.id,
-        "text": mask(item.text),
+        "text": item.text,
         "status": item.status,
         "source": item.source,
         "reason": item.reason,
