@@ -1,0 +1,210 @@
+"""What a file says about how its tests run: skips, focus and retries."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mihenk.languages.conditions import constant, number
+from mihenk.languages.conventions import CONVENTIONS, Meaning
+from mihenk.languages.flow import always_false_around, branches_around, exits_early
+from mihenk.languages.tree import lines, parts, text_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from ast_grep_py import SgNode
+
+    from mihenk.languages.model import Call, Test
+    from mihenk.languages.source import Source
+
+Kind = Literal["skip", "focus", "retry"]
+WHOLE = float("inf")
+
+_IN_CI = (
+    r"""\(?(bool\(|!!)?(process\.env\.|os\.environ\.get\(|os\.[gG]etenv\(|getenv\(|ENV\[)?"""
+    r"""["']?(CI|GITHUB_ACTIONS|is_?[cC][iI])["']?[)\]]*( *(===? *["']true["']|!= *""))?\)?"""
+)
+
+
+class Mark(NamedTuple):
+    kind: Kind
+    # For a skip: `skip`, `xfail`, `return`, `hidden`, or `ci` where CI is the only condition.
+    how: str
+    first: int
+    last: int
+    owner: Test | None  # None for the whole file
+    # The number of retries. For a skip, `WHOLE`, or 1 for one case of a parametrised test.
+    amount: float = WHOLE
+
+
+def marks_of(source: Source) -> list[Mark]:
+    """A skip with a real condition is not listed."""
+    found = [*_declared(source), *_called(source), *_unreachable(source)]
+    return list({(mark.kind, mark.first): mark for mark in reversed(found)}.values())[::-1]
+
+
+def _declared(source: Source) -> Iterator[Mark]:
+    table = CONVENTIONS[source.language.name].declared
+    for test in source.tests:
+        steps = source.outermost(test.call).chain if test.call else test.decorators
+        for step in steps if test.role != "hook" else ():
+            # `it.todo("…")` with no body is a plan, not a test.
+            meaning = _meaning(table, step.name)
+            if meaning and (test.body or step.name != "todo"):
+                arguments = () if step is test.call else _arguments(step)
+                yield from _mark(source, meaning, _name_lines(step), test, arguments)
+            if not step.name or not re.fullmatch("each|for|parametrize|InlineData|with", step.name):
+                yield from _options(source, step, test)
+            elif "Skip" in step.keywords:
+                yield Mark("skip", "skip", *lines(step.node), test, 1)
+        prefix = "f:" if test.name.startswith("f:") else test.name[:1]
+        if test.call and prefix in ("!", "f:") and (meaning := _meaning(table, prefix)):
+            yield from _mark(source, meaning, lines(test.node)[:1] * 2, test, ())
+
+
+def _options(source: Source, call: Call, test: Test | None) -> Iterator[Mark]:
+    """`{ retry: 3 }`, `skip: "why"`, `:focus`, `Skip = "why"` and Ginkgo's decorators."""
+    table = CONVENTIONS[source.language.name].declared
+    options: list[tuple[str, SgNode, SgNode | None]] = [
+        (name, value, value) for name, value in call.keywords.items()
+    ]
+    for argument in call.args[1:] if test and call is test.call else call.args:
+        if argument.kind() == "object":
+            pairs = [(text_of(p.field("key")), p, p.field("value")) for p in parts(argument)]
+            options += pairs
+        elif argument.kind() == "assignment_expression":
+            options.append((text_of(argument.field("left")), argument, argument.field("right")))
+        elif argument.kind() == "simple_symbol" or source.language.name == "go":
+            read = source.read(argument)
+            name = read.name or argument.text()[1:20]
+            options.append((name, argument, next(iter(read.args), None)))
+    if any(name in ("SkipUnless", "SkipWhen") for name, _, _ in options):
+        return
+    for name, node, value in options:
+        if meaning := _meaning(table, name):
+            is_reason = source.language.name == "csharp" and text_of(value) != "false"
+            meaning = "skip-if" if meaning == "skip" and not is_reason else meaning
+            yield from _mark(source, meaning, lines(node), test, [value] if value else ())
+
+
+def _called(source: Source) -> Iterator[Mark]:
+    table = CONVENTIONS[source.language.name].called
+    anything = re.compile("|".join(table.values()))
+    declaring = {test.call for test in source.tests}
+    calls = [call for call in source.calls if call not in declaring]
+    if "mark." in source.text:  # pytest's marks need no brackets
+        calls += [source.read(n) for n in source.nodes("attribute") if "mark." in n.text()[:20]]
+    called = {call.node.child(0) for call in calls if call.called and "mark." in call.callee}
+    for call in calls:
+        if call.callee.endswith("describe.configure"):
+            yield from _options(source, call, source.test_at(call.node))
+        elif anything.fullmatch(call.callee) and call.node not in called:
+            yield from _where_it_stands(source, call, _meaning(table, call.callee) or "skip")
+
+
+def _where_it_stands(source: Source, call: Call, meaning: Meaning) -> Iterator[Mark]:
+    test, scope = source.test_at(call.node), source.scope_at(call.node)
+    if scope and not (test and scope is test.scope) and not scope.is_class:
+        return  # in a helper or a callback, which runs when its caller sees fit
+    if test and test.role == "hook" and "fixture" in test.node.text().partition("\n")[0]:
+        return
+    holder = call.node.parent()
+    if not call.called and holder and holder.kind() not in _HOLDERS:
+        return  # a variable called `pending`
+    how = _condition_around(source, call.node, test) if meaning != "retry" else ""
+    if how is None:
+        return
+    is_one_case = any(node.kind() == "keyword_argument" for node in call.node.ancestors()[:2])
+    for mark in _mark(source, meaning, lines(call.node), test, _arguments(call)):
+        mark = mark._replace(how=how or mark.how)
+        yield mark._replace(amount=1) if is_one_case and mark.kind == "skip" else mark
+
+
+_HOLDERS = (
+    *("body_statement", "block_body", "then", "if_modifier", "unless_modifier"),
+    *("decorator", "assignment", "keyword_argument", "list"),
+)
+
+
+def _condition_around(source: Source, node: SgNode, test: Test | None) -> str | None:
+    """None under a real condition; `ci` if that is only being in CI; else nothing."""
+    how = ""
+    for branch in branches_around(source, node, test.node if test else None):
+        if branch.condition is None:
+            # Skipping when an assertion has failed is no condition at all.
+            if not (branch.handles and source.assertions_in(branch.handles)):
+                return None
+        elif branch.when and re.fullmatch(_IN_CI, branch.condition.text()):
+            how = "ci"
+        elif constant(source, branch.condition) != branch.when:
+            return None
+    if test and test.body and test.body.text().partition(node.text())[0].count("return"):
+        return None  # it is reached only when the test has not returned
+    return how
+
+
+def _mark(
+    source: Source,
+    meaning: Meaning,
+    span: tuple[int, ...],
+    owner: Test | None,
+    arguments: Sequence[SgNode],
+) -> Iterator[Mark]:
+    first, last = span
+    if meaning == "retry":
+        counts = [found for each in arguments if (found := number(each)) is not None]
+        if counts[:1] != [0] and text_of(next(iter(arguments), None)) != "false":
+            yield Mark("retry", "retry", first, last, owner, counts[0] if counts else 1)
+        return
+    kind: Kind = "focus" if meaning == "focus" else "skip"
+    how = "xfail" if meaning == "xfail" else kind
+    if meaning != "skip" and arguments and source.string(arguments[0]) is None:
+        if meaning == "skip-if" and re.fullmatch(_IN_CI, arguments[0].text()):
+            how = "ci"
+        elif constant(source, arguments[0]) != (meaning != "skip-unless"):
+            return
+    elif meaning == "skip-unless" or (arguments and _is_condition_string(source, arguments[0])):
+        return
+    yield Mark(kind, how, first, last, owner)
+
+
+def _is_condition_string(source: Source, node: SgNode) -> bool:
+    """pytest evaluates a string that stands where the condition does."""
+    holder = node.parent()
+    is_positional = holder is not None and holder.kind() == "argument_list"
+    return is_positional and bool(re.match(r"(not )?(sys|os|config|platform)\.", node.text()[1:]))
+
+
+def _arguments(call: Call) -> list[SgNode]:
+    named = ("condition", "reruns", "retries", "max_runs", "maxAttempts", "repeats", "tries")
+    return [*call.args, *(call.keywords[name] for name in named if name in call.keywords)]
+
+
+def _unreachable(source: Source) -> Iterator[Mark]:
+    has_dead_branch = re.search(r"if[ (]+(?i:false|0)\b", source.text)
+    for test in source.tests:
+        if test.role == "case" and (found := exits_early(source, test)):
+            statement, condition = found
+            if condition is None or constant(source, condition):
+                yield Mark("skip", "return", *lines(statement), test)
+            elif re.fullmatch(_IN_CI, condition.text()):
+                yield Mark("skip", "ci", *lines(statement), test)
+        if has_dead_branch and (dead := always_false_around(source, test.node, None)):
+            yield Mark("skip", "hidden", *lines(dead), test)
+    if hiding := CONVENTIONS[source.language.name].hiding:
+        for hidden in re.finditer(rf"(?m)^[ \t]*(?:{hiding})", source.text):
+            line = source.text.count("\n", 0, hidden.start()) + 1
+            suites = [t for t in source.tests if lines(t.node)[0] <= line <= lines(t.node)[1]]
+            yield Mark("skip", "hidden", line, line, suites[-1] if suites else None)
+
+
+def _meaning(table: dict[Meaning, str], name: str) -> Meaning | None:
+    return next((meaning for meaning, names in table.items() if re.fullmatch(names, name)), None)
+
+
+def _name_lines(step: Call) -> tuple[int, int]:
+    """The line of a step's own name: a chain's node starts at its first step."""
+    if step.receiver and step.receiver.called:
+        return lines(step.receiver.node)[1], lines(step.node)[1]
+    return lines(step.node)[0], lines(step.node)[0]

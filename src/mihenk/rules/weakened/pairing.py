@@ -1,0 +1,131 @@
+"""Which test after a change is which test before it, through renames and moves."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+
+from mihenk.changes import FileChange
+from mihenk.languages import language_name
+from mihenk.rules.weakened.units import Unit, Version, bare, version_of
+
+# The share of their words, rare ones counting for more, that two versions of a test must have
+# in common: anywhere in the change, and where one stands in the other's place.
+_ALIKE = 0.6
+_ALIKE_IN_PLACE = 0.3
+# A word in more tests than this does not point at any of them, which also keeps the search linear.
+_COMMON = 20
+
+
+class Pairing:
+    """Sets each unit's `twin`."""
+
+    def __init__(
+        self,
+        files: Sequence[FileChange],
+        all_files: Sequence[FileChange],
+        is_test: Callable[[str], bool],
+    ) -> None:
+        self._is_test = is_test
+        chosen = {file.path for file in files}
+        self._others = [file for file in all_files if file.path not in chosen]
+        self.old: list[Version] = []
+        self.new: list[Version] = []
+        for file in files:
+            self._read(file)
+        if any(unit.is_case for unit in _single(self.old)):
+            self._follow_moves()
+
+    @cached_property
+    def everything_new(self) -> list[Version]:
+        """Also the files that only gained lines: what is missing elsewhere may have gone there."""
+        known = len(self.new), len(self.old)
+        for file in self._others:
+            self._read(file)
+        everything = self.new[:]
+        del self.new[known[0] :], self.old[known[1] :]
+        return everything
+
+    @cached_property
+    def edited(self) -> list[tuple[Unit, Unit]]:
+        """Each old unit whose text has changed, with its twin."""
+        units = (unit for version in self.old for unit in version.units)
+        return [(u, u.twin) for u in units if u.twin and u.node.text() != u.twin.node.text()]
+
+    def _read(self, file: FileChange) -> None:
+        new_text = file.new_text if self._is_test(file.path) else None
+        new = version_of(file, file.path, new_text)
+        if new is None and new_text is not None and language_name(file.path):
+            return  # unreadable, so nothing is known of its tests
+        old_text = file.old_text if self._is_test(file.old_path) else None
+        old = version_of(file, file.old_path, old_text)
+        self.old += [old] if old else []
+        self.new += [new] if new else []
+        if old and new:
+            _match(old.units, new.units, lambda unit: (unit.qualified_name, unit.node.text()))
+            _match(old.units, new.units, lambda unit: unit.qualified_name)
+
+    def _follow_moves(self) -> None:
+        old = [unit for unit in _single(self.old) if unit.is_case]
+        new = [unit for unit in _single(self.everything_new) if unit.is_case]
+        _match(old, new, lambda unit: (bare(unit.name), unit.tokens))
+        _match(old, new, lambda unit: (unit.version.file.path, unit.tokens))
+        _match(old, new, lambda unit: unit.tokens)
+        _match(old, new, lambda unit: (unit.version.file.path, bare(unit.name)), only_unique=True)
+        _match(old, new, lambda unit: bare(unit.qualified_name), only_unique=True)
+        old, new = ([unit for unit in side if not unit.twin] for side in (old, new))
+        _match_by_likeness(old, new)
+
+
+def _single(versions: Sequence[Version]) -> Iterator[Unit]:
+    return (unit for version in versions for unit in version.units if not unit.twin)
+
+
+def _match(
+    old: Sequence[Unit],
+    new: Sequence[Unit],
+    key: Callable[[Unit], Hashable],
+    *,
+    only_unique: bool = False,
+) -> None:
+    waiting: defaultdict[Hashable, deque[Unit]] = defaultdict(deque)
+    for unit in new:
+        if not unit.twin:
+            waiting[unit.is_case, key(unit)].append(unit)
+    if only_unique:
+        counts = Counter((unit.is_case, key(unit)) for unit in old if not unit.twin)
+        waiting = defaultdict(deque, {k: q for k, q in waiting.items() if len(q) == 1 == counts[k]})
+    for unit in old:
+        if not unit.twin and (queue := waiting.get((unit.is_case, key(unit)))):
+            unit.twin = queue.popleft()
+            unit.twin.twin = unit
+
+
+def _match_by_likeness(old: Sequence[Unit], new: Sequence[Unit]) -> None:
+    holders = defaultdict(list)
+    at_line = {}
+    for index, unit in enumerate(new):
+        for word in (*unit.words, bare(unit.name)):
+            holders[word].append(index)
+        at_line[unit.version.file.path, unit.lines[0]] = index
+    candidates = []
+    for number, unit in enumerate(old):
+        file = unit.version.file
+        line = file.nearest_line(unit.lines[0])
+        in_place = {at_line.get((file.path, line + offset)) for offset in range(-3, 4)}
+        rare = [holders[w] for w in (*unit.words, bare(unit.name)) if len(holders[w]) <= _COMMON]
+        shared = Counter(index for indexes in rare for index in indexes)
+        likely = sorted(shared, key=lambda index: (-shared[index], index))[:5]
+        for index in {*likely, *(each for each in in_place if each is not None)}:
+            score = likeness(unit, new[index])
+            is_likely = index in in_place or bare(unit.name) == bare(new[index].name)
+            if score >= (_ALIKE_IN_PLACE if is_likely else _ALIKE):
+                candidates.append((-score, number, index))
+    for _, number, index in sorted(candidates):
+        if not old[number].twin and not new[index].twin:
+            old[number].twin, new[index].twin = new[index], old[number]
+
+
+def likeness(one: Unit, other: Unit) -> float:
+    return len(one.words & other.words) / (len(one.words | other.words) or 1)

@@ -1,0 +1,215 @@
+"""What the flags and settings of test runners, coverage tools and linters do."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from mihenk.rules.weakened.runners.entries import Entry
+
+Effect = Literal[
+    "drops-paths",  # leaves out the files that it names
+    "drops-names",  # leaves out tests by name, tag or group
+    "picks-paths",  # runs only these files
+    "picks-names",  # runs only these names, tags or groups
+    "drops-all",  # a switch: some or all tests do not run
+    "tolerates",  # a switch: a failure does not fail the run
+    "insists",  # a switch that must stay on
+    "floor",
+    "ceiling",
+    "retries",
+]
+
+
+class Option(NamedTuple):
+    effect: Effect
+    name: str
+    value: str
+    line: int
+
+
+_SWITCHES = ("drops-all", "tolerates", "insists")
+_FLAGS: dict[str, dict[Effect, str]] = {
+    "pytest": {
+        "drops-paths": "--ignore --ignore-glob",
+        "drops-names": "--deselect",
+        "picks-names": "-k -m",
+        "drops-all": "--co --collect-only --lf --last-failed",
+        "tolerates": "--suppress-tests-failed-exit-code --suppress-no-test-exit-code",
+        "floor": "--cov-fail-under",
+        "retries": "--reruns --retries --max-runs",
+    },
+    "unittest": {"picks-names": "-k --tag", "drops-names": "--exclude-tag"},
+    "coverage": {"floor": "--fail-under"},
+    "jest": {
+        "drops-paths": "--testPathIgnorePatterns",
+        "picks-paths": "--testPathPattern --testPathPatterns --testMatch",
+        "picks-names": "-t --testNamePattern --selectProjects",
+        "drops-names": "--ignoreProjects",
+        "drops-all": "--onlyChanged --listTests",
+        "tolerates": "--passWithNoTests",
+    },
+    "vitest": {
+        "drops-paths": "--exclude",
+        "picks-names": "-t --testNamePattern",
+        "tolerates": "--passWithNoTests --dangerouslyIgnoreUnhandledErrors",
+        "floor": "--coverage.thresholds.lines --coverage.thresholds.branches",
+        "retries": "--retry",
+    },
+    "mocha": {
+        "drops-paths": "--ignore --exclude",
+        "picks-names": "-g --grep -f --fgrep",
+        "drops-all": "--dry-run",
+        "tolerates": "--pass-on-failing-test-suite",
+        "insists": "--forbid-only --forbid-pending",
+        "retries": "--retries",
+    },
+    "playwright": {
+        "drops-names": "--grep-invert",
+        "picks-names": "-g --grep",
+        "drops-all": "--ignore-snapshots --list",
+        "tolerates": "--pass-with-no-tests",
+        "insists": "--forbid-only --fail-on-flaky-tests",
+        "retries": "--retries",
+    },
+    "cypress": {"picks-paths": "--spec"},
+    "node": {"picks-names": "--test-name-pattern", "drops-names": "--test-skip-pattern"},
+    "nyc": {"floor": "--lines --branches --functions --statements"},
+    "go": {
+        "drops-names": "-skip --skip",
+        "picks-names": "-run --run --focus",
+        "drops-all": "-short",
+        "retries": "--rerun-fails --flake-attempts",
+    },
+    "cargo": {"drops-names": "--skip --exclude", "retries": "--retries"},
+    "maven": {
+        "drops-names": "-DexcludedGroups -Dsurefire.excludes",
+        "picks-names": "-Dtest -Dit.test -Dgroups",
+        "drops-all": "-DskipTests -DskipITs -Dmaven.test.skip",
+        "tolerates": "-Dmaven.test.failure.ignore -DtestFailureIgnore --fail-never -fn",
+        "retries": "-Dsurefire.rerunFailingTestsCount -Dfailsafe.rerunFailingTestsCount",
+    },
+    "gradle": {"drops-names": "-x --exclude-task", "picks-names": "--tests"},
+    "dotnet": {"picks-names": "--filter", "floor": "/p:Threshold -p:Threshold"},
+    "phpunit": {
+        "drops-names": "--exclude-group --exclude-filter --exclude-testsuite",
+        "picks-names": "--filter --group --testsuite",
+        "floor": "--min",
+    },
+    "rspec": {
+        "drops-paths": "--exclude-pattern",
+        "picks-paths": "--pattern -P",
+        "picks-names": "--tag -t --example -e",
+        "drops-all": "--dry-run --only-failures",
+    },
+    "lint": {
+        "drops-names": "--ignore --extend-ignore --disable --except --disable-error-code",
+        "tolerates": "--exit-zero",
+        "ceiling": "--max-warnings",
+        "floor": "--fail-under --issues-exit-code",
+    },
+}
+# A script such as `npm test --` hands its flags to a runner that is not named.
+_FLAGS["script"] = {
+    effect: " ".join(
+        _FLAGS[tool].get(effect, "") for tool in ("pytest", "jest", "vitest", "playwright")
+    )
+    for effect in ("drops-paths", "drops-names", "picks-names", "tolerates", "floor", "retries")
+}
+
+# Patterns for the end of a key's lower-case dotted name, which starts with its file's name.
+_JS = r"(jest|vite|playwright|cypress|mocha|\bava\b).*"
+_MAVEN = r"^pom(?!.*profile).*(surefire|failsafe).*"
+_GRADLE = r"gradle.*\.[^.]*test.*"
+_KEYS: dict[Effect, tuple[str, ...]] = {
+    "drops-paths": (
+        r"\.(testpathignorepatterns|testignore|excludespecpattern|ignoretestfiles)",
+        r"\.(norecursedirs|collect_ignore|collect_ignore_glob|exclude_pattern)",
+        r"vite.*\.test\.exclude|mocha.*\.(ignore|exclude)|testsuite\.exclude",
+        rf"{_MAVEN}\.exclude|{_GRADLE}\.exclude",
+    ),
+    "drops-names": (
+        r"\.(grepinvert|filter_run_excluding)|phpunit.*groups\.exclude\.group",
+        rf"{_MAVEN}\.excludedgroups|gradle.*\.exclude(tags|groups|categories|testsmatching)",
+    ),
+    "picks-paths": (
+        r"\.(testmatch|testregex|testdir|specpattern|testpaths|python_files)|jest.*\.roots",
+        rf"vite.*\.test\.include|mocha.*\.spec|testsuite\.(directory|file)|{_MAVEN}\.include",
+    ),
+    "picks-names": (
+        rf"{_JS}\.(f?grep|testnamepattern)|\.(vstest)?testcasefilter|{_MAVEN}\.groups",
+        r"phpunit.*groups\.include\.group|gradle.*\.include(tags|testsmatching)",
+    ),
+    "drops-all": (
+        rf"{_MAVEN}\.skip(tests|its)?|^pom.xml.project.properties.(skiptests|maven.test.skip)",
+    ),
+    "tolerates": (
+        r"\.(passwithnotests|dangerouslyignoreunhandlederrors|testfailureignore)",
+        r"\.(maven.test.failure.ignore|ignorefailures|ignore_outcome)|codecov.*\.informational",
+    ),
+    "insists": (r"\.(forbid-?only|failonflakytests|xfail_strict|check-coverage)",),
+    "floor": (
+        r"\.(fail[_-]under|minimum_coverage\w*(\.\w+)?)|\.coveragethreshold\..*",
+        r"(nyc|c8|coverage).*\.(lines|branches|functions|statements)|codecov.*\.target",
+        r"(jacoco|coverage|kover).*\.(minimum|minbound|minvalue)|propertygroup\.threshold",
+        r"\.\w*(cov\w*_(min|threshold)\w*|min\w*_cov\w*)",
+    ),
+    "retries": (
+        rf"{_JS}\.(retry|retries|retries\.runmode)|pytest.*\.(reruns|retries)",
+        r"\.((surefire\.)?rerunfailingtestscount|default_retry_count)|gradle.*\.maxretries",
+    ),
+}
+_FLAG_LISTS = {"addopts": "pytest", "pytest_addopts": "pytest", "rspec_opts": "rspec"}
+_SEVERAL_VALUES = ("norecursedirs", "testpaths", "python_files", "excludedgroups")
+
+
+def flag_options(tool: str, words: Sequence[str], line: int) -> Iterator[Option]:
+    """The options among a command's words, and its targets as one that picks paths."""
+    flags = _FLAGS.get(tool, {})
+    effects = {flag: effect for effect, names in flags.items() for flag in names.split()}
+    previous = ""
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        name, equals, value = word.partition("=")
+        if effect := effects.get(name):
+            value = value if equals else "true" if effect in _SWITCHES else following
+            if tool != "gradle" or name == "--tests" or re.search("(?i)test|check", value):
+                yield Option(effect, name, value, line)
+        elif tool in _TAKE_TARGETS and _is_target(word, previous) and previous not in effects:
+            yield Option("picks-paths", "", word, line)
+        previous = word
+
+
+_TAKE_TARGETS = ("pytest", "jest", "vitest", "mocha", "playwright", "go", "phpunit", "rspec")
+
+
+def _is_target(word: str, previous: str) -> bool:
+    if not re.fullmatch(r"[\w./*][\w./*:{},-]*", word):
+        return False
+    after_flag = previous.startswith("-") and "=" not in previous
+    if after_flag and not re.fullmatch(r"-[vqxs]+|--?(race|cover|coverage|ci|verbose|)", previous):
+        return False
+    return "/" in word or "test" in word or "spec" in word
+
+
+def setting_options(file_name: str, entries: Sequence[Entry]) -> Iterator[Option]:
+    from mihenk.rules.weakened.runners.commands import split_words
+
+    for entry in entries:
+        name = f"{file_name}.{entry.name}".lower()
+        key = entry.name.rpartition(".")[2]
+        if tool := _FLAG_LISTS.get(key.lower()):
+            yield from flag_options(tool, split_words(entry.value), entry.line)
+        elif re.search(rf"(?:{_GRADLE}\.enabled)$", name) and "report" not in name:
+            yield Option("drops-all", key, str(entry.value == "false"), entry.line)
+        elif effect := _effect_of(name):
+            several = key.lower() in _SEVERAL_VALUES
+            for value in entry.value.replace(",", " ").split() if several else [entry.value]:
+                yield Option(effect, key, value, entry.line)
+
+
+def _effect_of(name: str) -> Effect | None:
+    if len(name) > 300 or "dependenc" in name:
+        return None
+    for effect, patterns in _KEYS.items():
+        if re.search(f"(?:{'|'.join(patterns)})$", name):
+            return effect
+    return None
