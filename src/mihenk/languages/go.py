@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from typing import TYPE_CHECKING
 
@@ -64,6 +65,12 @@ class Go(Language):
         path = re.sub(r"/v\d+$", "", text_of(node.field("path"))[1:-1])
         local = text_of(node.field("name")) or path.rpartition("/")[2]
         yield Import(path, "*", "*") if local == "." else Import(path, "", local)
+
+    def homes(self, call: Call, source: Source) -> Iterator[str]:
+        if call.receiver is None:
+            yield posixpath.join(posixpath.dirname(source.path), "*_test.go")
+        elif call.receiver.name.startswith("test") and call.receiver.name in source.imported:
+            yield f"**/{call.receiver.name}/*.go"
 
     def scope_name(self, node: SgNode) -> str:
         if node.kind() != "func_literal":

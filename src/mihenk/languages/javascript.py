@@ -3,6 +3,7 @@ Cypress."""
 
 from __future__ import annotations
 
+import posixpath
 import re
 from typing import TYPE_CHECKING
 
@@ -111,6 +112,20 @@ class JavaScript(Language):
             for each in parts(clause):
                 name = text_of(each.field("name"))
                 yield Import(module, name, text_of(each.field("alias")) or name)
+
+    def homes(self, call: Call, source: Source) -> Iterator[str]:
+        origin = source.imported.get(call.chain[0].node.text().partition("(")[0])
+        module = origin.module if origin else ""
+        if module.startswith("."):
+            bases = [posixpath.join(posixpath.dirname(source.path), module)]
+        elif module.startswith(("@/", "~/")):  # the usual aliases of the source folder
+            bases = [f"src/{module[2:]}", module[2:]]
+        else:
+            return
+        for base in map(posixpath.normpath, bases):
+            stem = re.sub(r"\.[cm]?[jt]sx?$", "", base)
+            for ending in (".ts", ".js", ".tsx", ".jsx", ".mjs", ".cjs", "/index.ts", "/index.js"):
+                yield stem + ending
 
     def scope_name(self, node: SgNode) -> str:
         if name := node.field("name"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -110,6 +111,19 @@ class Language:
         """What one of the `import_statements` brings in."""
         raise NotImplementedError
 
+    def homes(self, call: Call, source: Source) -> Iterator[str]:
+        """Paths or globs of the other files that may define this callee, likeliest first.
+
+        By default a file is named after its class: the receiver's, or else a base class.
+        """
+        owners = call.callee.split(".")[-2:-1]
+        if not owners or not owners[0][:1].isupper():
+            owners = re.findall(r"(?:\bextends|\bclass \w+ *:) +(\w+)", source.text)[:1]
+        folder, extension = posixpath.dirname(source.path), posixpath.splitext(source.path)[1]
+        for owner in owners:
+            yield posixpath.join(folder, owner + extension)
+            yield f"**/{owner}{extension}"
+
     def scope_name(self, node: SgNode) -> str:
         return text_of(node.field("name"))
 
@@ -150,6 +164,12 @@ class Language:
     def condition(self, node: SgNode) -> SgNode | None:
         """That of a conditional or a loop."""
         return node.field("condition")
+
+
+def folders_above(path: str) -> list[str]:
+    """From the file's own folder up to the root, which is empty."""
+    names = path.split("/")[:-1]
+    return ["/".join(names[:depth]) for depth in range(len(names), -1, -1)]
 
 
 def dotted_import(path: str, alias: str = "") -> Import:

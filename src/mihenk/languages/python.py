@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import posixpath
 from typing import TYPE_CHECKING
 
-from mihenk.languages.language import Language, fields, roles
+from mihenk.languages.language import Language, fields, folders_above, roles
 from mihenk.languages.model import Import
 from mihenk.languages.tree import child, parts, text_of
 
@@ -58,6 +59,17 @@ class Python(Language):
         for each in node.field_children("name"):
             name, alias = text_of(each.field("name") or each), text_of(each.field("alias"))
             yield Import(module, name, alias or name) if module else Import(name, "", alias or name)
+
+    def homes(self, call: Call, source: Source) -> Iterator[str]:
+        module = call.callee.rpartition(".")[0]
+        if call.chain[0].node.text().partition("(")[0] not in source.imported:
+            return
+        relative = module.lstrip(".").replace(".", "/")
+        folders = folders_above(source.path)
+        dots = len(module) - len(relative)
+        for folder in folders[dots - 1 : dots] if dots else [*folders, "src"]:
+            yield posixpath.join(folder, f"{relative}.py")
+            yield posixpath.join(folder, relative, "__init__.py")
 
     def declaration(self, node: SgNode) -> SgNode:
         parent = node.parent()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mihenk.languages.language import Language, fields, roles
+from mihenk.languages.language import Language, fields, folders_above, roles
 from mihenk.languages.tree import child, end, parts, start, text_of
 
 if TYPE_CHECKING:
@@ -65,6 +65,12 @@ class Ruby(Language):
 
     def imports(self, node: SgNode) -> Iterator[Import]:
         return iter(())
+
+    def homes(self, call: Call, source: Source) -> Iterator[str]:
+        if call.receiver is None:
+            for root in (f for f in folders_above(source.path) if f.endswith(("spec", "test"))):
+                yield f"{root}/*helper.rb"
+                yield f"{root}/support/**/*.rb"
 
     def role(self, scope: Scope, decorators: Sequence[Call], source: Source) -> Role | None:
         if scope.is_class:
