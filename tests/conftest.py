@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.command import run_mihenk
+from tests.support.model_standin import ModelStandIn
 from tests.support.repo import Repo
 
 settings.register_profile(
@@ -41,6 +42,13 @@ def home(tmp_path_factory, monkeypatch):
 def repo(tmp_path):
     """A real repository with no commits."""
     return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def standin():
+    """A loopback server that plays the model."""
+    with ModelStandIn() as server:
+        yield server
 
 
 @pytest.fixture

@@ -1,10 +1,22 @@
 """The one kind of result that rules and models both produce."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 Severity = Literal["critical", "high", "medium", "low", "info"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "info")
+
+
+class Proof(NamedTuple):
+    """What came of running a flagged test under stress."""
+
+    test: str
+    outcome: Literal["flaky", "stable", "broken", "unchecked"]
+    summary: str
+    runs: int = 0
+    failures: int = 0
+    stress: Mapping[str, object] | None = None
+    reproduce: str | None = None
 
 
 class Finding(NamedTuple):
@@ -24,6 +36,7 @@ class Finding(NamedTuple):
     removed: bool = False
     # False when a model quoted code that is not in the change, so `line` is only its claim.
     anchored: bool = True
+    proof: Proof | None = None
 
 
 def at_least(severity: Severity, threshold: Severity) -> bool:

@@ -4,8 +4,10 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from mihenk.errors import MihenkError
 from mihenk.output.style import Style
 from mihenk.secrets import mask
 from mihenk.text import one_line
@@ -23,6 +25,38 @@ def show(text: str) -> None:
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def deliver(render: Callable[[Style], str], file: Path | None, *, copy: bool = False) -> None:
+    """Show a result or write it to a file, and perhaps copy it.
+
+    If the file cannot be written, the result is shown before the error is raised.
+    """
+    if file is None:
+        show(render(style_of(sys.stdout)))
+    if copy:
+        _copy(render(Style()))
+    if file is not None:
+        try:
+            file.write_text(render(Style()), encoding="utf-8", errors="backslashreplace")
+        except OSError as error:
+            show(render(style_of(sys.stdout)))
+            raise MihenkError(
+                f"cannot write {file}: {error.strerror}", "The result is on stdout instead."
+            ) from error
+
+
+def _copy(text: str) -> None:
+    import pyperclip
+
+    try:
+        pyperclip.copy(text)
+    except (pyperclip.PyperclipException, OSError):
+        notice(
+            "nothing was copied: there is no clipboard. Install xclip or wl-clipboard, or use -o."
+        )
+    else:
+        notice("copied to the clipboard.")
 
 
 def notice(text: str) -> None:

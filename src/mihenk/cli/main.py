@@ -25,6 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         args = parse(words)
+        args.words = words
         return int(args.run(args))
     except KeyboardInterrupt:
         _fail(MihenkError("interrupted", "Run the command again to finish it."), words)

@@ -38,7 +38,7 @@ class Parser(argparse.ArgumentParser):
 
 def parse(words: list[str]) -> argparse.Namespace:
     if words and words[0] in COMMANDS:
-        return _own_parser(words[0], f"mihenk {words[0]}").parse_args(words[1:])
+        return _parse_own(words[0], words[1:])
     parser = _own_parser(DEFAULT_COMMAND, "mihenk")
     parser.add_argument("--version", action="version", version=f"mihenk {__version__}")
     parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
@@ -65,6 +65,17 @@ def whole_parser() -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         _fill(commands.add_parser(name, help=summary), name)
     return parser
+
+
+def _parse_own(command: str, words: list[str]) -> argparse.Namespace:
+    parser = _own_parser(command, f"mihenk {command}")
+    if parser.get_default("pathspecs") is None:
+        return parser.parse_args(words)
+    # As in git, `--` sets paths apart from revisions; argparse would only drop it.
+    end = words.index("--") if "--" in words else len(words)
+    args = parser.parse_intermixed_args(words[:end])
+    args.pathspecs = words[end + 1 :]
+    return args
 
 
 def _own_parser(command: str, prog: str) -> Parser:

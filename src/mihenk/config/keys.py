@@ -108,6 +108,7 @@ def _levels_by_path(value: object) -> dict[str, str]:
 TEXT = Kind("text", _text)
 SWITCH = Kind("true or false", _switch)
 PATTERNS = Kind("a list of path patterns", _patterns)
+SECONDS = _number("a number of seconds above 0", float, 0.001)
 LEVEL = _choice(*SEVERITIES, "off")
 
 _GENERAL = {
@@ -133,6 +134,9 @@ _GENERAL = {
     ),
     "rules.over-mock.max_mocks": Key(
         _number("a whole number", int, 0), 5, "The most mocks that one test may set up."
+    ),
+    "audit.command_timeout": Key(
+        SECONDS, 900, "The deadline of each gate, `run` check and `prepare` command, in seconds."
     ),
     "audit.browser": Key(
         TEXT, None, "The Chrome or Chromium program; unset, it is searched for.", user_only=True
@@ -161,7 +165,7 @@ _PER_PROVIDER = {
         _number("a whole number from 1 to 32", int, 1, 32), None, "Calls made at once.", True
     ),
     "timeout": Key(
-        _number("a number of seconds above 0", float, 0.001),
+        SECONDS,
         300,
         "The deadline of one call, in seconds, retries included.",
         True,

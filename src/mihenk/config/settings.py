@@ -12,6 +12,11 @@ from mihenk.storage import config_folder
 from mihenk.text import decode, shorten, suggest
 
 REPO_FILE = "mihenk.toml"
+BASELINE_FILE = ".mihenk-baseline.json"
+# The first of each that exists is read; the second is CommitBrief's name for it.
+IGNORE_FILES = (".mihenkignore", ".commitbriefignore")
+GUIDANCE_FILES = ("MIHENK.md", "COMMITBRIEF.md")
+POLICY_FILES = (REPO_FILE, BASELINE_FILE, *IGNORE_FILES, *GUIDANCE_FILES)
 
 
 class Layer(NamedTuple):
@@ -38,6 +43,11 @@ class Settings:
         """These settings beneath more values, of which None means "not given"."""
         given = {k: check(k, v, origin) for k, v in values.items() if v is not None}
         return Settings(Layer(origin, given), *self.layers, warnings=self.warnings)
+
+    def with_repo_file(self, text: str | None) -> "Settings":
+        """These settings as they would be if the repository's file held this text."""
+        other = next(layer for layer in load(text).layers if layer.origin == REPO_FILE)
+        return Settings(*(other if layer.origin == REPO_FILE else layer for layer in self.layers))
 
     def _layer_of(self, name: str) -> Layer | None:
         for layer in self.layers:

@@ -34,9 +34,11 @@ def uncommitted(repo: Repository) -> Comparison:
     return Comparison(_parents_of_next_commit(repo), WORKTREE, untracked=True)
 
 
-def from_words(repo: Repository, words: Sequence[str], *, cached: bool = False) -> Comparison:
-    """What `git diff [--cached] REVISIONS [--] [PATHS]` compares."""
-    revisions, paths = _split_at_paths(repo, list(words))
+def from_words(
+    repo: Repository, words: Sequence[str], paths: Sequence[str] = (), *, cached: bool = False
+) -> Comparison:
+    """What `git diff [--cached] WORDS [-- PATHS]` compares. WORDS alone may end in paths."""
+    revisions, paths = (list(words), paths) if paths else _split_at_paths(repo, list(words))
     pathspecs = tuple(_from_root(repo, path) for path in paths)
     return _compare(repo, revisions, cached)._replace(pathspecs=pathspecs)
 
@@ -113,8 +115,6 @@ def _parents_of_next_commit(repo: Repository) -> tuple[str, ...]:
 
 
 def _split_at_paths(repo: Repository, words: list[str]) -> tuple[list[str], list[str]]:
-    if "--" in words:
-        return words[: words.index("--")], words[words.index("--") + 1 :]
     for index, word in enumerate(words):
         if word and (repo.root / repo.prefix / word).exists() and not repo.resolve(word):
             return words[:index], words[index:]

@@ -1,0 +1,90 @@
+"""What the commands that review share: the policy in force, and delivering the result."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from mihenk.cli import console
+from mihenk.cli.options import flags_of, warned
+from mihenk.config.settings import BASELINE_FILE
+from mihenk.errors import Exit, MihenkError
+from mihenk.git.repository import Repository, discover
+from mihenk.output import formats
+from mihenk.output.style import Style
+from mihenk.patterns import PathTest
+from mihenk.providers.base import Request
+from mihenk.review import baseline
+from mihenk.review.policy import Policy, policy_at, policy_in_folder
+from mihenk.review.result import Review
+from mihenk.text import count
+
+
+def policy_for(args: argparse.Namespace, root: Path, repo: Repository | None) -> Policy:
+    """The policy as the flags leave it, after any warnings about it."""
+    if args.policy_from is None:
+        policy = policy_in_folder(root, flags_of(args))
+    else:
+        policy = policy_at(repo or discover(root), args.policy_from, flags_of(args))
+    warned(policy.settings)
+    if args.no_baseline or args.update_baseline:
+        return policy._replace(baseline=frozenset())
+    return policy
+
+
+def adopt(review: Review, root: Path, outdated: PathTest) -> Review:
+    """Put the review's findings in the baseline, and so out of the review."""
+    total = baseline.update(root, review.findings, outdated=outdated)
+    console.notice(f"{BASELINE_FILE} now holds {count(total, 'finding')}. Commit it to share it.")
+    kept = tuple(f for f in review.findings if f.rule == "policy-changed")
+    adopted = len(review.findings) - len(kept)
+    return review._replace(findings=kept, excused=review.excused._replace(baselined=adopted))
+
+
+def deliver(review: Review, policy: Policy, args: argparse.Namespace) -> Exit:
+    """Show the review in the chosen way, and give its exit code."""
+    for message in review.notices:
+        console.notice(message)
+    if review.model and review.model.error:
+        console.notice(str(review.model.error))
+    if review.unchecked:
+        skip = review.unchecked[0]
+        console.notice(
+            f"{count(len(review.unchecked), 'file')} could not be checked, such as {skip.file} "
+            f"({skip.reason}). Mend it, or list it in .mihenkignore."
+        )
+
+    def render(style: Style) -> str:
+        view = formats.View(style, policy.settings["review.min_severity"], _waiver(args))
+        return formats.render(args.format, review, view)
+
+    try:
+        console.deliver(render, args.output, copy=args.copy)
+    except MihenkError as error:
+        console.notice(str(error))
+        return review.exit_code or Exit.ERROR
+    return review.exit_code
+
+
+def _waiver(args: argparse.Namespace) -> formats.Waiver:
+    def command(fingerprints: list[str]) -> str:
+        import shlex
+
+        # Git tells a commit's hooks which index to use. There the user typed git, not mihenk.
+        if "GIT_INDEX_FILE" in os.environ:
+            earlier = os.environ.get("MIHENK_ACCEPT", "").split()
+            return f"MIHENK_ACCEPT={shlex.quote(','.join([*earlier, *fingerprints]))} git commit"
+        words = args.words
+        end = words.index("--") if "--" in words else len(words)
+        accepts = [word for fingerprint in fingerprints for word in ("--accept", fingerprint)]
+        return shlex.join(["mihenk", *words[:end], *accepts, *words[end:]])
+
+    return command
+
+
+def show_requests(requests: Sequence[Request], args: argparse.Namespace) -> Exit:
+    from mihenk.output import prompts
+
+    text = prompts.as_json(requests) if args.format == "json" else prompts.as_text(requests)
+    console.deliver(lambda _style: text, args.output, copy=args.copy)
+    return Exit.PASSED

@@ -1,0 +1,40 @@
+"""Run the rules on whole files, tracked or not, less what git ignores. No model is asked."""
+
+import argparse
+
+from mihenk.cli import console, reviewing
+from mihenk.cli.review_options import add_review_options, options_of
+from mihenk.errors import Exit
+from mihenk.review.scan import find_target, scan
+
+EXAMPLES = (
+    "mihenk scan                         everything in the current folder",
+    "mihenk scan tests --fail-on low     exit 1 on any finding but info",
+    "mihenk scan --update-baseline       adopt what is there; only new findings will count",
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="*", help="files and folders")
+    parser.set_defaults(pathspecs=[])
+    add_review_options(parser)
+
+
+def run(args: argparse.Namespace) -> Exit:
+    if args.show_prompt:
+        return reviewing.show_requests([], args)
+    target = find_target([*args.paths, *args.pathspecs])
+    policy = reviewing.policy_for(args, target.root, target.repo)
+    with console.progress() as progress:
+        options = options_of(args, target.root, progress)
+        result = scan(target, policy, options)
+    if args.update_baseline:
+        unread = {skip.file for skip in result.unchecked}
+        result = reviewing.adopt(
+            result,
+            target.root,
+            outdated=lambda path: (
+                target.covers(path) and options.wanted(path) and path not in unread
+            ),
+        )
+    return reviewing.deliver(result, policy, args)

@@ -1,0 +1,96 @@
+"""A review in the terminal: one card a finding, whoever found it, then the summary."""
+
+import textwrap
+
+from mihenk.findings import Finding, Proof
+from mihenk.output.formats import View
+from mihenk.output.labels import Labels
+from mihenk.output.style import Style
+from mihenk.review.result import Review
+from mihenk.secrets import mask
+from mihenk.text import inert, one_line, shorten
+
+_COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue", "info": "cyan"}
+_CODE_LINES = 6
+# More than this is a job for a baseline, not for a command line.
+_MOST_WAIVED = 12
+
+
+def render(review: Review, view: View) -> str:
+    labels, shown = Labels(review.lang), view.shown(review)
+    blocks = [_card(finding, labels, view.style) for finding in shown]
+    blocks.append(_summary(review, view, labels, hidden=len(review.findings) - len(shown)))
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def _card(finding: Finding, labels: Labels, style: Style) -> list[str]:
+    colour = _COLOURS[finding.severity]
+    bar = style.paint("│", colour)
+    body = [
+        *(style.paint(line, "bold") for line in style.wrap(one_line(finding.title), 2)),
+        *_code(finding, style),
+        *_paragraph(labels("why"), finding.description, style),
+        *_paragraph(labels("fix"), finding.suggestion, style),
+        *_proof(finding.proof, labels, style),
+    ]
+    doubts = [] if finding.anchored else [labels("unanchored")]
+    notes = " · ".join([labels.origin(finding), *doubts, finding.fingerprint])
+    # A path is never wrapped, so that a terminal or editor can open it.
+    place = f"{mask(finding.file)}:{finding.line}".replace("\n", "\\n")
+    severity = style.paint(labels.badge(finding.severity), "bold", colour)
+    return [
+        f"{style.paint('╭', colour)} {severity} {style.paint(place, 'cyan')}",
+        *(f"{bar} {line}".rstrip() for line in body),
+        f"{style.paint('╰', colour)} {style.paint(notes, 'dim')}",
+    ]
+
+
+def _code(finding: Finding, style: Style) -> list[str]:
+    if not finding.snippet:
+        return []
+    lines = textwrap.dedent(finding.snippet.expandtabs(4)).split("\n")
+    digits = max(3, len(str(finding.line + _CODE_LINES)))
+    rows = []
+    for number, line in enumerate(lines[:_CODE_LINES], finding.line):
+        mark = "-" if finding.removed else str(number) if finding.anchored else "?"
+        code = shorten(inert(line), style.width - digits - 4)
+        looks = ["red"] if finding.removed else []
+        rows.append(f"{style.paint(mark.rjust(digits), 'dim')}  {style.paint(code, *looks)}")
+    if len(lines) > _CODE_LINES:
+        rows.append(style.paint("…".rjust(digits), "dim"))
+    return rows
+
+
+def _proof(proof: Proof | None, labels: Labels, style: Style) -> list[str]:
+    if proof is None:
+        return []
+    lines = _paragraph(labels("proof"), f"{labels(proof.outcome)}. {proof.summary}", style)
+    # A command is never wrapped, so that it can be pasted.
+    return [*lines, style.paint(f"$ {proof.reproduce}", "bold")] if proof.reproduce else lines
+
+
+def _paragraph(label: str, text: str, style: Style) -> list[str]:
+    if not text:
+        return []
+    indent = len(label) + 2
+    first, *rest = style.wrap(text, indent + 2)
+    return [f"{style.paint(label + ':', 'dim')} {first}", *(" " * indent + line for line in rest)]
+
+
+def _summary(review: Review, view: View, labels: Labels, hidden: int) -> list[str]:
+    style = view.style
+
+    def lines(statement: str | None, *looks: str) -> list[str]:
+        wrapped = style.wrap(one_line(mask(statement)) + ".") if statement else []
+        return [style.paint(line, *looks) for line in wrapped]
+
+    is_clean = review.complete and not review.findings
+    summary = lines(labels.total(review), "green" if is_clean else "bold")
+    for statement in labels.details(review, hidden):
+        summary += lines(statement, "dim")
+    summary += lines(labels.incomplete(review), "yellow")
+    summary += lines(labels.closed(review), "bold", "red")
+    if view.waiver and 0 < len(review.closing) <= _MOST_WAIVED:
+        command = view.waiver([finding.fingerprint for finding in review.closing])
+        summary += [labels("waive"), "  " + inert(mask(command))]
+    return summary

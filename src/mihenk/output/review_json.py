@@ -1,0 +1,45 @@
+"""A review as JSON, schema 1."""
+
+import time
+
+from mihenk.findings import Finding
+from mihenk.output.formats import View
+from mihenk.output.json import document
+from mihenk.review.result import ModelRun, Review
+from mihenk.secrets import mask
+
+
+def render(review: Review, _view: View) -> str:
+    return document(fields_of(review))
+
+
+def fields_of(review: Review) -> dict[str, object]:
+    run = review.model or ModelRun("", "")
+    tokens = run.usage._asdict()
+    meta = {
+        "provider": run.provider,
+        "model": run.model,
+        "lang": review.lang,
+        "cost_usd": tokens.pop("cost_usd"),
+        "usage": tokens,
+        "latency_ms": round(review.seconds * 1000),
+        "cached": run.cached,
+        "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        **review.excused._asdict(),
+        "added_suppressions": review.added_suppressions,
+        "complete": review.complete,
+        "skipped": [
+            {"file": mask(skip.file), "reason": skip.reason}
+            for skip in (*review.skipped, *review.unread)
+        ],
+    }
+    if run.error:
+        meta["error"] = {"message": mask(run.error.message), "hint": mask(run.error.hint)}
+    findings = [finding_fields(finding) for finding in review.findings]
+    return {"content": run.unparsed, "summary": {}, "findings": findings, "meta": meta}
+
+
+def finding_fields(finding: Finding) -> dict[str, object]:
+    fields = finding._replace(file=mask(finding.file))._asdict()
+    fields["proof"] = finding.proof and finding.proof._asdict()
+    return {name: value for name, value in fields.items() if value is not None or name == "rule"}

@@ -1,0 +1,94 @@
+"""From a rule's hits to findings: text, severity, code and fingerprint."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from mihenk import secrets
+from mihenk.config.settings import Settings
+from mihenk.findings import Finding, fingerprint
+from mihenk.languages import language_name
+from mihenk.rules.catalog import severity_of, text_of
+from mihenk.rules.rule import Hit
+from mihenk.text import shorten, split_lines
+
+_SNIPPET_LINES = 12
+_SNIPPET_COLUMNS = 400
+
+
+class FileText:
+    """A file's lines as they are, and as they may be shown."""
+
+    def __init__(self, path: str, text: str | None) -> None:
+        self.path, self.text = path, text or ""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    @cached_property
+    def masked(self) -> list[str]:
+        # Masked as a whole, since a few lines from the middle of a key do not look like one.
+        return secrets.mask(self.text).split("\n")[: len(self.lines)]
+
+    def code(self, first: int, last: int) -> str:
+        return "\n".join(self.lines[first - 1 : last])
+
+    def snippet(self, first: int, last: int) -> str | None:
+        return None if secrets.holds_secrets(self.path) else excerpt(self.masked[first - 1 : last])
+
+
+def excerpt(lines: list[str]) -> str | None:
+    shown = (shorten(line, _SNIPPET_COLUMNS) for line in lines[:_SNIPPET_LINES])
+    return "\n".join(shown).rstrip() or None
+
+
+def describe(
+    hits: Iterable[Hit],
+    file: FileText,
+    settings: Settings,
+    is_new: Callable[[Hit], bool] = lambda _hit: True,
+) -> list[Finding]:
+    """Findings for one file's new hits. The old ones only help to tell identical lines apart."""
+    findings = []
+    seen: Counter[tuple[str, str, str]] = Counter()
+    # Old hits are numbered first: a copy of a baselined line must not take over its fingerprint.
+    for hit in sorted(hits, key=lambda hit: (is_new(hit), hit.line)):
+        code = "".join((hit.removed or file.code(hit.line, hit.line_end)).split())
+        occurrence = seen[hit.rule, hit.scope, code]
+        seen[hit.rule, hit.scope, code] += 1
+        severity = severity_of(hit.rule, hit.path, settings)
+        if severity is None or not is_new(hit):
+            continue
+        text = text_of(hit.rule, settings["lang"])
+        values = {name: shorten(secrets.mask(value), 200) for name, value in hit.values.items()}
+        findings.append(
+            Finding(
+                severity=severity,
+                file=hit.path,
+                line=hit.line,
+                line_end=hit.line_end,
+                title=text.title,
+                description=_filled(text.description[hit.description], values),
+                suggestion=_filled(text.suggestion[hit.suggestion], values),
+                source="rule",
+                fingerprint=fingerprint(hit.rule, hit.path, hit.scope, code, occurrence),
+                rule=hit.rule,
+                language=language_name(hit.path),
+                snippet=_snippet(hit, file),
+                removed=hit.removed is not None,
+            )
+        )
+    return findings
+
+
+def _snippet(hit: Hit, file: FileText) -> str | None:
+    if hit.removed is None:
+        return file.snippet(hit.line, hit.line_end)
+    return FileText(hit.path, hit.removed).snippet(1, _SNIPPET_LINES)
+
+
+def _filled(template: str, values: dict[str, str]) -> str:
+    """Only named placeholders are replaced, so the braces of code in advice need no escaping."""
+    return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), template)

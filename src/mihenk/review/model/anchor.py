@@ -1,0 +1,164 @@
+"""Checking a model's line numbers against the code that it quotes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mihenk.changes import FileChange
+from mihenk.findings import Finding, fingerprint
+from mihenk.languages import language_name
+from mihenk.review.describe import FileText, excerpt
+from mihenk.review.model.reply import Claim
+from mihenk.secrets import mask
+
+# A row's number and mark, which models copy although they are asked not to.
+_GUTTER = r"^\s*(?:\d+(?:\s*[|:]|\s+[+-]?)|[+-])\s?"
+# Shorter quotations, such as `x` or `})`, are found inside too many lines to say anything.
+_SHORTEST_FRAGMENT = 6
+
+
+class _Place(NamedTuple):
+    line: int
+    line_end: int
+    removed: bool = False
+
+
+class _File:
+    def __init__(self, change: FileChange) -> None:
+        self.change = change
+        self.text = FileText(change.path, change.new_text)
+        self._new = [_squeezed(line) for line in self.text.masked]
+        self._old = FileText(change.path, change.old_text)
+
+    def find(self, claim: Claim) -> _Place | None:
+        if not claim.snippet.strip():
+            is_shown = 1 <= claim.line <= len(self._new) and self.change.adds_within(
+                claim.line - 3, claim.line + 3
+            )
+            return self._span(claim, claim.line, claim.line) if is_shown else None
+        lines = claim.snippet.split("\n")
+        for quoted in (lines, [re.sub(_GUTTER, "", line) for line in lines]):
+            wanted = [line for line in map(_squeezed, quoted) if line.strip(".…")]
+            if place := self._among_new(claim, wanted) or self._among_removed(claim, wanted):
+                return place
+        return None
+
+    def _among_new(self, claim: Claim, wanted: list[str]) -> _Place | None:
+        # A quoted diff may begin with a removed line, so any of its lines may be the first found.
+        for offset, first in enumerate(wanted[:8]):
+            starts = [n for n, line in enumerate(self._new, 1) if _matches(first, line)]
+            if starts and (len(first) >= _SHORTEST_FRAGMENT or offset == len(wanted) - 1):
+                runs = [self._run_from(start, wanted[offset:]) for start in starts]
+                best = min(runs, key=lambda run: self._doubt(claim, run, first))
+                return self._span(claim, best[0], best[-1])
+        return None
+
+    def _run_from(self, start: int, wanted: list[str]) -> list[int]:
+        """The numbers of the quoted lines that follow on from `start`; blank lines aside."""
+        following = range(start, min(len(self._new), start + 3 * len(wanted)) + 1)
+        run = []
+        for line, text in zip((n for n in following if self._new[n - 1]), wanted, strict=False):
+            if not _matches(text, self._new[line - 1]):
+                break
+            run.append(line)
+        return run
+
+    def _doubt(self, claim: Claim, run: list[int], first: str) -> tuple[int, ...]:
+        return (
+            -len(run),
+            not run[0] <= claim.line <= run[-1],
+            not self.change.adds_within(run[0], run[-1]),
+            self._new[run[0] - 1] != first,
+            abs(run[0] - claim.line),
+        )
+
+    def _span(self, claim: Claim, first: int, last: int) -> _Place:
+        line = claim.line if first <= claim.line <= last else first
+        claimed_end = line + min(max(0, claim.line_end - claim.line), 100)
+        return _Place(line, min(max(last, claimed_end), len(self._new)))
+
+    def _among_removed(self, claim: Claim, wanted: list[str]) -> _Place | None:
+        lines = [
+            self.change.nearest_line(number)
+            for hunk in self.change.hunks
+            for number in hunk.old
+            if wanted and _matches(wanted[0], _squeezed(self._old.masked[number - 1]))
+        ]
+        line = min(lines, key=lambda line: abs(line - claim.line), default=None)
+        return _Place(line, line, removed=True) if line else None
+
+
+class Anchors:
+    """Turns claims into findings, with lines that the code bears out."""
+
+    def __init__(self, files: Iterable[FileChange]) -> None:
+        self._changes = {file.path: file for file in files}
+        self._files: dict[str, _File] = {}
+        self._seen: Counter[tuple[str, int]] = Counter()
+
+    def place(self, claim: Claim, shown_paths: Sequence[str]) -> Finding:
+        named = _paths_meant_by(claim.file, shown_paths) or _paths_meant_by(
+            claim.file, self._changes
+        )
+        found = self._search(claim, named)
+        if not found and claim.snippet.strip():
+            found = self._search(claim, shown_paths)
+        if len(found) != 1:
+            return self._unplaced(claim, named[0] if len(named) == 1 else mask(claim.file))
+        file, place = found[0]
+        quoted = excerpt(mask(claim.snippet).split("\n"))
+        code = claim.snippet if place.removed else file.text.code(place.line, place.line)
+        twins_above = file.text.lines[: place.line - 1].count(code)
+        return self._finding(claim, file.change.path, place.line, code, twins_above)._replace(
+            line_end=place.line_end,
+            snippet=quoted if place.removed else file.text.snippet(place.line, place.line_end),
+            removed=place.removed,
+        )
+
+    def _search(self, claim: Claim, paths: Iterable[str]) -> list[tuple[_File, _Place]]:
+        found = []
+        for path in paths:
+            file = self._files[path] = self._files.get(path) or _File(self._changes[path])
+            if place := file.find(claim):
+                found.append((file, place))
+        return found
+
+    def _unplaced(self, claim: Claim, path: str) -> Finding:
+        line = max(1, claim.line)
+        if change := self._changes.get(path):
+            line = min(line, max(1, len(FileText(path, change.new_text).lines)))
+        return self._finding(claim, path, line, claim.snippet + claim.title, 0)._replace(
+            snippet=excerpt(mask(claim.snippet).split("\n")), anchored=False
+        )
+
+    def _finding(self, claim: Claim, path: str, line: int, code: str, twins: int) -> Finding:
+        # A model words the same defect differently each time, so its words are no identity.
+        self._seen[path, line] += 1
+        return Finding(
+            severity=claim.severity,
+            file=path,
+            line=line,
+            line_end=line,
+            title=mask(claim.title).strip(),
+            description=mask(claim.description).strip(),
+            suggestion=mask(claim.suggestion).strip(),
+            source="model",
+            fingerprint=fingerprint("model", path, str(self._seen[path, line]), code, twins),
+            language=language_name(path) or mask(claim.language).strip().lower() or None,
+        )
+
+
+def _paths_meant_by(said: str, paths: Iterable[str]) -> list[str]:
+    name = said.strip().strip('"`').removeprefix("./")
+    if exact := [path for path in paths if path in (said, name)]:
+        return exact[:1]
+    return [path for path in paths if path.endswith(f"/{name}") or name.endswith(f"/{path}")]
+
+
+def _matches(quoted: str, line: str) -> bool:
+    return quoted == line or (len(quoted) >= _SHORTEST_FRAGMENT and quoted in line)
+
+
+def _squeezed(line: str) -> str:
+    return "".join(line.split())

@@ -1,0 +1,163 @@
+"""Sending several requests: cache first, then the cost question, then a few calls at a time."""
+
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mihenk.config.settings import Settings
+from mihenk.errors import MihenkError
+from mihenk.providers.base import Provider, ProviderError, Reply, Request, Usage
+from mihenk.review.model.cache import ReplyCache
+from mihenk.review.model.pieces import tokens_in
+from mihenk.review.options import Options
+from mihenk.review.result import ModelRun
+from mihenk.secrets import mask
+
+# Says what is wrong with a reply's text, or None if it can be used.
+Check = Callable[[str], str | None]
+
+_EXPECTED_REPLY_TOKENS = 2000
+# After this many failures in a row the cause is not in the pieces, and the rest are not sent.
+_FAILURES_TO_GIVE_UP = 3
+
+
+class Answer(NamedTuple):
+    """A reply, an error, or both when the reply could not be used."""
+
+    reply: Reply | None = None
+    error: MihenkError | None = None
+    usage: Usage = Usage()
+
+
+class Batch:
+    def __init__(self, provider: Provider, data_dir: Path, settings: Settings, options: Options):
+        self._provider, self._settings, self._options = provider, settings, options
+        self._cache = ReplyCache(data_dir) if options.use_cache else None
+
+    def send(self, requests: Sequence[Request], check: Check) -> tuple[list[Answer], ModelRun]:
+        """An answer for every request. Failures and Ctrl-C are in the result, not raised."""
+        answers = self._cached(requests, check)
+        missing = [index for index in range(len(requests)) if index not in answers]
+        stopped: MihenkError | None = None
+        interrupted = False
+        try:
+            if missing:
+                self._agree_cost([requests[index] for index in missing])
+                self._call(requests, missing, check, answers)
+        except MihenkError as error:
+            stopped = error
+        except KeyboardInterrupt:
+            stopped = MihenkError("interrupted", "Run the command again to finish it.")
+            interrupted = True
+        ordered = [answers.get(index, Answer(error=stopped)) for index in range(len(requests))]
+        run = self._summary(ordered)._replace(
+            cached=bool(requests) and not missing, interrupted=interrupted
+        )
+        return ordered, run._replace(error=stopped or run.error)
+
+    def _cached(self, requests: Sequence[Request], check: Check) -> dict[int, Answer]:
+        if self._cache is None:
+            return {}
+        replies = (self._cache.get(self._provider, request) for request in requests)
+        return {
+            n: Answer(reply) for n, reply in enumerate(replies) if reply and not check(reply.text)
+        }
+
+    def _agree_cost(self, requests: Sequence[Request]) -> None:
+        self._provider.credential()  # nobody should be asked about a call that cannot be made
+        costs = [
+            self._provider.estimate_cost(tokens_in(r.system + r.prompt), _EXPECTED_REPLY_TOKENS)
+            for r in requests
+        ]
+        cost, limit = sum(filter(None, costs)), self._settings["review.confirm_cost_usd"]
+        if cost > limit and not self._options.approve_cost(cost):
+            raise MihenkError(
+                f"the model was not asked: it would cost about ${cost:.2f}",
+                "Pass --yes, or raise review.confirm_cost_usd.",
+            )
+
+    def _call(
+        self,
+        requests: Sequence[Request],
+        missing: list[int],
+        check: Check,
+        answers: dict[int, Answer],
+    ) -> None:
+        done: queue.SimpleQueue[tuple[int, Answer | BaseException]] = queue.SimpleQueue()
+
+        def work(index: int) -> None:
+            try:
+                done.put((index, self._ask(requests[index], check)))
+            except BaseException as error:
+                done.put((index, error))
+
+        waiting, running, failures = missing[::-1], 0, 0
+        last_error = None
+        while running or (waiting and failures < _FAILURES_TO_GIVE_UP):
+            while (
+                waiting and running < self._provider.concurrency and failures < _FAILURES_TO_GIVE_UP
+            ):
+                # Daemon threads, unlike a pool's, do not hold the process after Ctrl-C.
+                threading.Thread(target=work, args=(waiting.pop(),), daemon=True).start()
+                running += 1
+            self._report(len(answers), len(requests))
+            index, answer = done.get()
+            running -= 1
+            if isinstance(answer, BaseException):
+                answer = Answer(error=_unexpected(self._provider, answer))
+            answers[index] = answer
+            last_error = answer.error or last_error
+            failures = failures + 1 if answer.error else 0
+        if self._cache:
+            self._cache.prune()
+        if waiting and last_error:
+            raise last_error
+
+    def _ask(self, request: Request, check: Check) -> Answer:
+        """An unusable reply is asked for once more, and both count as spent."""
+        usage, reply, asked = Usage(), None, request
+        for _attempt in range(2):
+            try:
+                reply = self._provider.ask(asked)
+            except ProviderError as error:
+                return Answer(reply, error, usage.plus(error.usage))
+            usage = usage.plus(reply.usage)
+            problem = check(reply.text)
+            if problem is None:
+                if self._cache:
+                    self._cache.put(self._provider, request, reply)
+                return Answer(reply, None, usage)
+            reminder = f"\nAn earlier answer could not be used: {mask(problem)}.\n"
+            asked = request._replace(prompt=request.prompt + reminder)
+        unusable = MihenkError(
+            f"the model's reply is unusable: {problem}", "Try again, or choose a stronger model."
+        )
+        return Answer(reply, unusable, usage)
+
+    def _report(self, finished: int, total: int) -> None:
+        name = self._provider.model or self._provider.name
+        parts = f" ({finished} of {total} parts done)" if total > 1 else ""
+        self._options.progress(f"asking {name}{parts}")
+
+    def _summary(self, answers: list[Answer]) -> ModelRun:
+        usage = Usage()
+        for answer in answers:
+            usage = usage.plus(answer.usage)
+        return ModelRun(
+            self._provider.name,
+            self._provider.model or next((a.reply.model for a in answers if a.reply), ""),
+            usage,
+            error=next((answer.error for answer in answers if answer.error), None),
+            unparsed=mask("\n".join(a.reply.text for a in answers if a.reply and a.error)),
+        )
+
+
+def _unexpected(provider: Provider, error: BaseException) -> MihenkError:
+    """A fault in a vendor's library must not take the rules' findings with it."""
+    if isinstance(error, MihenkError):
+        return error
+    return MihenkError(
+        f"{provider.name} failed: {type(error).__name__}: {error}", "Try again, or report it."
+    )

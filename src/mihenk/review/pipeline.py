@@ -1,0 +1,107 @@
+"""The review of a change: read it, run the rules, ask the model, excuse, merge."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+
+from mihenk.changes import FileChange, Skipped
+from mihenk.config.settings import Settings
+from mihenk.findings import Finding
+from mihenk.git.content import Blobs
+from mihenk.git.repository import Repository
+from mihenk.git.revisions import Comparison
+from mihenk.review.describe import FileText, describe
+from mihenk.review.excuses import Excuses
+from mihenk.review.merge import merge
+from mihenk.review.options import NewSuppressions, Options
+from mihenk.review.policy import Policy
+from mihenk.review.reading import Reading, read_change
+from mihenk.review.result import Excused, Review
+from mihenk.review.rule_pass import run_rules
+from mihenk.review.suppressions import Suppression, Suppressions
+from mihenk.rules.rule import Hit
+from mihenk.secrets import holds_secrets
+
+
+def review(repo: Repository, comparison: Comparison, policy: Policy, options: Options) -> Review:
+    began, settings = time.monotonic(), policy.settings
+    with Blobs(repo) as blobs:
+        reading = read_change(blobs, comparison, policy, options.wanted)
+        texts = {file.path: FileText(file.path, file.new_text) for file in reading.changes[0].files}
+        rules = run_rules(reading, texts, settings)
+    result = Review(
+        findings=tuple(rules.findings),
+        files=len(reading.files),
+        skipped=(*reading.skipped, *rules.unchecked, *_withheld(reading)),
+        lang=settings["lang"],
+        fail_on=rules.fail_on,
+        seconds=0.0,
+        tolerates_model_error=settings["review.on_model_error"] == "warn",
+    )
+    if options.use_model and settings["provider"] != "none":
+        from mihenk.review.model.ask import ask_model
+
+        findings, run, unread = ask_model(reading.files, policy, repo.data_dir, options)
+        result = result._replace(findings=(*result.findings, *findings), model=run, unread=unread)
+    result = _excuse(result, reading, texts, policy, options)
+    return result._replace(findings=tuple(merge(result.findings)), seconds=time.monotonic() - began)
+
+
+def _withheld(reading: Reading) -> list[Skipped]:
+    return [
+        Skipped(file.path, "withheld: it may hold secrets")
+        for file in reading.files
+        if holds_secrets(file.path)
+    ]
+
+
+def _excuse(
+    result: Review, reading: Reading, texts: dict[str, FileText], policy: Policy, options: Options
+) -> Review:
+    excuses = Excuses(policy.baseline, options.accepted, options.accepts_weakened)
+    changed = {file.path: file for file in reading.files}
+    by_path: dict[str, list[Finding]] = defaultdict(list)
+    for finding in result.findings:
+        by_path[finding.file].append(finding)
+
+    kept, excused, added, notices = [], Excused(), 0, []
+    for path in sorted({*changed, *by_path}):
+        text = texts.get(path) or FileText(path, None)
+        suppressions = Suppressions(text)
+        if file := changed.get(path):
+            new = suppressions.added_by(file)
+            added += len(new)
+            notices += suppressions.complaints(_near(file))
+            by_path[path] += _shown(new, text, policy.settings, options.new_suppressions)
+            if options.new_suppressions == "refused":
+                suppressions.withdraw(new)
+        remaining, left_out = excuses.sift(by_path[path], suppressions)
+        kept += remaining
+        excused = excused.plus(left_out)
+    return result._replace(
+        findings=tuple(kept), excused=excused, added_suppressions=added, notices=tuple(notices)
+    )
+
+
+def _near(file: FileChange) -> Callable[[int], bool]:
+    return lambda line: file.adds_within(line, line + 1)
+
+
+def _shown(
+    added: list[Suppression], text: FileText, settings: Settings, mode: NewSuppressions
+) -> list[Finding]:
+    if mode == "counted":
+        return []
+    hits = [
+        Hit(
+            "added-suppression",
+            text.path,
+            suppression.line,
+            suppression.line,
+            description="named" if mode == "shown" else "refused",
+            suggestion="default" if mode == "shown" else "refused",
+            values={"rules": ", ".join(suppression.names), "reason": suppression.reason},
+        )
+        for suppression in added
+    ]
+    return describe(hits, text, settings)

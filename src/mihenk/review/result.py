@@ -1,0 +1,68 @@
+"""What a review or a scan returns, and the gate that reads it."""
+
+from typing import NamedTuple
+
+from mihenk.changes import Skipped
+from mihenk.errors import Exit, MihenkError
+from mihenk.findings import Finding, Severity, at_least
+from mihenk.providers.base import Usage
+
+
+class Excused(NamedTuple):
+    """How many findings were left out, by cause."""
+
+    suppressed: int = 0
+    baselined: int = 0
+    accepted: int = 0
+
+    def plus(self, other: "Excused") -> "Excused":
+        return Excused(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+
+class ModelRun(NamedTuple):
+    provider: str
+    model: str
+    usage: Usage = Usage()  # what this run spent; a cached reply costs nothing
+    cached: bool = False  # every reply came from the cache
+    error: MihenkError | None = None  # the first, when some of the change went unread
+    unparsed: str = ""  # replies that could not be used
+    interrupted: bool = False
+
+
+class Review(NamedTuple):
+    findings: tuple[Finding, ...]
+    files: int
+    skipped: tuple[Skipped, ...]
+    lang: str
+    fail_on: Severity | None
+    seconds: float
+    excused: Excused = Excused()
+    added_suppressions: int = 0
+    model: ModelRun | None = None
+    # Files that the model was meant to read and did not.
+    unread: tuple[Skipped, ...] = ()
+    tolerates_model_error: bool = False
+    notices: tuple[str, ...] = ()
+
+    @property
+    def closing(self) -> list[Finding]:
+        """The findings that close the gate."""
+        return [f for f in self.findings if self.fail_on and at_least(f.severity, self.fail_on)]
+
+    @property
+    def unchecked(self) -> list[Skipped]:
+        return [skip for skip in self.skipped if skip.unchecked]
+
+    @property
+    def complete(self) -> bool:
+        return not (self.unchecked or (self.model and self.model.error))
+
+    @property
+    def exit_code(self) -> Exit:
+        if self.model and self.model.interrupted:
+            return Exit.INTERRUPTED
+        if self.closing:
+            return Exit.FAILED
+        if self.complete or (self.tolerates_model_error and not self.unchecked):
+            return Exit.PASSED
+        return Exit.ERROR

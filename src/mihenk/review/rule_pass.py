@@ -1,0 +1,93 @@
+"""Running the rules over a change."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mihenk.changes import Change, FileChange, Skipped
+from mihenk.config.settings import REPO_FILE, Settings
+from mihenk.errors import MihenkError
+from mihenk.findings import SEVERITIES, Finding, Severity, highest
+from mihenk.languages import UnreadableError
+from mihenk.review.describe import FileText, describe
+from mihenk.review.reading import Reading
+from mihenk.rules import flaky, secret, weakened
+from mihenk.rules.catalog import severity_of
+from mihenk.rules.rule import Hit, Project
+
+
+class RulePass(NamedTuple):
+    findings: list[Finding]
+    unchecked: list[Skipped]
+    fail_on: Severity | None
+
+
+def run_rules(reading: Reading, texts: dict[str, FileText], settings: Settings) -> RulePass:
+    project = Project(settings, reading.changes[0].after)
+    findings, unchecked = [], []
+    for file in reading.files:
+        # A file that has just become a test has never met the rules for tests.
+        is_new_test = project.is_test(file.path) and not project.is_test(file.old_path)
+        if file.added or is_new_test:
+            hits, skip = hits_in_file(texts[file.path], project)
+            unchecked += [skip] if skip else []
+            findings += describe(hits, texts[file.path], settings, _newness(file, is_new_test))
+
+    by_path = _weakening_hits(reading, project)
+    if any(hit.rule == "policy-changed" for hits in by_path.values() for hit in hits):
+        settings = _no_looser_than_before(settings, reading.changes[0], list(by_path))
+    for path, hits in by_path.items():
+        findings += describe(hits, texts[path], settings)
+    return RulePass(findings, unchecked, gate_of(settings))
+
+
+def hits_in_file(file: FileText, project: Project) -> tuple[list[Hit], Skipped | None]:
+    """What the rules that need only one side find in a whole file."""
+    hits = list(secret.check_file(file.path, file.text))
+    if project.is_test(file.path):
+        try:
+            hits += flaky.check_file(file.path, file.text, project)
+        except UnreadableError as error:
+            return hits, Skipped(file.path, str(error), unchecked=True)
+    return hits, None
+
+
+def gate_of(settings: Settings) -> Severity | None:
+    return None if settings["review.fail_on"] == "none" else settings["review.fail_on"]
+
+
+def _newness(file: FileChange, is_new_test: bool) -> Callable[[Hit], bool]:
+    return lambda hit: (
+        (is_new_test and hit.rule != "secret") or file.adds_within(hit.line, hit.line_end)
+    )
+
+
+def _weakening_hits(reading: Reading, project: Project) -> dict[str, list[Hit]]:
+    hits, *against_other_parents = (weakened.check_change(c, project) for c in reading.changes)
+    # What one side of a merge had already done is not the merge's doing.
+    for others in against_other_parents:
+        agreed = {(hit.rule, hit.path, hit.scope) for hit in others}
+        hits = [hit for hit in hits if (hit.rule, hit.path, hit.scope) in agreed]
+    reviewed = {file.path for file in reading.files}
+    by_path = defaultdict(list)
+    for hit in hits:
+        if hit.path in (reading.chosen if hit.rule == "policy-changed" else reviewed):
+            by_path[hit.path].append(hit)
+    return by_path
+
+
+def _no_looser_than_before(settings: Settings, change: Change, paths: list[str]) -> Settings:
+    """A change cannot switch off `policy-changed`, nor open the gate that it would close."""
+    try:
+        before = settings.with_repo_file(change.before.read(REPO_FILE))
+    except MihenkError:
+        before = settings.with_repo_file(None)
+    kept: dict[str, object] = {"rules.policy-changed.paths": {}}
+    levels = [severity_of("policy-changed", path, s) for s in (before, settings) for path in paths]
+    if any(levels):
+        kept["rules.policy-changed.severity"] = highest(*filter(None, levels))
+    else:
+        kept["rules.policy-changed.severity"] = "off"
+    if gates := list(filter(None, map(gate_of, (before, settings)))):
+        kept["review.fail_on"] = max(gates, key=SEVERITIES.index)
+    return settings.override("the settings before the change", kept)

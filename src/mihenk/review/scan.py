@@ -1,0 +1,139 @@
+"""The rules over whole files. A scan never calls a model."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mihenk.changes import Skipped
+from mihenk.errors import MihenkError
+from mihenk.findings import Finding, in_order
+from mihenk.git.content import read_file
+from mihenk.git.listing import files_under
+from mihenk.git.repository import Repository, discover_if_any
+from mihenk.git.trees import FolderTree
+from mihenk.review.describe import FileText, describe
+from mihenk.review.excuses import Excuses
+from mihenk.review.options import Options
+from mihenk.review.policy import Policy
+from mihenk.review.result import Excused, Review
+from mihenk.review.rule_pass import gate_of, hits_in_file
+from mihenk.review.selection import left_out_by_content
+from mihenk.review.suppressions import Suppressions
+from mihenk.rules.rule import Project
+from mihenk.text import count, decode
+
+# Below this many files, starting more processes costs more than it saves.
+_FILES_FOR_WORKERS = 40
+_SECONDS_BETWEEN_NEWS = 2.0
+
+
+class Target(NamedTuple):
+    root: Path  # findings' paths and the policy start here
+    repo: Repository | None
+    places: tuple[str, ...]  # the files and folders that were named, from the root
+
+    def covers(self, path: str) -> bool:
+        return any(p in (".", path) or path.startswith(f"{p}/") for p in self.places)
+
+
+class _Scanned(NamedTuple):
+    findings: Sequence[Finding] = ()
+    excused: Excused = Excused()
+    skipped: Skipped | None = None
+    notices: Sequence[str] = ()
+
+
+def find_target(paths: Sequence[str]) -> Target:
+    """The project that holds these paths; with none, the current folder."""
+    places = [Path(path).resolve() for path in paths or ["."]]
+    for typed, place in zip(paths, places, strict=False):
+        if not place.exists():
+            raise MihenkError(f"there is no file or folder {typed}", "Check the path.")
+    common = Path(os.path.commonpath([p if p.is_dir() else p.parent for p in places]))
+    repo = discover_if_any()
+    if not (repo and common.is_relative_to(repo.root)):
+        repo = discover_if_any(common)
+    # A folder's own name stays in the paths, as it may be what marks them as tests.
+    around = Path.cwd() if common.is_relative_to(Path.cwd()) else common.parent
+    root = repo.root if repo else around
+    return Target(root, repo, tuple(place.relative_to(root).as_posix() for place in places))
+
+
+def scan(target: Target, policy: Policy, options: Options) -> Review:
+    began = last_news = time.monotonic()
+    paths = sorted(filter(options.wanted, set(_files_of(target))))
+    scanner = _Scanner(target, policy, Excuses(policy.baseline, options.accepted))
+    findings: list[Finding] = []
+    notices: list[str] = []
+    skipped, excused = [], Excused()
+    for done, scanned in enumerate(_scan_all(scanner, paths), 1):
+        findings += scanned.findings
+        skipped += [scanned.skipped] if scanned.skipped else []
+        notices += scanned.notices
+        excused = excused.plus(scanned.excused)
+        if time.monotonic() - last_news > _SECONDS_BETWEEN_NEWS:
+            last_news = time.monotonic()
+            options.progress(f"scanned {done:,} of {count(len(paths), 'file')}")
+    if not any(map(scanner.project.is_test, paths)):
+        notices.append("no test file was found. Add yours with the setting review.test_paths")
+    return Review(
+        findings=tuple(in_order(findings)),
+        files=len(paths) - len(skipped),
+        skipped=tuple(skipped),
+        lang=policy.settings["lang"],
+        fail_on=gate_of(policy.settings),
+        seconds=time.monotonic() - began,
+        excused=excused,
+        notices=tuple(notices),
+    )
+
+
+def _files_of(target: Target) -> Iterator[str]:
+    for place in target.places:
+        if (target.root / place).is_dir():
+            prefix = "" if place == "." else f"{place}/"
+            yield from (prefix + name for name in files_under(target.root / place))
+        else:
+            yield place
+
+
+class _Scanner:
+    def __init__(self, target: Target, policy: Policy, excuses: Excuses) -> None:
+        self._root, self._policy, self._excuses = target.root, policy, excuses
+        self.project = Project(policy.settings, FolderTree(target.root, target.repo))
+
+    def __call__(self, path: str) -> _Scanned:
+        file = self._read(path)
+        if isinstance(file, Skipped):
+            # Of other files a scan only reads for secrets, which is not worth failing over.
+            unchecked = file.unchecked and self.project.is_test(path)
+            return _Scanned(skipped=file._replace(unchecked=unchecked))
+        hits, skipped = hits_in_file(file, self.project)
+        if not hits:
+            return _Scanned(skipped=skipped)
+        suppressions = Suppressions(file)
+        kept, excused = self._excuses.sift(
+            describe(hits, file, self._policy.settings), suppressions
+        )
+        return _Scanned(kept, excused, skipped, suppressions.complaints())
+
+    def _read(self, path: str) -> FileText | Skipped:
+        if skip := self._policy.left_out(path):
+            return skip
+        try:
+            content = read_file(self._root / path)
+        except OSError as error:
+            return Skipped(path, f"unreadable: {error.strerror}", unchecked=True)
+        if content is None:
+            return Skipped(path, "symbolic link")
+        return left_out_by_content(path, content) or FileText(path, decode(content.data))
+
+
+def _scan_all(scanner: _Scanner, paths: list[str]) -> Iterator[_Scanned]:
+    if len(paths) < _FILES_FOR_WORKERS:
+        return map(scanner, paths)
+    from mihenk.review.workers import map_in_processes
+
+    return map_in_processes(scanner, paths)
