@@ -1,5 +1,6 @@
 """The checker: a fresh conversation that may look at a copy of the work, and change nothing."""
 
+import contextlib
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ from mihenk.providers.base import (
     Workspace,
 )
 from mihenk.secrets import mask
+from mihenk.text import one_line
 
 # With more images than this, some vendors refuse large ones; and a request may be 20 MB, encoded.
 MOST_IMAGES = 20
@@ -60,7 +62,8 @@ def grade(
     A checker that fails raises nothing: the measured results stay, and `grading` says why.
     """
     require_tools(provider)
-    progress(f"asking the checker: {provider.name}, with {provider.credential()}")
+    with contextlib.suppress(ProviderError):  # asking raises it again, and then it is recorded
+        progress(f"asking the checker: {provider.name}, with {provider.credential()}")
     with tempfile.TemporaryDirectory(prefix="mihenk-checker-") as name:
         copy = make_copy(Path(name).resolve(), rubric, audit.captures, folder)
         opinions, grading = _ask(provider, audit, rubric, copy, max_cost_usd)
@@ -127,9 +130,9 @@ def _request(audit: Audit, rubric: Rubric, copy: Copy, complaint: str) -> Reques
         rubric=rubric,
         audit=audit,
         attached={image.name for image in images},
-        sources=copy.sources,
+        sources=[one_line(name) for name in copy.sources],
         most_listed=_FILES_LISTED,
-        too_large=copy.too_large,
+        too_large=[one_line(name) for name in copy.too_large],
         complaint=complaint,
     )
     system = templates.render(__package__, "checker-system.md", has_page=bool(audit.captures))

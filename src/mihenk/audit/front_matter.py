@@ -2,31 +2,16 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from mihenk.browser.plan import (
-    Plan,
-    Scenario,
-    Site,
-    Step,
-    parse_network_delay,
-    parse_steps,
-    parse_viewport,
-)
 from mihenk.errors import MihenkError
-from mihenk.text import shorten, suggest
+from mihenk.text import one_line, shorten, suggest
 
 FORMAT_VERSION = "1"
-MOST_SCENARIOS = 50
-_SITE_KEYS = ("serve", "start", "url")
-_CAPTURE_KEYS = ("viewport", "network_delay")
-_SCENARIO_KEYS = ("open", "setup", "action", *_CAPTURE_KEYS)
 KEYS = (
-    *("version", *_SITE_KEYS, "prepare", "copy", *_CAPTURE_KEYS),
+    *("version", "serve", "start", "url", "prepare", "copy", "viewport", "network_delay"),
     *("login", "scenarios", "gates", "source", "protect"),
 )
 _NULL = "tag:yaml.org,2002:null"
@@ -95,9 +80,21 @@ class Value(NamedTuple):
             fields[key] = value
         return fields
 
-    def plain(self) -> str | None:
-        """The text exactly as written, or None for a list or a mapping."""
-        return self.node.value if isinstance(self.node, yaml.ScalarNode) else None
+    def is_mapping(self) -> bool:
+        return isinstance(self.node, yaml.MappingNode)
+
+    def verbatim(self) -> str:
+        """A selector or typed text, of which YAML must have taken no part for its own syntax."""
+        start, end = self.node.start_mark, self.node.end_mark
+        source = start.buffer or ""
+        lost = re.compile(r"[ \t]+#[^\s#].*").match(source, end.pointer)
+        if isinstance(self.node, yaml.ScalarNode) and (self.node.style or not lost):
+            return str(self.node.value)
+        written = shorten(one_line(source[start.pointer : lost.end() if lost else end.pointer]), 60)
+        raise self.error(
+            f"`{self.key}: {written}` needs quotes",
+            f"YAML takes [ for a list and # for a comment. Write `{self.key}: '{written}'`.",
+        )
 
     def error(self, message: str, hint: str) -> MihenkError:
         return MihenkError(f"{self.where}: {message}", hint)
@@ -137,36 +134,15 @@ def split(text: str, name: str) -> tuple[dict[str, Value], str]:
     return front.fields(KEYS), body
 
 
-def plan_of(fields: dict[str, Value], folder: Path) -> Plan | None:
-    """What to capture, as yet with no checks. None for a rubric with no page."""
-    site = _site(fields, folder)
-    usual = _with_capture_keys(Scenario("page", site.where if site else ""), fields)
-    written = fields["scenarios"].pairs() if "scenarios" in fields else []
-    scenarios = tuple(_scenario(value, usual) for value in written[:MOST_SCENARIOS])
-    login = _steps(fields.get("login"))
-    if len(written) > MOST_SCENARIOS:
-        raise written[MOST_SCENARIOS].error(
-            f"more than {MOST_SCENARIOS} scenarios", "Split the rubric in two."
-        )
-    names = [scenario.name.lower() for scenario in scenarios]
-    for position, value in enumerate(written):
-        if names[position] in names[:position]:
-            raise value.error(f"two scenarios are named `{value.key}`", "Rename one of them.")
-    if site:
-        return Plan(site, scenarios or (usual,), login)
-    if scenarios or login:
-        value = fields["scenarios" if scenarios else "login"]
-        raise value.error(f"`{value.key}` needs a page", "Add `serve`, `start` or `url`.")
-    return None
-
-
 def _compose(text: str, name: str) -> yaml.Node | None:
     try:
         node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         lines = text.rstrip().split("\n")
-        mark = error.context_mark if "end" in str(error.problem).split()[-1] else error.problem_mark
-        line = min((mark or error.problem_mark).line, len(lines) - 1)  # type: ignore[union-attr]
+        marks = [mark for mark in (error.context_mark, error.problem_mark) if mark]
+        # A quote or bracket that is left open comes to light only on a later line.
+        left_open = isinstance(error, yaml.scanner.ScannerError) or "flow" in str(error.context)
+        line = min(marks[0 if left_open else -1].line, len(lines) - 1)
         raise MihenkError(
             f"{name}:{line + 1}: invalid YAML at `{shorten(lines[line].strip(), 60)}`: "
             f"{error.problem}",
@@ -178,55 +154,3 @@ def _compose(text: str, name: str) -> yaml.Node | None:
     except RecursionError as error:
         raise MihenkError(f"{name}:1: the front matter nests too deeply", "Flatten it.") from error
     return node
-
-
-def _site(fields: dict[str, Value], folder: Path) -> Site | None:
-    given = {key: fields[key].text() for key in _SITE_KEYS if key in fields}
-    if not given:
-        return None
-    first, *others = given
-    if first == "serve" and others:
-        raise fields[others[0]].error(f"`{others[0]}` cannot go with `serve`", "Keep one of them.")
-    if "url" in given and not re.match(r"(?i)https?://[^\s/]", given["url"]):
-        raise fields["url"].error(
-            f"`{given['url']}` is not an address", "Write it like http://localhost:3000."
-        )
-    return Site(folder, fields[first].where, **given)
-
-
-def _scenario(value: Value, usual: Scenario) -> Scenario:
-    # The name is also a folder's, and stands in citations of evidence.
-    if not re.fullmatch(r"[^\W_][\w -]{0,59}", value.key):
-        raise value.error(
-            f"`{shorten(value.key, 70)}` cannot name a scenario",
-            "Use up to 60 letters, digits, spaces and dashes.",
-        )
-    fields = value._replace(key=f"the scenario `{value.key}`").fields(_SCENARIO_KEYS)
-    return replace(
-        _with_capture_keys(usual, fields),
-        name=value.key,
-        where=fields.get("open", value).where,
-        open=fields["open"].text() if "open" in fields else usual.open,
-        setup=_steps(fields.get("setup")),
-        action=_steps(fields.get("action")),
-    )
-
-
-def _with_capture_keys(scenario: Scenario, fields: dict[str, Value]) -> Scenario:
-    if size := fields.get("viewport"):
-        scenario = replace(scenario, viewport=parse_viewport(size.text(), size.where))
-    if delay := fields.get("network_delay"):
-        delay_ms = parse_network_delay(delay.text(), delay.where)
-        scenario = replace(scenario, network_delay_ms=delay_ms)
-    return scenario
-
-
-def _steps(value: Value | None) -> tuple[Step, ...]:
-    steps = []
-    for entry in value.entries() if value else ():
-        for step in entry._replace(key="a step").pairs():
-            argument: object = step.plain()
-            if isinstance(step.node, yaml.MappingNode):
-                argument = {field.key: field.plain() for field in step.pairs()}
-            steps += parse_steps(step.key.lower(), argument, step.where)
-    return tuple(steps)

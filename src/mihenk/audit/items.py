@@ -155,9 +155,13 @@ class Body:
 
 
 def without_comments(text: str) -> str:
-    """The text less its HTML comments. Every line keeps its number."""
-    closed, end, rest = text.rpartition("-->")
-    return re.sub(r"(?s)<!--.*?-->", lambda found: "\n" * found[0].count("\n"), closed + end) + rest
+    """The text less the HTML comments outside its code spans. Every line keeps its number."""
+
+    def blanked(found: re.Match[str]) -> str:
+        return found[0] if found["comment"] is None else "\n" * found[0].count("\n")
+
+    # A comment that is never closed matches to the end, so that it is searched only once.
+    return re.sub(r"(?s)`[^`\n]*`|<!--.*?(?:(?P<comment>-->)|\Z)", blanked, text)
 
 
 def _as_meant(text: str) -> str:
@@ -167,7 +171,7 @@ def _as_meant(text: str) -> str:
     """
     text = re.sub(r"(?m)^([ \t]*)[•◦▪●]\s?", r"\1- ", without_comments(text))
     return re.sub(
-        r"(?m)^(\d{1,3})([.)])(?:[ \xa0]|(?=\t|[^\W\d]))",
+        r"(?m)^(\d{1,3})([.)])(?: |(?=\t|[^\W\d]))",
         lambda marker: f"{'1'.zfill(len(marker[1]))}{marker[2]} ",
         text,
     )

@@ -10,6 +10,7 @@ from mihenk.audit.items import Item
 from mihenk.audit.results import Audit, Base, ItemResult, Reading, Status
 from mihenk.audit.rubric import Rubric
 from mihenk.browser.capture import capture
+from mihenk.browser.chromium import find_browser, require_extra
 from mihenk.browser.evidence import Evidence
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
@@ -24,11 +25,25 @@ def audit(
     rubric: Rubric, folder: Path, settings: Settings, provider: Provider | None, progress: Progress
 ) -> Audit:
     """Judge every item, whatever the gates say. The evidence goes into `folder`."""
+    require_means(rubric, settings, provider)
+    gates = commands.run_gates(rubric, settings, progress)
+    try:
+        measured = replace(measure(rubric, folder, settings, progress), gates=gates)
+    except MihenkError as error:
+        # A failed build is the likeliest reason that there is no page.
+        failed = [f"`{g.command}` {g.reason}" for g in gates if g.status is Status.FAIL]
+        error.hint += f" Before that, the gate {failed[0]}." if failed else ""
+        raise
+    return checker.grade(measured, rubric, folder, provider, progress) if provider else measured
+
+
+def require_means(rubric: Rubric, settings: Settings, provider: Provider | None) -> None:
+    """Refuse now, before any slow command has run, what would stop the audit later."""
     if provider:
         checker.require_tools(provider)
-    gates = commands.run_gates(rubric, settings, progress)
-    measured = replace(measure(rubric, folder, settings, progress), gates=gates)
-    return checker.grade(measured, rubric, folder, provider, progress) if provider else measured
+    if rubric.plan:
+        require_extra()
+        find_browser(settings["audit.browser"])
 
 
 def measure(rubric: Rubric, folder: Path, settings: Settings, progress: Progress) -> Audit:
@@ -57,8 +72,7 @@ def audit_with_base(
 ) -> tuple[Audit, Base]:
     """Audit the working tree, and a revision by the same rubric."""
     require_own_page(rubric, "--base")
-    if provider:
-        checker.require_tools(provider)
+    require_means(rubric, settings, provider)
     commit = commit_of(repo, revision)
 
     def base_progress(message: str) -> None:

@@ -19,7 +19,7 @@ def new_folder(repo: Repository | None) -> Path:
     audits.mkdir(parents=True, exist_ok=True)
     for old in sorted(audits.iterdir(), reverse=True)[KEPT - 1 :]:
         shutil.rmtree(old, ignore_errors=True)
-    return Path(tempfile.mkdtemp(prefix=f"{datetime.now(UTC):%Y%m%d-%H%M%S}-", dir=audits))
+    return Path(tempfile.mkdtemp(prefix=f"{datetime.now(UTC):%Y%m%d-%H%M%S.%f}-", dir=audits))
 
 
 def chosen_folder(path: Path) -> Path:

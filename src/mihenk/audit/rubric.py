@@ -5,13 +5,14 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from mihenk import secrets
-from mihenk.audit import front_matter
+from mihenk.audit import front_matter, planning
 from mihenk.audit.front_matter import Written
 from mihenk.audit.items import Body, Item, without_comments
 from mihenk.browser.plan import Plan
+from mihenk.browser.private import PrivateValues
 from mihenk.errors import MihenkError
 from mihenk.patterns import PathTest, matcher
 from mihenk.text import decode
@@ -47,11 +48,11 @@ class Rubric:
 
     def mask(self, text: str) -> str:
         """The text without secrets, nor the values that `login` reads from the environment."""
-        written = " ".join(f"{s.target} {s.text}" for s in self.plan.login) if self.plan else ""
-        values = {os.environ.get(name, "") for name in re.findall(r"\$\{(\w+)\}", written)}
-        for value in sorted(filter(None, values), key=len, reverse=True):
-            text = text.replace(value, "[masked]")
-        return secrets.mask(text)
+        return self._private.mask(text)
+
+    @cached_property
+    def _private(self) -> PrivateValues:
+        return PrivateValues(self.plan.login if self.plan else ())
 
 
 def read_rubric(path: Path, root: Path | None = None) -> Rubric:
@@ -75,8 +76,10 @@ def read_rubric(path: Path, root: Path | None = None) -> Rubric:
 
 
 def parse_rubric(text: str, name: str, folder: Path, root: Path) -> Rubric:
-    fields, markdown = front_matter.split(re.sub(r"\r\n?", "\n", text), name)
-    plan = front_matter.plan_of(fields, folder)
+    # Some keyboards type a no-break space by accident, after the key that gives # or a backtick.
+    plain = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")
+    fields, markdown = front_matter.split(plain, name)
+    plan = planning.plan_of(fields, folder)
     scenarios = tuple(scenario.name for scenario in plan.scenarios) if plan else ()
     body = Body(name, scenarios).read(markdown)
 

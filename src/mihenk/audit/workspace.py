@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from mihenk.audit.rubric import Rubric
 from mihenk.browser.evidence import Evidence
 from mihenk.config.settings import read_if_present
 from mihenk.git.listing import files_under
-from mihenk.patterns import matcher
+from mihenk.patterns import PathTest, matcher
 from mihenk.secrets import holds_secrets
 from mihenk.text import decode
 
@@ -30,6 +30,7 @@ _FOR_AGENTS = (
     *("*.instructions.md", "*.prompt.md", "**/.github/agents", "**/.github/skills"),
     *("**/.github/hooks", ".git", ".husky", ".githooks", ".ignore", ".rgignore"),
 )
+_EVIDENCE = r"(?:facts\.json|(?:before|after|during-\d+)\.png)"
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
@@ -75,8 +76,11 @@ def _sources(rubric: Rubric, captures: Sequence[Evidence], folder: Path) -> dict
     """The real file behind each name that the checker may read, those nearest the rubric first."""
     root = rubric.root.resolve()
     is_wanted = rubric.matcher(rubric.source) if rubric.source else lambda _name: True
-    is_withheld = _withheld(rubric, captures, folder)
-    names = [name for name in files_under(root) if is_wanted(name) and not is_withheld(name)]
+    listed = files_under(root)
+    is_withheld, is_output = _withheld(rubric, captures), _from_audits(listed, root, folder)
+    names = [
+        name for name in listed if is_wanted(name) and not (is_withheld(name) or is_output(name))
+    ]
     near = f"{rubric.folder.relative_to(rubric.root).as_posix()}/"
     names.sort(key=lambda name: not name.startswith(near))
     # A link is followed only to a file that the checker could read anyway.
@@ -85,25 +89,31 @@ def _sources(rubric: Rubric, captures: Sequence[Evidence], folder: Path) -> dict
     return {name: path for name, path in real.items() if path in admitted and path.is_file()}
 
 
-def _withheld(rubric: Rubric, captures: Sequence[Evidence], folder: Path) -> Callable[[str], bool]:
+def _withheld(rubric: Rubric, captures: Sequence[Evidence]) -> PathTest:
     is_for_agents = matcher(_FOR_AGENTS)
     is_ignored = matcher((read_if_present(rubric.root / ".mihenkignore") or "").split("\n"))
     copied = [path for entry in rubric.copy for path in copied_paths(rubric, entry, rubric.root)]
-    # An earlier report would show the checker an earlier verdict.
-    reports = os.path.relpath(folder.resolve(), rubric.root.resolve())
-    places = tuple(f"{path}/" for path in (*copied, reports))
+    places = tuple(f"{path}/" for path in copied)
     scenarios = "|".join(re.escape(capture.scenario) for capture in captures)
-    like_evidence = re.compile(
-        rf"(?i)(?:{scenarios})(?:/(?:facts\.json|(?:before|after|during-\d+)\.png)(?:/.*)?)?"
-    )
+    like_evidence = re.compile(rf"(?i)(?:{scenarios})(?:/{_EVIDENCE}(?:/.*)?)?")
     return lambda name: (
         holds_secrets(name)
         or is_for_agents(name.lower())
         or is_ignored(name)
         or f"{name}/".startswith(places)
-        or (reports == "." and name in (REPORT_FILE, JSON_FILE))
         or bool(like_evidence.fullmatch(name))
     )
+
+
+def _from_audits(names: Sequence[str], root: Path, current: Path) -> PathTest:
+    """What audits wrote into the project, which would show the checker an earlier verdict."""
+    reports = ((root / name).parent for name in names if os.path.basename(name) == REPORT_FILE)
+    folders = {current.resolve(), *(each for each in reports if (each / JSON_FILE).is_file())}
+    within = "|".join(re.escape(f"{folder}/") for folder in folders)
+    written = re.compile(
+        rf"(?:{within})(?:{REPORT_FILE}|{JSON_FILE}|.+/(?:{_EVIDENCE}|film/[^/]+\.jpg))"
+    )
+    return lambda name: bool(written.fullmatch(f"{root}/{name}"))
 
 
 def _masked(path: Path, rubric: Rubric) -> bytes | None:

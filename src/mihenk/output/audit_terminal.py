@@ -1,4 +1,4 @@
-"""An audit in the terminal: each item, and its reason beneath."""
+"""An audit in the terminal: one line an item, or its reason beneath it where that is too long."""
 
 from pathlib import Path
 
@@ -43,7 +43,7 @@ def item_lines(item: ItemResult, style: Style, change: Change | None = None) -> 
 def gate_lines(gate: GateResult, style: Style) -> list[str]:
     said = [line for line in gate.output.split("\n") if line.strip()][-_OUTPUT_LINES:]
     detail = "\n".join(said) if gate.status is Status.FAIL else ""
-    return _entry(gate.status, "$", f"{gate.command} {gate.reason}", detail, style)
+    return _entry(gate.status, "$", f"{gate.command} ({gate.reason})", detail, style)
 
 
 def _entry(status: Status, label: str, text: str, detail: str, style: Style) -> list[str]:
@@ -52,6 +52,8 @@ def _entry(status: Status, label: str, text: str, detail: str, style: Style) -> 
     first, *rest = style.wrap(mask(one_line(text)), len(margin))
     details = style.wrap(mask(detail), len(margin)) if detail else []
     look = ("dim",) if status is Status.PASS else (COLOURS[status],)
+    if not rest and len(details) == 1 and len(f"{margin}{first} – {details[0]}") <= style.width:
+        first += " – " + style.paint(details.pop(), *look)
     return [
         f"{style.paint(mark, 'bold', COLOURS[status])} {label:>2}  {first}",
         *(margin + line for line in rest),
