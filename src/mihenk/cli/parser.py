@@ -2,6 +2,7 @@
 
 import argparse
 from importlib import import_module
+from itertools import pairwise
 from typing import NoReturn
 
 from mihenk import __version__
@@ -37,6 +38,11 @@ class Parser(argparse.ArgumentParser):
 
 
 def parse(words: list[str]) -> argparse.Namespace:
+    # argparse would take a revision, path or command after `--prove` for its optional number.
+    words = [
+        "--prove=" if word == "--prove" and not following.isdecimal() else word
+        for word, following in pairwise([*words, ""])
+    ]
     if words and words[0] in COMMANDS:
         return _parse_own(words[0], words[1:])
     parser = _own_parser(DEFAULT_COMMAND, "mihenk")

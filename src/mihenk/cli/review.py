@@ -50,6 +50,7 @@ def run_on(
         )
     elif policy.settings["provider"] == "none" and not args.no_model:
         console.notice("no model is set, so only the rules ran. Add one with `mihenk setup`.")
+    result = reviewing.proven(result, repo.root, comparison.target, policy, args)
     if args.update_baseline:
         result = reviewing.adopt(result, repo.root, outdated=lambda _path: False)
     return reviewing.deliver(result, policy, args)

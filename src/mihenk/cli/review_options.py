@@ -50,9 +50,23 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
         metavar="REV",
         help="take settings, ignores, baseline and guidance from this revision",
     )
+    gate.add_argument(
+        "--prove",
+        metavar="N",
+        nargs="?",
+        type=_most_runs,
+        help="run the tests that flaky rules flag, under stress, at most N times each",
+    )
     output = add_output_options(parser, *formats.FORMATS)
     add_lang_option(output)
     add_asking_options(parser)
+
+
+def _most_runs(text: str) -> int:
+    """Zero stands for `prove`'s own default."""
+    from mihenk.cli.prove import runs
+
+    return runs(text) if text else 0
 
 
 def add_filter_options(parser: argparse.ArgumentParser) -> None:

@@ -32,13 +32,35 @@ def policy_for(args: argparse.Namespace, root: Path, repo: Repository | None) ->
     return policy
 
 
+def proven(
+    review: Review, root: Path, revision: str, policy: Policy, args: argparse.Namespace
+) -> Review:
+    """The review with proof, if `--prove` asks for it. Nothing else makes a review run code."""
+    if args.prove is None:
+        return review
+    from mihenk.prove.proving import Options
+    from mihenk.review.proof import with_proof
+
+    try:
+        with console.progress() as progress:
+            options = Options(runs=args.prove or None, progress=progress)
+            findings = with_proof(review.findings, root, revision, policy.settings, options)
+    except KeyboardInterrupt:
+        deliver(review, policy, args)
+        raise
+    except MihenkError as error:
+        return review._replace(notices=(*review.notices, f"nothing was proven: {error}"))
+    return review._replace(findings=tuple(findings))
+
+
 def adopt(review: Review, root: Path, outdated: PathTest) -> Review:
     """Put the review's findings in the baseline, and so out of the review."""
-    total = baseline.update(root, review.findings, outdated=outdated)
+    total = baseline.update(root, (*review.findings, *review.unmerged), outdated=outdated)
     console.notice(f"{BASELINE_FILE} now holds {count(total, 'finding')}. Commit it to share it.")
     kept = tuple(f for f in review.findings if f.rule == "policy-changed")
     adopted = len(review.findings) - len(kept)
-    return review._replace(findings=kept, excused=review.excused._replace(baselined=adopted))
+    excused = review.excused._replace(baselined=adopted)
+    return review._replace(findings=kept, unmerged=(), excused=excused)
 
 
 def deliver(review: Review, policy: Policy, args: argparse.Namespace) -> Exit:

@@ -5,6 +5,7 @@ import argparse
 from mihenk.cli import console, reviewing
 from mihenk.cli.review_options import add_review_options, options_of
 from mihenk.errors import Exit
+from mihenk.git.revisions import WORKTREE
 from mihenk.review.scan import find_target, scan
 
 EXAMPLES = (
@@ -28,6 +29,7 @@ def run(args: argparse.Namespace) -> Exit:
     with console.progress() as progress:
         options = options_of(args, target.root, progress)
         result = scan(target, policy, options)
+    result = reviewing.proven(result, target.root, WORKTREE, policy, args)
     if args.update_baseline:
         unread = {skip.file for skip in result.unchecked}
         result = reviewing.adopt(

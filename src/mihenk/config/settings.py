@@ -111,13 +111,14 @@ def parse(text: str | None, origin: str) -> dict[str, Any]:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise MihenkError(f"{origin} is not valid TOML: {error}", "Mend the file.") from error
-    version = table.pop("version", FORMAT_VERSION)
+    values = dict(_flatten(table))
+    version = values.pop("version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise MihenkError(
             f"{origin} has version {version!r}, and this mihenk reads version {FORMAT_VERSION}",
             "Upgrade mihenk, or correct the version.",
         )
-    return {name: check(name, value, origin) for name, value in _flatten(table)}
+    return {name: check(name, value, origin) for name, value in values.items()}
 
 
 def check(name: str, value: object, origin: str) -> Any:

@@ -61,7 +61,10 @@ class Repository(NamedTuple):
     def resolve(self, revision: str) -> str | None:
         """The object that a revision names, if there is one."""
         verify = ("rev-parse", "--quiet", "--verify", "--end-of-options", revision)
-        return self.text(*verify, ok=(0, 1, 128)) or None
+        try:
+            return self.text(*verify)
+        except GitError:
+            return None
 
 
 def discover(folder: Path | None = None) -> Repository:

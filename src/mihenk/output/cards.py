@@ -91,6 +91,6 @@ def _summary(review: Review, view: View, labels: Labels, hidden: int) -> list[st
     summary += lines(labels.incomplete(review), "yellow")
     summary += lines(labels.closed(review), "bold", "red")
     if view.waiver and 0 < len(review.closing) <= _MOST_WAIVED:
-        command = view.waiver([finding.fingerprint for finding in review.closing])
+        command = view.waiver(review.to_waive)
         summary += [labels("waive"), "  " + inert(mask(command))]
     return summary

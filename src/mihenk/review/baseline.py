@@ -58,7 +58,6 @@ def update(root: Path, findings: Iterable[Finding], *, outdated: PathTest) -> in
     # One entry a line, in a fixed order, keeps diffs and merges small.
     ordered = sorted(entries.values(), key=lambda e: (str(e.get("file")), e["fingerprint"]))
     rows = ",".join(f"\n  {json.dumps(entry, ensure_ascii=False)}" for entry in ordered)
-    write_atomically(
-        root / BASELINE_FILE, f'{{"version": {FORMAT_VERSION}, "findings": [{rows}\n]}}\n'
-    )
+    text = f'{{"version": {FORMAT_VERSION}, "findings": [{rows}\n]}}\n'
+    write_atomically(root / BASELINE_FILE, text)
     return len(entries)

@@ -44,7 +44,11 @@ def review(repo: Repository, comparison: Comparison, policy: Policy, options: Op
         findings, run, unread = ask_model(reading.files, policy, repo.data_dir, options)
         result = result._replace(findings=(*result.findings, *findings), model=run, unread=unread)
     result = _excuse(result, reading, texts, policy, options)
-    return result._replace(findings=tuple(merge(result.findings)), seconds=time.monotonic() - began)
+    return result._replace(
+        findings=tuple(merge(result.findings)),
+        unmerged=tuple(finding for finding in result.findings if finding.source == "model"),
+        seconds=time.monotonic() - began,
+    )
 
 
 def _withheld(reading: Reading) -> list[Skipped]:

@@ -43,11 +43,19 @@ class Review(NamedTuple):
     unread: tuple[Skipped, ...] = ()
     tolerates_model_error: bool = False
     notices: tuple[str, ...] = ()
+    # The model's findings under their own fingerprints, which a merged card does not show.
+    unmerged: tuple[Finding, ...] = ()
 
     @property
     def closing(self) -> list[Finding]:
         """The findings that close the gate."""
-        return [f for f in self.findings if self.fail_on and at_least(f.severity, self.fail_on)]
+        return list(filter(self._closes, self.findings))
+
+    @property
+    def to_waive(self) -> list[str]:
+        """The fingerprints that would have to be accepted for the gate to open."""
+        closing = filter(self._closes, (*self.findings, *self.unmerged))
+        return list(dict.fromkeys(finding.fingerprint for finding in closing))
 
     @property
     def unchecked(self) -> list[Skipped]:
@@ -66,3 +74,6 @@ class Review(NamedTuple):
         if self.complete or (self.tolerates_model_error and not self.unchecked):
             return Exit.PASSED
         return Exit.ERROR
+
+    def _closes(self, finding: Finding) -> bool:
+        return self.fail_on is not None and at_least(finding.severity, self.fail_on)

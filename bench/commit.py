@@ -1,0 +1,134 @@
+"""How long a review with no model takes, as ratios within one run. Exits 1 on a missed target."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+MIHENK = [str(Path(sys.executable).with_name("mihenk")), "--no-model"]
+BARE_PYTHON = [sys.executable, "-c", "pass"]
+GITS_SHARE = ["git", "diff", "--cached", "--raw"]
+
+# Each block is ten lines. Every tenth test also has a sleep, which is a finding.
+BLOCKS = {
+    "tests/test_{file}.py": "def test_order_{n}(shop):\n    order = shop.order({n})\n"
+    "    order.add('tea', 2)\n    order.submit()\n    {wait}\n    assert order.paid\n"
+    "    assert order.total == {n}\n    assert order.lines == ['tea']\n\n\n",
+    "shop/{file}.py": "def total_{n}(lines):\n    total = {n}\n    for line in lines:\n"
+    "        if line.free:\n            continue\n        total += line.price\n"
+    "    log(total)\n    return total\n\n\n",
+    "web/{file}.test.ts": "test('order {n}', async () => {{\n  const order = make({n});\n"
+    "  order.add('tea', 2);\n  await order.submit();\n  {wait};\n  expect(order.paid).toBe(true);\n"
+    "  expect(order.total).toBe({n});\n  expect(order.lines).toEqual(['tea']);\n}});\n\n",
+    "web/{file}.ts": "export function total{n}(lines: Line[]) {{\n  let total = {n};\n"
+    "  for (const line of lines) {{\n    if (line.free) continue;\n    total += line.price;\n"
+    "  }}\n  log(total);\n  return total;\n}}\n\n",
+}
+SLEEPS = {".py": "time.sleep(2)", ".ts": "await new Promise((done) => setTimeout(done, 500))"}
+
+
+def git(repo: Path, *args: str, stdin: str = "") -> str:
+    identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.invalid")
+    command = ["git", "-C", str(repo), *identity, *args]
+    return subprocess.check_output(command, input=stdin, text=True).strip()
+
+
+def write_files(repo: Path, files: int, numbers: range) -> None:
+    for index in range(files):
+        name, block = list(BLOCKS.items())[index % len(BLOCKS)]
+        path = repo / name.format(file=f"part{index}")
+        waits = {n: SLEEPS[path.suffix] if n % 20 == 1 else "order.settle()" for n in numbers}
+        heading = "import time\n" if path.suffix == ".py" else ""
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(heading + "".join(block.format(n=n, wait=waits[n]) for n in numbers))
+    git(repo, "add", "--ignore-removal", ".")
+
+
+def staged_change(repo: Path, files: int, lines: int, other_files: int = 0) -> Path:
+    """Files that double in size: a new block goes in after each old one."""
+    repo.mkdir()
+    git(repo, "init", "--quiet")
+    blob = git(repo, "hash-object", "-w", "--stdin", stdin="other\n")
+    others = "".join(f"100644 {blob}\tother/{n // 100}/{n}.py\n" for n in range(other_files))
+    git(repo, "update-index", "--index-info", stdin=others)
+    blocks = 2 * lines // files // 10
+    write_files(repo, files, range(0, blocks, 2))
+    git(repo, "commit", "--quiet", "--message", "Before")
+    write_files(repo, files, range(blocks))
+    return repo
+
+
+def run(command: list[str], folder: Path) -> tuple[float, float]:
+    """Seconds, and peak megabytes."""
+    began = time.perf_counter()
+    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    _pid, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
+    return time.perf_counter() - began, kilobytes / 1024
+
+
+def medians(rounds: int, *jobs: tuple[list[str], Path]) -> list[float]:
+    """The jobs take turns, so that a busy moment falls on all of them."""
+    times = [[run(*job)[0] for job in jobs] for _ in range(rounds + 1)][1:]
+    return [statistics.median(own) for own in zip(*times, strict=True)]
+
+
+def report(what: str, figure: float, most: float, detail: str) -> bool:
+    verdict = "ok" if figure <= most else "MISSED"
+    print(f"{what}: {figure:.1f} (at most {most:g}: {verdict}); {detail}")
+    return figure <= most
+
+
+def ordinary_commit(scratch: Path) -> list[bool]:
+    small = staged_change(scratch / "small", 10, 1000)
+    large = staged_change(scratch / "large", 10, 1000, other_files=100_000)
+    bare, in_small, in_large, git_small, git_large = medians(
+        30,
+        (BARE_PYTHON, small),
+        *((command, repo) for command in (MIHENK, GITS_SHARE) for repo in (small, large)),
+    )
+    gits_growth = git_large - git_small
+    return [
+        report(
+            "10 files and 1,000 lines, times `python -c pass`",
+            in_small / bare,
+            10,
+            f"{in_small * 1000:.0f} ms against {bare * 1000:.0f} ms",
+        ),
+        report(
+            "the same among 100,000 files, less git's growth, times the small repository",
+            (in_large - gits_growth) / in_small,
+            1.2,
+            f"{in_large * 1000:.0f} ms, of which `git diff` grew by {gits_growth * 1000:.0f} ms",
+        ),
+    ]
+
+
+def large_change(scratch: Path, shape: str, files: int, more_files: int) -> list[bool]:
+    lesser = staged_change(scratch / f"{shape} 10k", files, 10_000)
+    greater = staged_change(scratch / f"{shape} 100k", more_files, 100_000)
+    short, long = medians(3, (MIHENK, lesser), (MIHENK, greater))
+    what = f"100,000 lines in {shape}"
+    return [
+        report(f"{what}, times 10,000", long / short, 12, f"{long:.2f} s against {short:.2f} s"),
+        report(f"{what}, megabytes", run(MIHENK, greater)[1], 500, "peak resident size"),
+    ]
+
+
+def main() -> int:
+    with tempfile.TemporaryDirectory() as scratch:
+        met = [
+            *ordinary_commit(Path(scratch)),
+            *large_change(Path(scratch), "many files", 100, 1000),
+            *large_change(Path(scratch), "one file", 1, 1),
+        ]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,7 @@
+import { expect, test } from "@playwright/test";
+
+test("the discount is shown", async ({ page }) => {
+  await page.goto("/checkout");
+  await page.waitForTimeout(2000);
+  await expect(page.getByText("5% off")).toBeVisible();
+});

@@ -1,0 +1,5 @@
+from shop.orders import total
+
+
+def test_total():
+    assert total([40, 60]) == 100

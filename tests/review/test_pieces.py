@@ -1,0 +1,81 @@
+"""Splitting a change for a model, sending the pieces and keeping the replies."""
+
+import threading
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mihenk.changes import FileChange, Hunk
+from mihenk.providers.base import Reply, Request, Usage
+from mihenk.providers.registry import connect
+from mihenk.review.model import cache
+from mihenk.review.model.batch import Batch
+from mihenk.review.model.pieces import split, tokens_in
+from mihenk.review.options import Options
+from tests.support.model_standin import Fail
+
+
+def added(path, lines):
+    numbers = range(1, len(lines) + 1)
+    text = "".join(f"{line}\n" for line in lines)
+    return FileChange(path, path, None, text, (Hunk(range(1, 1), numbers),), tuple(numbers))
+
+
+def send(standin, folder, requests, **options):
+    settings = standin.settings(**options)
+    batch = Batch(connect(settings), folder, settings, Options())
+    return batch.send([Request("system", f"piece {n}") for n in range(requests)], lambda _: None)
+
+
+@given(st.lists(st.lists(st.integers(1, 3000), min_size=1, max_size=20), max_size=5))
+def test_every_piece_fits_and_together_they_hold_everything(lengths):
+    files = [added(f"{n}.txt", ["ş" * each for each in own]) for n, own in enumerate(lengths)]
+    pieces = split(files, tokens=400)
+    assert all(tokens_in(piece.text) <= 400 for piece in pieces)
+    assert sum(piece.text.count("ş") for piece in pieces) == sum(map(sum, lengths))
+
+
+def test_an_edit_to_one_file_leaves_most_pieces_as_they_were():
+    files = [added(f"{n:02}.txt", ["some text"] * 10) for n in range(60)]
+    before = split(files, tokens=500)
+    after = split([added("00.txt", ["some text"] * 25), *files[1:]], tokens=500)
+    assert len(before) > 10
+    assert len(set(after) - set(before)) <= 2
+
+
+def test_calls_run_side_by_side_up_to_the_limit(standin, tmp_path):
+    together, running, peaks = threading.Barrier(3, timeout=60), set(), []
+
+    def answer(request):
+        running.add(request.prompt)
+        together.wait()
+        peaks.append(len(running))
+        together.wait()
+        running.remove(request.prompt)
+        return "fine"
+
+    standin.always(answer)
+    _answers, run = send(standin, tmp_path, 9, concurrency=3)
+    assert (run.error, max(peaks)) == (None, 3)
+
+
+def test_a_model_that_keeps_failing_is_not_sent_every_piece(standin, tmp_path):
+    standin.always(Fail(400))
+    answers, _run = send(standin, tmp_path, 20, concurrency=1)
+    assert len(standin.requests) == 3
+    assert all(answer.error for answer in answers)
+
+
+def test_the_cache_is_bounded(standin, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_ENTRIES", 3)
+    standin.always("fine")
+    send(standin, tmp_path, 8)
+    assert len(list((tmp_path / "cache").iterdir())) == 3
+
+
+def test_a_damaged_entry_is_a_miss(standin, tmp_path):
+    replies, provider = cache.ReplyCache(tmp_path), connect(standin.settings())
+    replies.put(provider, Request("a", "b"), Reply("fine", Usage(), "m"))
+    assert replies.get(provider, Request("a", "b")).text == "fine"
+    next((tmp_path / "cache").iterdir()).write_text('{"text')
+    assert replies.get(provider, Request("a", "b")) is None

@@ -1,0 +1,58 @@
+"""Every secret here is made up, and is put together so that this file holds none."""
+
+import pytest
+
+from mihenk import secrets
+from mihenk.rules.secret import check_file
+
+BODY = "Zq3Lm8Tw" * 12
+PRIVATE_KEY = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n{BODY}\nZq3L==\n-----END RSA KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("AWS access key", "AKIA" + BODY[:16].upper()),
+        ("AWS secret key", f"aws_secret_access_key = {BODY[:40]}"),
+        ("GitHub token", f"ghp_{BODY[:36]}"),
+        ("GitHub token", f"github_pat_{BODY[:82]}"),
+        ("GitLab token", f"glpat-{BODY[:20]}"),
+        ("Anthropic key", f"sk-ant-api03-{BODY}"),
+        ("OpenAI key", f"sk-proj-{BODY}"),
+        ("Google key", f"AIza{BODY[:35]}"),
+        ("Slack token", f"xoxb-1{BODY[:30]}"),
+        ("Stripe key", f"sk_live_{BODY[:24]}"),
+        ("npm token", f"npm_{BODY[:36]}"),
+        ("JSON web token", f"eyJ{BODY[:20]}.eyJ{BODY[:20]}.{BODY[:43]}"),
+        ("password in an address", "postgres:/" + f"/app:{BODY[:12]}@db.internal.corp/app"),
+        ("private key", PRIVATE_KEY),
+        ("private key", PRIVATE_KEY.replace("\n", "\\n")),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_known_format_is_found_and_masked_and_lines_keep_their_numbers(kind, text):
+    source = f"first\nvalue = '{text}'\nlast\n"
+    assert [(hit.line, hit.values["kind"]) for hit in check_file("a.py", source)] == [(2, kind)]
+    masked = secrets.mask(source)
+    assert "zq3l" not in masked.lower()
+    assert masked.split("\n").index("last") == source.split("\n").index("last")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AKIA" + "IOSFODNN7EXAMPLE",
+        "ghp_" + "x" * 36,
+        "postgres://app:${PASSWORD}@db.internal.corp/app",
+        "postgres://postgres:postgres@localhost/app",
+        f"class task-{BODY}",
+        "if line == '-----BEGIN RSA PRIVATE KEY-----':",
+    ],
+)
+def test_samples_and_look_alikes_are_no_finding(text):
+    assert list(check_file("a.py", text)) == []
+
+
+def test_the_users_own_key_is_masked_whatever_its_format(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "in-no-known-format")
+    assert secrets.mask("refused in-no-known-format") == "refused [masked]"
