@@ -1,0 +1,145 @@
+"""From a run that passed and one that failed, to what makes the difference.
+
+A test that fails by chance can seem to follow any stress for a while, so each suspect has to
+predict the outcome of further runs, and of more of them where runs are quick.
+"""
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+
+from mihenk.prove.model import PLAIN, Cause, Conditions, Run, Status
+from mihenk.prove.stresses import load, order, zones
+from mihenk.prove.trials import OutOfTimeError, Trials
+
+_TRIES_UNDER_LOAD, _TRIES_BY_CHANCE = 20, 200
+
+
+def explain(trials: Trials, passed: Run, failed: Run) -> Cause:
+    """One of the two is the first run, which had nothing but its seed."""
+    good, bad = passed.conditions, failed.conditions
+    try:
+        return (
+            _by_stress(trials, good, failed)
+            or _by_seed(trials, good, bad)
+            or _by_leftovers(trials, bad)
+            or _by_chance(trials, bad)
+        )
+    except OutOfTimeError:
+        cause = unpinned(bad) if bad.kind == "load" else Cause(bad.kind, bad)
+        return cause._replace(is_confirmed=False)
+
+
+def unpinned(conditions: Conditions) -> Cause:
+    """For a failure that nothing decides: the same stress, run until the test fails."""
+    loose = conditions._replace(seed=None)
+    if loose.kind == "load":
+        return Cause("load", loose, _TRIES_UNDER_LOAD)
+    return Cause("rerun", loose, _TRIES_BY_CHANCE)
+
+
+def _by_stress(trials: Trials, good: Conditions, failed: Run) -> Cause | None:
+    """A zone, a time or an order that decides the outcome, whatever the seed."""
+    bad = failed.conditions
+    if good.kind == bad.kind or "load" in (good.kind, bad.kind):
+        return None
+    if not _differ(trials, good._replace(seed=bad.seed), bad._replace(seed=good.seed)):
+        return None
+    good, bad = _narrowed(trials, good, "passed"), _narrowed(trials, bad, "failed")
+    if not _always_differ(trials, good._replace(seed=None), bad._replace(seed=None)):
+        return None
+    if bad.neighbours or good.neighbours:
+        return Cause("order", bad, needs=good.neighbours)
+    if bad.clock or good.clock:
+        return Cause("clock", bad._replace(clock=bad.clock or failed.began.replace(microsecond=0)))
+    return Cause("timezone", _with_zone(trials, failed))
+
+
+def _by_seed(trials: Trials, good: Conditions, bad: Conditions) -> Cause | None:
+    alone = Conditions(seed=bad.seed)
+    # With neighbours that draw numbers too, a seed means something else than it does alone.
+    for suspect in dict.fromkeys([alone] if bad.kind == "load" else [alone, bad]):
+        if _always_differ(trials, good, suspect):
+            return Cause("seed", _narrowed(trials, suspect, "failed"))
+    return None
+
+
+def _by_leftovers(trials: Trials, bad: Conditions) -> Cause | None:
+    """Files that the test itself leaves behind, and that turn its next run the other way."""
+    if bad.kind == "load":
+        return None
+    seen = set()
+    for _ in _rounds(trials, least=2, most=8, seconds=4):
+        trials.reset()
+        first, second = trials.run(PLAIN).status, trials.run(PLAIN).status
+        seen.add(first)
+        if {first, second} != {"passed", "failed"} or len(seen) > 1:
+            return None
+    return Cause("leftovers", PLAIN, tries=1 if "failed" in seen else 2)
+
+
+def _by_chance(trials: Trials, bad: Conditions) -> Cause:
+    """Nothing decides it, but a stress may make it likelier.
+
+    Load is always a suspect, since the machine may have been busy of itself.
+    """
+    stressed = bad._replace(seed=None)
+    suspects = [stressed] if bad.kind == "load" else [stressed, load.LEVELS[0]]
+    suspects = [each for each in suspects if each != PLAIN]
+    failures = Counter([stressed])
+    with contextlib.suppress(OutOfTimeError):
+        for _ in _rounds(trials, least=1, most=20, seconds=10):
+            runs = (*suspects, PLAIN, PLAIN)
+            failures.update(each for each in runs if _ends(trials, each, "failed"))
+            if failures.total() >= (8 if failures[PLAIN] else 3):
+                break
+    likeliest = max(suspects, key=failures.__getitem__)
+    if failures[likeliest] <= 1.5 * failures[PLAIN]:
+        return unpinned(PLAIN)
+    return unpinned(likeliest)._replace(is_confirmed=failures[likeliest] > 1)
+
+
+def _rounds(trials: Trials, *, least: int, most: int, seconds: float) -> Iterator[int]:
+    end = min(time.monotonic() + seconds, (time.monotonic() + trials.deadline) / 2)
+    return (number for number in range(most) if number < least or time.monotonic() < end)
+
+
+def _ends(trials: Trials, conditions: Conditions, status: Status) -> bool:
+    trials.reset()
+    return trials.run(conditions).status == status
+
+
+def _differ(trials: Trials, good: Conditions, bad: Conditions) -> bool:
+    return _ends(trials, bad, "failed") and _ends(trials, good, "passed")
+
+
+def _always_differ(trials: Trials, good: Conditions, bad: Conditions) -> bool:
+    return all(_differ(trials, good, bad) for _ in _rounds(trials, least=1, most=8, seconds=4))
+
+
+def _narrowed(trials: Trials, conditions: Conditions, status: Status) -> Conditions:
+    """With as few of the neighbours as still give this outcome, or as the time allows."""
+
+    def suffices(neighbours: tuple[str, ...]) -> bool:
+        with contextlib.suppress(OutOfTimeError):
+            return _ends(trials, conditions._replace(neighbours=neighbours), status)
+        return False
+
+    return conditions._replace(neighbours=order.narrow(conditions.neighbours, suffices))
+
+
+def _with_zone(trials: Trials, failed: Run) -> Conditions:
+    """The zone and, for a test that fails there only in some hours, the time as well."""
+    zone = failed.conditions.timezone or zones.local_zone()
+    pinned = failed.conditions._replace(timezone=zone)
+    if not trials.is_reached:
+        return pinned
+    now = zones.local_time(failed.began, zone)
+    # Far from UTC the date differs for over ten hours a day, and agrees for ten at least.
+    later = (pinned._replace(clock=now + timedelta(hours=hours)) for hours in (8, 16))
+    with contextlib.suppress(OutOfTimeError):
+        if all(_ends(trials, each, "failed") for each in later):
+            return pinned
+    return pinned._replace(clock=now)

@@ -1,0 +1,131 @@
+"""What is run, how, and what came of it."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from mihenk.errors import Exit, MihenkError
+
+Kind = Literal["load", "seed", "timezone", "clock", "order", "leftovers", "rerun"]
+Status = Literal["passed", "failed", "not run"]
+Outcome = Literal["flaky", "stable", "broken"]
+
+
+class Test(NamedTuple):
+    file: str  # from the root; empty for a name that only the user's command understands
+    name: str
+    line: int | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.file}::{self.name}" if self.file else self.name
+
+    @classmethod
+    def from_id(cls, text: str) -> "Test":
+        file, _, name = text.partition("::")
+        return cls(file, name)
+
+
+class Conditions(NamedTuple):
+    """All that sets one run apart from a plain run of the test alone."""
+
+    seed: int | None = None
+    timezone: str | None = None
+    clock: datetime | None = None  # the local time when the project's code first asks for it
+    neighbours: tuple[str, ...] = ()  # ids of the tests that run in the same process
+    shuffle: int | None = None  # the seed of their order; None for the written order
+    busy: int | None = None  # competing processes on each core
+    pause: int | None = None  # the longest that a process is held up, in milliseconds
+    timeout: int | None = None  # the seconds after which the run counts as hung
+
+    @property
+    def kind(self) -> Kind:
+        if self.busy or self.pause:
+            return "load"
+        if self.neighbours:
+            return "order"
+        if self.timezone:
+            return "timezone"
+        return "clock" if self.clock else "seed"
+
+
+PLAIN = Conditions()
+
+
+class Verdict(NamedTuple):
+    status: Status
+    output: str = ""
+
+
+class Run(NamedTuple):
+    conditions: Conditions
+    status: Status
+    output: str
+    began: datetime
+    seconds: float
+    timed_out: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return self.status == "failed"
+
+
+class Cause(NamedTuple):
+    """What makes a flaky test fail."""
+
+    kind: Kind
+    conditions: Conditions
+    # The runs that it may take to see a failure: one when the conditions decide the outcome.
+    tries: int = 1
+    # Of a test that fails alone: the neighbours that make it pass.
+    needs: tuple[str, ...] = ()
+    # False when these are only the conditions of the failure, which no later run bore out.
+    is_confirmed: bool = True
+
+
+class Reproduction(NamedTuple):
+    """A shell command, and how it did when it was itself run."""
+
+    command: str
+    runs: int
+    failures: int
+
+
+class Result(NamedTuple):
+    test: Test
+    runs: tuple[Run, ...]
+    cause: Cause | None = None
+    reproduction: Reproduction | None = None
+    not_covered: tuple[str, ...] = ()
+
+    @property
+    def failures(self) -> list[Run]:
+        return [run for run in self.runs if run.failed]
+
+    @property
+    def outcome(self) -> Outcome:
+        if not self.failures:
+            return "stable"
+        return "broken" if len(self.failures) == len(self.runs) else "flaky"
+
+    @property
+    def ruled_out(self) -> float:
+        """The failure rate at which so many passes in a row would happen one time in twenty."""
+        return float(1 - 0.05 ** (1 / len(self.runs)))
+
+
+class Unchecked(NamedTuple):
+    test: str
+    error: MihenkError
+
+
+class Report(NamedTuple):
+    results: tuple[Result, ...]
+    unchecked: tuple[Unchecked, ...]
+    # For each name that was asked for, the ids of the tests that it stands for.
+    chosen: dict[str, list[str]]
+
+    @property
+    def exit_code(self) -> Exit:
+        if any(result.failures for result in self.results):
+            return Exit.FAILED
+        return Exit.ERROR if self.unchecked else Exit.PASSED

@@ -1,0 +1,94 @@
+"""What the search needs from a test runner."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from mihenk import process
+from mihenk.errors import MihenkError
+from mihenk.prove.environment import environment
+from mihenk.prove.model import Conditions, Test, Verdict
+from mihenk.prove.workspace import Workspace
+from mihenk.text import decode, shorten
+
+
+# Lists some tests in their written order, by a deadline.
+Circle = Callable[[float], list[Test]]
+
+
+class Launch(NamedTuple):
+    command: process.Command
+    cwd: Path
+    env: Mapping[str, str]  # on top of the run's environment
+
+
+class Runner(Protocol):
+    def tests_in(self, file: str, deadline: float) -> list[Test]:
+        """The file's tests, as the runner itself lists them."""
+
+    def neighbours(self, test: Test) -> list[Circle]:
+        """The tests that can share this one's process, in ever wider circles."""
+
+    def launch(self, test: Test, conditions: Conditions, space: Workspace) -> Launch:
+        """How to run the test once, with the conditions' neighbours and with no retry."""
+
+    def verdict(
+        self, test: Test, conditions: Conditions, done: process.Finished, space: Workspace
+    ) -> Verdict:
+        """What became of this test, whatever became of its neighbours. The run may have hung."""
+
+
+def report_file(space: Workspace) -> Path:
+    return space.scratch / "report.json"
+
+
+def take_report(space: Workspace) -> str:
+    """The last run's report, which is removed so that it can never be taken for the next one's."""
+    file = report_file(space)
+    text = decode(file.read_bytes()) if file.exists() else ""
+    file.unlink(missing_ok=True)
+    return text
+
+
+def prepare(launch: Launch, space: Workspace, deadline: float) -> process.Finished:
+    """Run a step that comes before the tests, such as a listing or a build."""
+    done = process.run(
+        launch.command,
+        cwd=launch.cwd,
+        env=environment(space, Conditions(), launch.env),
+        timeout=max(0, deadline - time.monotonic()),
+        merge_output=True,
+    )
+    if done.code is None:
+        raise MihenkError("the time ran out while the tests were loading", "Raise --max-time.")
+    return done
+
+
+def load_error(runner: str, file: str, output: str, space: Workspace) -> MihenkError:
+    said = " ".join(readable(output, space).split())
+    return MihenkError(
+        f"{runner} could not load {file}: {shorten(said, 600)}", "Mend that and try again."
+    )
+
+
+def readable(output: str, space: Workspace) -> str:
+    """A runner's output without its colours, and with the project's paths for the copy's."""
+    return space.from_copy(re.sub(r"\x1b\[[0-9;]*m", "", output)).strip("\n")
+
+
+def folders_up(root: Path, folder: Path) -> list[Path]:
+    """The folder and those above it, as far as the root."""
+    return [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
+
+
+def nearest(root: Path, file: str, *marks: str) -> Path | None:
+    """The closest folder above the file that holds one of these."""
+    folders = folders_up(root, (root / file).parent)
+    return next((each for each in folders if any((each / mark).exists() for mark in marks)), None)
+
+
+def escaped(text: str) -> str:
+    """As a regular expression of JavaScript or Go, which reject some of Python's escapes."""
+    return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text)

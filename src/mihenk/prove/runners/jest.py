@@ -1,0 +1,28 @@
+"""Jest. `inject/preload.cjs` turns off `jest.retryTimes`, for which there is no flag."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from mihenk.prove.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
+from mihenk.prove.workspace import shared_folder
+
+
+class Jest(NodeRunner):
+    module = "jest"
+
+    def arguments(
+        self, file: Path, names: Sequence[str], shuffle: int | None, report: Path
+    ) -> list[str]:
+        return [
+            *("--runTestsByPath", str(file)),
+            # With no names nothing matches, and every test is reported as skipped.
+            f"--testNamePattern=^{name_pattern(names)}$",
+            *("--json", f"--outputFile={report}", "--testLocationInResults", "--reporters=default"),
+            *("--runInBand", "--forceExit", "--coverage=false", "--watchman=false"),
+            f"--cacheDirectory={shared_folder() / 'jest'}",  # compiled code, not results
+            *(() if shuffle is None else ("--randomize", f"--seed={shuffle}")),
+        ]
+
+    def cases(self, report: Any) -> Iterator[Case]:
+        return jest_style_cases(report, self.file)

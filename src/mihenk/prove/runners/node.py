@@ -1,0 +1,207 @@
+"""What Jest, Vitest and Playwright Test share: finding them, and choosing tests by name."""
+
+import json
+import os
+import re
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from mihenk import process
+from mihenk.errors import MihenkError
+from mihenk.prove.model import Conditions, Test, Verdict
+from mihenk.prove.runners import base
+from mihenk.prove.runners.base import Circle, Launch
+from mihenk.prove.workspace import Workspace
+from mihenk.text import decode
+
+SEPARATOR = " > "
+# By package: the word that starts it in a script, and that begins its settings file's name.
+_PROGRAMS = {"vitest": "vitest", "jest": "jest", "@playwright/test": "playwright"}
+_IMPORTS = {"vitest": "vitest", "jest": "@jest/globals", "@playwright/test": "@playwright/test"}
+
+
+class Case(NamedTuple):
+    name: str
+    line: int | None
+    verdict: Verdict
+
+
+class NodeRunner(ABC):
+    module: ClassVar[str]
+
+    def __init__(self, file: str, space: Workspace) -> None:
+        root, word = space.project, _PROGRAMS[self.module]
+        folders = base.folders_up(root, (root / file).parent)
+        package = base.nearest(root, file, "package.json") or root
+        # A monorepo may keep the runner's settings above the package, and a package below it.
+        home = next((each for each in folders if _is_set_up(each, self.module)), package)
+        self.file, self._space, self._folder = file, space, home.relative_to(root)
+        self._program = _program(self.module, package)
+        self._env, self._config = _from_script(_manifest(home), word)
+        self._tests: list[Test] = []
+
+    @abstractmethod
+    def arguments(
+        self, file: Path, names: Sequence[str], shuffle: int | None, report: Path
+    ) -> list[str]:
+        """Those that run the tests with these names; with no names, those that list them all."""
+
+    @abstractmethod
+    def cases(self, report: Any) -> Iterator[Case]:
+        """The tests in a report. One with no name says why the file did not load."""
+
+    def tests_in(self, file: str, deadline: float) -> list[Test]:
+        if not self._tests:
+            done = base.prepare(self._launch(file, [], None, self._space), self._space, deadline)
+            cases = self._read(self._space)
+            lines = {case.name: case.line for case in cases if case.name}
+            if not lines:
+                raise base.load_error(self.module, file, _complaint(cases, done), self._space)
+            self._tests = [Test(file, name, line) for name, line in lines.items()]
+        return self._tests
+
+    def neighbours(self, test: Test) -> list[Circle]:
+        return [partial(self.tests_in, test.file)]
+
+    def launch(self, test: Test, conditions: Conditions, space: Workspace) -> Launch:
+        names = [test.name, *(Test.from_id(each).name for each in conditions.neighbours)]
+        return self._launch(test.file, names, conditions.shuffle, space)
+
+    def verdict(
+        self, test: Test, conditions: Conditions, done: process.Finished, space: Workspace
+    ) -> Verdict:
+        cases = self._read(space)
+        own = [case.verdict for case in cases if case.name == test.name]
+        # Tests that share a name cannot be run apart, so they count as one.
+        for status in ("failed", "passed", "not run"):
+            if found := [verdict for verdict in own if verdict.status == status]:
+                return found[0]
+        # The report comes only at the end, so with neighbours it is not known which one hung.
+        has_hung = done.code is None and not conditions.neighbours
+        return Verdict("failed" if has_hung else "not run", _complaint(cases, done))
+
+    def _launch(
+        self, file: str, names: Sequence[str], shuffle: int | None, space: Workspace
+    ) -> Launch:
+        report, folder = base.report_file(space), space.root / self._folder
+        arguments = self.arguments(space.root / file, names, shuffle, report)
+        programs = [str(each / "node_modules/.bin") for each in base.folders_up(space.root, folder)]
+        env = {
+            **self._env,
+            "PATH": os.pathsep.join([*programs, *os.get_exec_path()]),
+            **self.report_variables(report),
+        }
+        return Launch(["node", str(self._program), *arguments, *self._config], folder, env)
+
+    def report_variables(self, report: Path) -> dict[str, str]:
+        return {}
+
+    def _read(self, space: Workspace) -> list[Case]:
+        try:
+            return list(self.cases(json.loads(base.take_report(space))))
+        except json.JSONDecodeError:
+            return []
+
+
+def runner_of(file: str, root: Path) -> str | None:
+    """The runner that the file imports, or else the one that its nearest package uses."""
+    text = decode((root / file).read_bytes())
+    for module, imported in _IMPORTS.items():
+        if re.search(rf"""(from|require\()\s*["']{imported}["']""", text):
+            return module
+    for folder in base.folders_up(root, (root / file).parent):
+        used = [module for module in _PROGRAMS if _is_used(folder, module)]
+        # Playwright's tests often import `test` from a file of fixtures; they never use a global.
+        if "@playwright/test" in used and re.search(r"\btest\b[^;]*?\}\s*(from|= require)", text):
+            return "@playwright/test"
+        if used:
+            return used[0]
+    return None
+
+
+def name_pattern(names: Sequence[str]) -> str:
+    """Runners match a test's titles joined by spaces; later Vitest joins them by the separator."""
+    patterns = (base.escaped(name).replace(SEPARATOR, " (?:> )?") for name in names)
+    return f"(?:{'|'.join(patterns)})"
+
+
+def jest_style_cases(report: Any, name: str) -> Iterator[Case]:
+    """The cases of the file with this name. Vitest writes Jest's format too."""
+    for file in report["testResults"]:
+        if not file["name"].endswith(f"/{name}"):
+            continue
+        yield Case("", None, Verdict("not run", file.get("message", "")))
+        for case in file["assertionResults"]:
+            title = SEPARATOR.join([*filter(None, case["ancestorTitles"]), case["title"]])
+            # A test that passed on a retry still shows its failed attempt.
+            failures = case.get("failureMessages") or case.get("retryReasons") or []
+            if case["status"] == "failed" or failures or case.get("invocations", 1) > 1:
+                verdict = Verdict("failed", "\n".join(failures))
+            elif case["status"] == "passed":
+                verdict = Verdict("passed")
+            else:
+                verdict = Verdict("not run", file.get("message") or "it is skipped")
+            yield Case(title, (case.get("location") or {}).get("line"), verdict)
+
+
+def _complaint(cases: list[Case], done: process.Finished) -> str:
+    return "\n".join(case.verdict.output for case in cases if not case.name).strip() or done.stdout
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    file = folder / "package.json"
+    try:
+        return dict(json.loads(decode(file.read_bytes()))) if file.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise MihenkError(f"{file} is not a valid package file: {error}", "Mend it.") from error
+
+
+def _is_set_up(folder: Path, module: str) -> bool:
+    """Whether this is where the runner is started: by its settings, or by a script."""
+    word, manifest = _PROGRAMS[module], _manifest(folder)
+    return any(folder.glob(f"{word}.config.*")) or word in manifest or bool(_script(manifest, word))
+
+
+def _is_used(folder: Path, module: str) -> bool:
+    manifest = _manifest(folder)
+    needed = {*manifest.get("devDependencies", ()), *manifest.get("dependencies", ())}
+    return module in needed or _is_set_up(folder, module)
+
+
+def _script(manifest: dict[str, Any], word: str) -> list[str]:
+    """The words of the package's command for this runner, from its `test` script if possible."""
+    scripts = manifest.get("scripts", {})
+    for name in sorted((name for name in scripts if name.startswith("test")), key=len):
+        for command in re.split(r"&&|\|\||;", scripts[name]):
+            if re.search(rf"(^|[\s/]){word}(\.m?js)?(\s|$)", command):
+                try:
+                    return shlex.split(command)
+                except ValueError:  # the split fell between quotes
+                    return command.split()
+    return []
+
+
+def _from_script(manifest: dict[str, Any], word: str) -> tuple[dict[str, str], list[str]]:
+    """The variables and settings file of a script such as `TZ=UTC jest -c unit.config.js`."""
+    words = _script(manifest, word)
+    env = dict(each.split("=", 1) for each in words if re.fullmatch(r"[A-Z_]\w*=[^$]*", each))
+    if any("--experimental-vm-modules" in each for each in words):
+        env.setdefault("NODE_OPTIONS", "--experimental-vm-modules")
+    config = [f"--config={value}" for flag, value in pairwise(words) if flag in ("-c", "--config")]
+    return env, config or [each for each in words if each.startswith("--config=")]
+
+
+def _program(module: str, package: Path) -> Path:
+    for folder in (package, *package.parents):
+        if programs := _manifest(installed := folder / "node_modules" / module).get("bin"):
+            name = programs if isinstance(programs, str) else programs[_PROGRAMS[module]]
+            return installed / str(name)
+    raise MihenkError(
+        f"{module} is not installed for {package}",
+        "Install the package's dependencies, or name its runner with --command.",
+    )

@@ -1,0 +1,164 @@
+"""Looking for one run that passes and one that fails."""
+
+import contextlib
+import itertools
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
+from datetime import datetime
+
+from mihenk import process
+from mihenk.errors import MihenkError
+from mihenk.prove.model import PLAIN, Conditions, Run, Test
+from mihenk.prove.stresses import clock, load, order, seeds, zones
+from mihenk.prove.stresses.stress import Stress
+from mihenk.prove.trials import OutOfTimeError, Trials
+from mihenk.text import shorten
+
+# A stress that a finding points to gets this many times the time of another.
+_SUSPECT_SHARE = 4
+# Parts of the search's time: for which a suspect comes first, after which only what is not yet
+# covered is run, and which listing the neighbours may take.
+_SUSPECT_PART, _COVERED_PART, _LISTING_PART = 0.25, 0.75, 0.25
+# Runs that take longer than this go side by side, up to so many.
+_SLOW_SECONDS, _MOST_LANES = 2.0, 4
+
+
+class Search:
+    def __init__(self, trials: Trials, findings: Collection[str], most_runs: int) -> None:
+        self.runs: list[Run] = []  # those that passed or failed
+        self._trials, self._findings, self._runs_left = trials, findings, most_runs
+        self._began = time.monotonic()
+        self._budget = trials.deadline - self._began
+        self._stresses: list[Stress] = []
+        self._seconds: dict[Stress, float] = defaultdict(float)
+        self._counts: Counter[Stress] = Counter()
+        self._gaps: list[str] = []
+        self._lanes = 1
+
+    @property
+    def not_covered(self) -> list[str]:
+        cut_short = [
+            f"{stress.name}: {self._count(stress)} of {stress.enough} runs"
+            for stress in self._stresses
+            if not self._is_covered(stress)
+        ]
+        return [*cut_short, *dict.fromkeys(self._gaps)]
+
+    def run(self, progress: Callable[[str], None]) -> None:
+        """Until there is proof, or the time or the runs are spent."""
+        self._begin()
+        with contextlib.suppress(OutOfTimeError):
+            while self._runs_left and not self._is_proven() and not self._has_done_enough():
+                stress = min(self._stresses, key=self._priority)
+                progress(stress.name)
+                self._try(stress)
+
+    def _begin(self) -> None:
+        trials = self._trials
+        first = first_run(trials, PLAIN)
+        self.runs.append(first)
+        self._runs_left -= 1
+        if first.seconds > _SLOW_SECONDS and not first.timed_out:
+            self._lanes = min(process.usable_cores(), _MOST_LANES)
+        edges = clock.stress(datetime.now())
+        neighbours = order.stress(trials.test, self._circles())
+        self._stresses = [zones.stress(), edges, neighbours, seeds.STRESS, load.stress()]
+        if not trials.is_reached:
+            self._drop(edges, "the clock can be moved only in Python and Node")
+
+    def _circles(self) -> Iterator[list[Test]]:
+        trials = self._trials
+        for circle in trials.runner.neighbours(trials.test):
+            yield circle(min(trials.deadline, time.monotonic() + self._budget * _LISTING_PART))
+
+    def _is_proven(self) -> bool:
+        return self.runs[-1].failed != self.runs[0].failed
+
+    def _has_done_enough(self) -> bool:
+        # A test that fails at first may yet pass in another zone, or after a neighbour.
+        is_late = time.monotonic() - self._began > self._budget * _COVERED_PART
+        return (self.runs[0].failed or is_late) and all(map(self._is_covered, self._stresses))
+
+    def _count(self, stress: Stress) -> int:
+        return len(self.runs) if stress is seeds.STRESS else self._counts[stress]
+
+    def _is_covered(self, stress: Stress) -> bool:
+        return self._count(stress) >= stress.enough
+
+    def _priority(self, stress: Stress) -> tuple[bool, float, bool]:
+        """Every stress is covered before any goes further; the one with the least time is next."""
+        seconds = self._seconds[stress]
+        if not any(rule in self._findings for rule in stress.rules):
+            return self._is_covered(stress), seconds, True
+        has_had_its_turn = (
+            seconds > self._budget * _SUSPECT_PART or self._count(stress) >= 4 * stress.enough
+        )
+        return self._is_covered(stress) and has_had_its_turn, seconds / _SUSPECT_SHARE, False
+
+    def _try(self, stress: Stress) -> None:
+        lanes = min(self._lanes, self._runs_left) if stress.side_by_side else 1
+        began = time.monotonic()
+        try:
+            batch = list(itertools.islice(stress.runs, lanes))
+        except MihenkError as error:
+            self._drop(stress, error.message)
+            return
+        if not batch:
+            self._stresses.remove(stress)
+            return
+        self._runs_left -= len(batch)
+        for run in self._trials.run_together(batch):
+            is_odd = len(batch) > 1 and run.status != self.runs[0].status
+            self._record(stress, self._again_alone(run) if is_odd else run)
+            if self._is_proven() or stress not in self._stresses:
+                break
+        self._seconds[stress] += time.monotonic() - began
+
+    def _record(self, stress: Stress, run: Run) -> None:
+        if run.status == "not run":
+            self._gaps.append(f"{stress.name}: the test did not run every time")
+        elif self._is_artefact(run):
+            self._drop(stress, "it fails whenever its clock is moved, at an edge or not")
+        else:
+            # Until a run has passed, one that is only slow cannot be told from one that hangs.
+            self.runs = [*filter(self._stands, self.runs), run]
+            self._counts[stress] += 1
+
+    def _stands(self, run: Run) -> bool:
+        return not (run.timed_out and run.failed) or self._trials.has_hung(run)
+
+    def _again_alone(self, run: Run) -> Run:
+        """Runs side by side may have fought over a port or a database."""
+        alone = self._trials.run(run.conditions)
+        if alone.status != run.status:
+            self._lanes = 1
+            self._gaps.append("a run beside another ended differently, and was not counted")
+        return alone
+
+    def _is_artefact(self, run: Run) -> bool:
+        edge = run.conditions.clock
+        if not edge or not run.failed or self.runs[0].failed:
+            return False
+        controls = (run.conditions._replace(clock=each) for each in clock.controls(edge))
+        # What the test leaves behind, or its seed, would fail it on the real clock too.
+        return (
+            all(self._trials.run(each).failed for each in controls)
+            and not self._trials.run(run.conditions._replace(clock=None)).failed
+        )
+
+    def _drop(self, stress: Stress, reason: str) -> None:
+        self._stresses.remove(stress)
+        self._gaps.append(f"{stress.name}: {reason}")
+
+
+def first_run(trials: Trials, conditions: Conditions) -> Run:
+    """A run that passed or failed. Without one, nothing can be said of the test."""
+    try:
+        run = trials.run(conditions)
+    except OutOfTimeError:
+        raise MihenkError("the time ran out before it had run", "Raise --max-time.") from None
+    if run.status == "not run":
+        reason = shorten(" ".join(run.output.split()), 600) or "the runner reported nothing"
+        raise MihenkError(f"it did not run: {reason}", "Make it run, or leave it out.")
+    return run

@@ -1,0 +1,116 @@
+"""From the names that users and runners give tests, to the tests."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from mihenk.errors import MihenkError
+from mihenk.git.listing import files_under
+from mihenk.languages import language_name
+from mihenk.prove.model import Test
+from mihenk.prove.outline import Outline, within
+from mihenk.prove.runners import runner_for
+from mihenk.prove.runners.base import Runner
+from mihenk.prove.workspace import Workspace
+from mihenk.rules.rule import Project
+from mihenk.text import suggest
+
+_SEPARATORS = r"::| [>\u203a] "
+# Such as `a.py::T::test_b`, `a.test.ts > suite > b` or, from Playwright, with a project and place.
+_NAME = (
+    rf"(?:(?P<project>\[[^]]+\])(?:{_SEPARATORS}))?"
+    rf"(?P<path>.+?)(?::(?P<line>\d+)(?::\d+)?)?(?:(?:{_SEPARATORS})(?P<title>.+))?"
+)
+_HOW_TO_NAME = "Name a test as FILE, FILE:LINE or FILE::NAME."
+
+
+class Selection:
+    def __init__(self, project: Project, space: Workspace, folder: str) -> None:
+        self._project, self._space, self._folder = project, space, folder
+        self._runners: dict[str, Runner] = {}
+
+    def runner(self, file: str) -> Runner:
+        if file not in self._runners:
+            self._runners[file] = runner_for(file, self._space)
+        return self._runners[file]
+
+    def tests(self, name: str, deadline: float) -> list[Test]:
+        parts = re.fullmatch(_NAME, name, re.DOTALL)
+        files = self._files(parts["path"]) if parts else []
+        if parts and files:
+            title, line = parts["title"], parts["line"]
+        else:
+            title, line, files = name, None, self._test_files
+        if title and len(files) > 1:
+            files = [file for file in files if self._mentions(file, title)]
+        listed = [test for file in files for test in self.runner(file).tests_in(file, deadline)]
+        if parts and parts["project"]:
+            listed = [test for test in listed if test.name.startswith(parts["project"])]
+        if title:
+            tests = _titled(listed, title)
+        elif line:
+            cases = self._outline(files[0]).cases_at(int(line))
+            tests = [each for each in listed if each.line == int(line) or within(each.line, cases)]
+        else:
+            tests = listed
+        if not tests:
+            known = [test.name for test in listed]
+            raise MihenkError("there is no such test", suggest(title or "", known) or _HOW_TO_NAME)
+        return tests
+
+    @cached_property
+    def _test_files(self) -> list[str]:
+        return list(filter(self._project.is_test, files_under(self._space.project)))
+
+    def _files(self, path: str) -> list[str]:
+        """The file, or a folder's test files, from the user's folder or else from the root."""
+        root = self._space.project
+        for base in (root / self._folder, root):
+            place = Path(os.path.realpath(base / path.removesuffix("/...")))
+            if not os.path.exists(place):
+                continue
+            if not place.is_relative_to(root):
+                raise MihenkError(f"it is outside {root}", "Run mihenk in the test's own project.")
+            if place.is_file():
+                return [place.relative_to(root).as_posix()]
+            inside = (file for file in self._test_files if (root / file).is_relative_to(place))
+            return [file for file in inside if self._outline(file).titles]
+        # Runners name a file from their own package or test folder.
+        return [file for file in self._test_files if file.endswith(f"/{path}")]
+
+    def _outline(self, file: str) -> Outline:
+        return Outline(file, self._project.tree.read(file) or "")
+
+    def _mentions(self, file: str, title: str) -> bool:
+        """Whether the file seems to hold the test, which spares starting a runner for each file."""
+        if language_name(file) in ("go", "python"):
+            title = re.split(r"[/[]", title)[0]  # less its subtest or parameters
+        if not any(word in (self._project.tree.read(file) or "") for word in _words(title)[-1:]):
+            return False
+        return any(_is_part(title, each) for each in self._outline(file).titles)
+
+
+def _titled(tests: list[Test], title: str) -> list[Test]:
+    """The test with this very name, or else those of which it names a suite, function or title."""
+    if exact := [test for test in tests if _words(test.name) == _words(title)]:
+        return [test for test in exact if test.name == title] or exact
+    parent, _, subtest = title.partition("/")
+    go_tests = [test for test in tests if test.name == parent and test.file.endswith(".go")]
+    if go_tests and subtest:
+        return [test._replace(name=title) for test in go_tests]
+    return [test for test in tests if _is_part(title, test.name)]
+
+
+def _is_part(title: str, name: str) -> bool:
+    """Whether the title is one or more whole parts of the name, with or without parameters."""
+    for whole in (name, re.sub(r"(?<=\w)\[.*\]$", "", name)):
+        parts = re.split(_SEPARATORS, whole)
+        runs = (parts[first:last] for last in range(len(parts) + 1) for first in range(last))
+        if any(_words(" ".join(run)) == _words(title) for run in runs):
+            return True
+    return False
+
+
+def _words(name: str) -> list[str]:
+    return re.sub(_SEPARATORS, " ", name).split()

@@ -1,0 +1,1 @@
+"""One module a stress. Each is something that a real machine does to a test."""

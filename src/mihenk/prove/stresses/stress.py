@@ -1,0 +1,16 @@
+"""What a stress offers the search."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mihenk.prove.model import Conditions
+
+
+class Stress(NamedTuple):
+    name: str
+    rules: tuple[str, ...]  # those whose findings point to this stress
+    # The runs to try, the most telling first. Each is given a seed of its own.
+    runs: Iterator[Conditions]
+    # How many of them cover the stress.
+    enough: int
+    side_by_side: bool = True  # whether several may run at once

@@ -1,0 +1,117 @@
+"""Running one test under given conditions, within the time that there is."""
+
+import contextlib
+import itertools
+import random
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from mihenk import process
+from mihenk.prove.environment import environment, process_list
+from mihenk.prove.model import Conditions, Run, Test
+from mihenk.prove.runners.base import Runner, readable
+from mihenk.prove.stresses import load
+from mihenk.prove.workspace import Workspace
+
+# A run hangs when it takes this many times as long as the slowest that passed, and at least so
+# many seconds. Until one has passed, it hangs when it takes most of the time that there is.
+_HANG_FACTOR, _HANG_SECONDS, _FIRST_PART = 5, 10, 0.6
+# With less time than this, a run that does not end says nothing of the test.
+_LEAST_SECONDS = 2
+
+
+class OutOfTimeError(Exception):
+    pass
+
+
+class Trials:
+    def __init__(
+        self, test: Test, runner: Runner, copies: Callable[[int], Workspace], deadline: float
+    ) -> None:
+        self.test, self.runner, self.deadline = test, runner, deadline
+        self._copies = copies
+        self._first_limit = max(_HANG_SECONDS, (deadline - time.monotonic()) * _FIRST_PART)
+        self._slowest: float | None = None
+        self._has_run = False
+        # Seeds start anywhere: a test that stores a random name must not meet it again next time.
+        self._seeds = itertools.count(random.randrange(1, 1_000_000))
+        self.reset()
+
+    @property
+    def is_reached(self) -> bool:
+        """Whether the injected code has run, without which the clock cannot be moved."""
+        return process_list(self._copies(0)).exists()
+
+    def reset(self) -> None:
+        self._copies(0).reset()
+
+    def has_hung(self, run: Run) -> bool:
+        """Whether a run that was ended had long enough, by what is now known of the test."""
+        return self._slowest is None or run.seconds >= self.limit(run.conditions)
+
+    def limit(self, conditions: Conditions) -> float:
+        """The seconds after which a run counts as hung."""
+        if conditions.timeout:
+            return conditions.timeout
+        if self._slowest is None:
+            return self._first_limit * load.slowdown(conditions)
+        limit = max(_HANG_SECONDS, _HANG_FACTOR * self._slowest)
+        if conditions.neighbours:
+            return max(limit, self._first_limit / 2)
+        return limit * load.slowdown(conditions)
+
+    def _seeded(self, conditions: Conditions) -> Conditions:
+        """With a new seed, unless they have one."""
+        if conditions.seed is not None:
+            return conditions
+        return conditions._replace(seed=next(self._seeds))
+
+    def run(self, conditions: Conditions) -> Run:
+        return self.run_together([conditions])[0]
+
+    def run_together(self, batch: Sequence[Conditions]) -> list[Run]:
+        """Each in a copy of its own. What a test leaves there stays, as it would in the project."""
+        began = time.monotonic()
+        if began >= self.deadline:
+            raise OutOfTimeError
+        batch = [self._seeded(conditions) for conditions in batch]
+        spaces = [self._copies(number) for number in range(len(batch))]
+        with contextlib.ExitStack() as stack:
+            if batch[0].neighbours:
+                stack.callback(self.reset)
+            stack.enter_context(load.contention(batch[0]))
+            jobs = [
+                stack.enter_context(self._start(conditions, space))
+                for conditions, space in zip(batch, spaces, strict=True)
+            ]
+            return [self._finish(*each, began) for each in zip(jobs, batch, spaces, strict=True)]
+
+    def _start(
+        self, conditions: Conditions, space: Workspace
+    ) -> contextlib.AbstractContextManager[process.Job]:
+        process_list(space).unlink(missing_ok=True)
+        command, cwd, own = self.runner.launch(self.test, conditions, space)
+        env = environment(space, conditions, own)
+        return process.started(command, cwd=cwd, env=env, merge_output=True)
+
+    def _finish(
+        self, job: process.Job, conditions: Conditions, space: Workspace, began: float
+    ) -> Run:
+        started_at, hangs_at = datetime.now(), began + self.limit(conditions)
+        code = load.wait(job, conditions, min(hangs_at, self.deadline))
+        seconds = time.monotonic() - began
+        done = process.Finished(code, job.stdout(), "", seconds)
+        status, output = self.runner.verdict(self.test, conditions, done, space)
+        if code is None and status != "passed":
+            is_first_verdict = not self._has_run and status == "failed" and seconds > _LEAST_SECONDS
+            if hangs_at > self.deadline and not is_first_verdict:
+                raise OutOfTimeError
+            output = f"{output.rstrip()}\nThe test timed out after {seconds:.0f} s."
+        elif status == "passed" and not self._is_slowed(conditions):
+            self._slowest = max(self._slowest or 0, seconds)
+        self._has_run = True
+        return Run(conditions, status, readable(output, space), started_at, seconds, code is None)
+
+    def _is_slowed(self, conditions: Conditions) -> bool:
+        return self._slowest is not None and conditions.kind in ("load", "order")
