@@ -141,6 +141,18 @@ _GENERAL = {
     "audit.browser": Key(
         TEXT, None, "The Chrome or Chromium program; unset, it is searched for.", user_only=True
     ),
+    "loop.max_rounds": Key(
+        _number("a whole number from 1", int, 1), 6, "The most rounds of a run.", user_only=True
+    ),
+    "loop.max_seconds": Key(
+        SECONDS, 7200, "The most working time of a run, in seconds.", user_only=True
+    ),
+    "loop.max_cost_usd": Key(
+        _number("a number of dollars above 0", float, 1e-9),
+        10.0,
+        "The most that a run may be billed.",
+        user_only=True,
+    ),
 }
 _PER_RULE = {
     "severity": Key(LEVEL, None, "The rule's severity, or `off`."),
