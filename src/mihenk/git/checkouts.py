@@ -15,7 +15,7 @@ from pathlib import Path
 from mihenk.errors import MihenkError
 from mihenk.git.repository import Repository, discover, git_environment, run_git
 
-_PLAINLY = (
+PLAINLY = (
     *("-c", f"core.hooksPath={os.devnull}"),
     *("-c", "core.fsmonitor=false"),
     *("-c", "core.sparseCheckout=false"),
@@ -39,11 +39,12 @@ def fresh_checkout(repo: Repository, revision: str) -> Iterator[Path]:
     commit = commit_of(repo, revision)
     with tempfile.TemporaryDirectory(prefix="mihenk-checkout-", ignore_cleanup_errors=True) as name:
         root = Path(name).resolve() / repo.root.name
-        _fill(root, repo, commit)
+        fill(root, repo, commit)
         yield root
 
 
-def _fill(root: Path, repo: Repository, commit: str) -> None:
+def fill(root: Path, repo: Repository, commit: str) -> None:
+    """Make `root` a repository that borrows the objects of `repo`, with `commit` checked out."""
     env = git_environment(keep_location=False)
     object_format = repo.text("rev-parse", "--show-object-format")
     run_git("init", "--template=", f"--object-format={object_format}", str(root), cwd=None, env=env)
@@ -51,10 +52,10 @@ def _fill(root: Path, repo: Repository, commit: str) -> None:
     (own / "objects/info/alternates").write_bytes(os.fsencode(repo.common_dir / "objects") + b"\n")
     with contextlib.suppress(FileNotFoundError):
         shutil.copyfile(repo.common_dir / "shallow", own / "shallow")
-    run_git(*_PLAINLY, "update-ref", "--no-deref", "HEAD", commit, cwd=root, env=env)
+    run_git(*PLAINLY, "update-ref", "--no-deref", "HEAD", commit, cwd=root, env=env)
     # The user's repository writes the files: it has the filters, and a partial clone's remote.
     run_git(
-        *(*_PLAINLY, f"--git-dir={repo.git_dir}", f"--work-tree={root}"),
+        *(*PLAINLY, f"--git-dir={repo.git_dir}", f"--work-tree={root}"),
         *("read-tree", "--reset", "-u", "--no-recurse-submodules", commit),
         cwd=root,
         env=env | {"GIT_INDEX_FILE": str(own / "index")},
@@ -64,4 +65,4 @@ def _fill(root: Path, repo: Repository, commit: str) -> None:
             description, _, path = entry.partition("\t")
             if (repo.root / path / ".git").exists():
                 submodule = discover(repo.root / path)
-                _fill(root / path, submodule, commit_of(submodule, description.split()[2]))
+                fill(root / path, submodule, commit_of(submodule, description.split()[2]))
