@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup test test-live lint types imports bench demo docs lock
+.PHONY: setup test test-live lint types imports bench demo demo-loop docs lock
 
 setup: $(INSTALLED)
+	$(BIN)/python scripts/ensure_browser.py
 
 $(INSTALLED): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
@@ -28,6 +29,21 @@ types: $(INSTALLED)
 
 imports: $(INSTALLED)
 	$(BIN)/lint-imports
+
+demo: setup
+	$(BIN)/python examples/review/demo.py
+	$(BIN)/python examples/posters/demo.py
+
+demo-loop: setup
+	$(BIN)/python examples/loop/demo.py
+
+bench: setup
+	$(BIN)/python bench/commit.py
+	$(BIN)/python bench/scan.py
+	$(BIN)/python bench/audit.py
+
+docs: $(INSTALLED)
+	$(BIN)/python scripts/write_reference.py
 
 lock: $(INSTALLED)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \

@@ -16,6 +16,23 @@ from mihenk.review.options import Options
 
 def add_review_options(parser: argparse.ArgumentParser) -> None:
     add_filter_options(parser)
+    gate = add_gate_options(parser)
+    gate.add_argument(
+        "--update-baseline", action="store_true", help="record the findings as known, and pass"
+    )
+    gate.add_argument(
+        "--prove",
+        metavar="N",
+        nargs="?",
+        type=_most_runs,
+        help="run the tests that flaky rules flag, under stress, at most N times each",
+    )
+    output = add_output_options(parser, *formats.FORMATS)
+    add_lang_option(output)
+    add_asking_options(parser)
+
+
+def add_gate_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     gate = parser.add_argument_group("findings")
     gate.add_argument(
         "--fail-on",
@@ -41,25 +58,14 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="waive a finding for this run",
     )
-    gate.add_argument(
-        "--update-baseline", action="store_true", help="record the findings as known, and pass"
-    )
     gate.add_argument("--no-baseline", action="store_true", help="show known findings too")
     gate.add_argument(
         "--policy-from",
         metavar="REV",
         help="take settings, ignores, baseline and guidance from this revision",
     )
-    gate.add_argument(
-        "--prove",
-        metavar="N",
-        nargs="?",
-        type=_most_runs,
-        help="run the tests that flaky rules flag, under stress, at most N times each",
-    )
-    output = add_output_options(parser, *formats.FORMATS)
-    add_lang_option(output)
-    add_asking_options(parser)
+    parser.set_defaults(update_baseline=False)
+    return gate
 
 
 def _most_runs(text: str) -> int:

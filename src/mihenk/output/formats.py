@@ -8,7 +8,14 @@ from mihenk.findings import Finding, Severity, at_least
 from mihenk.output.style import Style
 from mihenk.review.result import Review
 
-FORMATS = {"text": "cards", "json": "review_json", "markdown": "markdown"}
+FORMATS = {
+    "text": "cards",
+    "json": "review_json",
+    "markdown": "markdown",
+    "sarif": "sarif",
+    "github": "github",
+    "gitlab": "gitlab",
+}
 
 # Makes the command that would waive findings for one run, from their fingerprints.
 Waiver = Callable[[list[str]], str]

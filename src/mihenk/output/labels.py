@@ -50,6 +50,14 @@ _WORDS = {
         "Geçit kapalı: {level} ve üstü düzeyde {findings}",
     ),
     "waive": ("To waive for one run:", "Bir kereliğine kabul etmek için:"),
+    "fixed": ("Fixed in {}", "{} ile düzeltildi"),
+    "gone": ("Fixed or excused as of {}", "{} itibarıyla düzeltildi ya da muaf tutuldu"),
+    "superseded": ("A later review replaces this one", "Bu incelemenin yerini yenisi aldı"),
+    "in the log": ("{} more are in the command's output", "{} tanesi daha komutun çıktısında"),
+    "label": (
+        "If the tests were weakened on purpose, a maintainer can add the label {}",
+        "Testler bilerek zayıflatıldıysa bir sorumlu {} etiketini ekleyebilir",
+    ),
 }
 _NAMED_FILES = 5
 
@@ -72,6 +80,11 @@ class Labels:
     def origin(self, finding: Finding) -> str:
         model = [self("model")] if finding.source == "model" else []
         return " + ".join(filter(None, [finding.rule, *model]))
+
+    def advice(self, finding: Finding) -> str:
+        """Why it matters and what to write instead, for formats that hold one plain message."""
+        fix = f"{self('fix')}: {finding.suggestion}" if finding.suggestion else ""
+        return f"{finding.description}\n\n{fix}".strip()
 
     def total(self, review: Review) -> str:
         files = self.counted(review.files, "file")

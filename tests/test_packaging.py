@@ -1,0 +1,60 @@
+"""An installed copy works away from the checkout. Its dependencies are this environment's."""
+
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.support.command import PROJECT
+from tests.support.repo import Repo
+from tests.support.samples import SLEEPY_TEST
+
+SOURCE = PROJECT / "src"
+
+
+def files_of(folder):
+    found = (path for path in (folder / "mihenk").rglob("*") if "__pycache__" not in path.parts)
+    return {path.relative_to(folder) for path in found if path.is_file()}
+
+
+def output_of(*command, **options):
+    return subprocess.check_output(command, encoding="utf-8", **options)
+
+
+def a_wheel(folder):
+    output_of(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, PROJECT)
+    return next(folder.glob("*.whl"))
+
+
+def a_git_address(folder):
+    copy = Repo.create(folder)
+    copy.git(f"--work-tree={PROJECT}", "add", ".")
+    copy.commit()
+    return f"git+file://{folder}"
+
+
+@pytest.mark.parametrize("make", [a_wheel, a_git_address])
+def test_an_installed_copy_has_its_prompts_and_translations(make, repo, tmp_path):
+    venv.create(tmp_path / "env")
+    (packages,) = tmp_path.glob("env/lib/*/site-packages")
+    Path(packages, "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    output_of(
+        *(
+            tmp_path / "env/bin/python",
+            "-m",
+            "pip",
+            "install",
+            "--ignore-installed",
+            "--no-compile",
+        ),
+        *("--no-index", "--no-deps", "--no-build-isolation", make(tmp_path / "made")),
+    )
+    assert files_of(packages) == files_of(SOURCE)
+
+    repo.stage({"test_job.py": SLEEPY_TEST})
+    command = tmp_path / "env/bin/mihenk"
+    assert "ORTA test_job.py:6" in output_of(command, "--lang", "tr", cwd=repo.path)
+    assert "You review a code change" in output_of(command, "--show-prompt", cwd=repo.path)
