@@ -1,6 +1,7 @@
 """The checker, through a real provider against the stand-in."""
 
 import json
+import time
 from dataclasses import replace
 
 import pytest
@@ -12,11 +13,10 @@ from mihenk.browser.evidence import Evidence, Figure, KeyFrame, Outcome
 from mihenk.browser.plan import Viewport
 from mihenk.errors import MihenkError
 from mihenk.providers.registry import connect
-from tests.support.model_standin import BAD_KEY, Call, ModelStandIn, UsageLimit
+from tests.support.model_standin import API_PROVIDERS, BAD_KEY, Call, ModelStandIn, UsageLimit
 
 TOKEN = "ghp_" + "a1B2" * 9
 RUBRIC = "1. It builds. `check: run echo built well`\n2. It reads well."
-FAR_FUTURE = 4_000_000_000
 
 
 @pytest.fixture
@@ -34,9 +34,9 @@ def answer(*statuses, evidence=("app.js",)):
     }
 
 
-def run_audit(repo, standin, provider="ollama"):
+def run_audit(repo, standin):
     repo.write({"rubric.md": RUBRIC, "app.js": "start()"})
-    return repo.mihenk("audit", "--json", env=standin.env(provider))
+    return repo.mihenk("audit", "--json", env=standin.env())
 
 
 def results(document):
@@ -52,12 +52,12 @@ def capture_of(folder, name="switch", during=1):
     return Evidence(name, Viewport(), 500, frames, f"{name}/facts.json", (), (), ())
 
 
-def grade(repo, standin, front="", captures=(), **options):
+def grade(repo, standin, front="", captures=(), provider="ollama", **options):
     repo.write({"rubric.md": f"---\n{front}\n---\n- Calm", "app.js": "start()"})
     rubric = read_rubric(repo.path / "rubric.md")
     audit = Audit((judging.measured(rubric.items[0], []),), captures=captures)
-    provider = connect(standin.settings())
-    return checker.grade(audit, rubric, repo.path / "out", provider, print, **options)
+    model = connect(standin.settings(provider))
+    return checker.grade(audit, rubric, repo.path / "out", model, print, **options)
 
 
 @pytest.mark.parametrize(
@@ -77,15 +77,13 @@ def test_the_checker_is_only_ever_stricter_than_a_check(tmp_path, outcomes, when
     assert [judging.with_opinion(measured, o).status for o in opinions] == when_it_says.split()
 
 
-@pytest.mark.parametrize("provider", ["ollama", "openai-compatible"])
-def test_it_reads_the_source_and_decides_what_has_no_check(repo, standin, provider):
+def test_it_reads_the_source_and_decides_what_has_no_check(repo, standin):
     standin.answer(Call("Read", file_path="app.js"), answer("pass", "pass"))
-    result = run_audit(repo, standin, provider)
+    result = run_audit(repo, standin)
 
     assert (result.code, results(result.json)) == (0, [("pass", "measured"), ("pass", "model")])
     assert result.json["items"][1]["evidence"] == ["app.js"]
     assert result.json["meta"]["usage"]["input_tokens"] > 0
-    assert sorted(standin.requests[0].tools) == ["Glob", "Grep", "Read"]
     assert "built well" in standin.requests[0].prompt
     assert "start()" in standin.requests[1].tool_results[0]
 
@@ -144,10 +142,11 @@ def test_a_failed_checker_approves_nothing_and_excuses_nothing(repo, standin):
 
 
 def test_a_usage_limit_is_recognisable_and_not_asked_again(repo, standin):
-    standin.answer(UsageLimit(FAR_FUTURE))
+    resets_at = time.time() + 7200
+    standin.answer(UsageLimit(resets_at))
     failure = grade(repo, standin).failure
     assert failure.usage_limit
-    assert failure.resets_at == pytest.approx(FAR_FUTURE, abs=600)
+    assert failure.resets_at == pytest.approx(resets_at, abs=600)
 
 
 def test_nothing_is_asked_with_no_budget(repo, standin):
@@ -176,13 +175,23 @@ def test_a_provider_with_no_tools_is_refused_before_anything_runs(repo):
     assert not (repo.path / "ran").exists()
 
 
-def test_key_frames_come_with_the_first_message(repo, standin):
+@pytest.mark.parametrize("provider", API_PROVIDERS)
+def test_it_gets_the_key_frames_first_and_can_only_read_its_copy(repo, standin, provider):
     capture = capture_of(repo.path / "out")
-    standin.answer(answer("pass", evidence=["switch/during-1.png"]))
-    audit = grade(repo, standin, "serve: .\nscenarios: {switch: }", (capture,))
+    standin.answer(
+        Call("Read", file_path="switch/facts.json"),
+        Call("Read", file_path=str(repo.path / "app.js")),
+        Call("Write", file_path="app.js", content="finished()"),
+        answer("pass", evidence=["switch/during-1.png"]),
+    )
+    audit = grade(repo, standin, "serve: .\nscenarios: {switch: }", (capture,), provider)
 
-    assert standin.requests[0].images == [frame.name.encode() for frame in capture.frames]
-    assert audit.items[0].evidence == ("switch/during-1.png",)
+    first, last = standin.requests[0], standin.requests[-1]
+    assert first.images == [frame.name.encode() for frame in capture.frames]
+    assert sorted(first.tools) == ["Glob", "Grep", "Read"]
+    assert ["Refused" in said for said in last.tool_results] == [False, True, True]
+    assert [call.split()[0] for call in audit.grading.denied] == ["Read", "Write"]
+    assert (audit.verdict, audit.items[0].evidence) == ("approve", ("switch/during-1.png",))
 
 
 def test_frames_that_do_not_fit_are_shared_out_and_named(repo, standin):

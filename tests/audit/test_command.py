@@ -150,7 +150,7 @@ def test_base_shows_what_the_change_fixed_and_broke(repo):
     changes = [item["change"] for item in result.json["items"]]
     assert changes == ["fixed", "broken", "already_passed", "still_failing", "unknown"]
     assert statuses(result.json["base"]) == ["fail", "pass", "pass", "fail", "blocked"]
-    assert result.json["base"]["gates"][0]["status"] == "pass"
+    assert result.json["gates"][0]["change"] == "already_passed"
     assert result.json["base"]["commit"] == repo.git("rev-parse", "HEAD")
     assert "test -f fixed [fixed] – " in repo.mihenk("audit", "web/r.md", "--base", "HEAD").stdout
 

@@ -22,7 +22,7 @@ def test_base_shows_what_mending_the_poster_grid_fixed(repo):
 
     items, folder = result.json["items"], Path(result.json["report"]).parent
     assert (result.code, result.json["base"]["verdict"]) == (0, "changes_requested")
-    assert [item["id"] for item in items if item["change"] == "fixed"] == ["1", "2", "4"]
+    assert [item["id"] for item in items if item["change"] == "fixed"] == list("1234")
     assert all((folder / name).is_file() for item in items for name in item["evidence"])
 
 

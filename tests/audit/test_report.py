@@ -1,13 +1,16 @@
 """The HTML report, in a real browser."""
 
 import os
+import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from mihenk.audit import judging
-from mihenk.audit.results import Audit, GateResult, Opinion, Reading, Status
+from mihenk.audit.pipeline import BASE_FOLDER
+from mihenk.audit.results import Audit, Base, GateResult, Opinion, Reading, Status
 from mihenk.audit.rubric import parse_rubric
 from mihenk.browser.chromium import find_browser
 from mihenk.browser.evidence import Box, Evidence, FilmFrame, KeyFrame, Move, Outcome, Shift
@@ -38,15 +41,18 @@ def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("evidence")
     rubric = parse_rubric(f"# {MARKUP}\n- Still `{MARKUP}`\n- Calm", MARKUP, folder, folder)
     jumped = Reading(MARKUP, "switch", Outcome.FAIL, MARKUP, ("switch/during-1.png",), None, MARKUP)
-    opinion = Opinion(Status.PASS, MARKUP, ("switch/before.png", "switch/after.png", MARKUP))
+    cited = ("switch/before.png", "switch/after.png", "switch/facts.json", MARKUP)
+    opinion = Opinion(Status.PASS, MARKUP, cited)
     items = (
         judging.with_opinion(judging.measured(item, readings), opinion)
         for item, readings in zip(rubric.items, ([jumped], []), strict=True)
     )
     gate = GateResult(MARKUP, Status.FAIL, "exited 1", MARKUP)
     audit = Audit(tuple(items), (gate,), (captured(folder),))
+    base = Audit(tuple(replace(i, status=Status.PASS) for i in audit.items), (), audit.captures)
+    shutil.copytree(folder / "switch", folder / BASE_FOLDER / "switch")
     path = tmp_path_factory.mktemp("mailed") / "report.html"
-    path.write_text(audit_html.render(audit, rubric, folder))
+    path.write_text(audit_html.render(audit, rubric, folder, Base(MARKUP, "0" * 40, base)))
     return path
 
 
@@ -98,10 +104,10 @@ def test_a_shifted_element_is_outlined_where_it_went(page):
 def test_the_film_steps_and_plays_by_keyboard(page):
     page.get_by_role("slider").focus()
     for time in FILM_TIMES[1:3]:
-        expect(page.locator(".stage .moved")).to_be_hidden()
+        expect(page.locator(".hero .moved")).to_be_hidden()
         page.keyboard.press("ArrowRight")
         expect(shown_frame(page)).to_have_attribute("data-time", str(time))
-    expect(page.locator(".stage .moved")).to_be_visible()
+    expect(page.locator(".hero .moved")).to_be_visible()
 
     page.keyboard.press("Space")
     expect(shown_frame(page)).to_have_attribute("data-time", "400")
@@ -111,6 +117,24 @@ def test_the_film_steps_and_plays_by_keyboard(page):
 def test_the_film_scrubs_with_the_pointer(page):
     page.get_by_role("slider").click()
     expect(shown_frame(page)).to_have_attribute("data-time", "32")
+
+
+def test_a_key_moment_on_the_track_leads_to_its_frame(page):
+    page.get_by_role("button", name="400 ms").press("Space")
+    expect(shown_frame(page)).to_have_attribute("data-time", "400")
+    expect(page.locator(".hero .why")).to_have_text(MARKUP)
+
+
+def test_cited_facts_are_a_click_away(page):
+    page.get_by_role("link", name="switch/facts.json").click()
+    expect(page.locator("pre:target")).to_be_in_viewport()
+
+
+def test_a_broken_item_is_shown_with_what_it_was(page):
+    expect(page.locator("#item-1 .note")).to_have_text("broken")
+    expect(page.get_by_role("complementary")).to_contain_text("pass")
+    page.get_by_text("The same scenario at").click()
+    expect(page.get_by_role("slider")).to_have_count(2)
 
 
 def test_a_frame_opens_at_full_size(page):

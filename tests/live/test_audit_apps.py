@@ -129,7 +129,9 @@ def test_a_vite_app_is_compared_with_its_base(repo, vite):
     result = repo.mihenk("audit", "--json", "--base", "HEAD")
 
     assert statuses(result) == ["pass"] * 7
-    assert [item["id"] for item in result.json["items"] if item["change"] == "fixed"] == list("124")
+    assert [item["id"] for item in result.json["items"] if item["change"] == "fixed"] == list(
+        "1234"
+    )
     assert running_in(repo.path) == []
 
 

@@ -34,6 +34,14 @@ class Change(StrEnum):
     UNKNOWN = "unknown"  # blocked on one side or both
 
 
+_CHANGES = {
+    (Status.FAIL, Status.PASS): Change.FIXED,
+    (Status.PASS, Status.FAIL): Change.BROKEN,
+    (Status.PASS, Status.PASS): Change.ALREADY_PASSED,
+    (Status.FAIL, Status.FAIL): Change.STILL_FAILING,
+}
+
+
 @dataclass(frozen=True)
 class Reading:
     """What one check found in one scenario."""
@@ -68,12 +76,7 @@ class ItemResult:
     opinion: Opinion | None = None
 
     def change_since(self, earlier: "ItemResult") -> Change:
-        return {
-            (Status.FAIL, Status.PASS): Change.FIXED,
-            (Status.PASS, Status.FAIL): Change.BROKEN,
-            (Status.PASS, Status.PASS): Change.ALREADY_PASSED,
-            (Status.FAIL, Status.FAIL): Change.STILL_FAILING,
-        }.get((earlier.status, self.status), Change.UNKNOWN)
+        return _CHANGES.get((earlier.status, self.status), Change.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -154,6 +157,10 @@ class Base:
         """By item id."""
         pairs = zip(later.items, self.audit.items, strict=True)
         return {item.id: item.change_since(earlier) for item, earlier in pairs}
+
+    def gate_change(self, gate: GateResult) -> Change:
+        earlier = (each.status for each in self.audit.gates if each.command == gate.command)
+        return _CHANGES.get((next(earlier, Status.BLOCKED), gate.status), Change.UNKNOWN)
 
 
 def to_stored(audit: Audit) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """An audit as one HTML file that needs nothing beside it."""
 
+from datetime import datetime
 from pathlib import Path
 
 from mihenk import templates
 from mihenk.audit.pipeline import BASE_FOLDER
-from mihenk.audit.results import Audit, Base
+from mihenk.audit.results import Audit, Base, Status
 from mihenk.audit.rubric import Rubric
+from mihenk.browser.evidence import Evidence
 from mihenk.output import audit_words
 from mihenk.output.audit_pictures import Pictures
 
@@ -18,8 +20,18 @@ def render(audit: Audit, rubric: Rubric, folder: Path, base: Base | None = None)
         audit=audit,
         title=rubric.mask(rubric.title),
         rubric_name=rubric.name,
+        made=datetime.now().astimezone(),
+        featured=_featured(audit),
         pictures=Pictures(audit, folder, "now"),
         base=base,
         base_pictures=base and Pictures(base.audit, folder / BASE_FOLDER, "base"),
         words=audit_words,
     )
+
+
+def _featured(audit: Audit) -> Evidence | None:
+    """The film to put beside the verdict: the first that shows a fault, or else the first."""
+    faults = {name for item in audit.items if item.status is Status.FAIL for name in item.evidence}
+    films = [capture for capture in audit.captures if len(capture.film) > 1]
+    faulty = [each for each in films if any(frame.name in faults for frame in each.frames)]
+    return next(iter(faulty or films), None)

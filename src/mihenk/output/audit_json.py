@@ -15,6 +15,8 @@ def render(audit: Audit, report: Path, base: Base | None = None) -> str:
     if base:
         for item, change in zip(result["items"], base.changes(audit).values(), strict=True):
             item["change"] = change
+        for shown, gate in zip(result["gates"], audit.gates, strict=True):
+            shown["change"] = base.gate_change(gate)
         result["base"] = {
             "revision": base.revision,
             "commit": base.commit,

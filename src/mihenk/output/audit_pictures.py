@@ -31,6 +31,7 @@ class Pictures:
     def __init__(self, audit: Audit, folder: Path, key: str) -> None:
         self._folder, self._key = folder, key
         self._frames = {f.name: (f, capture) for capture in audit.captures for f in capture.frames}
+        self._facts = {each.facts: f"{key}-facts-{n}" for n, each in enumerate(audit.captures)}
         self._shots: dict[str, Shot] = {}
 
     def shots(self, names: Iterable[str]) -> list[Shot]:
@@ -46,6 +47,10 @@ class Pictures:
 
     def facts(self, capture: Evidence) -> str:
         return decode((self._folder / capture.facts).read_bytes())
+
+    def facts_id(self, name: str) -> str | None:
+        """Where in the report this file is shown, if it is a scenario's facts."""
+        return self._facts.get(name)
 
     def _shot(self, name: str) -> Shot:
         if name not in self._shots:

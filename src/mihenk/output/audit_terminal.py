@@ -18,12 +18,13 @@ _OUTPUT_LINES = 8
 
 
 def render(audit: Audit, title: str, report: Path, style: Style, base: Base | None = None) -> str:
-    changes = base.changes(audit) if base and not base.error else {}
+    earlier = None if base and base.error else base
+    changes = earlier.changes(audit) if earlier else {}
     lines = [style.paint(one_line(title), "bold"), ""]
     for item in audit.items:
         lines += item_lines(item, style, changes.get(item.id))
     for gate in audit.gates:
-        lines += gate_lines(gate, style)
+        lines += gate_lines(gate, style, earlier.gate_change(gate) if earlier else None)
     verdict = f"{words.VERDICTS[audit.verdict]}."
     first, *rest = style.wrap(f"{verdict} {words.tally(audit)}")
     painted = style.paint(verdict, "bold", _VERDICT_COLOURS[audit.verdict])
@@ -35,15 +36,20 @@ def render(audit: Audit, title: str, report: Path, style: Style, base: Base | No
 
 
 def item_lines(item: ItemResult, style: Style, change: Change | None = None) -> list[str]:
-    text = f"{item.text} [{words.CHANGES[change]}]" if change else item.text
     judge = {"model": "Checker: ", "human": "Signed off: "}.get(item.source, "")
-    return _entry(item.status, item.id, text, one_line(judge + item.reason), style)
+    return _entry(
+        item.status, item.id, item.text + _note(change), one_line(judge + item.reason), style
+    )
 
 
-def gate_lines(gate: GateResult, style: Style) -> list[str]:
+def gate_lines(gate: GateResult, style: Style, change: Change | None = None) -> list[str]:
     said = [line for line in gate.output.split("\n") if line.strip()][-_OUTPUT_LINES:]
     detail = "\n".join(said) if gate.status is Status.FAIL else ""
-    return _entry(gate.status, "$", f"{gate.command} ({gate.reason})", detail, style)
+    return _entry(gate.status, "$", f"{gate.command} ({gate.reason}){_note(change)}", detail, style)
+
+
+def _note(change: Change | None) -> str:
+    return f" [{words.CHANGES[change]}]" if change else ""
 
 
 def _entry(status: Status, label: str, text: str, detail: str, style: Style) -> list[str]:

@@ -1,10 +1,14 @@
-const STRIP_HEIGHT = 56;
+const STRIP_HEIGHT = 44;
 const timeOf = (element) => Number(element.dataset.time);
 
 function setUp(player) {
-  const [slider, play, clock, speed, strip] = ["input", ".play", "output", "select", ".strip"].map(
-    (selector) => player.querySelector(selector),
-  );
+  const slider = player.querySelector("input");
+  const play = player.querySelector(".play");
+  const clock = player.querySelector("output");
+  const why = player.querySelector(".why");
+  const speed = player.querySelector("select");
+  const strip = player.querySelector(".strip");
+  const moments = [...player.querySelectorAll(".moments button")];
   const film = [...player.querySelectorAll(".stage img")];
   const shifts = [...player.querySelectorAll(".stage g")];
   const duration = Number(slider.max);
@@ -21,8 +25,11 @@ function setUp(player) {
       const isFresh = age >= 0 && age <= player.dataset.outlineMs;
       shift.setAttribute("visibility", isFresh ? "visible" : "hidden");
     }
+    const current = moments.findLast((moment) => timeOf(moment) === now);
+    for (const moment of moments) moment.ariaCurrent = moment === current;
+    why.textContent = current?.title ?? "";
     slider.value = now;
-    clock.value = slider.ariaValueText = `${Math.round(now)} ms of ${duration}`;
+    clock.value = slider.ariaValueText = `${Math.round(now)} ms`;
   }
 
   function pause() {
@@ -44,35 +51,32 @@ function setUp(player) {
     });
   }
 
-  function step(frames) {
+  function stopAt(time) {
     pause();
+    seek(time);
+  }
+
+  function step(frames) {
     const next = film[indexAt(now) + frames];
-    seek(next ? timeOf(next) : frames * duration);
+    stopAt(next ? timeOf(next) : frames * duration);
   }
 
   function drawStrip() {
     const ratio = player.style.getPropertyValue("--ratio");
-    const cells = Math.ceil(strip.clientWidth / (STRIP_HEIGHT * ratio));
-    const sample = (_, cell) => film[indexAt(((cell + 0.5) / cells) * duration)].cloneNode();
+    const cells = Math.max(2, Math.ceil(strip.clientWidth / (STRIP_HEIGHT * ratio)));
+    const sample = (_, cell) => film[indexAt((cell / (cells - 1)) * duration)].cloneNode();
     strip.replaceChildren(...Array.from({ length: cells }, sample));
     for (const cell of strip.children) cell.hidden = false;
   }
 
-  for (const moment of [...player.parentElement.querySelectorAll("figure"), ...shifts]) {
-    const tick = document.createElement("i");
-    tick.className = shifts.includes(moment) ? "tick shift" : "tick";
-    tick.style.left = `${(100 * timeOf(moment)) / duration}%`;
-    strip.before(tick);
-  }
+  for (const moment of moments) moment.addEventListener("click", () => stopAt(timeOf(moment)));
   new ResizeObserver(drawStrip).observe(strip);
   play.addEventListener("click", toggle);
-  slider.addEventListener("input", () => {
-    pause();
-    seek(slider.valueAsNumber);
-  });
+  slider.addEventListener("input", () => stopAt(slider.valueAsNumber));
   player.addEventListener("keydown", (event) => {
     const keys = { ArrowLeft: () => step(-1), ArrowRight: () => step(1), " ": toggle };
     if (event.target === speed || !keys[event.key]) return;
+    if (event.key === " " && event.target !== slider) return; // it presses the button in focus
     event.preventDefault();
     keys[event.key]();
   });
