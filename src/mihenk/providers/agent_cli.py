@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -30,6 +30,8 @@ class AgentCli(Configured):
 
     program: ClassVar[str]
     package: ClassVar[str]
+    # Phrases in the errors of a program that gives no code for them.
+    error_words: ClassVar[Mapping[str, Cause]] = {}
     default_model = ""
     default_concurrency = 2
     can_use_tools = False
@@ -57,9 +59,9 @@ class AgentCli(Configured):
     def estimate_cost(self, input_tokens: int, output_tokens: int) -> float | None:
         return self.billed(input_tokens, output_tokens)
 
-    def billed(self, sent: int, received: int, cached: int = 0) -> float | None:
+    def billed(self, sent: int, received: int, cached: int = 0, stored: int = 0) -> float | None:
         """A subscription bills nothing by the token."""
-        return self.price(sent, received, cached) if self.key else None
+        return self.price(sent, received, cached, stored) if self.key else None
 
     def ask(self, request: Request) -> Reply:
         self.credential()
@@ -77,13 +79,20 @@ class AgentCli(Configured):
         except (LookupError, TypeError, AttributeError, ValueError) as error:
             raise Cause.PROGRAM.error(self, "its output is not in the known form") from error
         check_whole_prompt_was_read(self, request.system + request.prompt, reply.usage)
+        if not (reply.text.strip() or request.workspace):
+            raise Cause.EMPTY.error(self, usage=reply.usage)
         return reply
 
-    def failure(self, status: int | None, message: str, **known: Any) -> ProviderError:
-        cause = cause_of(status, message) or Cause.PROGRAM
+    def failure(
+        self, status: int | None, message: str, usage: Usage | None = None
+    ) -> ProviderError:
+        named = (cause for words, cause in self.error_words.items() if words in message.lower())
+        cause = next(named, None) or cause_of(status, message) or Cause.PROGRAM
         if cause is Cause.KEY and not self.key:
             cause = Cause.LOGIN
-        return cause.error(self, message, **known)
+        if cause is Cause.CUT and usage is None:
+            usage = Usage(cost_usd=None)  # it was paid for, but the program does not say how much
+        return cause.error(self, message, usage=usage)
 
     def crash(self, done: process.Finished) -> ProviderError:
         """The program ended with no result, as one does that is too old for our flags."""
@@ -105,7 +114,8 @@ class AgentCli(Configured):
                     [self._find_program(), *launch.arguments],
                     timeout=self.seconds_for(request),
                     cwd=request.workspace.root if request.workspace else empty,
-                    env=launch.env,
+                    # Gemini CLI leaves the whole prompt in a temporary file when a call fails.
+                    env={**launch.env, "TMPDIR": tempfile.mkdtemp(dir=scratch)},
                     stdin=launch.stdin,
                 )
             except MihenkError as error:

@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 
 class ApiProvider(Configured):
     needs_key: ClassVar[bool] = True
-    # Local servers enforce a schema as a grammar: the model never sees it, nor can it call a tool.
-    schema_is_a_grammar: ClassVar[bool] = False
     # Turned off once the service has refused a schema and answered without one.
     takes_schema = True
 

@@ -34,6 +34,7 @@ _SWITCHES = {
 _TOKENS = ("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
 _BILLED_BY = ("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX")
 _ANSWER_TOOL = "StructuredOutput"
+_COUNTS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens", "outputTokens")
 _CAUSES = {
     "error_max_turns": Cause.TURNS,
     "error_max_budget_usd": Cause.BUDGET,
@@ -99,7 +100,9 @@ class ClaudeCli(AgentCli):
         start = next((event for event in log if event.get("subtype") == "init"), {})
         unknown = [call["name"] for call in calls if call["name"] not in start.get("tools", ())]
         refused = [_named(denial) for denial in result.get("permission_denials", ())]
-        return Reply(text, usage, start.get("model", self.model), (*unknown, *refused))
+        # It turns to an older model when its default one is not open to the account.
+        model = _last(log, "assistant").get("message", start).get("model", self.model)
+        return Reply(text, usage, model, (*unknown, *refused))
 
     def spent(self, done: Finished) -> Usage:
         turns = {e["message"]["id"]: e["message"] for e in _all(events(done.stdout), "assistant")}
@@ -107,14 +110,17 @@ class ClaudeCli(AgentCli):
         for turn in turns.values():
             tokens = _tokens(turn["usage"])
             cost = self.price(*tokens, model=turn["model"]) if self._is_billed() else None
-            total = total.plus(Usage(*tokens, cost))
+            total = total.plus(Usage(*tokens[:3], cost))
         return total
 
     def _is_billed(self) -> bool:
         return bool(self.key or any(map(os.environ.get, _BILLED_BY)))
 
     def _usage(self, log: list[Event], result: Event) -> Usage:
-        tokens = _tokens(result.get("usage", {}))
+        # The result's `usage` leaves out the last turn of a run that failed; this does not.
+        models = result.get("modelUsage", {}).values()
+        fresh, stored, cached, received = (sum(used[n] for used in models) for n in _COUNTS)
+        tokens = (fresh + stored + cached, received, cached)
         if not any(tokens):
             return Usage()
         # It reports a cost under a subscription too, where nobody pays it.
@@ -130,7 +136,7 @@ class ClaudeCli(AgentCli):
             if cause := _CAUSES.get(result.get(field, "")):
                 return cause.error(self, usage=usage)
         message = result.get("result") or " ".join(result.get("errors", ()))
-        return self.failure(result.get("api_error_status"), message, usage=usage)
+        return self.failure(result.get("api_error_status"), message, usage)
 
 
 def _tools(workspace: Workspace | None, scratch: Path) -> list[str]:
@@ -153,10 +159,11 @@ def _first_message(request: Request) -> str:
     return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
 
 
-def _tokens(usage: Event) -> tuple[int, int, int]:
-    cached = usage.get("cache_read_input_tokens") or 0
-    fresh = (usage.get("input_tokens") or 0) + (usage.get("cache_creation_input_tokens") or 0)
-    return fresh + cached, usage.get("output_tokens") or 0, cached
+def _tokens(usage: Event) -> tuple[int, int, int, int]:
+    """One turn's tokens, in the order that `price` takes them."""
+    names = ("input", "cache_creation_input", "cache_read_input", "output")
+    fresh, stored, cached, received = (usage.get(f"{name}_tokens") or 0 for name in names)
+    return fresh + stored + cached, received, cached, stored
 
 
 def _named(denial: Event) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mihenk.config.settings import read_if_present
 from mihenk.process import Finished
-from mihenk.providers.agent_cli import AgentCli, Launch, events, saved
+from mihenk.providers.agent_cli import AgentCli, Event, Launch, events, saved
 from mihenk.providers.base import ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause
 from mihenk.providers.schemas import strict
@@ -43,14 +43,12 @@ _CONFIG: dict[str, object] = {
     "check_for_update_on_startup": False,
     **{f"features.{feature}": False for feature in _FEATURES_OFF},
 }
-# Codex tells of a failure in words alone.
-_CAUSES = {
-    "hit your usage limit": Cause.LIMIT,
+_ERROR_WORDS = {
     "rate limit": Cause.LIMIT,
     "quota exceeded": Cause.CREDIT,
     "ran out of room": Cause.TOO_LONG,
     "max_output_tokens": Cause.CUT,
-    "does not exist": Cause.MODEL,
+    "content_filter": Cause.REFUSAL,
     "high demand": Cause.SERVER,
     "stream disconnected": Cause.CONNECTION,
 }
@@ -62,6 +60,7 @@ class CodexCli(AgentCli):
     package = "@openai/codex"
     price_list = "openai"
     key_variables = ("CODEX_API_KEY",)
+    error_words = _ERROR_WORDS
 
     def launch(self, request: Request, scratch: Path) -> Launch:
         config = {**_CONFIG, **self._route()}
@@ -84,11 +83,12 @@ class CodexCli(AgentCli):
             elif event["type"] == "turn.failed":
                 raise self._failure(event["error"]["message"])
             elif event["type"] == "turn.completed":
-                names = ("input_tokens", "output_tokens", "cached_input_tokens")
-                sent, received, cached = (event["usage"][name] for name in names)
-                usage = Usage(sent, received, cached, self.billed(sent, received, cached))
-                return Reply(text, usage, self.model)
+                return Reply(text, self._usage(event["usage"]), self.model)
         raise self.crash(done)
+
+    def _usage(self, used: Event) -> Usage:
+        tokens = (used["input_tokens"], used["output_tokens"], used["cached_input_tokens"])
+        return Usage(*tokens, self.billed(*tokens, used.get("cache_write_input_tokens", 0)))
 
     def _route(self) -> dict[str, object]:
         if not (self.key or self.endpoint):
@@ -106,9 +106,6 @@ class CodexCli(AgentCli):
         return {"model_provider": "mihenk", **table}
 
     def _failure(self, message: str) -> ProviderError:
-        for words, cause in _CAUSES.items():
-            if words in message.lower():
-                return cause.error(self, message)
         status = re.search(r"status:? (\d{3})\b", message)
         return self.failure(int(status[1]) if status else None, message)
 

@@ -22,6 +22,9 @@ class Configured:
     key_variables: ClassVar[tuple[str, ...]] = ()
     endpoint_variable: ClassVar[str] = ""
     price_list: ClassVar[str | None] = None  # the vendor's name in genai-prices
+    # A server that the user runs enforces a schema as a grammar, so the model never sees it and
+    # cannot call a tool beside it. It may also cut a prompt to its context without a word.
+    self_hosted: ClassVar[bool] = False
 
     def __init__(self, settings: Settings) -> None:
         def own(name: str) -> Any:
@@ -36,7 +39,7 @@ class Configured:
         self.reply_tokens = min(_MOST_REPLY_TOKENS, self.context_tokens // 4)
         self.concurrency: int = own("concurrency") or self.default_concurrency
         self._timeout: float = own("timeout")
-        keys = [(own("api_key"), self._key_setting(settings))]
+        keys: list[tuple[str, str]] = [(own("api_key") or "", self._key_setting(settings))]
         keys += [(os.environ.get(name, "").strip(), name) for name in self.key_variables]
         self.key, self.key_source = next((pair for pair in keys if pair[0]), ("", ""))
 

@@ -1,13 +1,11 @@
 """One conversation with an API model: its turns, tools, retries and deadline."""
 
 import asyncio
-import json
 import logging
 import time
 import warnings
 
 import httpx2
-from pydantic_ai import exceptions
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import Model, ModelRequestParameters
@@ -16,27 +14,16 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from mihenk.providers.api import ApiProvider
+from mihenk.providers.api_errors import Failure, explain
 from mihenk.providers.base import MAX_TURNS, ProviderError, Reply, Request, Usage
-from mihenk.providers.failures import Cause, cause_of, check_whole_prompt_was_read
+from mihenk.providers.failures import Cause, check_whole_prompt_was_read
 from mihenk.providers.schemas import with_instruction
 from mihenk.providers.tools import Picture, Toolbox
 
 RETRY_PAUSES = (0.5, 2.0)
 LONGEST_PAUSE = 60.0
 _CONNECT_SECONDS = 15.0
-_PASSING = (Cause.LIMIT, Cause.SERVER, Cause.CONNECTION)
 _STOPS = {"length": Cause.CUT, "content_filter": Cause.REFUSAL, "error": Cause.SERVER}
-_CAUSES: dict[type[Exception], Cause] = {
-    exceptions.ModelAuthenticationError: Cause.KEY,
-    exceptions.ModelQuotaExceededError: Cause.CREDIT,
-    exceptions.ModelRateLimitError: Cause.LIMIT,
-    exceptions.ModelContextWindowExceededError: Cause.TOO_LONG,
-    exceptions.ModelNotFoundError: Cause.MODEL,
-    exceptions.ContentFilterError: Cause.REFUSAL,
-    exceptions.ModelConnectionError: Cause.CONNECTION,
-    httpx2.TransportError: Cause.CONNECTION,
-    exceptions.UserError: Cause.REJECTED,
-}
 
 for _library in ("anthropic", "openai", "google_genai"):
     logging.getLogger(_library).addHandler(logging.NullHandler())
@@ -73,7 +60,7 @@ class _Conversation:
         self._enforce_schema = (
             request.schema is not None
             and provider.takes_schema
-            and not (request.workspace and provider.schema_is_a_grammar)
+            and not (request.workspace and provider.self_hosted)
         )
         content: list[ai.UserContent] = [request.prompt]
         for image in request.images:
@@ -87,14 +74,21 @@ class _Conversation:
             response = await self._next_response()
             self._check(response)
             if not response.tool_calls:
-                denied = tuple(self._tools.denied)
-                return Reply(response.text or "", self.usage, self._provider.model, denied)
+                return self._reply(response.text or "")
             cap = self._request.max_cost_usd
             if cap is not None and (self.usage.cost_usd or 0) >= cap:
                 raise Cause.BUDGET.error(self._provider)
             results = [await self._use_tool(call) for call in response.tool_calls]
             self._messages += [response, ai.ModelRequest(results)]
         raise Cause.TURNS.error(self._provider, str(MAX_TURNS))
+
+    def _reply(self, text: str) -> Reply:
+        if not text.strip() and not self._has_used_tools():  # a builder may end without a word
+            raise (Cause.EMPTY if self.usage.input_tokens else Cause.GARBLED).error(self._provider)
+        return Reply(text, self.usage, self._provider.model, tuple(self._tools.denied))
+
+    def _has_used_tools(self) -> bool:
+        return len(self._messages) > 1
 
     async def _next_response(self) -> ai.ModelResponse:
         pauses = list(RETRY_PAUSES)
@@ -110,30 +104,29 @@ class _Conversation:
                     model_request_parameters=self._parameters(),
                 )
             except Exception as error:  # given a strange reply, an SDK can raise anything
-                cause, detail = _explain(error)
-                if self._enforce_schema and _may_be_the_schema(cause, detail):
+                failure = explain(error)
+                if self._enforce_schema and failure.may_be_the_schema:
                     self._enforce_schema, dropped_schema = False, True
                 else:
-                    await self._pause_or_give_up(error, cause, detail, pauses)
+                    await self._pause_or_give_up(failure, pauses)
                 continue
             if dropped_schema:
                 self._provider.takes_schema = False
             return response
 
-    async def _pause_or_give_up(
-        self, error: Exception, cause: Cause, detail: str, pauses: list[float]
-    ) -> None:
-        asked = error.retry_after if isinstance(error, exceptions.ModelAPIError) else None
-        if cause in _PASSING and pauses:
-            pause = max(pauses.pop(0), asked or 0)
+    async def _pause_or_give_up(self, failure: Failure, pauses: list[float]) -> None:
+        cause, detail, wait = failure
+        if failure.may_pass and pauses:
+            pause = max(pauses.pop(0), wait or 0)
             if pause <= min(LONGEST_PAUSE, self._deadline - time.monotonic()):
                 return await asyncio.sleep(pause)
-        resets_at = time.time() + asked if asked else None
-        raise cause.error(self._provider, detail, resets_at=resets_at) from error
+        if cause is Cause.TOO_LONG and self._has_used_tools():
+            cause = Cause.OUTGROWN
+        raise cause.error(self._provider, detail, resets_at=time.time() + wait if wait else None)
 
     def _parameters(self) -> ModelRequestParameters:
         system, schema = self._request.system, self._request.schema
-        if self._provider.schema_is_a_grammar or not self._enforce_schema:
+        if self._provider.self_hosted or not self._enforce_schema:
             system = with_instruction(system, schema)
         answer = None
         if schema is not None and self._enforce_schema:
@@ -168,32 +161,3 @@ class _Conversation:
             return ai.ToolReturnPart(call.tool_name, picture, call.tool_call_id)
         self._sent.append(result)
         return ai.ToolReturnPart(call.tool_name, result, call.tool_call_id)
-
-
-def _explain(error: Exception) -> tuple[Cause, str]:
-    """The cause of a library's error, and the service's own words about it."""
-    cause = next((cause for kind, cause in _CAUSES.items() if isinstance(error, kind)), None)
-    if isinstance(error, exceptions.ModelHTTPError):
-        words = _message_in(error.body)
-        cause = cause or cause_of(error.status_code, words) or Cause.REJECTED
-        return cause, f"HTTP {error.status_code}: {words}".removesuffix(": ")
-    if cause is Cause.CONNECTION:
-        return cause, str(error.__cause__ or error)
-    return cause or Cause.GARBLED, str(error).partition("\n")[0] if cause else ""
-
-
-def _message_in(body: object) -> str:
-    if isinstance(body, str) and body.startswith("{"):
-        try:
-            body = json.loads(body)
-        except ValueError:
-            return ""
-    if isinstance(body, dict):
-        return _message_in(body.get("error") or body.get("message") or body.get("detail"))
-    return "" if body is None or str(body).lstrip().startswith("<") else str(body)
-
-
-def _may_be_the_schema(cause: Cause, detail: str) -> bool:
-    """Servers have no common way to say that they take no schema, or not this one."""
-    words = ("schema", "response_format", "grammar")
-    return cause is Cause.REJECTED or (cause is Cause.SERVER and any(w in detail for w in words))

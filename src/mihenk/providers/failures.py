@@ -1,13 +1,17 @@
 """The ways in which a call fails, each worded once for all providers."""
 
+import math
 import re
 import time
 from enum import Enum
 
 from mihenk.providers.base import ProviderError, Usage, UsageLimitError
 from mihenk.providers.configured import Configured
+from mihenk.providers.resets import reset_time
 from mihenk.secrets import mask
 from mihenk.text import one_line, shorten
+
+_LONGEST_LIMIT = 400 * 86_400  # a later time is a server's mistake, such as milliseconds
 
 
 class Cause(Enum):
@@ -23,12 +27,16 @@ class Cause(Enum):
         "Check the network, that the server is running, and {own}base_url.",
     )
     MODEL = (
-        "{name} cannot find {model}",
+        "{name} does not know {model}",
         "Check the model's name (--model), that it is installed or open to you, and {own}base_url.",
     )
     TOO_LONG = (
         "the prompt is too long for {model}",
         "Set {own}context_tokens to the model's context size, or less.",
+    )
+    OUTGROWN = (
+        "the conversation outgrew the context of {model}",
+        "Give it a smaller task, or use a model with a larger context.",
     )
     SHORTENED = (
         "{name} read only part of the prompt",
@@ -39,6 +47,7 @@ class Cause(Enum):
         "Ask about less at once, or use another model.",
     )
     REFUSAL = ("{model} declined to answer", "Try another model.")
+    EMPTY = ("{model} gave an empty answer", "Try again, or use another model.")
     SERVER = ("{name} failed on its side", "Try again later.")
     REJECTED = ("{name} rejected the request", "Check the model and {own}base_url.")
     GARBLED = ("{name} sent a reply that its API does not allow", "Check {own}base_url.")
@@ -54,15 +63,17 @@ class Cause(Enum):
         usage: Usage | None = None,
         resets_at: float | None = None,
     ) -> ProviderError:
+        if self is Cause.LIMIT:
+            resets_at = resets_at or reset_time(detail)
+        if resets_at and resets_at > time.time() + _LONGEST_LIMIT:
+            resets_at = None
         words = {
             "name": provider.name,
-            "model": provider.model or f"the model of {provider.name}",
+            "model": provider.model or "the default model",
             "source": provider.key_source or provider.setting("api_key"),
             "own": provider.setting(""),
             "at": f" at {_without_login(provider.endpoint)}" if provider.endpoint else "",
-            "when": time.strftime("after %Y-%m-%d %H:%M %Z", time.localtime(resets_at))
-            if resets_at
-            else "later",
+            "when": _after(resets_at) if resets_at else "later",
         }
         message, hint = (one_line(text.format_map(words)) for text in self.value)
         # Vendors quote part of a refused key, which no mask would recognise.
@@ -89,6 +100,8 @@ _BY_WORDS = {
     Cause.TOO_LONG: r"prompt is too long|(exceeds?|maximum|than).{0,40}context"
     r"|context.(length|size|window).exceeded|input token count.{0,20}exceeds",
     Cause.CREDIT: r"credit balance|insufficient.(quota|credit|balance)|credits are depleted",
+    Cause.LIMIT: r"usage limit|exhausted your",
+    Cause.MODEL: r"\bmodels?\b.{0,80}(not found|does not exist)|not a valid model",
     Cause.KEY: r"api.key.(not.valid|invalid|expired)",
 }
 
@@ -108,11 +121,17 @@ def check_whole_prompt_was_read(provider: Configured, sent: str, usage: Usage) -
     # Below what any tokenizer makes of the text, be it dense code or deep indentation.
     least = min(len(sent) // 5, len(re.findall(r"\w+|[^\w\s]+", sent)))
     read = usage.input_tokens
-    # Contexts are powers of two, from 2048; a prompt cut to one falls just short of it.
-    fills_a_context = read > 2000 and -read % 2 ** (read - 1).bit_length() <= 8
-    if least > 2048 and 0 < read < (least if fills_a_context else least // 2):
-        detail = f"{read:,} tokens of at least {least:,}"
-        raise Cause.SHORTENED.error(provider, detail, usage=usage)
+    # Contexts are powers of two, from 2048; a prompt cut to one fills it, or all but.
+    spare = -read % 2 ** (read - 1).bit_length() if read > 2000 else None
+    if provider.self_hosted and spare in (0, 1) and read < len(sent) // 2:
+        raise Cause.SHORTENED.error(provider, f"it stopped at {read:,} tokens", usage=usage)
+    if least > 2048 and 0 < read < (least if spare in range(9) else least // 2):
+        raise Cause.SHORTENED.error(provider, f"{read:,} tokens of {least:,} or more", usage=usage)
+
+
+def _after(moment: float) -> str:
+    next_minute = math.ceil(moment / 60) * 60
+    return time.strftime("after %Y-%m-%d %H:%M %Z", time.localtime(next_minute))
 
 
 def _without_login(address: str) -> str:

@@ -1,4 +1,4 @@
-"""Google's Gemini CLI, with no tools, in a home of its own that holds only the user's login.
+"""Google's Gemini CLI, with no use of files, in a home of its own that holds only the user's login.
 
 In the user's real home it would run their hooks and servers, and keep a copy of each diff.
 """
@@ -19,13 +19,30 @@ from mihenk.providers.schemas import with_instruction
 
 _BY_KEY = "gemini-api-key"
 _LOGIN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
-_NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 900\n'
+# With no tool left it sends an empty list of them, which Google refuses. So it may list its own
+# empty folder.
+_POLICY = """
+[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 900
+
+[[rule]]
+toolName = "list_directory"
+decision = "allow"
+priority = 950
+"""
+# It attaches any @path inside its folder, and adds spaces around the prompt's other @ signs if it
+# does. Only such a path leads into an empty folder. To escape every @ would change the code under
+# review, as the backslash stays.
+_OWN_FOLDER = r'@(?="?\.|\S{0,200}/\.\.)'
 _SETTINGS = {
     "general": {"enableAutoUpdate": False, "maxAttempts": 3},
     "privacy": {"usageStatisticsEnabled": False},
     "experimental": {"enableAgents": False},
     "model": {"maxSessionTurns": 5},
 }
+_ERROR_WORDS = {"fetch failed": Cause.CONNECTION, "incomplete json": Cause.GARBLED}
 _NOT_LOGGED_IN = 41
 
 
@@ -38,6 +55,7 @@ class GeminiCli(AgentCli):
     default_context = Gemini.default_context
     key_variables = ("GEMINI_API_KEY",)
     endpoint_variable = Gemini.endpoint_variable
+    error_words = _ERROR_WORDS
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -68,10 +86,8 @@ class GeminiCli(AgentCli):
         if self.endpoint:
             env[self.endpoint_variable] = self.endpoint
         arguments = [f"--model={self.model}", "--output-format=json", "--skip-trust"]
-        arguments += ["--extensions=none", "--policy", saved(scratch / "policy.toml", _NO_TOOLS)]
-        # It attaches any @path inside its folder, and in an empty one only "@." can name that.
-        # To escape every @ would change the code under review, as the backslash stays.
-        return Launch(arguments, re.sub(r'@(?="?\.)', r"\\@", request.prompt), env)
+        arguments += ["--extensions=none", "--policy", saved(scratch / "policy.toml", _POLICY)]
+        return Launch(arguments, re.sub(_OWN_FOLDER, r"\\@", request.prompt), env)
 
     def read(self, request: Request, done: Finished) -> Reply:
         result = _last_document(done.stdout) or _last_document(done.stderr)
@@ -86,6 +102,8 @@ class GeminiCli(AgentCli):
         received = sum(used["candidates"] + used["thoughts"] for used in tokens)
         cached = sum(used["cached"] for used in tokens)
         usage = Usage(sent, received, cached, self.billed(sent, received, cached))
+        if request.schema is not None and _breaks_off(result["response"]):
+            raise Cause.CUT.error(self, usage=usage)
         return Reply(result["response"], usage, self.model)
 
     def _furnish(self, home: Path) -> None:
@@ -105,6 +123,17 @@ class GeminiCli(AgentCli):
         return self.failure(
             code if isinstance(code, int) and code >= 400 else None, error["message"]
         )
+
+
+def _breaks_off(answer: str) -> bool:
+    """The program does not say why the model stopped, so JSON that never ends is the only sign."""
+    text = answer.strip().removeprefix("```json").lstrip()
+    try:
+        json.JSONDecoder(strict=False).raw_decode(text)
+    except json.JSONDecodeError as error:
+        at_end = error.pos == len(text) or error.msg.startswith("Unterminated string")
+        return text.startswith("{") and at_end
+    return False
 
 
 def _last_document(output: str) -> dict[str, Any]:

@@ -18,7 +18,7 @@ class Ollama(ApiProvider):
     key_variables = ("OLLAMA_API_KEY",)
     endpoint_variable = "OLLAMA_HOST"
     needs_key = False
-    schema_is_a_grammar = True
+    self_hosted = True
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)

@@ -25,7 +25,7 @@ class OpenAICompatible(ApiProvider):
     default_context = 32_768
     default_concurrency = 2
     needs_key = False
-    schema_is_a_grammar = True
+    self_hosted = True
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -38,6 +38,7 @@ class OpenAICompatible(ApiProvider):
     def open(self, http: "httpx2.AsyncClient") -> "Model":
         from openai import AsyncOpenAI
         from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.profiles import ModelProfile
         from pydantic_ai.providers.openai import OpenAIProvider
 
         http.event_hooks["request"].append(self._keep_to_own_headers)
@@ -51,7 +52,7 @@ class OpenAICompatible(ApiProvider):
         return OpenAIChatModel(
             self.model,
             provider=OpenAIProvider(openai_client=client),
-            profile=lambda _guessed: {"supports_json_schema_output": True},
+            profile=lambda _guessed: ModelProfile(supports_json_schema_output=True),
         )
 
     async def _keep_to_own_headers(self, request: "httpx2.Request") -> None:

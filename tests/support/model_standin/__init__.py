@@ -76,6 +76,7 @@ class ModelStandIn:
         self.key = key  # None lets anyone in
         self.requests = []
         self.problems = []
+        self.other_hosts = []  # those that an agent CLI tried to reach, and was kept from
         self._queue = deque()
         self._always = None
         self._closing = threading.Event()
@@ -115,6 +116,8 @@ class ModelStandIn:
             prefix + "API_KEY": self.key,
             prefix + "MODEL": model,
             prefix + "COMMAND": command,
+            "HTTPS_PROXY": command and self.url,
+            "NO_PROXY": command and "127.0.0.1,localhost",
         }
         return {name: str(value) for name, value in values.items() if value}
 
@@ -213,6 +216,10 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body)
+
+    def do_CONNECT(self):
+        self.server.standin.other_hosts.append(self.path)
+        self.send_error(403)
 
     def log_message(self, *_):
         pass

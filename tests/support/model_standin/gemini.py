@@ -30,6 +30,7 @@ def read(request):
         for tool in body.get("tools", [])
         for function in tool.get("functionDeclarations", [])
     ]
+    require(request.tools or not body.get("tools"), "tools[0].tool_type must be initialized")
     calls = 0
     for content in body["contents"]:
         if content["role"] == "model":

@@ -44,17 +44,19 @@ def _names(tools):
     ]
 
 
+def _call(call):
+    item = {
+        "id": f"fc_{uuid.uuid4().hex}",
+        "call_id": f"call_{uuid.uuid4().hex}",
+        "name": call.name,
+    }
+    if call.name == "exec":  # Codex's one tool, whose input is JavaScript that calls the others
+        return {**item, "type": "custom_tool_call", "input": call.arguments["input"]}
+    return {**item, "type": "function_call", "arguments": json.dumps(call.arguments)}
+
+
 def answer(request, turn):
-    output = [
-        {
-            "type": "function_call",
-            "id": f"fc_{uuid.uuid4().hex}",
-            "call_id": f"call_{uuid.uuid4().hex}",
-            "name": call.name,
-            "arguments": json.dumps(call.arguments),
-        }
-        for call in turn.calls
-    ]
+    output = [_call(call) for call in turn.calls]
     if not turn.calls:
         part = {"type": "output_text", "text": turn.text, "annotations": []}
         if turn.stop == "refusal":
