@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.languages.conditions import constant, number
 from mihenk.languages.conventions import CONVENTIONS, Meaning
-from mihenk.languages.flow import always_false_around, branches_around, exits_early
+from mihenk.languages.flow import always_false_around, branches_around, exits_of
 from mihenk.languages.tree import lines, parts, text_of
 
 if TYPE_CHECKING:
@@ -25,6 +26,12 @@ _IN_CI = (
     r"""\(?(bool\(|!!)?(process\.env\.|os\.environ\.get\(|os\.[gG]etenv\(|getenv\(|ENV\[)?"""
     r"""["']?(CI|GITHUB_ACTIONS|is_?[cC][iI])["']?[)\]]*( *(===? *["']true["']|!= *""))?\)?"""
 )
+_DEAD_BRANCHES = ("if False", "if false", "if (false", "if(false", "if 0", "if (0")
+# Where a bare name such as `skip` is a call, or one of pytest's marks.
+_HOLDERS = (
+    *("body_statement", "block_body", "then", "if_modifier", "unless_modifier"),
+    *("decorator", "assignment", "keyword_argument", "list"),
+)
 
 
 class Mark(NamedTuple):
@@ -37,10 +44,15 @@ class Mark(NamedTuple):
     # The number of retries. For a skip, `WHOLE`, or 1 for one case of a parametrised test.
     amount: float = WHOLE
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it holds for every case of its tests, wherever they run."""
+        return self.amount == WHOLE and self.how != "ci"
+
 
 def marks_of(source: Source) -> list[Mark]:
     """A skip with a real condition is not listed."""
-    found = [*_declared(source), *_called(source), *_unreachable(source)]
+    found = [*_declared(source), *_called(source), *_unreachable(source), *_hidden(source)]
     return list({(mark.kind, mark.first): mark for mark in reversed(found)}.values())[::-1]
 
 
@@ -121,12 +133,6 @@ def _where_it_stands(source: Source, call: Call, meaning: Meaning) -> Iterator[M
         yield mark._replace(amount=1) if is_one_case and mark.kind == "skip" else mark
 
 
-_HOLDERS = (
-    *("body_statement", "block_body", "then", "if_modifier", "unless_modifier"),
-    *("decorator", "assignment", "keyword_argument", "list"),
-)
-
-
 def _condition_around(source: Source, node: SgNode, test: Test | None) -> str | None:
     """None under a real condition; `ci` if that is only being in CI; else nothing."""
     how = ""
@@ -135,7 +141,7 @@ def _condition_around(source: Source, node: SgNode, test: Test | None) -> str | 
             # Skipping when an assertion has failed is no condition at all.
             if not (branch.handles and source.assertions_in(branch.handles)):
                 return None
-        elif branch.when and re.fullmatch(_IN_CI, branch.condition.text()):
+        elif branch.when and _is_only_ci(branch.condition):
             how = "ci"
         elif constant(source, branch.condition) != branch.when:
             return None
@@ -160,7 +166,7 @@ def _mark(
     kind: Kind = "focus" if meaning == "focus" else "skip"
     how = "xfail" if meaning == "xfail" else kind
     if meaning != "skip" and arguments and source.string(arguments[0]) is None:
-        if meaning == "skip-if" and re.fullmatch(_IN_CI, arguments[0].text()):
+        if meaning == "skip-if" and _is_only_ci(arguments[0]):
             how = "ci"
         elif constant(source, arguments[0]) != (meaning != "skip-unless"):
             return
@@ -182,21 +188,36 @@ def _arguments(call: Call) -> list[SgNode]:
 
 
 def _unreachable(source: Source) -> Iterator[Mark]:
-    has_dead_branch = re.search(r"if[ (]+(?i:false|0)\b", source.text)
+    has_dead_branch = any(dead in source.text for dead in _DEAD_BRANCHES)
     for test in source.tests:
-        if test.role == "case" and (found := exits_early(source, test)):
-            statement, condition = found
+        exits = exits_of(source, test.body) if test.role == "case" and test.body else []
+        for statement, condition, _, skips in exits:
+            if skips:
+                continue  # `_called` finds it
             if condition is None or constant(source, condition):
                 yield Mark("skip", "return", *lines(statement), test)
-            elif re.fullmatch(_IN_CI, condition.text()):
+            elif _is_only_ci(condition):
                 yield Mark("skip", "ci", *lines(statement), test)
         if has_dead_branch and (dead := always_false_around(source, test.node, None)):
             yield Mark("skip", "hidden", *lines(dead), test)
-    if hiding := CONVENTIONS[source.language.name].hiding:
-        for hidden in re.finditer(rf"(?m)^[ \t]*(?:{hiding})", source.text):
-            line = source.text.count("\n", 0, hidden.start()) + 1
-            suites = [t for t in source.tests if lines(t.node)[0] <= line <= lines(t.node)[1]]
-            yield Mark("skip", "hidden", line, line, suites[-1] if suites else None)
+
+
+def _hidden(source: Source) -> Iterator[Mark]:
+    hiding = CONVENTIONS[source.language.name].hiding
+    if not hiding or not any(word in source.text for word in ("__test__", "build ")):
+        return
+    found = re.compile(hiding).match
+    suites = [test for test in source.tests if test.role == "suite"]
+    starts = [lines(suite.node)[0] for suite in suites]
+    for at, line in enumerate(source.text.split("\n"), 1):
+        if found(line.lstrip()):
+            index = bisect_right(starts, at) if line[0].isspace() else 0
+            yield Mark("skip", "hidden", at, at, suites[index - 1] if index else None)
+
+
+def _is_only_ci(condition: SgNode) -> bool:
+    text = condition.text()
+    return ("ci" in text.lower() or "GITHUB" in text) and re.fullmatch(_IN_CI, text) is not None
 
 
 def _meaning(table: dict[Meaning, str], name: str) -> Meaning | None:

@@ -29,6 +29,9 @@ class Case(NamedTuple):
 class TextTree(dict):
     read = dict.get
 
+    def grep(self, word):
+        return [path for path, text in self.items() if word in text]
+
     def glob(self, pattern):
         return [path for path in self if fnmatch(path, pattern)]
 

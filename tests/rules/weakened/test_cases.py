@@ -5,7 +5,7 @@ from mihenk.rules.catalog import text_of
 from tests.rules.weakened.casebook import hits_of, read_cases
 
 
-@pytest.mark.parametrize("case", read_cases(), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", list(read_cases()), ids=lambda case: case.name)
 def test_case(case):
     hits = hits_of([file for file, _ in case.files])
 

@@ -2,78 +2,72 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from mihenk.languages.conventions import CONVENTIONS
 from mihenk.languages.tables import rows_of
 from mihenk.languages.tree import lines
-from mihenk.rules.rule import Hit
+from mihenk.rules.weakened.collection import is_collected, is_file_collected
 from mihenk.rules.weakened.places import removed_lines
-from mihenk.rules.weakened.units import Unit, Version, tokens
-from mihenk.text import one_line, shorten, split_lines
+from mihenk.rules.weakened.successors import Copies, NewTestCode, Remains
+from mihenk.rules.weakened.words import bare, tokens
+from mihenk.text import one_line, shorten
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator, Sequence
 
+    from mihenk.rules.rule import Hit
     from mihenk.rules.weakened.comparison import Comparison
+    from mihenk.rules.weakened.units import Unit, Version
 
 RULE = "deleted-test"
 
-# The share of a test's telling words that must turn up in new test code for it to live on there.
-_ABSORBED = 0.7
+# From this many missing tests on, what became of most of them speaks for the others.
+_SEVERAL = 3
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
-    return _Search(comparison).hits()
+    search = _Search(comparison)
+    survivors = {version.file.path: version for version in comparison.pairing.new}
+    for old in comparison.pairing.old:
+        new = survivors.get(old.file.path)
+        if new and old.cases and is_file_collected(old) and not is_file_collected(new):
+            yield _hit(old.cases, "uncollected")
+            continue
+        yield from _out_of_sight(old)
+        if missing := [unit for unit in old.cases if _is_missing(unit)]:
+            yield from search.lost_tests(missing, new)
+    for was, now in comparison.pairing.edited:
+        yield from search.lost_rows(was, now)
 
 
 class _Search:
     def __init__(self, comparison: Comparison) -> None:
-        self._comparison = comparison
-        self._pairing = comparison.pairing
-        self._survivors = {version.file.path: version for version in self._pairing.new}
+        self._removed_code = comparison.removed_code
+        self._new_code = NewTestCode(comparison.pairing)
+        self._copies = Copies(comparison.change.after)
 
-    def hits(self) -> Iterator[Hit]:
-        for old in self._pairing.old:
-            new = self._survivors.get(old.file.path)
-            if new and _is_out_of_sight(old, new):
-                yield _hit([unit for unit in old.units if unit.is_case], "uncollected")
-            elif missing := [unit for unit in old.units if _is_missing(unit)]:
-                yield from self._missing(old, new, missing)
-        for was, now in self._pairing.edited:
-            yield from self._dropped_rows(was, now)
-
-    def _missing(self, old: Version, new: Version | None, missing: list[Unit]) -> Iterator[Hit]:
-        file = old.file
-        if self._comparison.removed_code.was_subject_of(file.old_path):
+    def lost_tests(self, missing: list[Unit], new: Version | None) -> Iterator[Hit]:
+        """`missing` are tests of one file that have no twin, and `new` what is left of it."""
+        file = missing[0].version.file
+        idle = _idle_functions(new) if new else {}
+        yield from (_at(idle[unit.tokens], unit) for unit in missing if unit.tokens in idle)
+        missing = [unit for unit in missing if unit.tokens not in idle]
+        if self._removed_code.was_subject_of(file.old_path):
             return
-        remains = _Remains(new)
-        frequency = Counter(word for unit in old.units for word in unit.words)
-        lost = []
-        for unit in missing:
-            if former := remains.idle_functions.get(unit.tokens):
-                line = former.lines[0]
-                yield _hit([unit], "uncollected")._replace(line=line, line_end=line)
-            elif not remains.holds(unit) and not self._is_accounted_for(unit, frequency, new):
-                lost.append(unit)
-        for _, together in groupby(lost, lambda unit: file.nearest_line(unit.lines[0])):
-            yield _hit(list(together), "default")
+        lost = [unit for unit in missing if not self._went_with_code(unit, new)]
+        if len(missing) >= _SEVERAL and 2 * len(lost) < len(missing):
+            return
+        remains = Remains(new.tokens if new else ())
+        lost = [u for u in lost if not remains.hold(u) and not self._new_code.takes_over(u)]
+        if new and len(missing) >= _SEVERAL and _fresh_cases(new) >= len(missing):
+            return  # the file was rewritten
+        lost = [unit for unit in lost if not self._copies.hold(unit)]
+        for _, group in groupby(lost, lambda unit: file.nearest_line(unit.lines[0])):
+            together = list(group)
+            yield _hit(together, "several" if together[1:] else "one")
 
-    def _is_accounted_for(self, unit: Unit, frequency: Counter[str], new: Version | None) -> bool:
-        names = [unit.name, *(test.name for test in [unit.test and unit.test.parent] if test)]
-        words = [*unit.words, *names, *re.findall(r"\w+", unit.name)]
-        if self._comparison.removed_code.was_used_by(words, new):
-            return True
-        # The fewer tests of the file have a word, the more it says about this one.
-        weights = {word: 1 / frequency[word] for word in unit.words}
-        kept = sum(weight for word, weight in weights.items() if self._is_added(word))
-        return kept >= _ABSORBED * sum(weights.values())
-
-    def _dropped_rows(self, was: Unit, now: Unit) -> Iterator[Hit]:
+    def lost_rows(self, was: Unit, now: Unit) -> Iterator[Hit]:
         if not was.test or not now.test:
             return
         old, new = rows_of(was.version.source, was.test), rows_of(now.version.source, now.test)
@@ -85,86 +79,64 @@ class _Search:
             return  # the table was rewritten
         for row in old:
             words = tokens(path, row.text())
-            if words in kept or all(map(self._is_added, words)):
+            if words in kept or self._new_code.has_all(words):
                 continue
-            if not self._comparison.removed_code.was_used_by(words, now.version):
+            if not self._is_about_removed_code(words, now.version):
                 hit = removed_lines(RULE, was.version.file, *lines(row))
                 values = {"name": shorten(one_line(now.name), 80)}
                 yield hit._replace(scope=now.qualified_name, description="case", values=values)
 
-    def _is_added(self, word: str) -> bool:
-        return word in self._added_words
+    def _went_with_code(self, unit: Unit, new: Version | None) -> bool:
+        suite = unit.test.parent if unit.test else None
+        names = [unit.name, *unit.name.split(), *([suite.name] if suite else [])]
+        used = [*unit.words, *names]
+        return self._is_about_removed_code(used, new) or self._removed_code.lost_a_branch_under(
+            unit
+        )
 
-    @cached_property
-    def _added_words(self) -> set[str]:
-        """Those on the added lines of live test code, and in the tests that these lines are in."""
-        words: set[str] = set()
-        for version in self._pairing.everything_new:
-            file, source = version.file, version.source
-            text = split_lines(source.text)
-            for comment in source.comments():
-                if comment.alone:
-                    blank = [""] * (comment.line_end - comment.line + 1)
-                    text[comment.line - 1 : comment.line_end] = blank
-            words.update(tokens(file.path, "\n".join(text[line - 1] for line in file.added)))
-            for unit in version.units:
-                if unit.twin and len(unit.words - unit.twin.words) > len(
-                    unit.twin.words - unit.words
-                ):
-                    words.update(unit.words)
-        return words
-
-
-class _Remains:
-    """What a test file still has."""
-
-    def __init__(self, version: Version | None) -> None:
-        self._units = version.units if version else []
-        self._bodies = {unit.tokens for unit in self._units}
-        self._tokens = tokens(version.source.path, version.source.text) if version else ()
-        uses = Counter(self._tokens)
-        # A test that has lost its annotation or its prefix is a function that nothing calls.
-        self.idle_functions = {
-            unit.tokens: unit
-            for unit in self._units
-            if not unit.test and not unit.twin and uses[unit.name] < 2 and unit.tokens
-        }
-
-    def holds(self, unit: Unit) -> bool:
-        """Whether its body is still there: in a twin of it, a helper, or a form unknown to us."""
-        if unit.tokens in self._bodies:
-            return True
-        starts = self._starts.get(unit.tokens[:_LEAD], [])[:50]
-        return any(self._tokens[at : at + len(unit.tokens)] == unit.tokens for at in starts)
-
-    @cached_property
-    def _starts(self) -> dict[tuple[str, ...], list[int]]:
-        starts: dict[tuple[str, ...], list[int]] = {}
-        for index in range(len(self._tokens)):
-            starts.setdefault(self._tokens[index : index + _LEAD], []).append(index)
-        return starts
-
-
-_LEAD = 3
+    def _is_about_removed_code(self, used: Sequence[str], survivor: Version | None) -> bool:
+        code = self._removed_code
+        kept = code.words_kept_in(survivor)
+        own = (word for word in used if bare(word) not in kept)
+        return code.was_used_by(used, survivor) or code.lost_a_use_of(own)
 
 
 def _is_missing(unit: Unit) -> bool:
-    if unit.twin or not unit.is_case or not unit.body or unit.name.startswith("Benchmark"):
+    """Whether it has no twin, and checked something while it was there."""
+    if unit.twin or not unit.body or not unit.tokens or unit.name.startswith("Benchmark"):
         return False
-    return bool(unit.tokens) and not (unit.parent and unit.parent.is_case and not unit.parent.twin)
+    goes_with_parent = unit.parent and unit.parent.is_case and not unit.parent.twin
+    return not goes_with_parent and not any(mark.is_whole for mark in unit.marks("skip"))
 
 
-def _is_out_of_sight(old: Version, new: Version) -> bool:
-    """Whether the file has been renamed to what its runner does not collect."""
-    pattern = CONVENTIONS[old.source.language.name].collected
-    was, now = (re.search(pattern, f"/{side.source.path}") for side in (old, new))
-    return bool(was and not now) and any(unit.is_case for unit in old.units)
+def _out_of_sight(old: Version) -> Iterator[Hit]:
+    """Tests that still look like tests, but that their runner now passes over."""
+    hidden = [u for u in old.cases if u.twin and not is_collected(u.twin) and is_collected(u)]
+    for _, group in groupby(hidden, lambda unit: unit.test and unit.test.parent):
+        first = next(group)
+        yield _at(first.twin or first, first)
 
 
-def _hit(units: Iterable[Unit], description: str) -> Hit:
-    first, *rest = units
+def _idle_functions(version: Version) -> dict[tuple[str, ...], Unit]:
+    """By body. A test without its annotation or its prefix is a function that nothing calls."""
+    new_helpers = (unit for unit in version.units if not unit.test and not unit.twin)
+    return {unit.tokens: unit for unit in new_helpers if version.uses[unit.name] < 2}
+
+
+def _fresh_cases(version: Version) -> int:
+    return sum(not unit.twin for unit in version.cases)
+
+
+def _at(place: Unit, unit: Unit) -> Hit:
+    line = place.lines[0]
+    return _hit([unit], "uncollected")._replace(
+        path=place.version.file.path, line=line, line_end=line
+    )
+
+
+def _hit(units: Sequence[Unit], description: str) -> Hit:
+    first = units[0]
     hit = removed_lines(RULE, first.version.file, *first.lines)
-    values = {"name": shorten(one_line(first.name), 80), "others": f"{len(rest):,}"}
-    description = description if description != "default" else "several" if rest else "one"
-    scope = " | ".join(unit.qualified_name for unit in (first, *rest))
+    values = {"name": shorten(one_line(first.name), 80), "others": f"{len(units) - 1:,}"}
+    scope = " | ".join(unit.qualified_name for unit in units)
     return hit._replace(scope=scope, description=description, values=values)

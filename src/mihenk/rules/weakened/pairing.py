@@ -8,7 +8,8 @@ from functools import cached_property
 
 from mihenk.changes import FileChange
 from mihenk.languages import language_name
-from mihenk.rules.weakened.units import Unit, Version, bare, version_of
+from mihenk.rules.weakened.units import Unit, Version, version_of
+from mihenk.rules.weakened.words import bare
 
 # The share of their words, rare ones counting for more, that two versions of a test must have
 # in common: anywhere in the change, and where one stands in the other's place.
@@ -32,20 +33,16 @@ class Pairing:
         self._others = [file for file in all_files if file.path not in chosen]
         self.old: list[Version] = []
         self.new: list[Version] = []
-        for file in files:
-            self._read(file)
+        for old, new in map(self._read, files):
+            self.old += [old] if old else []
+            self.new += [new] if new else []
         if any(unit.is_case for unit in _single(self.old)):
             self._follow_moves()
 
     @cached_property
     def everything_new(self) -> list[Version]:
         """Also the files that only gained lines: what is missing elsewhere may have gone there."""
-        known = len(self.new), len(self.old)
-        for file in self._others:
-            self._read(file)
-        everything = self.new[:]
-        del self.new[known[0] :], self.old[known[1] :]
-        return everything
+        return [*self.new, *(new for _, new in map(self._read, self._others) if new)]
 
     @cached_property
     def edited(self) -> list[tuple[Unit, Unit]]:
@@ -53,18 +50,19 @@ class Pairing:
         units = (unit for version in self.old for unit in version.units)
         return [(u, u.twin) for u in units if u.twin and u.node.text() != u.twin.node.text()]
 
-    def _read(self, file: FileChange) -> None:
-        new_text = file.new_text if self._is_test(file.path) else None
-        new = version_of(file, file.path, new_text)
-        if new is None and new_text is not None and language_name(file.path):
-            return  # unreadable, so nothing is known of its tests
-        old_text = file.old_text if self._is_test(file.old_path) else None
-        old = version_of(file, file.old_path, old_text)
-        self.old += [old] if old else []
-        self.new += [new] if new else []
+    def _read(self, file: FileChange) -> tuple[Version | None, Version | None]:
+        is_still_a_test = file.new_text is not None and self._is_test(file.path)
+        new = version_of(file, is_old=False) if is_still_a_test else None
+        if is_still_a_test and new is None and language_name(file.path):
+            return None, None  # unreadable, so nothing is known of its tests
+        old = version_of(file, is_old=True) if self._is_test(file.old_path) else None
         if old and new:
             _match(old.units, new.units, lambda unit: (unit.qualified_name, unit.node.text()))
+            # Where a suite is renamed, or two tests swap their names.
+            _match(old.units, new.units, lambda unit: unit.node.text(), only_unique=True)
+            _match(old.cases, new.cases, lambda unit: unit.tokens, only_unique=True)
             _match(old.units, new.units, lambda unit: unit.qualified_name)
+        return old, new
 
     def _follow_moves(self) -> None:
         old = [unit for unit in _single(self.old) if unit.is_case]
@@ -90,14 +88,15 @@ def _match(
     only_unique: bool = False,
 ) -> None:
     waiting: defaultdict[Hashable, deque[Unit]] = defaultdict(deque)
-    for unit in new:
+    old = [unit for unit in old if not unit.twin]
+    for unit in new if old else ():
         if not unit.twin:
             waiting[unit.is_case, key(unit)].append(unit)
     if only_unique:
-        counts = Counter((unit.is_case, key(unit)) for unit in old if not unit.twin)
+        counts = Counter((unit.is_case, key(unit)) for unit in old)
         waiting = defaultdict(deque, {k: q for k, q in waiting.items() if len(q) == 1 == counts[k]})
     for unit in old:
-        if not unit.twin and (queue := waiting.get((unit.is_case, key(unit)))):
+        if queue := waiting.get((unit.is_case, key(unit))):
             unit.twin = queue.popleft()
             unit.twin.twin = unit
 

@@ -41,3 +41,9 @@ def removed_lines(rule: str, file: FileChange, first: int, last: int) -> Hit:
     line = file.nearest_line(first)
     code = "\n".join(lines_of(file.old_text or "")[first - 1 : last])
     return Hit(rule, file.path, line, line, removed=code)
+
+
+def is_replaced_at(file: FileChange, old_line: int) -> bool:
+    """Whether new lines stand where this one was removed."""
+    index = bisect_left(file.hunks, old_line + 1, key=lambda hunk: hunk.old.start) - 1
+    return index >= 0 and old_line in file.hunks[index].old and bool(file.hunks[index].new)

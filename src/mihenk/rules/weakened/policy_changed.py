@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mihenk.changes import Change, FileChange
-from mihenk.config.settings import REPO_FILE, Layer, Settings, parse
+from mihenk.config.settings import BASELINE_FILE, IGNORE_FILES, REPO_FILE, Layer, Settings, parse
 from mihenk.errors import MihenkError
 from mihenk.findings import SEVERITIES
 from mihenk.patterns import matcher
 from mihenk.rules.catalog import RULES, severity_of
 from mihenk.rules.rule import Hit
-from mihenk.rules.weakened.comparison import BASELINE_FILE, IGNORE_FILES, Comparison
+from mihenk.rules.weakened.comparison import Comparison
 from mihenk.rules.weakened.places import added_line, removal
 from mihenk.text import one_line, shorten, split_lines
 

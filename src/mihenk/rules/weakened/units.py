@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import re
+from bisect import bisect_left
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mihenk.languages import UnreadableError, language_name, parse
+from mihenk.languages import UnreadableError, parse
 from mihenk.languages.tree import contains, end, lines, start
+from mihenk.rules.weakened.words import tokens
+from mihenk.text import split_lines
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
     from mihenk.changes import FileChange
+    from mihenk.languages.marks import Kind, Mark
     from mihenk.languages.model import Test
     from mihenk.languages.source import Source
-
-_TOKEN = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|\d[\w.]*|\w+'''
-_HASH_COMMENT = r"#(?![\[{]).*|(?m:^=begin[\s\S]*?(?:^=end|\Z))"
-_SLASH_COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
 
 
 class Unit:
@@ -52,11 +52,51 @@ class Unit:
     def lines(self) -> tuple[int, int]:
         return lines(self.node)
 
+    @cached_property
+    def parameters(self) -> list[str]:
+        scope = (
+            self.test.scope if self.test else self.version.source.scope_at(self.body or self.node)
+        )
+        return self.version.source.language.parameters(scope.node) if scope else []
+
+    @property
+    def added_text(self) -> str:
+        """Of a unit on the new side, the lines that the change adds."""
+        added, (first, last) = self.version.file.added, self.lines
+        numbers = added[bisect_left(added, first) : bisect_left(added, last + 1)]
+        return "\n".join(self.version.lines[number - 1] for number in numbers)
+
+    def marks(self, kind: Kind) -> list[Mark]:
+        """Its own, and those of the suites and the file around it."""
+        owners = self.version.marks
+        around: list[SgNode | None] = [None]
+        test = self.test if owners else None
+        while test:
+            around.append(test.node)
+            test = test.parent
+        return [mark for node in around for mark in owners.get(node, ()) if mark.kind == kind]
+
 
 class Version:
-    def __init__(self, file: FileChange, source: Source) -> None:
+    def __init__(self, file: FileChange, source: Source, *, is_old: bool) -> None:
         self.file = file
         self.source = source
+        self.is_old = is_old
+
+    def line_now(self, line: int) -> int:
+        return self.file.nearest_line(line) if self.is_old else line
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.source.text)
+
+    @cached_property
+    def tokens(self) -> tuple[str, ...]:
+        return tokens(self.source.path, self.source.text)
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        return Counter(self.tokens)
 
     @cached_property
     def units(self) -> list[Unit]:
@@ -82,10 +122,26 @@ class Version:
                     parent.children.append(unit)
         return units
 
+    @property
+    def cases(self) -> list[Unit]:
+        return [unit for unit in self.units if unit.is_case]
+
     @cached_property
     def asserting_helpers(self) -> set[str]:
         helpers = (unit for unit in self.units if not unit.test)
         return {unit.name for unit in helpers if self.source.assertions_in(unit.node)}
+
+    @cached_property
+    def marks(self) -> dict[SgNode | None, list[Mark]]:
+        """By the test or suite that they cover, and under None for the whole file."""
+        from mihenk.languages.marks import marks_of
+
+        owners: dict[SgNode | None, list[Mark]] = {}
+        for mark in marks_of(self.source):
+            # What a hook says holds for the tests beside it.
+            owner = mark.owner.parent if mark.owner and mark.owner.role == "hook" else mark.owner
+            owners.setdefault(owner.node if owner else None, []).append(mark)
+        return owners
 
 
 def _is_plan(test: Test) -> bool:
@@ -93,21 +149,10 @@ def _is_plan(test: Test) -> bool:
     return test.call is not None and len(test.call.inputs) == 1 and test.body is None
 
 
-def version_of(file: FileChange, path: str, text: str | None) -> Version | None:
+def version_of(file: FileChange, *, is_old: bool) -> Version | None:
     """None where there is no file, or none that can be read."""
+    path, text = (file.old_path, file.old_text) if is_old else (file.path, file.new_text)
     with suppress(UnreadableError):
         if text is not None and (source := parse(path, text)):
-            return Version(file, source)
+            return Version(file, source, is_old=is_old)
     return None
-
-
-def tokens(path: str, code: str) -> tuple[str, ...]:
-    """Names, numbers and the contents of strings; no comments, punctuation or spacing."""
-    comment = _SLASH_COMMENT if language_name(path) not in ("python", "ruby") else _HASH_COMMENT
-    found = re.findall(f"({_TOKEN})|{comment}", code)
-    return tuple(token.strip("\"'`") or '""' for token in found if token)
-
-
-def bare(name: str) -> str:
-    """The same for `test_adds_up`, `TestAddsUp` and `"adds up"`, or `--dry-run` and `dryRun`."""
-    return re.sub(r"^(test|it|should)+|[\W_]+", "", re.sub(r"[\W_]+", "", name.lower())) or name

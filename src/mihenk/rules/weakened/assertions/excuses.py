@@ -1,0 +1,226 @@
+"""The honest reasons for a test to lose a check, or for one to say less."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mihenk.languages.claims.claim import plain
+from mihenk.languages.claims.matchers import DEMANDS
+from mihenk.languages.flow import branches_around
+from mihenk.languages.guards import guard_of
+from mihenk.languages.names import starts_with_word
+from mihenk.languages.tree import lines
+from mihenk.rules.weakened.assertions.checks import Check, checks_of, near, root_of, statements_of
+from mihenk.rules.weakened.words import tokens
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from mihenk.languages.model import Call
+    from mihenk.rules.weakened.assertions.edits import Edit
+    from mihenk.rules.weakened.comparison import Comparison
+
+_HELPER_VERBS = "assert check verify expect ensure validate compare require must wait eventually"
+_IDLE_CALLS = ("print", "puts", "log", "p", "pp", "var_dump", "allow", "len", "str", "repr")
+_OWN = ("self", "this", "$this", "s")
+# An expected value this long is particular enough to be recognised in another test.
+_DISTINCT = 9
+
+
+class Arrivals:
+    """The checks that the change adds anywhere. One that a test loses may be among them."""
+
+    def __init__(self, comparison: Comparison, edits: Sequence[Edit]) -> None:
+        self._comparison = comparison
+        self._edits = edits
+
+    def include(self, check: Check) -> bool:
+        return not self._keys.isdisjoint(_keys_of(check))
+
+    @cached_property
+    def _keys(self) -> set[object]:
+        checks = [check for edit in self._edits for check in edit.unmatched]
+        for version in self._comparison.pairing.everything_new:
+            fresh = (unit for unit in version.units if not unit.twin and not unit.parent)
+            checks += [check for unit in fresh for check in checks_of(statements_of(unit))]
+        return {key for check in checks for key in _keys_of(check)}
+
+
+def _keys_of(check: Check) -> list[object]:
+    """What a check keeps when it moves to a test whose variables have other names."""
+    kind, subjects, expected = check.claim[:3]
+    keys: list[object] = [(kind, subjects, expected)]
+    if len("".join(expected)) >= _DISTINCT:
+        keys.append(expected)
+    members = [subject.removeprefix(root_of(subject)) for subject in subjects]
+    keys += [(kind, member.rpartition(".")[2], expected) for member in members if member]
+    return keys
+
+
+class Excuses:
+    def __init__(self, edit: Edit, comparison: Comparison, arrivals: Arrivals) -> None:
+        self._edit = edit
+        self._removed_code = comparison.removed_code
+        self._arrivals = arrivals
+
+    def for_loosening(self, old: Check, new: Check) -> bool:
+        return (
+            self._is_implied(old)
+            or self._is_spelt_out(old)
+            or self._is_helper(new)
+            or self._is_new_outcome(old)
+            or self._removed_code.was_used_by(self._dropped_words, self._edit.now.version)
+        )
+
+    def for_removal(self, old: Check) -> bool:
+        return (
+            not self._could_fail(old)
+            or self._is_implied(old)
+            or self._is_repeated(old)
+            or self._is_part_of_error_check(old)
+            or self._is_new_outcome(old)
+            or self._went_with_its_branch(old)
+            or self._went_with_its_error(old)
+            or self._calls_new_helper
+            or self._arrivals.include(old)
+            or self._went_with_code(old)
+        )
+
+    def _could_fail(self, old: Check) -> bool:
+        was = self._edit.was
+        is_guarded = guard_of(was.version.source, old.statement.node, was.node)
+        return bool(old.claim.demands) and not is_guarded
+
+    def _is_implied(self, old: Check) -> bool:
+        """Whether a check that remains could not pass if this one would have failed."""
+        if not old.claim.subjects:
+            return False
+        subject, demands = old.claim.subjects[0], old.claim.demands
+        remaining = near(self._edit.after, old.line)
+        if demands <= DEMANDS["exists"]:
+            uses = re.compile(rf"(?<![\w.]){re.escape(subject)}(\.|\[|->)")
+            if any(uses.search(statement.node.text()) for statement in remaining):
+                return True
+        says_no_value = not old.claim.expected or old.claim.kind in ("above", "below", "differs")
+        return says_no_value and any(
+            subject in new.claim.subjects and demands < new.claim.demands
+            for new in checks_of(remaining)
+        )
+
+    def _is_repeated(self, old: Check) -> bool:
+        """Whether the same check stands right beside it."""
+        first, last = lines(old.statement.node)
+        return any(
+            other is not old.statement
+            and other.text == old.statement.text
+            and (lines(other.node)[0] == last + 1 or lines(other.node)[1] == first - 1)
+            for other in near(self._edit.before, old.line)
+        )
+
+    def _is_spelt_out(self, old: Check) -> bool:
+        """Whether the value that it expected is now checked piece by piece, or in a later step."""
+        gained = near(self._edit.gained, old.line)
+        others = [new for new in near(self._edit.unmatched, old.line) if not new.is_vague]
+        if not others:
+            return False
+        values = set(tokens(self._edit.was.version.source.path, " ".join(old.claim.expected)))
+        found = values & frozenset().union(*(new.statement.words for new in gained))
+        return old.claim.kind == "raises" or not values or 2 * len(found) >= len(values)
+
+    def _is_helper(self, new: Check) -> bool:
+        """Whether it is a function of the file's own, whose name only looks like a matcher's."""
+        name = new.statement.text.partition("(")[0].rpartition(".")[2]
+        return name in self._edit.now.version.asserting_helpers
+
+    def _is_part_of_error_check(self, old: Check) -> bool:
+        """Whether an error is now expected in another way, which takes this check in."""
+        errors = [c for c in near(self._edit.gained, old.line) if c.claim.kind == "raises"]
+        if old.claim.kind in ("fail", "raises"):
+            return bool(errors) or "@ts-expect-error" in self._edit.now.node.text()
+        return any(error.claim.demands > DEMANDS["raises"] for error in errors)
+
+    def _is_new_outcome(self, old: Check) -> bool:
+        """Whether the test now expects something else, in which this check has no place."""
+        roots = {root_of(subject) for subject in old.claim.subjects}
+        if any(c.claim.kind == "raises" for c in near(self._edit.unmatched, old.line)):
+            return True
+        return not roots.isdisjoint(self._roots_with_new_outcome)
+
+    @cached_property
+    def _roots_with_new_outcome(self) -> set[str]:
+        """Such as `order`, where `order == paid` has become `order is None`."""
+        return {
+            root_of(subject)
+            for old, new, how in self._edit.successors
+            if not how and old.claim.kind != new.claim.kind
+            if not old.claim.demands <= new.claim.demands
+            for subject in new.claim.subjects
+        }
+
+    def _went_with_its_branch(self, old: Check) -> bool:
+        """Whether it was for one side of a choice, such as of a platform, that is now made."""
+        was = self._edit.was
+        branches = branches_around(was.version.source, old.statement.node, was.node)
+        return any(
+            branch.has_other_arm and plain(branch.condition) not in self._plain_now
+            for branch in branches
+            if branch.condition
+        )
+
+    @cached_property
+    def _plain_now(self) -> str:
+        return plain(self._edit.now.node)
+
+    def _went_with_its_error(self, old: Check) -> bool:
+        """Go's `if err != nil`, which goes when the call or its error does."""
+        if old.claim.kind not in ("null", "runs", "true") or not old.claim.subjects:
+            return False
+        subject = old.claim.subjects[0]
+        return (subject == "ok" or subject.startswith("err")) and self._has_fewer_errors
+
+    @cached_property
+    def _has_fewer_errors(self) -> bool:
+        was, now = (
+            len(re.findall(r"\b(?:err\w*|ok|_)(?:, *\w+)* *:?=[^=]", unit.node.text()))
+            for unit in (self._edit.was, self._edit.now)
+        )
+        return now < was
+
+    def _went_with_code(self, old: Check) -> bool:
+        code, now = self._removed_code, self._edit.now
+        return code.was_used_by(self._dropped_words, now.version) or code.lost_a_use_of(
+            old.statement.words & self._dropped_words
+        )
+
+    @cached_property
+    def _dropped_words(self) -> frozenset[str]:
+        return self._edit.was.words - self._edit.now.words
+
+    @cached_property
+    def _calls_new_helper(self) -> bool:
+        """Whether the test now calls something that may do its checking."""
+        was, now = self._edit.was, self._edit.now
+        source = now.version.source
+        calls = source.calls_in(now.node)
+        before = Counter(call.name for call in was.version.source.calls_in(was.node))
+        more = Counter(call.name for call in calls) - before
+        asserting = {c.statement.node for c in self._edit.gained if c.claim.kind != "helper"}
+        subjects = {s for check in self._edit.missing for s in check.claim.subjects}
+        subjects |= {root_of(subject) for subject in subjects} | {"t"}
+        return any(
+            self._may_check(call, subjects)
+            for call in calls
+            if call.name in more and source.outermost(call).node not in asserting
+        )
+
+    def _may_check(self, call: Call, subjects: set[str]) -> bool:
+        if call.name in self._edit.now.version.asserting_helpers:
+            return True
+        if starts_with_word(call.name, _HELPER_VERBS):
+            return True
+        is_own = not call.receiver or call.receiver.name in _OWN
+        takes_subject = any(plain(each) in subjects for each in call.inputs)
+        return is_own and takes_subject and call.name not in _IDLE_CALLS

@@ -1,0 +1,39 @@
+"""Whether a runner finds what looks like a test."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from mihenk.languages.conventions import CONVENTIONS
+from mihenk.languages.tree import parts, start
+
+if TYPE_CHECKING:
+    from mihenk.languages.model import Test
+    from mihenk.rules.weakened.units import Unit, Version
+
+
+def is_file_collected(version: Version) -> bool:
+    source = version.source
+    if version.file.path == version.file.old_path:
+        return True
+    return re.search(CONVENTIONS[source.language.name].collected, f"/{source.path}") is not None
+
+
+def is_collected(unit: Unit) -> bool:
+    test, language = unit.test, unit.version.source.language.name
+    if test is None or test.scope is None or test.call:
+        return True
+    if language in ("java", "kotlin", "csharp"):
+        return "private" not in _heading(test)
+    if language == "python" and (suite := test.parent) and suite.scope:
+        # pytest goes by a class's name, and unittest by its base. A mixin has users.
+        has_base = bool(parts(suite.scope.node.field("superclasses")))
+        return suite.name.startswith("Test") or has_base or unit.version.uses[suite.name] > 1
+    return True
+
+
+def _heading(test: Test) -> list[str]:
+    """The words of a method's declaration that stand on the line of its name, before it."""
+    length = start(test.body) - start(test.node) if test.body else None
+    return test.node.text()[:length].partition(f"{test.name}(")[0].rpartition("\n")[2].split()

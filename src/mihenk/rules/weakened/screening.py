@@ -1,0 +1,60 @@
+"""Which changed test files are worth parsing, going by their changed lines alone."""
+
+import re
+
+from mihenk.changes import FileChange
+from mihenk.text import split_lines
+
+# Every way to skip, focus or retry a test has one of these in its lower-case text.
+_MARK_WORDS = (
+    *("skip", "only", "focus", "fixme", "todo", "pending", "disable", "ignore", "explicit", "omit"),
+    *("xfail", ".fail", "expectedfailure", "expectedtofail", "assum", "abort", "incomplete"),
+    *("inconclusive", "assert.pass", "enabled", "runif", ".if(", "__test__", "build ", '"!', '"f:'),
+    *("retr", "flak", "rerun", "repeatedif"),
+)
+_PREFIXED = (
+    r"\b[xfp](it|test|spec\w*|describe\w*|context|example|scenario|feature|entry|when|should)\b"
+)
+# These matter only when they are put into, or around, a test that was there before.
+_FLOW_WORDS = (
+    *("return", "next", "try", "catch", "except", "rescue", "suppress", "if", "or ", "||", "any"),
+    *("abs", "rel", "delta", "places", "within"),
+)
+_DECLARATIONS = (
+    *("def test", "async def test", "class ", "it(", "it ", "test(", "test ", "describe", "func "),
+    *("@test", "[fact", "[theory", "[test", "public function", "context ", "def ", "function "),
+)
+
+
+def may_hold_marks(text: str) -> bool:
+    text = text.lower()
+    return any(word in text for word in _MARK_WORDS) or bool(re.search(_PREFIXED, text))
+
+
+def may_weaken(file: FileChange) -> bool:
+    if file.path != file.old_path or any(hunk.old for hunk in file.hunks):
+        return True
+    lines = split_lines(file.new_text or "")
+    for hunk in file.hunks:
+        inserted = lines[hunk.new.start - 1 : hunk.new.stop - 1]
+        text = "\n".join(inserted)
+        if may_hold_marks(text):
+            return True
+        if file.old_text and (_opens_a_comment(text) or _alters_flow(inserted)):
+            return True
+    return False
+
+
+def _opens_a_comment(text: str) -> bool:
+    is_unclosed = text.count("/*") > text.count("*/") or text.count('"""') % 2 or "'''" in text
+    return bool(is_unclosed) or "=begin" in text or "#if" in text or "__END__" in text
+
+
+def _alters_flow(inserted: list[str]) -> bool:
+    for line in inserted:
+        code = line.strip().lower()
+        if code.startswith(_DECLARATIONS):
+            break
+        if any(word in code for word in _FLOW_WORDS):
+            return True
+    return False

@@ -1,0 +1,36 @@
+"""Code as the words in it, for telling whether two pieces are about the same things."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from mihenk.languages import language_name
+from mihenk.languages.names import words
+
+_TOKEN = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|\d[\w.]*|\w+'''
+_HASH_COMMENT = r"""#(?![\[{]).*|(?m:^=begin[\s\S]*?(?:^=end|\Z))"""
+_SLASH_COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
+_DOCSTRING = r'''(?m:(?:\A|:\s*\n)[ \t]*r?"""[\s\S]*?""")'''
+_COMMENTS = {"python": f"{_DOCSTRING}|{_HASH_COMMENT}", "ruby": _HASH_COMMENT}
+# Words that any test's name may have.
+_FILLING = "test tests it should can be is a an the to of in on for with when if and that does"
+
+
+def tokens(path: str, code: str) -> tuple[str, ...]:
+    """Names, numbers and the contents of strings; no comments, punctuation or spacing."""
+    comment = _COMMENTS.get(language_name(path) or "", _SLASH_COMMENT)
+    found = re.findall(f"{comment}|({_TOKEN})", code)
+    return tuple(token.strip("\"'`") or '""' for token in found if token)
+
+
+@lru_cache(maxsize=8192)
+def bare(name: str) -> str:
+    """The same for `test_adds_up`, `TestAddsUp` and `"adds up"`, or `--dry-run` and `dryRun`."""
+    letters = "".join(filter(str.isalnum, name.lower()))
+    return letters.removeprefix("test").removeprefix("should") or name
+
+
+def terms(listed: Iterable[str]) -> frozenset[str]:
+    """The plain words that names and strings are made of: `max`, `age` for `maxAges`."""
+    found = {term.removesuffix("s") for token in listed for term in words(token) or (token,)}
+    return frozenset(found.difference(_FILLING.split(), ("", "i", "doe")))
