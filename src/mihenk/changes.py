@@ -49,6 +49,9 @@ class FileChange(NamedTuple):
 class Tree(Protocol):
     """The whole project on one side of a change, read on demand."""
 
+    def __hash__(self) -> int:
+        """Rules cache what they learn of a tree."""
+
     def read(self, path: str) -> str | None:
         """The text of a file, or None when there is no such text file."""
 

@@ -58,6 +58,7 @@ class CSharp(Language):
         "interpolated_string_expression",
     )
     import_statements = ("using_directive",)
+    import_words = ("using",)
 
     assertion_names = r"Should\w*|Expect|Assert\w*|Verify(All|NoOtherCalls)?|(DidNot)?Received?"
     failure_names = "Fail"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from mihenk.languages.language import Language, fields, roles
 from mihenk.languages.model import Assignment, Import
-from mihenk.languages.tree import parts, text_of
+from mihenk.languages.tree import find, parts, text_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -42,7 +42,7 @@ class Go(Language):
     blocks = ("source_file", "statement_list")
     loops = ("for_statement",)
     strings = ("interpreted_string_literal", "raw_string_literal")
-    import_statements = ("import_spec",)
+    import_statements = ("import_declaration",)
 
     assertion_names = r"Expect|ExpectWithOffset|Ω|Eventually|Consistently|So|[aA]ssert\w*"
     failure_names = r"(Fatal|Error)f?|Fail(Now)?"
@@ -62,9 +62,10 @@ class Go(Language):
         return (Assignment(node, *pair) for pair in zip(targets, values, strict=False))
 
     def imports(self, node: SgNode) -> Iterator[Import]:
-        path = re.sub(r"/v\d+$", "", text_of(node.field("path"))[1:-1])
-        local = text_of(node.field("name")) or path.rpartition("/")[2]
-        yield Import(path, "*", "*") if local == "." else Import(path, "", local)
+        for spec in find(node, ["import_spec"]):
+            path = re.sub(r"/v\d+$", "", text_of(spec.field("path"))[1:-1])
+            local = text_of(spec.field("name")) or path.rpartition("/")[2]
+            yield Import(path, "*", "*") if local == "." else Import(path, "", local)
 
     def homes(self, call: Call, source: Source) -> Iterator[str]:
         if call.receiver is None:

@@ -75,6 +75,7 @@ class JavaScript(Language):
     loops = ("for_statement", "for_in_statement", "while_statement", "do_statement")
     strings = ("string", "template_string")
     import_statements = ("import_statement", "variable_declarator")
+    import_words = ("import", "require")
 
     assertion_names = r"expect(TypeOf|Async)?|assert\w*|should"
     call_roles = roles(
@@ -113,19 +114,13 @@ class JavaScript(Language):
                 name = text_of(each.field("name"))
                 yield Import(module, name, text_of(each.field("alias")) or name)
 
+    def imported_files(self, path: str, text: str) -> Iterator[list[str]]:
+        for module in dict.fromkeys(re.findall(r"""(?:from |require\()['"]([^'"\n]+)""", text)):
+            yield list(_files_of(module, path))
+
     def homes(self, call: Call, source: Source) -> Iterator[str]:
         origin = source.imported.get(call.chain[0].node.text().partition("(")[0])
-        module = origin.module if origin else ""
-        if module.startswith("."):
-            bases = [posixpath.join(posixpath.dirname(source.path), module)]
-        elif module.startswith(("@/", "~/")):  # the usual aliases of the source folder
-            bases = [f"src/{module[2:]}", module[2:]]
-        else:
-            return
-        for base in map(posixpath.normpath, bases):
-            stem = re.sub(r"\.[cm]?[jt]sx?$", "", base)
-            for ending in (".ts", ".js", ".tsx", ".jsx", ".mjs", ".cjs", "/index.ts", "/index.js"):
-                yield stem + ending
+        return _files_of(origin.module if origin else "", source.path)
 
     def scope_name(self, node: SgNode) -> str:
         if name := node.field("name"):
@@ -168,6 +163,19 @@ class JavaScript(Language):
             return call.receiver.called or call.name in ("soft", "poll", "element", "fail")
         steps = f".{call.callee}"
         return ".should." in steps or ".assert." in steps or super().is_assertion(call)
+
+
+def _files_of(module: str, importer: str) -> Iterator[str]:
+    if module.startswith("."):
+        bases = [posixpath.join(posixpath.dirname(importer), module)]
+    elif module.startswith(("@/", "~/")):  # the usual aliases of the source folder
+        bases = [f"src/{module[2:]}", module[2:]]
+    else:
+        return
+    for base in map(posixpath.normpath, bases):
+        stem = re.sub(r"\.[cm]?[jt]sx?$", "", base)
+        for ending in (".ts", ".js", ".tsx", ".jsx", ".mjs", ".cjs", "/index.ts", "/index.js"):
+            yield stem + ending
 
 
 def _module(string: SgNode | None) -> str:

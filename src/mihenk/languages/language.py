@@ -51,8 +51,14 @@ class Language:
     conditionals: Sequence[str] = ("if_statement",)
     strings: Sequence[str]
     import_statements: Sequence[str]
+    import_words: Sequence[str] = ("import",)  # each import statement has one of these
     assert_statements: Sequence[str] = ()
     comments: Sequence[str] = ("comment",)
+
+    # Whether a plain variable that a hook assigns stays within the hook.
+    has_local_hooks = False
+    # Whether a word with no brackets may be a call.
+    has_bare_calls = False
 
     # Regular expressions for a whole name: a step that makes its chain an assertion, and a call
     # that fails the test outright.
@@ -111,6 +117,10 @@ class Language:
         """What one of the `import_statements` brings in."""
         raise NotImplementedError
 
+    def imported_files(self, path: str, text: str) -> Iterator[list[str]]:
+        """For each module of the project that the text imports, the paths that it may have."""
+        return iter(())
+
     def homes(self, call: Call, source: Source) -> Iterator[str]:
         """Paths or globs of the other files that may define this callee, likeliest first.
 
@@ -137,6 +147,10 @@ class Language:
     def declaration(self, node: SgNode) -> SgNode:
         """A function or class together with its decorators."""
         return node
+
+    def decorated(self, node: SgNode) -> SgNode | None:
+        """The function or class that this is a decorator of, where that stands outside it."""
+        return None
 
     def decorators(self, node: SgNode) -> list[SgNode]:
         """Those of a function or class, as nodes that `step` can take apart."""

@@ -164,7 +164,7 @@ def _mark(
             yield Mark("retry", "retry", first, last, owner, counts[0] if counts else 1)
         return
     kind: Kind = "focus" if meaning == "focus" else "skip"
-    how = "xfail" if meaning == "xfail" else kind
+    how: str = "xfail" if meaning == "xfail" else kind
     if meaning != "skip" and arguments and source.string(arguments[0]) is None:
         if meaning == "skip-if" and _is_only_ci(arguments[0]):
             how = "ci"

@@ -54,6 +54,7 @@ class Php(Language):
     conditionals = ("if_statement", "else_if_clause")
     strings = ("string", "encapsed_string")
     import_statements = ("namespace_use_declaration",)
+    import_words = ("use",)
 
     assertion_names = r"assert\w*|expect(s|Exception\w*|Output\w+)?|(see|dontSee)([A-Z]\w*)?"
     decorator_roles = roles(case="Test", hook="Before After BeforeClass AfterClass")

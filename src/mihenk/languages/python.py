@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import posixpath
+import re
+import sys
 from typing import TYPE_CHECKING
 
 from mihenk.languages.language import Language, fields, folders_above, roles
@@ -45,6 +47,8 @@ class Python(Language):
     import_statements = ("import_statement", "import_from_statement")
     assert_statements = ("assert_statement",)
 
+    has_local_hooks = True
+
     assertion_names = r"_?assert\w*|expect|raises|warns|deprecated_call|fail(If|Unless)\w*"
     decorator_roles = roles(hook="fixture yield_fixture")
 
@@ -60,20 +64,27 @@ class Python(Language):
             name, alias = text_of(each.field("name") or each), text_of(each.field("alias"))
             yield Import(module, name, alias or name) if module else Import(name, "", alias or name)
 
+    def imported_files(self, path: str, text: str) -> Iterator[list[str]]:
+        statements = re.findall(r"\n(?:from ([\w.]+) )?import ([\w.]*)", f"\n{text}")
+        modules = (f"{module or name}{name * module.endswith('.')}" for module, name in statements)
+        for module in dict.fromkeys(modules):
+            if module.partition(".")[0] not in sys.stdlib_module_names:
+                yield list(_files_of(module, path))
+
     def homes(self, call: Call, source: Source) -> Iterator[str]:
-        module = call.callee.rpartition(".")[0]
-        if call.chain[0].node.text().partition("(")[0] not in source.imported:
-            return
-        relative = module.lstrip(".").replace(".", "/")
-        folders = folders_above(source.path)
-        dots = len(module) - len(relative)
-        for folder in folders[dots - 1 : dots] if dots else [*folders, "src"]:
-            yield posixpath.join(folder, f"{relative}.py")
-            yield posixpath.join(folder, relative, "__init__.py")
+        if call.chain[0].node.text().partition("(")[0] in source.imported:
+            module, _, name = call.callee.rpartition(".")
+            if name and module.partition(".")[0] not in sys.stdlib_module_names:
+                yield from _files_of(module, source.path)
 
     def declaration(self, node: SgNode) -> SgNode:
         parent = node.parent()
         return parent if parent and parent.kind() == "decorated_definition" else node
+
+    def decorated(self, node: SgNode) -> SgNode | None:
+        decorator = next((n for n in node.ancestors()[:4] if n.kind() == "decorator"), None)
+        declaration = decorator.parent() if decorator else None
+        return declaration.field("definition") if declaration else None
 
     def decorators(self, node: SgNode) -> list[SgNode]:
         listed = parts(self.declaration(node))
@@ -91,6 +102,14 @@ class Python(Language):
         name = scope.name.lower()
         is_hook = any(name.startswith(h) and name[len(h) :] in _HOOK_LEVELS for h in _HOOKS)
         return "hook" if is_hook else None
+
+
+def _files_of(module: str, importer: str) -> Iterator[str]:
+    relative = module.lstrip(".").replace(".", "/")
+    folders, dots = folders_above(importer), len(module) - len(relative)
+    for folder in folders[dots - 1 : dots] if dots else [*folders, "src"]:
+        yield posixpath.join(folder, f"{relative}.py")
+        yield posixpath.join(folder, relative, "__init__.py")
 
 
 LANGUAGE = Python()

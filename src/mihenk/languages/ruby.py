@@ -35,7 +35,9 @@ class Ruby(Language):
     loops = ("while", "until", "for", "while_modifier", "until_modifier")
     conditionals = ("if", "unless", "elsif", "if_modifier", "unless_modifier")
     strings = ("string",)
-    import_statements = ()
+    import_statements = import_words = ()
+
+    has_local_hooks = has_bare_calls = True
 
     assertion_names = r"expect|is_expected|should(_not)?|(assert|refute)(_\w+)?|(must|wont)_\w+"
     failure_names = "flunk"

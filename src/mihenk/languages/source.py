@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mihenk.languages import suites
+from mihenk.languages.finder import Finder
 from mihenk.languages.model import Assertion, Assignment, Call, Comment, Import, Scope, Test
 from mihenk.languages.tree import contains, end, find, lines, parse_tree, parts, start
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
     from mihenk.languages.language import Language, Step
+    from mihenk.languages.model import Role
 
 
 class Source:
@@ -24,7 +26,11 @@ class Source:
         self.text = text
         self.language = language
         self.root = parse_tree(text, language.grammar(path))
+        self.finder = Finder(self.root, text, language)
         self._read: dict[SgNode, Call] = {}
+        self._scopes: dict[SgNode, Scope] = {}
+        self._roles: dict[Scope, Role | None] = {}
+        self._scope_kinds = {*language.functions, *language.classes}
 
     def comments(self) -> list[Comment]:
         found = []
@@ -57,7 +63,7 @@ class Source:
 
     @cached_property
     def imports(self) -> list[Import]:
-        statements = self.nodes(*self.language.import_statements)
+        statements = self.finder.import_statements()
         return [each for node in statements for each in self.language.imports(node)]
 
     @cached_property
@@ -126,14 +132,12 @@ class Source:
     @cached_property
     def scopes(self) -> list[Scope]:
         """Every function and class, outer before inner."""
-        language = self.language
         scopes: list[Scope] = []
-        for node in self.nodes(*language.functions, *language.classes):
+        for node in self.nodes(*self._scope_kinds):
             parent = scopes[-1] if scopes else None
             while parent and end(parent.node) <= start(node):
                 parent = parent.parent
-            name, is_class = language.scope_name(node), node.kind() in language.classes
-            scopes.append(Scope(node, name, language.body(node), is_class, parent))
+            scopes.append(self._scope(node, parent))
         return scopes
 
     @cached_property
@@ -142,14 +146,30 @@ class Source:
 
     def scope_at(self, node: SgNode) -> Scope | None:
         """The innermost function or class that is, or holds, this node."""
-        index = bisect_right(self._scope_starts, start(node))
-        scope = self.scopes[index - 1] if index else None
-        while scope and not contains(scope.node, node):
-            scope = scope.parent
+        scope = None
+        for each in (*reversed(node.ancestors()), node):
+            if each.kind() in self._scope_kinds:
+                scope = self._scope(each, scope)
         return scope
 
     def decorators(self, scope: Scope) -> list[Call]:
         return [self.read(node) for node in self.language.decorators(scope.node)]
+
+    def role_of(self, scope: Scope) -> Role | None:
+        """What one function is, without reading the rest of the file."""
+        if scope not in self._roles:
+            self._roles[scope] = suites.role_of(self, scope)
+        return self._roles[scope]
+
+    def taker(self, argument: SgNode) -> Call | None:
+        """The call that is given this expression, or callback."""
+        language = self.language
+        for node in argument.ancestors()[:5]:
+            if node.kind() in language.calls:
+                call = self.read(node)
+                given = (language.unwrap(each) for each in call.inputs)
+                return call if language.unwrap(argument) in given else None
+        return None
 
     @cached_property
     def tests(self) -> list[Test]:
@@ -174,6 +194,13 @@ class Source:
             return []
         starts = self._assertion_starts
         return self.assertions[bisect_left(starts, start(node)) : bisect_left(starts, end(node))]
+
+    def _scope(self, node: SgNode, parent: Scope | None) -> Scope:
+        if node not in self._scopes:
+            language = self.language
+            name, is_class = language.scope_name(node), node.kind() in language.classes
+            self._scopes[node] = Scope(node, name, language.body(node), is_class, parent)
+        return self._scopes[node]
 
     def _extend(self, inner: Call | None, node: SgNode, step: Step) -> Call:
         if step.name is None and inner and inner.name and not inner.called:
@@ -200,7 +227,6 @@ class Source:
             *own.assignments,
             *own.functions,
             *own.classes,
-            *own.import_statements,
             *own.assert_statements,
         )
         index: dict[str, list[SgNode]] = {kind: [] for kind in kinds}
@@ -211,10 +237,6 @@ class Source:
     @cached_property
     def _call_starts(self) -> list[int]:
         return [start(call.node) for call in self.calls]
-
-    @cached_property
-    def _scope_starts(self) -> list[int]:
-        return [start(scope.node) for scope in self.scopes]
 
     @cached_property
     def _test_starts(self) -> list[int]:

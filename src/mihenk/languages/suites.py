@@ -42,6 +42,14 @@ def find_assertions(source: Source) -> list[Assertion]:
     return sorted(found.values(), key=lambda each: (start(each.node), -end(each.node)))
 
 
+def role_of(source: Source, scope: Scope) -> Role | None:
+    language = source.language
+    call = source.taker(scope.node) if language.call_roles and not scope.is_class else None
+    if call:
+        return language.call_role(call, source)
+    return language.role(scope, source.decorators(scope), source) if scope.name else None
+
+
 def _declared(source: Source) -> Iterator[Test]:
     language = source.language
     suites: set[Scope] = set()
@@ -68,10 +76,10 @@ def _called(source: Source) -> Iterator[Test]:
             callbacks = [each for each in call.inputs if each.kind() in language.functions]
             scope = source.scope_at(callbacks[-1]) if callbacks else None
             body = scope.body if scope else None
-            yield Test(role, _title(source, call), "", call.node, body, (), call, scope, None)
+            yield Test(role, title_of(source, call), "", call.node, body, (), call, scope, None)
 
 
-def _title(source: Source, call: Call) -> str:
+def title_of(source: Source, call: Call) -> str:
     first = call.chain[0]
     titles = [*call.args[:1], *first.args[:1], *([] if first.name else [first.node])]
     for node in titles:

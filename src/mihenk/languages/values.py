@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
+import re
 from bisect import bisect_left
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.languages.names import words
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from ast_grep_py import SgNode
 
-    from mihenk.languages.model import Assignment, Call
+    from mihenk.languages.model import Assignment, Call, Scope
     from mihenk.languages.source import Source
 
 # How many variables and operators are followed, and how many namesakes are looked past.
@@ -23,6 +23,7 @@ MAX_STEPS = 8
 _MAX_NAMESAKES = 40
 
 _OWN = ("self.", "this.", "cls.", "$this->", "self::", "static::", "@")
+_ASSIGNS = r"[\w ,:<>\[\]?.*|+-]{1,80}=(?!=)"
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -68,7 +69,9 @@ def operations(node: SgNode) -> list[Operation]:
 def negated(node: SgNode) -> SgNode | None:
     """The `x` of `!x` or `not x`."""
     first = node.child(0)
-    return node.child(1) if first and not first.is_named() and first.text() in ("!", "not") else None
+    return (
+        node.child(1) if first and not first.is_named() and first.text() in ("!", "not") else None
+    )
 
 
 def variable_name(node: SgNode) -> str:
@@ -91,28 +94,50 @@ def options(call: Call) -> dict[str, SgNode]:
 class Values:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._assignments: dict[SgNode, Assignment | None] = {}
+        self._likely_targets: dict[str, list[int]] = {}
+        self._parameters: dict[Scope, list[str]] = {}
 
     def assignment(self, use: SgNode) -> Assignment | None:
         """The assignment that most likely gave this variable the value that it has here."""
-        name = variable_name(use)
-        namesakes = self._by_name.get(name)
-        if not namesakes:
-            return None
-        index = bisect_left(namesakes, start(use) + 1, key=lambda each: end(each.node))
-        earlier = namesakes[max(0, index - _MAX_NAMESAKES) : index][::-1]
-        binder = self._binder(use)
-        for each in (*earlier, *namesakes[:1], *namesakes[index : index + 1]):
-            if binder and not contains(binder, each.node):
-                continue
-            if not contains(each.node, use) and self._reaches(each, use):
-                return each
+        if use not in self._assignments:
+            self._assignments[use] = self._find_assignment(use)
+        return self._assignments[use]
+
+    def assignment_of(self, value: SgNode) -> Assignment | None:
+        """The assignment whose value is, or holds, this expression."""
+        language = self._source.language
+        for node in value.ancestors():
+            if node.kind() in language.assignments:
+                return next((a for a in language.assigned(node) if contains(a.value, value)), None)
+            if node.kind() in language.functions or node.kind() in language.blocks:
+                break
         return None
+
+    def uses(self, assignment: Assignment) -> list[SgNode]:
+        """The first places that read the variable while it has this value."""
+        name, finder = variable_name(assignment.target), self._source.finder
+        offsets = finder.vocabulary.offsets(name)
+        scope = self._source.scope_at(assignment.node)
+        if scope and scope.name and not scope.is_class and not self._is_shared(assignment):
+            offsets = offsets[: bisect_left(offsets, end(scope.node))]
+        first = bisect_left(offsets, end(assignment.node))
+        nodes = filter(None, map(finder.step_at, offsets[first : first + _MAX_NAMESAKES]))
+        reads = (self._source.read(node) for node in nodes)
+        return [
+            call.node
+            for call in reads
+            if not call.called and self.assignment(call.node) == assignment
+        ]
+
+    def is_target(self, node: SgNode) -> bool:
+        return self._source.finder.assignment_at(start(node)) is not None
 
     def is_variable(self, use: SgNode) -> bool:
         """Whether this name is a parameter or is assigned, rather than imported or built in."""
         if use.text() in self._source.imported:
-            return self._binder(use) is not None or self._is_reassigned(use)
-        return self._binder(use) is not None or self.assignment(use) is not None
+            return self.binder(use) is not None or self._is_reassigned(use)
+        return self.binder(use) is not None or self.assignment(use) is not None
 
     def resolve(self, node: SgNode) -> SgNode:
         """The expression behind any number of variables."""
@@ -147,6 +172,7 @@ class Values:
         return self._duration(self._source.read(node), steps - 1)
 
     def _duration(self, call: Call, steps: int) -> Quantity | None:
+        amount: SgNode | None
         if call.name == "timedelta" and len(call.keywords) == 1:
             ((name, amount),) = call.keywords.items()
         else:
@@ -163,43 +189,70 @@ class Values:
             return Quantity(inner.amount / unit)
         return Quantity(inner.amount * unit, True)
 
-    def _binder(self, use: SgNode) -> SgNode | None:
+    def binder(self, use: SgNode) -> Scope | None:
         """The function that has this name as a parameter."""
         scope, name = self._source.scope_at(use), use.text()
-        for each in scope.outward if scope else ():
-            if not each.is_class and name in self._source.language.parameters(each.node):
-                return each.node
+        functions = (each for each in scope.outward if not each.is_class) if scope else ()
+        return next((each for each in functions if name in self.parameters(each)), None)
+
+    def parameters(self, function: Scope) -> list[str]:
+        if function not in self._parameters:
+            self._parameters[function] = self._source.language.parameters(function.node)
+        return self._parameters[function]
+
+    def _find_assignment(self, use: SgNode) -> Assignment | None:
+        name = variable_name(use)
+        offsets = self._targets(name) if name.isidentifier() else []
+        if not offsets:
+            return None
+        index, binder = bisect_left(offsets, start(use)), self.binder(use)
+        earlier = offsets[max(0, index - _MAX_NAMESAKES) : index][::-1]
+        for offset in (*earlier, offsets[0], *offsets[index : index + 2]):
+            each = self._source.finder.assignment_at(offset)
+            if not each or variable_name(each.target) != name:
+                continue
+            if contains(each.target, use):
+                return None
+            if binder and not contains(binder.node, each.node):
+                continue
+            if not contains(each.value, use) and self._reaches(each, use):
+                return each
         return None
+
+    def _targets(self, name: str) -> list[int]:
+        """The places of this name that an equals sign follows, after any type or other names."""
+        if name not in self._likely_targets:
+            source, assigns = self._source, re.compile(_ASSIGNS).match
+            offsets = source.finder.vocabulary.offsets(name)
+            self._likely_targets[name] = [each for each in offsets if assigns(source.text, each)]
+        return self._likely_targets[name]
+
+    def _is_shared(self, assignment: Assignment) -> bool:
+        """Whether it sets a field, or a variable that a hook prepares for the tests."""
+        scope = self._source.scope_at(assignment.target)
+        return assignment.target.text().startswith(_OWN) or (
+            scope is not None and self._source.role_of(scope) == "hook"
+        )
 
     def _is_reassigned(self, use: SgNode) -> bool:
         assignment = self.assignment(use)
         return assignment is not None and self._source.scope_at(assignment.node) is not None
 
     def _reaches(self, assignment: Assignment, use: SgNode) -> bool:
-        source = self._source
-        scope = source.scope_at(assignment.target)
-        if scope is None or assignment.target.text().startswith(_OWN):
+        scope = self._source.scope_at(assignment.target)
+        if scope is None:
             return True
         if scope.is_class:
             return contains(scope.node, use)
-        if start(assignment.node) > start(use):
-            return False
-        here = source.scope_at(use)
-        if contains(scope.node, use) or (here and not scope.name and here in scope.outward):
-            return True
-        test = source.test_at(assignment.node)
-        if test is None or test.role != "hook":
-            return False
-        return test.parent is None or contains(test.parent.node, use)
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Assignment]]:
-        found: dict[str, list[Assignment]] = {}
-        for each in self._source.assignments:
-            found.setdefault(variable_name(each.target), []).append(each)
-        for namesakes in found.values():
-            namesakes.sort(key=lambda each: end(each.node))
-        return found
+        if contains(scope.node, use):
+            return start(assignment.node) < start(use) or assignment.target.text().startswith(_OWN)
+        if self._is_shared(assignment):
+            is_local = self._source.language.has_local_hooks and use.text().isidentifier()
+            return not is_local and (scope.parent is None or contains(scope.parent.node, use))
+        # A callback sets a variable of the function around it.
+        here = self._source.scope_at(use)
+        is_earlier = start(assignment.node) < start(use)
+        return is_earlier and not scope.name and here is not None and here in scope.outward
 
 
 def unit_of(name: str) -> float | None:

@@ -1,4 +1,6 @@
-from mihenk.languages.idioms import MILLISECONDS, SLEEP_CUES, Generator, Idioms, Wait, cues
+from collections.abc import Sequence
+
+from mihenk.languages.idioms import MILLISECONDS, Generator, Idioms, Wait
 from mihenk.languages.names import Names
 
 SLEEPS = (
@@ -16,7 +18,7 @@ CLOCKS = (
     "LocalTime.now ZonedDateTime.now OffsetDateTime.now DateTime.now Date Calendar.getInstance "
     "SystemClock.elapsedRealtime SystemClock.uptimeMillis"
 )
-TIMERS = "Stopwatch.createStarted StopWatch.createStarted"
+TIMERS = "Stopwatch.createStarted StopWatch.createStarted =timed =measure*"
 MOCKS = "=mock =spy Mockito.mock Mockito.spy mockStatic mockConstruction createMock createNiceMock"
 STUBS = "=when Mockito.when =given BDDMockito.given"
 WAITS = (
@@ -28,32 +30,30 @@ WAITS = (
     Wait(Names("join"), 0, "", MILLISECONDS, False),
 )
 
-IDIOMS = Idioms(
-    cues=cues(
-        hard_sleep=f"{SLEEP_CUES} wait parknanos",
-        unseeded_random="random shuffle",
-        brittle_selector="selenium playwright selenide by.",
-        time_dependency="now( currenttimemillis nanotime date() calendar stopwatch realtime "
-        "uptime time( timed( measure",
-        over_mock="mock when( given(",
-        missing_await="stepverifier awaitility",
-        short_timeout="second milli timeout join( webdriverwait",
-    ),
-    frameworks=(("playwright", "playwright"), ("selenium", "selenium")),
-    sleeps=Names(SLEEPS),
-    browser_sleeps=Names("waitForTimeout Selenide.sleep"),
-    runners=Names(RUNNERS),
-    patches=Names("mockStatic"),
-    shared_generators=(Generator(Names(DRAWS)),),
-    generators=Names("=Random java.util.Random SplittableRandom ThreadLocalRandom.current"),
-    shufflers=Names("Collections.shuffle"),
-    clocks=Names(CLOCKS),
-    timers=Names(TIMERS),
-    mocks=Names(MOCKS),
-    stubs=Names(STUBS),
-    lazy_checks=(
+
+class JavaIdioms(Idioms):
+    frameworks: Sequence[tuple[str, str]] = (("playwright", "playwright"), ("selenium", "selenium"))
+    sleeps = Names(SLEEPS)
+    browser_sleeps = Names("waitForTimeout Selenide.sleep")
+    runners = Names(RUNNERS)
+    patches = Names("mockStatic")
+    shared_generators = (Generator(Names(DRAWS), shuffles=Names("Collections.shuffle")),)
+    generators = Names("=Random java.util.Random SplittableRandom")
+    clocks = Names(CLOCKS)
+    timers = Names(TIMERS)
+    mocks = Names(MOCKS)
+    stubs = Names(STUBS)
+    lazy_checks = (
         (Names("StepVerifier.create StepVerifier.withVirtualTime"), Names("verify*")),
         (Names("Awaitility.await"), Names("until*")),
-    ),
-    waits=WAITS,
-)
+    )
+    waits: Sequence[Wait] = WAITS
+    real_sleeps = sleeps
+    repeaters = Names("forEach")
+    finders = Names(
+        "By.xpath By.cssSelector FindBy locator querySelector* waitForSelector page.click page.fill"
+    )
+    lists = Names("locator getBy* findElements querySelectorAll")
+
+
+IDIOMS = JavaIdioms()

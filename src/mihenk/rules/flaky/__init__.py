@@ -1,23 +1,39 @@
 """The rules that find what makes a test flaky. Each reads one whole file."""
 
-from mihenk.languages import language_of, parse
-from mihenk.languages.idioms import idioms_of
-from mihenk.languages.tree import lines
+from mihenk.languages import language_of
+from mihenk.rules.catalog import severity_of
+from mihenk.rules.flaky import (
+    brittle_selector,
+    hard_sleep,
+    missing_await,
+    over_mock,
+    short_timeout,
+    time_dependency,
+    unseeded_random,
+)
+from mihenk.rules.flaky.file import File
 from mihenk.rules.rule import Hit, Project
+
+_RULES = (
+    hard_sleep,
+    unseeded_random,
+    brittle_selector,
+    time_dependency,
+    over_mock,
+    missing_await,
+    short_timeout,
+)
 
 
 def check_file(path: str, text: str, project: Project) -> list[Hit]:
-    """May raise UnreadableError."""
+    """In order of line, one for each rule and line. May raise UnreadableError."""
     language = language_of(path)
-    source = parse(path, text) if language else None
-    if source is None:
+    if language is None:
         return []
-    idioms = idioms_of(source.language.name)
-    hits = []
-    for call in source.calls:
-        if call in idioms.sleeps or call in idioms.browser_sleeps:
-            hits.append(Hit("hard-sleep", path, *lines(call.node)))
-        for shared in idioms.shared_generators:
-            if call in shared.draws and not any(each in shared.seeds for each in source.calls):
-                hits.append(Hit("unseeded-random", path, *lines(call.node)))
-    return hits
+    file = File(path, text, language, project)
+    hits: dict[tuple[int, str], Hit] = {}
+    for rule in _RULES:
+        if severity_of(rule.ID, path, project.settings):
+            for hit in rule.check(file):
+                hits.setdefault((hit.line, hit.rule), hit)
+    return [hits[key] for key in sorted(hits)]

@@ -81,6 +81,6 @@ class Comparison:
     def runner_hits(self) -> list[Hit]:
         if not self.runner_files:
             return []
-        from mihenk.rules.weakened.runners.loosenings import Runners
+        from mihenk.rules.weakened.runners.loosenings import loosenings
 
-        return list(Runners(self.runner_files, self.change, self.project.is_test).hits())
+        return list(loosenings(self.runner_files, self.change, self.project.is_test))

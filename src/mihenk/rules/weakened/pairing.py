@@ -87,7 +87,7 @@ def _match(
     *,
     only_unique: bool = False,
 ) -> None:
-    waiting: defaultdict[Hashable, deque[Unit]] = defaultdict(deque)
+    waiting: defaultdict[tuple[bool, Hashable], deque[Unit]] = defaultdict(deque)
     old = [unit for unit in old if not unit.twin]
     for unit in new if old else ():
         if not unit.twin:

@@ -47,3 +47,11 @@ def is_replaced_at(file: FileChange, old_line: int) -> bool:
     """Whether new lines stand where this one was removed."""
     index = bisect_left(file.hunks, old_line + 1, key=lambda hunk: hunk.old.start) - 1
     return index >= 0 and old_line in file.hunks[index].old and bool(file.hunks[index].new)
+
+
+def texts_under(name: str, file: FileChange) -> tuple[str | None, str | None]:
+    """The texts that were and are in force. Under any other name a settings file is not."""
+    return (
+        file.old_text if file.old_path == name else None,
+        file.new_text if file.path == name else None,
+    )

@@ -1,7 +1,8 @@
 """How a project runs its tests: commands and runner settings, before and after a change.
 
-`entries` reads a file of any format, `commands` finds what it runs, `options` says what a flag or
-a key does, and `loosenings` compares the two sides. Only this module is loaded for every commit.
+`entries` reads a file of any format; `commands` and `tools` find what it runs; `options` and `keys`
+say what a flag or a setting does. `loosenings` compares the two `sides`, with `runs` for commands,
+`selection` for paths and names, and `limits` for numbers. Only this module loads for every commit.
 """
 
 from typing import Literal

@@ -8,36 +8,9 @@ from typing import NamedTuple
 
 from mihenk.rules.weakened.runners.entries import Entry, Keys, logical_lines
 from mihenk.rules.weakened.runners.options import Option, flag_options
+from mihenk.rules.weakened.runners.tools import may_run_a_tool, tool_of
 
-# How each tool's command starts, once wrappers are taken off. The first match wins.
-_TOOLS = {
-    "pytest": r"py\.?test",
-    "unittest": r"unittest|manage\.py test",
-    "coverage": r"coverage report",
-    "jest": r"jest(\.js)?|(react-scripts|craco) test",
-    "vitest": r"vitest( run)?",
-    "mocha": r"_?mocha",
-    "playwright": r"playwright test",
-    "cypress": r"cypress run",
-    "node": r"(node|tsx)(?= (\S+ )*--test )|(bun|deno) test|ava|tap|jasmine|karma start",
-    "nyc": r"(nyc|c8)(?= (\S+ )*--(lines|branches|functions|statements))",
-    "go": r"go test|gotestsum|ginkgo",
-    "cargo": r"cargo (test|nextest run)",
-    "maven": r"mvnw?(?= (\S+ )*(test|verify|install|package) )",
-    "gradle": r"gradlew?(?= (\S+ )*\S*([tT]est|check|build) )",
-    "dotnet": r"dotnet test",
-    "phpunit": r"phpunit|pest|paratest|artisan test",
-    "rspec": r"rspec",
-    "lint": r"eslint|stylelint|oxlint|biome (check|lint|ci)|tsc(?= (\S+ )*--noEmit)|ruff check"
-    r"|flake8|pylint|mypy|pyright|golangci-lint|go vet|staticcheck|rubocop|standardrb|phpstan"
-    r"|psalm|phpcs|ktlint|detekt|cargo clippy|shellcheck|pre-commit run",
-    "script": r"tox|nox|(npm|yarn|pnpm|bun|make|just|task|composer|rake|rails|turbo|nx|hatch)"
-    r"( (run|run-script|-\S+))* (test|spec|lint|e2e|check|typecheck)\S*|(test|lint)\S*\.sh",
-}
-_WRAPPERS = (
-    r"\w+=.*|-.*|\$.*|\d+[sm]?|npx|bunx|pnpm|yarn|exec|run|uv|uvx|poetry|pipenv|pdm|bundle|env|sudo"
-    r"|time|timeout|cross-env|xvfb-run|python[\d.]*|php|node|coverage|nyc|c8|sh|bash|then|do|retry"
-)
+_LONGEST = 4_000
 _SCRIPT_KEYS = {"run", "script", "scripts", "command", "commands", "cmd", "cmds", "tasks", "bash"}
 _NO_OPS = ("true", ":", "echo", "printf")
 # What a CI job or step says about the commands inside it.
@@ -49,6 +22,7 @@ _JOB_KEYS: dict[tuple[str, str], Option] = {
     ("ignore_error", "true"): Option("tolerates", "ignore_error", "true", 0),
     ("if", "false"): Option("drops-all", "if", "true", 0),
     ("if", "${{ false }}"): Option("drops-all", "if", "true", 0),
+    ("if", "${{false}}"): Option("drops-all", "if", "true", 0),
     ("condition", "false"): Option("drops-all", "condition", "true", 0),
     ("when", "manual"): Option("drops-all", "when", "true", 0),
     ("when", "never"): Option("drops-all", "when", "true", 0),
@@ -67,6 +41,20 @@ class Command(NamedTuple):
     def is_lint(self) -> bool:
         return self.tool == "lint" or bool(re.search(r"\b(lint|typecheck)", self.text))
 
+    @property
+    def task(self) -> str:
+        """What it gets done: the same for `npm test` and `yarn run test --ci`."""
+        named = re.search(r"\b(test|spec|lint|e2e|check|typecheck)\S*", self.text)
+        if self.tool == "script":
+            return named[0] if named else self.tool
+        return self.text.partition(" -")[0] if self.tool == "lint" else self.tool
+
+    @property
+    def is_spare(self) -> bool:
+        """Whether it is in a script for people to call when they wish, such as `test:watch`."""
+        name = self.place.removeprefix("scripts.")
+        return name != self.place and name not in ("test", "tests", "lint", "check", "ci")
+
 
 def scripts_in(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if not _SCRIPT_KEYS.isdisjoint(entry.keys)]
@@ -77,21 +65,33 @@ def commands_in(entries: Sequence[Entry]) -> Iterator[Command]:
     for script in scripts_in(entries):
         keys = script.keys
         inherited = [option for end in range(len(keys)) for option in around.get(keys[:end], ())]
+        shell: list[Option] = []
         for offset, line in logical_lines(script.value):
             number = script.line + offset - 1
-            if re.fullmatch(r"\s*set \+e\s*", line) and "$?" not in script.value:
-                inherited.append(Option("tolerates", "set +e", "true", number))
-            elif re.match(r"\s*set -\w*e", line):
-                inherited = [option for option in inherited if option.name != "set +e"]
+            shell = _shell_options(shell, line, number, script)
             for command in _commands_on(line, script.name, number):
-                yield command._replace(options=(*command.options, *inherited))
+                yield command._replace(options=(*command.options, *inherited, *shell))
+
+
+def _shell_options(so_far: list[Option], line: str, number: int, script: Entry) -> list[Option]:
+    """What the lines of a script, up to this one, mean for the commands after them."""
+    words = line.split()
+    if line.rstrip() == "exit 0":
+        return [*so_far[-2:], Option("drops-all", "exit 0", "true", number)]
+    if words[:1] != ["set"] or len(words) < 2 or "e" not in words[1]:
+        return so_far
+    if words[1].startswith("+"):
+        return [] if "$?" in script.value else [Option("tolerates", "set +e", "true", number)]
+    # A CI step stops at a failure anyway; a script of its own does not.
+    is_own_file = script.value.startswith("#!")
+    return [Option("insists", "set -e", "true", number)] if is_own_file else []
 
 
 def _job_options(entries: Sequence[Entry]) -> dict[Keys, list[Option]]:
     around: dict[Keys, list[Option]] = {}
     for keys, value, line in entries:
         keys = keys[:-1] if keys[-2:] == ("retry", "max") else keys
-        if keys and (option := _JOB_KEYS.get((keys[-1], value))):
+        if keys and (option := _JOB_KEYS.get((keys[-1], value.lower()))):
             around.setdefault(keys[:-1], []).append(option._replace(line=line))
         elif keys and keys[-1] in _JOB_RETRIES:
             around.setdefault(keys[:-1], []).append(Option("retries", keys[-1], value, line))
@@ -100,9 +100,7 @@ def _job_options(entries: Sequence[Entry]) -> dict[Keys, list[Option]]:
 
 def _commands_on(line: str, place: str, number: int) -> Iterator[Command]:
     line = line.strip()
-    if len(line) > 4000 or not re.search(r"est|spec|lint|check|[tn]ox|run|mvn|gradle|\bgo\b|moch"
-                                         r"|ruff|flake|py|cov|rubo|php|psalm|ava|tap|tsc|nyc|c8"
-                                         r"|biome|ginkgo|standard|detekt|clippy|jasm|karma|e2e", line):  # fmt: skip
+    if len(line) > _LONGEST or not may_run_a_tool(line):
         return
     # Make and tox ignore the failure of a line that starts with a dash.
     dashed = bool(re.match(r"@?-\s*[\w$.@]", line))
@@ -112,7 +110,9 @@ def _commands_on(line: str, place: str, number: int) -> Iterator[Command]:
     ]
     for index, part in enumerate(parts):
         is_retry = index > 1 and parts[index - 2 : index] == [part, ["||"]]
-        if not is_retry and (found := _tool_of(part)):
+        if part[0] in ("nyc", "c8"):  # it has floors of its own, and may run a tool
+            yield Command("nyc", place, part[0], tuple(flag_options("nyc", part, number)), number)
+        if not is_retry and (found := tool_of(part)):
             tool, arguments = found
             options = list(flag_options(tool, arguments, number))
             options += _aftermath(part, parts[index + 1 :], number)
@@ -131,21 +131,6 @@ def _aftermath(command: list[str], rest: list[list[str]], line: int) -> Iterator
             yield Option("tolerates", f"|| {following[0]}", "true", line)
         elif operator == ";" and following in (["true"], ["exit", "0"]):
             yield Option("tolerates", f"; {following[0]}", "true", line)
-
-
-def _tool_of(words: list[str]) -> tuple[str, list[str]] | None:
-    for index, word in enumerate(words[:20]):
-        # `$(GO) test`, `${PREFIX}pytest` and `vendor/bin/phpunit` name their programs too.
-        program = re.sub(r"^\$[({]?(\w+)[)}]?$", lambda found: found[1].lower(), word)
-        program = re.split(r"[/}]", program)[-1]
-        text = " ".join([program, *words[index + 1 :], ""])
-        for tool, start in _TOOLS.items():
-            if found := re.match(f"(?:{start}) ", text):
-                return tool, words[index + found[0].count(" ") :]
-        after_flag = index > 0 and words[index - 1].startswith("-")
-        if not (after_flag or re.fullmatch(_WRAPPERS, word) or re.fullmatch(_WRAPPERS, program)):
-            break
-    return None
 
 
 def split_words(text: str) -> list[str]:

@@ -1,10 +1,8 @@
-"""What the flags and settings of test runners, coverage tools and linters do."""
+"""What the flags of test runners, coverage tools and linters do."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
-
-from mihenk.rules.weakened.runners.entries import Entry
 
 Effect = Literal[
     "drops-paths",  # leaves out the files that it names
@@ -26,6 +24,13 @@ class Option(NamedTuple):
     value: str
     line: int
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The same as a flag and as a setting."""
+        value = self.value.lower()
+        name = "".join(filter(str.isalpha, self.name.lower())) if value in ("true", "false") else ""
+        return self.effect, name + value
+
 
 _SWITCHES = ("drops-all", "tolerates", "insists")
 _FLAGS: dict[str, dict[Effect, str]] = {
@@ -34,7 +39,8 @@ _FLAGS: dict[str, dict[Effect, str]] = {
         "drops-names": "--deselect",
         "picks-names": "-k -m",
         "drops-all": "--co --collect-only --lf --last-failed",
-        "tolerates": "--suppress-tests-failed-exit-code --suppress-no-test-exit-code",
+        "tolerates": "--suppress-tests-failed-exit-code --suppress-no-test-exit-code "
+        "--snapshot-update",
         "floor": "--cov-fail-under",
         "retries": "--reruns --retries --max-runs",
     },
@@ -45,13 +51,13 @@ _FLAGS: dict[str, dict[Effect, str]] = {
         "picks-paths": "--testPathPattern --testPathPatterns --testMatch",
         "picks-names": "-t --testNamePattern --selectProjects",
         "drops-names": "--ignoreProjects",
-        "drops-all": "--onlyChanged --listTests",
-        "tolerates": "--passWithNoTests",
+        "drops-all": "--onlyChanged --listTests --onlyFailures",
+        "tolerates": "--passWithNoTests -u --updateSnapshot",
     },
     "vitest": {
         "drops-paths": "--exclude",
         "picks-names": "-t --testNamePattern",
-        "tolerates": "--passWithNoTests --dangerouslyIgnoreUnhandledErrors",
+        "tolerates": "--passWithNoTests --dangerouslyIgnoreUnhandledErrors -u --update",
         "floor": "--coverage.thresholds.lines --coverage.thresholds.branches",
         "retries": "--retry",
     },
@@ -67,7 +73,7 @@ _FLAGS: dict[str, dict[Effect, str]] = {
         "drops-names": "--grep-invert",
         "picks-names": "-g --grep",
         "drops-all": "--ignore-snapshots --list",
-        "tolerates": "--pass-with-no-tests",
+        "tolerates": "--pass-with-no-tests -u --update-snapshots",
         "insists": "--forbid-only --fail-on-flaky-tests",
         "retries": "--retries",
     },
@@ -115,51 +121,7 @@ _FLAGS["script"] = {
     )
     for effect in ("drops-paths", "drops-names", "picks-names", "tolerates", "floor", "retries")
 }
-
-# Patterns for the end of a key's lower-case dotted name, which starts with its file's name.
-_JS = r"(jest|vite|playwright|cypress|mocha|\bava\b).*"
-_MAVEN = r"^pom(?!.*profile).*(surefire|failsafe).*"
-_GRADLE = r"gradle.*\.[^.]*test.*"
-_KEYS: dict[Effect, tuple[str, ...]] = {
-    "drops-paths": (
-        r"\.(testpathignorepatterns|testignore|excludespecpattern|ignoretestfiles)",
-        r"\.(norecursedirs|collect_ignore|collect_ignore_glob|exclude_pattern)",
-        r"vite.*\.test\.exclude|mocha.*\.(ignore|exclude)|testsuite\.exclude",
-        rf"{_MAVEN}\.exclude|{_GRADLE}\.exclude",
-    ),
-    "drops-names": (
-        r"\.(grepinvert|filter_run_excluding)|phpunit.*groups\.exclude\.group",
-        rf"{_MAVEN}\.excludedgroups|gradle.*\.exclude(tags|groups|categories|testsmatching)",
-    ),
-    "picks-paths": (
-        r"\.(testmatch|testregex|testdir|specpattern|testpaths|python_files)|jest.*\.roots",
-        rf"vite.*\.test\.include|mocha.*\.spec|testsuite\.(directory|file)|{_MAVEN}\.include",
-    ),
-    "picks-names": (
-        rf"{_JS}\.(f?grep|testnamepattern)|\.(vstest)?testcasefilter|{_MAVEN}\.groups",
-        r"phpunit.*groups\.include\.group|gradle.*\.include(tags|testsmatching)",
-    ),
-    "drops-all": (
-        rf"{_MAVEN}\.skip(tests|its)?|^pom.xml.project.properties.(skiptests|maven.test.skip)",
-    ),
-    "tolerates": (
-        r"\.(passwithnotests|dangerouslyignoreunhandlederrors|testfailureignore)",
-        r"\.(maven.test.failure.ignore|ignorefailures|ignore_outcome)|codecov.*\.informational",
-    ),
-    "insists": (r"\.(forbid-?only|failonflakytests|xfail_strict|check-coverage)",),
-    "floor": (
-        r"\.(fail[_-]under|minimum_coverage\w*(\.\w+)?)|\.coveragethreshold\..*",
-        r"(nyc|c8|coverage).*\.(lines|branches|functions|statements)|codecov.*\.target",
-        r"(jacoco|coverage|kover).*\.(minimum|minbound|minvalue)|propertygroup\.threshold",
-        r"\.\w*(cov\w*_(min|threshold)\w*|min\w*_cov\w*)",
-    ),
-    "retries": (
-        rf"{_JS}\.(retry|retries|retries\.runmode)|pytest.*\.(reruns|retries)",
-        r"\.((surefire\.)?rerunfailingtestscount|default_retry_count)|gradle.*\.maxretries",
-    ),
-}
-_FLAG_LISTS = {"addopts": "pytest", "pytest_addopts": "pytest", "rspec_opts": "rspec"}
-_SEVERAL_VALUES = ("norecursedirs", "testpaths", "python_files", "excludedgroups")
+_TAKE_TARGETS = ("pytest", "jest", "vitest", "mocha", "playwright", "go", "phpunit", "rspec")
 
 
 def flag_options(tool: str, words: Sequence[str], line: int) -> Iterator[Option]:
@@ -178,9 +140,6 @@ def flag_options(tool: str, words: Sequence[str], line: int) -> Iterator[Option]
         previous = word
 
 
-_TAKE_TARGETS = ("pytest", "jest", "vitest", "mocha", "playwright", "go", "phpunit", "rspec")
-
-
 def _is_target(word: str, previous: str) -> bool:
     if not re.fullmatch(r"[\w./*][\w./*:{},-]*", word):
         return False
@@ -188,28 +147,3 @@ def _is_target(word: str, previous: str) -> bool:
     if after_flag and not re.fullmatch(r"-[vqxs]+|--?(race|cover|coverage|ci|verbose|)", previous):
         return False
     return "/" in word or "test" in word or "spec" in word
-
-
-def setting_options(file_name: str, entries: Sequence[Entry]) -> Iterator[Option]:
-    from mihenk.rules.weakened.runners.commands import split_words
-
-    for entry in entries:
-        name = f"{file_name}.{entry.name}".lower()
-        key = entry.name.rpartition(".")[2]
-        if tool := _FLAG_LISTS.get(key.lower()):
-            yield from flag_options(tool, split_words(entry.value), entry.line)
-        elif re.search(rf"(?:{_GRADLE}\.enabled)$", name) and "report" not in name:
-            yield Option("drops-all", key, str(entry.value == "false"), entry.line)
-        elif effect := _effect_of(name):
-            several = key.lower() in _SEVERAL_VALUES
-            for value in entry.value.replace(",", " ").split() if several else [entry.value]:
-                yield Option(effect, key, value, entry.line)
-
-
-def _effect_of(name: str) -> Effect | None:
-    if len(name) > 300 or "dependenc" in name:
-        return None
-    for effect, patterns in _KEYS.items():
-        if re.search(f"(?:{'|'.join(patterns)})$", name):
-            return effect
-    return None

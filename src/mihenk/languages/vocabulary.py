@@ -1,0 +1,65 @@
+"""The words of a file and their places, which tell without parsing where a rule need not look."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from functools import cached_property, lru_cache
+from itertools import islice, takewhile
+
+_WORDS_ONLY = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
+# Each search reads the whole text, so past this many it is cheaper to index every word.
+_MOST_SEARCHES = 200
+
+
+class Vocabulary:
+    """A word is a run of ASCII letters, digits and underscores."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._offsets: dict[str, list[int]] = {}
+        self._is_indexed = False
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(self._spaced.split())
+
+    def starting_with(self, stem: str) -> list[str]:
+        later = islice(self._sorted, bisect_left(self._sorted, stem), None)
+        return list(takewhile(lambda word: word.startswith(stem), later))
+
+    def offsets(self, word: str) -> list[int]:
+        """Where the word starts, in code, comments and strings alike."""
+        if word not in self._offsets and not self._is_indexed:
+            if len(self._offsets) < _MOST_SEARCHES:
+                self._offsets[word] = self._search(word)
+            else:
+                self._index()
+        return self._offsets.get(word, [])
+
+    def _search(self, word: str) -> list[int]:
+        found, needle = [], f" {word} "
+        offset = self._spaced.find(needle) if word else -1
+        while offset >= 0:
+            found.append(offset)
+            offset = self._spaced.find(needle, offset + 1)
+        return found
+
+    def _index(self) -> None:
+        self._offsets, self._is_indexed = {}, True
+        for match in re.finditer(r"\S+", self._spaced):
+            self._offsets.setdefault(match[0], []).append(match.start() - 1)
+
+    @cached_property
+    def _spaced(self) -> str:
+        """The text after one more space, with a space for each character that is in no word."""
+        return f" {self._text} ".encode("ascii", "replace").translate(_WORDS_ONLY).decode()
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.words)
+
+
+@lru_cache(maxsize=4)
+def vocabulary_of(text: str) -> Vocabulary:
+    return Vocabulary(text)
