@@ -6,7 +6,7 @@ from mihenk.changes import FileChange
 from mihenk.rules.rule import Hit
 from mihenk.text import shorten, split_lines
 
-_LINES_BEFORE, _LINES_AFTER = 5, 13
+_LINES_BEFORE, _LINES_AFTER = 4, 10
 
 
 def excerpt(files: Sequence[FileChange], hit: Hit) -> str:

@@ -1,14 +1,73 @@
-"""The pinned test runners that `prove` is tried with. Call these from session fixtures."""
+"""Small projects for the pinned test runners that `prove` is tried with.
 
+A runner is installed when it is first asked for, so do that in a session fixture.
+"""
+
+import json
+import os
 import shutil
+import sys
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
-from tests.support.tools import conda_packages, npm_packages
+from tests.support.tools import TOOLS, conda_packages, npm_packages
+
+NODE_PACKAGES = {
+    "jest": "jest@30.5.2",
+    "vitest": "vitest@4.1.12",
+    "playwright": "@playwright/test@1.66.1",
+}
 
 
-def node_modules():
-    pinned = ("jest@30.5.2", "vitest@4.1.12", "@playwright/test@1.66.1")
-    return npm_packages("runners", *pinned) / "node_modules"
+class Runner(NamedTuple):
+    file: str  # a name for a test file
+    files: dict  # what else a project needs
+    alone: list  # the runner's own command for one test, less the test's name
+    env: dict
+    node_modules: Path | None = None
+
+    def create(self, folder, files):
+        for name, text in (self.files | files).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        if self.node_modules:
+            (folder / "node_modules").symlink_to(self.node_modules)
 
 
-def go_program():
-    return shutil.which("go") or str(conda_packages("go", "go-nocgo=1.26.3") / "bin" / "go")
+@cache
+def runner(name):
+    if name == "pytest":
+        env = {"VIRTUAL_ENV": sys.prefix, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        alone = [sys.executable, "-m", "pytest", "-k"]
+        return Runner("test_sample.py", {"pytest.ini": "[pytest]\n"}, alone, env)
+    return _go() if name == "go" else _node(name)
+
+
+def _go():
+    go = shutil.which("go") or conda_packages("go", "go-nocgo=1.26.3") / "bin" / "go"
+    env = {
+        "PATH": os.pathsep.join([os.path.dirname(go), os.environ["PATH"]]),
+        "GOCACHE": str(TOOLS / "go-cache"),
+        "CGO_ENABLED": "0",
+    }
+    files = {"go.mod": "module sample\n\ngo 1.24\n"}
+    return Runner("sample_test.go", files, [str(go), "test", "-count=1", "-run"], env)
+
+
+def _node(name):
+    modules = npm_packages("runners", *NODE_PACKAGES.values()) / "node_modules"
+    package, _, version = NODE_PACKAGES[name].rpartition("@")
+    files = {"package.json": json.dumps({"devDependencies": {package: version}})}
+    if name == "playwright":
+        files["playwright.config.js"] = playwright_settings()
+    words = {"jest": ["-t"], "vitest": ["run", "-t"], "playwright": ["test", "-g"]}[name]
+    return Runner("sample.test.js", files, [str(modules / ".bin" / name), *words], {}, modules)
+
+
+def playwright_settings(**more):
+    browser = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
+    if browser is None:
+        raise RuntimeError("Playwright Test needs chromium or google-chrome on PATH")
+    settings = {"use": {"launchOptions": {"executablePath": browser}}, **more}
+    return f"module.exports = {json.dumps(settings)};\n"

@@ -48,8 +48,9 @@ def _by_stress(trials: Trials, good: Conditions, failed: Run) -> Cause | None:
     if not _differ(trials, good._replace(seed=bad.seed), bad._replace(seed=good.seed)):
         return None
     good, bad = _narrowed(trials, good, "passed"), _narrowed(trials, bad, "failed")
-    if not _always_differ(trials, good._replace(seed=None), bad._replace(seed=None)):
-        return None
+    with contextlib.suppress(OutOfTimeError):
+        if not _always_differ(trials, good._replace(seed=None), bad._replace(seed=None)):
+            return None
     if bad.neighbours or good.neighbours:
         return Cause("order", bad, needs=good.neighbours)
     if bad.clock or good.clock:
@@ -122,12 +123,17 @@ def _always_differ(trials: Trials, good: Conditions, bad: Conditions) -> bool:
 def _narrowed(trials: Trials, conditions: Conditions, status: Status) -> Conditions:
     """With as few of the neighbours as still give this outcome, or as the time allows."""
 
-    def suffices(neighbours: tuple[str, ...]) -> bool:
+    def suffices(simpler: Conditions) -> bool:
         with contextlib.suppress(OutOfTimeError):
-            return _ends(trials, conditions._replace(neighbours=neighbours), status)
+            return _ends(trials, simpler, status)
         return False
 
-    return conditions._replace(neighbours=order.narrow(conditions.neighbours, suffices))
+    fewer = order.narrow(
+        conditions.neighbours, lambda x: suffices(conditions._replace(neighbours=x))
+    )
+    narrowed = conditions._replace(neighbours=fewer)
+    as_written = narrowed._replace(shuffle=None)
+    return as_written if narrowed == as_written or suffices(as_written) else narrowed
 
 
 def _with_zone(trials: Trials, failed: Run) -> Conditions:

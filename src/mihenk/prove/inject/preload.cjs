@@ -80,7 +80,8 @@ function reachContexts(nextSeed, clock, root) {
     if (nextSeed) inside((random) => (Math.random = random))(seededRandom(nextSeed, root));
     if (clock) inside(replaceDate)(clock.now);
     // This is where `jest.retryTimes` keeps its number.
-    Object.defineProperty(context, Symbol.for("RETRY_TIMES"), { get: () => 0, set() {} });
+    const alwaysZero = { get: () => 0, set() {}, configurable: true };
+    Object.defineProperty(context, Symbol.for("RETRY_TIMES"), alwaysZero);
     return context;
   };
 }

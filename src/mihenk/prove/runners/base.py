@@ -13,7 +13,6 @@ from mihenk.prove.model import Conditions, Test, Verdict
 from mihenk.prove.workspace import Workspace
 from mihenk.text import decode, shorten
 
-
 # Lists some tests in their written order, by a deadline.
 Circle = Callable[[float], list[Test]]
 

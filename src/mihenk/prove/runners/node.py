@@ -23,6 +23,7 @@ SEPARATOR = " > "
 # By package: the word that starts it in a script, and that begins its settings file's name.
 _PROGRAMS = {"vitest": "vitest", "jest": "jest", "@playwright/test": "playwright"}
 _IMPORTS = {"vitest": "vitest", "jest": "@jest/globals", "@playwright/test": "@playwright/test"}
+_LIBRARY_FRAME = r"\n +at .*(/node_modules/|node:internal/|<anonymous>\)).*"
 
 
 class Case(NamedTuple):
@@ -41,7 +42,7 @@ class NodeRunner(ABC):
         # A monorepo may keep the runner's settings above the package, and a package below it.
         home = next((each for each in folders if _is_set_up(each, self.module)), package)
         self.file, self._space, self._folder = file, space, home.relative_to(root)
-        self._program = _program(self.module, package)
+        self.program = _program(self.module, package)
         self._env, self._config = _from_script(_manifest(home), word)
         self._tests: list[Test] = []
 
@@ -96,7 +97,7 @@ class NodeRunner(ABC):
             "PATH": os.pathsep.join([*programs, *os.get_exec_path()]),
             **self.report_variables(report),
         }
-        return Launch(["node", str(self._program), *arguments, *self._config], folder, env)
+        return Launch(["node", str(self.program), *arguments, *self._config], folder, env)
 
     def report_variables(self, report: Path) -> dict[str, str]:
         return {}
@@ -141,7 +142,7 @@ def jest_style_cases(report: Any, name: str) -> Iterator[Case]:
             # A test that passed on a retry still shows its failed attempt.
             failures = case.get("failureMessages") or case.get("retryReasons") or []
             if case["status"] == "failed" or failures or case.get("invocations", 1) > 1:
-                verdict = Verdict("failed", "\n".join(failures))
+                verdict = Verdict("failed", re.sub(_LIBRARY_FRAME, "", "\n".join(failures)))
             elif case["status"] == "passed":
                 verdict = Verdict("passed")
             else:

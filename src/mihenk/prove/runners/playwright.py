@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mihenk import process
 from mihenk.prove.model import Test, Verdict
 from mihenk.prove.runners import base
 from mihenk.prove.runners.base import Circle
@@ -15,13 +17,19 @@ class Playwright(NodeRunner):
     module = "@playwright/test"
 
     def neighbours(self, test: Test) -> list[Circle]:
-        """Playwright keeps the written order, so only the earlier tests can come first."""
-
-        def earlier(deadline: float) -> list[Test]:
+        def same_project(deadline: float) -> list[Test]:
             tests, project = self.tests_in(test.file, deadline), _split(test.name)[0]
-            return [each for each in tests[: tests.index(test)] if _split(each.name)[0] == project]
+            tests = tests if self._can_shuffle else tests[: tests.index(test)]
+            return [each for each in tests if _split(each.name)[0] == project]
 
-        return [earlier]
+        return [same_project]
+
+    @cached_property
+    def _can_shuffle(self) -> bool:
+        """Newer versions can, and then only tests in parallel mode; others keep their order."""
+        command = ["node", str(self.program), "test", "--help"]
+        done = process.run(command, env=process.project_environment(), timeout=30)
+        return "--shuffle" in done.stdout
 
     def arguments(
         self, file: Path, names: Sequence[str], shuffle: int | None, report: Path
@@ -39,6 +47,7 @@ class Playwright(NodeRunner):
             *common,
             f"--grep=/{base.escaped(file.name)}{tags} +(?:{'|'.join(titles)}){tags}$/",
             *([f"--project={project}"] if project else []),
+            *([f"--shuffle={shuffle}"] if shuffle is not None and self._can_shuffle else []),
             *("--retries=0", "--repeat-each=1", "--workers=1", "--max-failures=0", "--trace=off"),
         ]
 
