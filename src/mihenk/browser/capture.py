@@ -21,5 +21,7 @@ def capture(
     `MihenkError`. No process is left running either way.
     """
     require_extra()
-    find_browser(browser)
-    raise NotImplementedError
+    program = find_browser(browser)
+    from mihenk.browser.session import capture_with  # which needs the extra
+
+    return capture_with(program, plan, folder, progress)
