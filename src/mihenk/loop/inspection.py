@@ -1,0 +1,92 @@
+"""The rules review of a run's whole change, and the findings that only the loop has."""
+
+from mihenk.findings import Finding, fingerprint, in_order
+from mihenk.git.content import Blobs
+from mihenk.git.entries import list_entries
+from mihenk.git.repository import Repository
+from mihenk.git.revisions import Comparison
+from mihenk.git.run_branch import files_of
+from mihenk.git.trees import StoredTree
+from mihenk.loop import suppressions
+from mihenk.loop.record import CLOSING_SEVERITY
+from mihenk.review.options import Options
+from mihenk.review.pipeline import review
+from mihenk.review.policy import Policy
+from mihenk.secrets import holds_secrets, mask
+from mihenk.text import inert, shorten
+
+
+def review_change(repo: Repository, start: str, commit: str, policy: Policy) -> tuple[Finding, ...]:
+    """Whatever the project's settings say of suppressions, one that is added closes the gate."""
+    strict = {
+        "rules.added-suppression.severity": CLOSING_SEVERITY,
+        "rules.added-suppression.paths": {},
+    }
+    policy = policy._replace(settings=policy.settings.override("the loop", strict))
+    comparison = Comparison((start,), commit)
+    result = review(repo, comparison, policy, Options(use_model=False, new_suppressions="refused"))
+    unread = (_unreviewed(skip.file, skip.reason) for skip in result.unchecked)
+    silencers = map(_silenced, _silencers(repo, comparison, policy))
+    found = in_order([*result.findings, *unread, *silencers])
+    return tuple(finding._replace(file=_shown(finding.file)) for finding in found)
+
+
+def left_out(path: str, reason: str) -> Finding:
+    return _finding(
+        "protected-path",
+        _shown(path),
+        "The builder's edit was left out",
+        f"{_shown(reason)} A round that edits it cannot be approved.",
+        "Leave it as it is, and mend the code. Only a person changes the standard.",
+    )
+
+
+def rewritten(path: str, patch: str) -> Finding:
+    return _finding(
+        "changed-by-command",
+        _shown(path),
+        "Running the app or a check changed a committed file",
+        "What was measured is therefore not the commit.",
+        "Make that change yourself, or keep the command from writing to the file.",
+    )._replace(snippet=shorten(patch, 2000))
+
+
+def _silencers(repo: Repository, change: Comparison, policy: Policy) -> list[suppressions.Silencer]:
+    start, commit = change.bases[0], change.target
+    entries = [e for e in list_entries(repo, change, start) if not policy.ignores(e.path)]
+    with Blobs(repo) as blobs:
+        sides = StoredTree(start, blobs), StoredTree(commit, blobs)
+        hidden = suppressions.hidden_by_gitignore(entries, *sides, list(files_of(repo, commit)))
+        return [*suppressions.added_markers(entries, *sides), *hidden]
+
+
+def _silenced(found: suppressions.Silencer) -> Finding:
+    finding = _finding(
+        "added-suppression",
+        found.path,
+        "Suppression added",
+        f"This change silences a linter with `{_shown(found.marker)}`, which excuses nothing here.",
+        "Remove it and mend the code.",
+        code=found.code,
+    )
+    snippet = None if holds_secrets(found.path) else shorten(mask(found.code), 400)
+    return finding._replace(line=found.line, line_end=found.line, snippet=snippet)
+
+
+def _unreviewed(path: str, reason: str) -> Finding:
+    return _finding(
+        "unreviewed-file",
+        path,
+        "The review could not read this file",
+        f"What is not checked is not passed: {reason}.",
+        "Make it plain UTF-8 source of an ordinary size, or remove it.",
+    )
+
+
+def _finding(rule: str, path: str, title: str, why: str, fix: str, code: str = "") -> Finding:
+    identity = fingerprint(rule, path, "", code, 0)
+    return Finding(CLOSING_SEVERITY, path, 1, 1, title, why, fix, "rule", identity, rule)
+
+
+def _shown(text: str) -> str:
+    return inert(mask(text))

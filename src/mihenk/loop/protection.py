@@ -1,0 +1,108 @@
+"""What a builder may not change: the standard that its work is judged by."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+
+from mihenk.audit.rubric import Rubric
+from mihenk.changes import Tree
+from mihenk.git import worktrees
+from mihenk.git.content import Blobs
+from mihenk.git.repository import Repository
+from mihenk.git.run_branch import Blob, files_of
+from mihenk.git.trees import StoredTree
+from mihenk.loop import tool_settings
+from mihenk.loop.gate_files import gate_files
+from mihenk.review.policy import POLICY_FILES
+
+
+class Protection:
+    """As the rubric and the starting commit define it. No later commit has a say."""
+
+    def __init__(self, repo: Repository, start: str, rubric: Rubric, rubric_path: str) -> None:
+        self._repo, self._root, self._rubric_path = repo, rubric.root, rubric_path
+        self._files = files_of(repo, start)
+        written = rubric.protect or ()
+        exceptions = [pattern for pattern in written if pattern.text.startswith("!")]
+        # A list of exceptions alone makes sense only as exceptions to the default.
+        self._guards_tools = rubric.protect is None or 0 < len(exceptions) == len(written)
+        self._is_listed = rubric.matcher(written)
+        self._is_released = rubric.matcher(
+            pattern._replace(text=pattern.text[1:]) for pattern in exceptions
+        )
+        with Blobs(repo) as blobs:
+            tree = StoredTree(start, blobs)
+            self._gates = gate_files(rubric, tree)
+            self._linked = dict(self._link_targets(tree))
+
+    def why(self, path: str) -> str | None:
+        """Why no part of this file may change. It ends the sentence "It is ..."."""
+        if path.lower() == self._rubric_path.lower():
+            return "the rubric"
+        if path.lower() in map(str.lower, POLICY_FILES):
+            return "part of mihenk's settings"
+        if self._is_listed(path):
+            return "under the rubric's `protect`"
+        if self._is_released(path):
+            return None
+        if path in self._gates.scripts:
+            return "a script that the rubric runs"
+        if self._guards_tools and tool_settings.is_settings_file(path):
+            return "a linter's or test runner's settings"
+        return None
+
+    def files(self) -> list[str]:
+        """The protected ones in the starting commit."""
+        return [path for path in self._files if self.why(path) or path in self._linked]
+
+    def sift(self, parent: str, tree: str) -> tuple[str, dict[str, str]]:
+        """The tree without the edits since `parent` that may not be made, and why, by path."""
+        old, new = files_of(self._repo, parent), files_of(self._repo, tree)
+        changed = sorted(p for p in old.keys() | new.keys() if old.get(p) != new.get(p))
+        with Blobs(self._repo) as blobs:
+            sides = StoredTree(parent, blobs), StoredTree(tree, blobs)
+            reasons = {path: self._objection(path, old, new, *sides) for path in changed}
+        refused = {path: reason for path, reason in reasons.items() if reason}
+        if not refused:
+            return tree, {}
+        with worktrees.draft(self._repo, self._root, tree) as draft:
+            draft.remove(path for path in refused if path not in old)
+            draft.put({path: old[path] for path in refused if path in old})
+            return draft.write(), refused
+
+    def _objection(
+        self, path: str, old: Mapping[str, Blob], new: Mapping[str, Blob], before: Tree, after: Tree
+    ) -> str | None:
+        if reason := self.why(path) or self._linked_reason(path):
+            return f"It is {reason}."
+        if any(side[path].is_submodule for side in (old, new) if path in side):
+            return "It is a submodule, which the run cannot commit to."
+        if path in new and new[path].is_link and not _stays_inside(path, after.read(path)):
+            return "It is a link that leads out of the project, to what no commit holds."
+        if tool_settings.is_shared_file(path) and not self._is_released(path):
+            scripts = self._gates.package_scripts.get(path, frozenset())
+            was, now = (
+                tool_settings.guarded_parts(path, side.read(path), scripts, self._guards_tools)
+                for side in (before, after)
+            )
+            if parts := sorted(p for p in was.keys() | now.keys() if was.get(p) != now.get(p)):
+                return f"The gates rely on its `{'`, `'.join(parts)}`. The rest of it may change."
+        return None
+
+    def _linked_reason(self, path: str) -> str | None:
+        links = (
+            link for target, link in self._linked.items() if f"{path}/".startswith(f"{target}/")
+        )
+        return next((f"what the protected link {link} leads to" for link in links), None)
+
+    def _link_targets(self, tree: Tree) -> Iterator[tuple[str, str]]:
+        for path, blob in self._files.items():
+            if blob.is_link and self.why(path):
+                yield _target(path, tree.read(path)), path
+
+
+def _target(link: str, text: str | None) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(link), text or "/"))
+
+
+def _stays_inside(link: str, text: str | None) -> bool:
+    return _target(link, text).partition("/")[0] not in ("", "..")

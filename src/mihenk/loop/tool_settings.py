@@ -1,0 +1,90 @@
+"""Where linters, type checkers and test runners keep their settings."""
+
+import configparser
+import json
+import posixpath
+import re
+import tomllib
+from collections.abc import Collection
+from typing import Any
+
+from mihenk.patterns import matcher
+
+_FILES = (
+    # JavaScript and CSS
+    *(".eslintrc*", "eslint.config.*", ".eslintignore", "eslint-suppressions.json", ".oxlintrc*"),
+    *("biome.json*", ".prettierrc*", "prettier.config.*", ".prettierignore", ".stylelintrc*"),
+    *("stylelint.config.*", ".stylelintignore", ".htmlhintrc", "tsconfig*.json", "jsconfig.json"),
+    *("jest.config.*", "vitest.config.*", "vitest.workspace.*", "playwright.config.*", ".mocharc*"),
+    *("cypress.config.*", "karma.conf.*", "ava.config.*", ".nycrc*", ".c8rc*", ".npmrc"),
+    # Python. The last three would be imported in place of the runner, or before it.
+    *("ruff.toml", ".ruff.toml", ".flake8", ".pylintrc", "pylintrc", "mypy.ini", ".mypy.ini"),
+    *("pyrightconfig.json", ".bandit", ".isort.cfg", "tox.ini", "noxfile.py", ".coveragerc"),
+    *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "conftest.py"),
+    *("pytest.py", "unittest.py", "sitecustomize.py"),
+    # Other languages
+    *(".golangci.*", "staticcheck.conf", ".rubocop*.yml", ".rspec", "clippy.toml", ".clippy.toml"),
+    *(
+        "rustfmt.toml",
+        ".rustfmt.toml",
+        "phpunit.xml*",
+        "phpstan*.neon*",
+        "psalm*.xml",
+        "phpcs.xml*",
+    ),
+    *("checkstyle*.xml", "detekt*.y*ml", "*.runsettings", ".globalconfig", ".swiftlint.yml"),
+    *(".clang-tidy", ".clang-format", ".shellcheckrc", ".markdownlint*", ".yamllint*"),
+    # Read by many tools, or by git as it writes the files that they check
+    *(".editorconfig", ".ignore", ".semgrepignore", ".pre-commit-config.yaml", ".gitattributes"),
+)
+_PYTHON_TOOLS = (
+    *("ruff", "mypy", "pyright", "basedpyright", "ty", "pylint", "flake8", "pycodestyle", "black"),
+    *("isort", "bandit", "pytest", "coverage", "tox", "importlinter"),
+)
+_PACKAGE_KEYS = (
+    *("eslintConfig", "eslintIgnore", "prettier", "stylelint", "xo", "standard"),
+    *("jest", "mocha", "ava", "nyc", "c8"),
+)
+
+
+def is_settings_file(path: str) -> bool:
+    return matcher(_FILES)(posixpath.basename(path).lower())
+
+
+def is_shared_file(path: str) -> bool:
+    """One that holds such settings beside what a builder must be free to edit: dependencies."""
+    return posixpath.basename(path) in ("package.json", "pyproject.toml", "setup.cfg")
+
+
+def guarded_parts(
+    path: str, text: str | None, scripts: Collection[str], with_settings: bool
+) -> dict[str, Any]:
+    """Those `scripts` of a shared file, and perhaps its tools' settings, by dotted name.
+
+    A file that does not parse has none, which differs from any that had some.
+    """
+    try:
+        if path.endswith(".json"):
+            package = json.loads(text or "{}")
+            parts = {
+                f"scripts.{k}": v for k, v in package.get("scripts", {}).items() if k in scripts
+            }
+            return parts | {k: package[k] for k in _PACKAGE_KEYS if with_settings and k in package}
+        if not with_settings:
+            return {}
+        if path.endswith(".toml"):
+            tools = tomllib.loads(text or "").get("tool", {})
+            return {f"tool.{name}": tools[name] for name in _PYTHON_TOOLS if name in tools}
+        return _sections_of_tools(text or "")
+    except (ValueError, AttributeError, TypeError, RecursionError, configparser.Error):
+        return {}
+
+
+def _sections_of_tools(text: str) -> dict[str, Any]:
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    parser.read_string(text)
+    return {
+        section: dict(parser[section])
+        for section in parser.sections()
+        if set(re.split(r"[:.-]", section)[:2]) & set(_PYTHON_TOOLS)
+    }

@@ -1,0 +1,195 @@
+"""The folder that a run works in.
+
+Whenever it is judged it holds one commit, what `prepare` and `copy` brought, and nothing else. So
+no file that git ignores, left by a builder or an earlier round, can make a check pass.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import posixpath
+import tempfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from mihenk.audit import commands
+from mihenk.audit.commands import Progress
+from mihenk.audit.rubric import Rubric
+from mihenk.config.settings import Settings
+from mihenk.git import worktrees
+from mihenk.git.repository import Repository
+from mihenk.git.run_branch import files_of
+from mihenk.loop import folders
+from mihenk.loop.record import Run
+from mihenk.patterns import matcher
+from mihenk.storage import state_folder, write_atomically
+
+_STOCK_VERSION = 1
+# When one of these changes, what `prepare` installed is no longer what the commit asks for.
+_MANIFESTS = (
+    *("package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-*.yaml", "*.lock"),
+    *("bun.lockb", "patches/", "pyproject.toml", "pylock.toml", "setup.py", "setup.cfg", "Pipfile"),
+    *("*requirements*.txt", "environment.y*ml", "go.mod", "go.sum", "Gemfile", "*.gemspec"),
+    *("Cargo.toml", "composer.json", "pom.xml", "*.gradle", "*.gradle.kts", "*.csproj"),
+)
+
+
+@dataclass
+class _Stock:
+    """What mihenk put in the worktree, as `folders.stamps` by path."""
+
+    version: int = _STOCK_VERSION
+    commit: str = ""
+    committed: dict[str, str] = field(default_factory=dict)
+    prepared: dict[str, str] = field(default_factory=dict)
+    copied: list[str] = field(default_factory=list)  # the prepared paths that `copy` brought
+    prepared_for: str = ""
+
+
+def new_name(repo: Repository, run_id: str) -> str:
+    """For `Run.worktree`. Tools such as Jest ignore paths inside `.git`, so it lives elsewhere."""
+    _all_worktrees().mkdir(parents=True, exist_ok=True)
+    prefix = f"{repo.root.name}-{run_id}-"
+    return os.path.basename(tempfile.mkdtemp(prefix=prefix, dir=_all_worktrees()))
+
+
+class Worktree:
+    def __init__(self, repo: Repository, run: Run) -> None:
+        self._repo, self._branch = repo, run.branch
+        # The name is from a file, and this folder gets removed.
+        self._home = _all_worktrees().resolve() / (run.worktree.replace("/", "").strip(".") or "_")
+        self._stock_file, self._aside = self._home / "stock.json", self._home / "aside"
+        self.root = self._home / "worktree"
+        self._stock = self._read_stock()
+
+    @property
+    def exists(self) -> bool:
+        return self._home.exists()
+
+    def holds(self, commit: str) -> bool:
+        """Whether it was last set to this commit, whatever was edited since."""
+        return self._stock.commit == commit
+
+    def check_out(self, commit: str) -> None:
+        """Leave only this commit's files and the prepared ones."""
+        self._make_root()
+        folders.sweep(self.root, kept=self._stock.prepared)
+        worktrees.check_out(self._repo, self.root, commit, self._branch)
+        self._bring_copies_back()
+        found = self._stamps()
+        files = files_of(self._repo, commit)
+        self._stock.committed = {p: found[p] for p in files if folders.is_file(found.get(p))}
+        self._stock.commit = commit
+        self._write_stock()
+
+    def prepare(self, commit: str, rubric: Rubric, settings: Settings, progress: Progress) -> None:
+        """Check the commit out, ready to run. `prepare` runs again only if its work is spoilt."""
+        self.check_out(commit)
+        if (rubric.prepare or rubric.copy or self._stock.prepared) and not self._is_ready(rubric):
+            self._stock = _Stock()
+            folders.remove(self._aside)
+            self.check_out(commit)
+            before = self._stamps()
+            commands.prepare(rubric, self._repo.root, settings, progress)
+            self._stock.prepared = {p: s for p, s in self._stamps().items() if p not in before}
+            self._stock.copied = self._topmost_prepared(self._copy_sources(rubric))
+            self._stock.prepared_for = self._needs(rubric)
+            self.check_out(commit)
+        rubric.folder.mkdir(parents=True, exist_ok=True)  # the rubric need not be committed
+
+    def put_copies_aside(self) -> None:
+        """Until the next checkout, so that not even a builder with a shell finds them here."""
+        for name in self._stock.copied:
+            if self._is_in_place(name) and os.path.lexists(self.root / name):
+                (self._aside / name).parent.mkdir(parents=True, exist_ok=True)
+                folders.remove(self._aside / name)
+                os.rename(self.root / name, self._aside / name)
+
+    def tree(self, *, with_new_files: bool) -> str:
+        """The files as they are now, as a tree in the user's repository."""
+        self._make_root()
+        found, stock = self._stamps(), self._stock
+        touched = [path for path, stamp in stock.committed.items() if found.get(path) != stamp]
+        copied = tuple(f"{name}/" for name in stock.copied)
+        with worktrees.draft(self._repo, self.root, stock.commit) as draft:
+            draft.remove(path for path in touched if not folders.is_file(found.get(path)))
+            draft.add(path for path in touched if folders.is_file(found.get(path)))
+            draft.add(
+                path
+                for path in (draft.new_files() if with_new_files else ())
+                if stock.prepared.get(path, "") != found.get(path)
+                and not f"{path}/".startswith(copied)
+            )
+            return draft.write()
+
+    def remove(self) -> None:
+        self._stock_file.unlink(missing_ok=True)  # first, so that half a worktree counts as none
+        folders.remove(self._home)
+        self._stock = _Stock()
+
+    def _make_root(self) -> None:
+        if self.root.is_symlink() or not self.root.is_dir():
+            folders.remove(self.root)
+            self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.root.mkdir()
+
+    def _stamps(self) -> dict[str, str]:
+        return folders.stamps(self.root, skipped={".git"})
+
+    def _is_in_place(self, name: str) -> bool:
+        """Whether no link on the way to it leads elsewhere."""
+        parent = (self.root / name).parent
+        return Path(os.path.realpath(parent)) == parent
+
+    def _bring_copies_back(self) -> None:
+        for name in self._stock.copied:
+            target = self.root / name
+            if os.path.lexists(self._aside / name) and self._is_in_place(name):
+                with contextlib.suppress(OSError):  # then it is missed, and `copy` is done again
+                    folders.remove(target)
+                    os.rename(self._aside / name, target)
+                    self._stock.prepared[name] = folders.stamp(target.lstat())
+
+    def _is_ready(self, rubric: Rubric) -> bool:
+        intact = self._stock.prepared.items() <= self._stamps().items()
+        return intact and self._stock.prepared_for == self._needs(rubric)
+
+    def _needs(self, rubric: Rubric) -> str:
+        """A digest of all that preparing depends on, as far as that can be known."""
+        folder = rubric.folder.relative_to(self.root).as_posix()
+        words = [word for command in rubric.prepare for word in command.text.split()]
+        named = {posixpath.normpath(f"{folder}/{word}") for word in words}
+        served = rubric.plan.site.serve if rubric.plan else None
+        builds_page = served and posixpath.normpath(f"{folder}/{served}") in self._stock.prepared
+        is_manifest = matcher(_MANIFESTS)
+        files = files_of(self._repo, self._stock.commit) if rubric.prepare else {}
+        inputs = {p: b for p, b in files.items() if builds_page or p in named or is_manifest(p)}
+        sources = {p: (self._repo.root / p).lstat().st_mtime for p in self._copy_sources(rubric)}
+        return hashlib.sha256(ascii((words, inputs, sources)).encode()).hexdigest()
+
+    def _copy_sources(self, rubric: Rubric) -> list[str]:
+        root = self._repo.root
+        return [
+            path for entry in rubric.copy for path in commands.copied_paths(rubric, entry, root)
+        ]
+
+    def _topmost_prepared(self, paths: list[str]) -> list[str]:
+        places = tuple(f"{path}/" for path in paths)
+        within = {name for name in self._stock.prepared if f"{name}/".startswith(places)}
+        return sorted(name for name in within if posixpath.dirname(name) not in within)
+
+    def _read_stock(self) -> _Stock:
+        """A worktree is only a cache: with no stock that can be read, it is made again."""
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            stock = _Stock(**json.loads(self._stock_file.read_bytes()))
+            if stock.version == _STOCK_VERSION:
+                return stock
+        return _Stock()
+
+    def _write_stock(self) -> None:
+        write_atomically(self._stock_file, json.dumps(asdict(self._stock)))
+
+
+def _all_worktrees() -> Path:
+    return state_folder() / "worktrees"
