@@ -21,8 +21,13 @@ _SETTINGS = {
 
 def add_model_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("model")
-    group.add_argument(
+    choice = group.add_mutually_exclusive_group()
+    choice.add_argument(
         "--provider", metavar="NAME", type=str.lower, choices=PROVIDERS, help=", ".join(PROVIDERS)
+    )
+    clis = [name.removesuffix("-cli") for name in PROVIDERS if name.endswith("-cli")]
+    choice.add_argument(
+        "--cli", metavar="NAME", type=str.lower, choices=clis, help="short for --provider NAME-cli"
     )
     group.add_argument("--model", metavar="NAME", help="the provider's model")
     group.add_argument("--no-model", action="store_true", help="ask no model, even if one is set")
@@ -34,7 +39,8 @@ def add_lang_option(parser: argparse._ActionsContainer) -> None:
 
 
 def flags_of(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, attribute, None) for attribute, name in _SETTINGS.items()}
+    flags = {name: getattr(args, attribute, None) for attribute, name in _SETTINGS.items()}
+    return flags | {"provider": f"{args.cli}-cli"} if getattr(args, "cli", None) else flags
 
 
 def settings_for(args: argparse.Namespace, repo: Repository | None) -> Settings:

@@ -63,8 +63,26 @@ def adopt(review: Review, root: Path, outdated: PathTest) -> Review:
     return review._replace(findings=kept, unmerged=(), excused=excused)
 
 
-def deliver(review: Review, policy: Policy, args: argparse.Namespace) -> Exit:
-    """Show the review in the chosen way, and give its exit code."""
+def deliver(review: Review, policy: Policy, args: argparse.Namespace, again: str = "") -> Exit:
+    """Show the review in the chosen way, and give its exit code.
+
+    `again` is the command that the user typed, when that only ran mihenk as a hook.
+    """
+    warn_about(review)
+
+    def render(style: Style) -> str:
+        view = formats.View(style, policy.settings["review.min_severity"], _waiver(args, again))
+        return formats.render(args.format, review, view)
+
+    try:
+        console.deliver(render, args.output, copy=args.copy)
+    except MihenkError as error:
+        console.notice(str(error))
+        return review.exit_code or Exit.ERROR
+    return review.exit_code
+
+
+def warn_about(review: Review) -> None:
     for message in review.notices:
         console.notice(message)
     if review.model and review.model.error:
@@ -76,26 +94,16 @@ def deliver(review: Review, policy: Policy, args: argparse.Namespace) -> Exit:
             f"({skip.reason}). Mend it, or list it in .mihenkignore."
         )
 
-    def render(style: Style) -> str:
-        view = formats.View(style, policy.settings["review.min_severity"], _waiver(args))
-        return formats.render(args.format, review, view)
 
-    try:
-        console.deliver(render, args.output, copy=args.copy)
-    except MihenkError as error:
-        console.notice(str(error))
-        return review.exit_code or Exit.ERROR
-    return review.exit_code
-
-
-def _waiver(args: argparse.Namespace) -> formats.Waiver:
+def _waiver(args: argparse.Namespace, again: str) -> formats.Waiver:
     def command(fingerprints: list[str]) -> str:
         import shlex
 
         # Git tells a commit's hooks which index to use. There the user typed git, not mihenk.
-        if "GIT_INDEX_FILE" in os.environ:
+        if again or "GIT_INDEX_FILE" in os.environ:
             earlier = os.environ.get("MIHENK_ACCEPT", "").split()
-            return f"MIHENK_ACCEPT={shlex.quote(','.join([*earlier, *fingerprints]))} git commit"
+            accepted = shlex.quote(",".join([*earlier, *fingerprints]))
+            return f"MIHENK_ACCEPT={accepted} {again or 'git commit'}"
         words = args.words
         end = words.index("--") if "--" in words else len(words)
         accepts = [word for fingerprint in fingerprints for word in ("--accept", fingerprint)]

@@ -59,7 +59,8 @@ def cautions(audit: Audit, base: Base | None = None) -> list[str]:
     if grading.too_large:
         said.append(f"The checker's copy left out {count(grading.too_large, 'file')} for size.")
     if grading.denied:
-        said.append(f"The checker was refused: {', '.join(dict.fromkeys(grading.denied))}.")
+        calls = ", ".join(dict.fromkeys(grading.denied))
+        said.append(f"These tool calls of the checker's were refused: {calls}.")
     if base and base.audit.failure:
         said.append(f"The checker failed on {base.revision}: {base.audit.failure}")
     return said

@@ -50,6 +50,7 @@ _WORDS = {
         "Geçit kapalı: {level} ve üstü düzeyde {findings}",
     ),
     "waive": ("To waive for one run:", "Bir kereliğine kabul etmek için:"),
+    "not summarised": ("Incomplete. Not summarised: {}", "Özet eksik. Özetlenmeyen: {}"),
     "fixed": ("Fixed in {}", "{} ile düzeltildi"),
     "gone": ("Fixed or excused as of {}", "{} itibarıyla düzeltildi ya da muaf tutuldu"),
     "superseded": ("A later review replaces this one", "Bu incelemenin yerini yenisi aldı"),
@@ -104,14 +105,14 @@ class Labels:
         if review.added_suppressions:
             statements.append(self("added", self.counted(review.added_suppressions, "suppression")))
         if left_out := [f"{s.file} ({s.reason})" for s in review.skipped if not s.unchecked]:
-            statements.append(self("left out", self._some(left_out)))
+            statements.append(self("left out", self.some(left_out)))
         if review.model and (review.model.cached or review.model.usage.input_tokens):
             statements.append(self.usage(review.model))
         return statements
 
     def incomplete(self, review: Review) -> str | None:
         names = [f"{skip.file} ({skip.reason})" for skip in (*review.unchecked, *review.unread)]
-        return None if review.complete else self("incomplete", self._some(names))
+        return None if review.complete else self("incomplete", self.some(names))
 
     def closed(self, review: Review) -> str | None:
         if not (review.fail_on and review.closing):
@@ -129,6 +130,6 @@ class Labels:
             "usage", model=model, input=spent.input_tokens, output=spent.output_tokens, cost=cost
         )
 
-    def _some(self, names: list[str]) -> str:
+    def some(self, names: list[str]) -> str:
         rest = len(names) - _NAMED_FILES
         return ", ".join([*names[:_NAMED_FILES], *([self("more", rest)] if rest > 0 else [])])

@@ -60,9 +60,11 @@ def _draws(file: File, generator: Generator) -> Iterator[Call]:
 def _seeds(generator: Generator, file: File) -> Iterator[Switch]:
     for node, _ in switches(file, generator.seeds, patched=r"rand\w*"):
         call = file.source.read(node)
-        if call not in generator.seeds or not has_word(call.name, "seed srand"):
-            yield node, True
-        elif call.called and _is_fixed(file, call):
+        if (
+            call not in generator.seeds
+            or not has_word(call.name, "seed srand")
+            or (call.called and _is_fixed(file, call))
+        ):
             yield node, True
 
 

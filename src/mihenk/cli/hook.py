@@ -1,0 +1,116 @@
+"""What the installed hooks run. `mihenk install-hook` and .pre-commit-hooks.yaml call it.
+
+The rules run alone unless --with-model is given, no question is asked, and the gate closes at
+review.fail_on, else at medium.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+
+from mihenk.cli import console, reviewing
+from mihenk.cli.options import add_lang_option, flags_of
+from mihenk.cli.review_options import add_gate_options, options_of
+from mihenk.errors import Exit, MihenkError
+from mihenk.git import revisions
+from mihenk.git.repository import Repository, discover
+from mihenk.review.options import Options
+from mihenk.review.pipeline import review
+from mihenk.review.policy import Policy
+from mihenk.review.result import Review
+from mihenk.team.gate import gated
+
+EXAMPLES = (
+    "mihenk hook pre-commit              what is staged",
+    "mihenk hook pre-push                what git lists on stdin as about to be pushed",
+    "mihenk hook framework FILE...       whatever pre-commit.com's run is about",
+    "mihenk hook claude                  all that is not committed, for Claude Code's Stop event",
+)
+
+Check = Callable[[Policy, Options], Review]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("caller", choices=_CALLERS, help="who runs the hook")
+    parser.add_argument("files", metavar="FILE", nargs="*", help="from pre-commit.com")
+    parser.add_argument(
+        "--with-model", dest="no_model", action="store_false", help="ask the model too"
+    )
+    add_lang_option(parser)
+    add_gate_options(parser)
+    parser.set_defaults(pathspecs=[], file=[], dir=[], no_cache=False)
+    parser.set_defaults(format="text", output=None, copy=False)
+
+
+def run(args: argparse.Namespace) -> Exit:
+    return _CALLERS[args.caller](args)
+
+
+def _pre_commit(args: argparse.Namespace) -> Exit:
+    repo = discover()
+    return _gate(repo, _review_of(repo, revisions.staged(repo)), args, "git commit")
+
+
+def _pre_push(args: argparse.Namespace) -> Exit:
+    from mihenk.git.history import pushed
+
+    repo = discover()
+    lines = [line.rsplit(maxsplit=3) for line in os.fsdecode(sys.stdin.buffer.read()).splitlines()]
+    if any(len(fields) != 4 for fields in lines):
+        raise MihenkError("stdin does not hold git's list of refs", "Git runs this command.")
+    comparisons = dict.fromkeys(pushed(repo, fields[1], fields[3]) for fields in lines)
+    codes = [_gate(repo, _review_of(repo, c), args, "git push") for c in comparisons if c]
+    return Exit.FAILED if Exit.FAILED in codes else max(codes, default=Exit.PASSED)
+
+
+def _framework(args: argparse.Namespace) -> Exit:
+    from mihenk.team import framework
+
+    repo, files = discover(), [*args.files, *args.pathspecs]
+    return _gate(
+        repo,
+        lambda policy, options: framework.check(repo, files, policy, options),
+        args,
+        framework.typed_command(),
+    )
+
+
+def _claude(args: argparse.Namespace) -> Exit:
+    import json
+
+    from mihenk.team import stop_hook
+
+    stop = stop_hook.read_event(sys.stdin.read())
+    repo = discover(stop.folder)
+    policy = gated(stop_hook.committed_policy(repo, flags_of(args)))
+    options = _options(args, repo, lambda _message: None)._replace(new_suppressions="refused")
+    result = review(repo, revisions.uncommitted(repo), policy, options)
+    if answer := stop_hook.answer(stop, result, repo):
+        console.show(json.dumps(answer))
+    return Exit.PASSED
+
+
+_CALLERS = {
+    "pre-commit": _pre_commit,
+    "pre-push": _pre_push,
+    "framework": _framework,
+    "claude": _claude,
+}
+
+
+def _review_of(repo: Repository, comparison: revisions.Comparison) -> Check:
+    return lambda policy, options: review(repo, comparison, policy, options)
+
+
+def _gate(repo: Repository, check: Check, args: argparse.Namespace, again: str) -> Exit:
+    policy = gated(reviewing.policy_for(args, repo.root, repo))
+    if not args.no_model and policy.settings["provider"] == "none":
+        console.notice("no model is set, so only the rules run. Add one with `mihenk setup`.")
+    with console.progress() as progress:
+        result = check(policy, _options(args, repo, progress))
+    return reviewing.deliver(result, policy, args, again)
+
+
+def _options(args: argparse.Namespace, repo: Repository, progress: console.Progress) -> Options:
+    return options_of(args, repo.root, progress)._replace(approve_cost=lambda _dollars: False)

@@ -1,0 +1,27 @@
+"""Serve the tools `review` and `scan` to a coding agent, over the Model Context Protocol on stdio.
+
+They work on the repository around the folder that the server is started in.
+"""
+
+import argparse
+
+from mihenk.errors import Exit
+from mihenk.team import extras
+
+EXAMPLES = (
+    "claude mcp add mihenk -- mihenk mcp",
+    "codex mcp add mihenk -- mihenk mcp",
+    "gemini mcp add mihenk mihenk mcp",
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(args: argparse.Namespace) -> Exit:
+    extras.require("mcp", "the MCP server")
+    from mihenk.team.mcp_server import serve
+
+    serve()
+    return Exit.PASSED

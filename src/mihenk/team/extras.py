@@ -1,0 +1,24 @@
+"""Optional libraries, and the command that installs those that are missing."""
+
+import shlex
+import sys
+from importlib.util import find_spec
+
+from mihenk.errors import MihenkError
+
+_MODULES = {"audit": ("playwright", "numpy", "PIL"), "mcp": ("mcp",)}
+
+
+def require(extra: str, purpose: str) -> None:
+    """Raise unless the libraries of this extra are installed."""
+    if all(map(find_spec, _MODULES[extra])):
+        return
+    from importlib.metadata import requires
+
+    # Named one by one: that works however mihenk itself was installed.
+    wanted = [line.partition(";") for line in requires("mihenk") or ()]
+    packages = [package.strip() for package, _, marker in wanted if extra in marker]
+    pip = [sys.executable, "-m", "pip", "install"]
+    uv = ["uv", "pip", "install", "--python", sys.executable]
+    command = shlex.join([*(pip if find_spec("pip") else uv), *packages])
+    raise MihenkError(f"{purpose} needs mihenk's `{extra}` extra", f"Run: {command}")

@@ -1,0 +1,40 @@
+"""Running under pre-commit.com, which says little about the kind of run that it is making."""
+
+import os
+from collections.abc import Sequence
+
+from mihenk.git import revisions
+from mihenk.git.entries import list_entries
+from mihenk.git.repository import Repository
+from mihenk.review.options import Options
+from mihenk.review.pipeline import review
+from mihenk.review.policy import Policy
+from mihenk.review.result import Review
+
+
+def check(repo: Repository, files: Sequence[str], policy: Policy, options: Options) -> Review:
+    """A range or the staged change is reviewed; files that are in neither are scanned whole."""
+    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    is_range = bool(start and end)
+    comparison = (
+        revisions.from_words(repo, [f"{start}...{end}"]) if is_range else revisions.staged(repo)
+    )
+    entries = list_entries(repo, comparison, comparison.bases[0])
+    # `--all-files` and `--files` leave no sign but the names, and in CI nothing is staged.
+    if not (is_range or _is_commit() or set(files) <= {entry.path for entry in entries}):
+        from mihenk.review.scan import Target, scan
+
+        return scan(Target(repo.root, repo, tuple(files)), policy, options)
+    # The names honour the project's `exclude`, but a deleted file is never among them.
+    chosen = {*files, *(entry.path for entry in entries if entry.new_blob is None)}
+    return review(repo, comparison, policy, options._replace(wanted=chosen.__contains__))
+
+
+def typed_command() -> str:
+    if "PRE_COMMIT_REMOTE_NAME" in os.environ:
+        return "git push"
+    return "git commit" if _is_commit() else "pre-commit run ..."
+
+
+def _is_commit() -> bool:
+    return "GIT_INDEX_FILE" in os.environ

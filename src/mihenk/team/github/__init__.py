@@ -1,0 +1,1 @@
+"""Reviewing a GitHub pull request, and keeping one review of it up to date."""

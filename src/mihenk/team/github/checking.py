@@ -1,0 +1,50 @@
+"""The review of a pull request, by the policy of its base."""
+
+from typing import NamedTuple
+
+from mihenk.findings import Finding, at_least
+from mihenk.git.repository import Repository
+from mihenk.git.revisions import Comparison
+from mihenk.patterns import PathTest
+from mihenk.review.options import Options
+from mihenk.review.pipeline import review
+from mihenk.review.policy import Policy
+from mihenk.review.result import Review
+from mihenk.rules.catalog import RULES, severity_of
+from mihenk.team.github.markers import Told
+from mihenk.team.github.pull import Pull
+
+
+class Checked(NamedTuple):
+    pull: Pull
+    review: Review
+    policy: Policy
+    repo: Repository
+    wanted: PathTest
+
+    @property
+    def shown(self) -> list[Finding]:
+        least = self.policy.settings["review.min_severity"]
+        return [finding for finding in self.review.findings if at_least(finding.severity, least)]
+
+    def blob_of(self, path: str) -> str:
+        return (self.repo.resolve(f"{self.pull.head}:{path}") or "")[:12]
+
+    def rules_out(self, told: Told) -> bool:
+        """Whether this review looked for an earlier finding, and it is no longer there."""
+        found = self.review
+        unread = {skip.file for skip in (*found.unchecked, *found.unread)}
+        if told.file in unread or not self.wanted(told.file):
+            return False
+        if any(f.fingerprint == told.fingerprint for f in (*found.findings, *found.unmerged)):
+            return False
+        if told.rule is None:
+            return found.model is not None and self.blob_of(told.file) != told.blob
+        return told.rule in RULES and bool(severity_of(told.rule, told.file, self.policy.settings))
+
+
+def check(
+    pull: Pull, repo: Repository, comparison: Comparison, policy: Policy, options: Options
+) -> Checked:
+    options = options._replace(accepts_weakened=pull.accepts_weakened, new_suppressions="shown")
+    return Checked(pull, review(repo, comparison, policy, options), policy, repo, options.wanted)
