@@ -3,7 +3,7 @@ from mihenk.languages.names import Names
 
 
 class CSharpIdioms(Idioms):
-    frameworks = (("Playwright", "playwright"), ("Selenium", "selenium"))
+    frameworks = (("Playwright", "playwright-dotnet"), ("Selenium", "selenium"))
     sleeps = Names("Thread.Sleep Task.Delay")
     browser_sleeps = Names("WaitForTimeoutAsync")
     runners = Names("ForEach Multiple")

@@ -32,7 +32,10 @@ WAITS = (
 
 
 class JavaIdioms(Idioms):
-    frameworks: Sequence[tuple[str, str]] = (("playwright", "playwright"), ("selenium", "selenium"))
+    frameworks: Sequence[tuple[str, str]] = (
+        ("playwright", "playwright-java"),
+        ("selenium", "selenium"),
+    )
     sleeps = Names(SLEEPS)
     browser_sleeps = Names("waitForTimeout Selenide.sleep")
     runners = Names(RUNNERS)

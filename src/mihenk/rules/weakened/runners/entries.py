@@ -1,7 +1,7 @@
 """Any settings or build file as a flat list of keys and values."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -167,7 +167,7 @@ def logical_lines(text: str) -> Iterator[tuple[int, str]]:
             parts = []
 
 
-_READERS = {
+_READERS: dict[str, Callable[[str], Iterator[Entry]]] = {
     "json": lambda text: _tree(text, "json"),
     "yaml": lambda text: _tree(text, "yaml"),
     "script": lambda text: _tree(text, "typescript"),
