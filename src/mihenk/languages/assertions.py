@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mihenk.languages.model import Call
     from mihenk.languages.source import Source
 
-_FAILS = r"[\s){:]*(\w+\.)*(Fatal|Error|Fail|fail|flunk)\w*\b"
+_FAILS = r"[\s){:]*((\w+\.)*(Fatal|Error|Fail|fail|flunk)|(throw new|raise) Assertion)"
 _TAKES_SUBJECT = r"(?i)expect(_?that|WithOffset)?|(assert_?)?that|soft|So|Ω"
 _CARRIES_MATCHER = ("to", "not_to", "to_not", "should", "To", "ToNot", "NotTo", "Should", "is")
 _LESS = "less lesser below before under lt lte most earlier smaller"

@@ -24,6 +24,7 @@ _MAX_NAMESAKES = 40
 
 _OWN = ("self.", "this.", "cls.", "$this->", "self::", "static::", "@")
 _ASSIGNS = r"[\w ,:<>\[\]?.*|+-]{1,80}=(?!=)"
+_COUNTS = r"\+\+|--| ?[-+*]="
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -160,6 +161,8 @@ class Values:
         """A constant number, or a duration such as `50 * time.Millisecond` or `2.seconds`."""
         if not steps:
             return None
+        if self._is_counted_on(node):
+            return None
         node = self.resolve(node)
         if (number := _literal(node.text())) is not None:
             return Quantity(number)
@@ -170,6 +173,22 @@ class Values:
                 return None
             return Quantity(_ARITHMETIC[sign](a.amount, b.amount), a.in_seconds or b.in_seconds)
         return self._duration(self._source.read(node), steps - 1)
+
+    def _is_counted_on(self, use: SgNode) -> bool:
+        """Whether the variable only starts at its assigned value, as a loop's counter does."""
+        assignment = self.assignment(use)
+        if assignment is None:
+            return False
+        text, name = self._source.text, variable_name(use)
+        offsets = self._source.finder.vocabulary.offsets(name)
+        first = bisect_left(offsets, end(assignment.node))
+        scope = self._source.scope_at(assignment.node)
+        return any(
+            re.match(_COUNTS, text[at + len(name) : at + len(name) + 4])
+            or text.endswith(("++", "--"), 0, at)
+            for at in offsets[first : first + _MAX_NAMESAKES]
+            if scope is None or at < end(scope.node)
+        )
 
     def _duration(self, call: Call, steps: int) -> Quantity | None:
         amount: SgNode | None

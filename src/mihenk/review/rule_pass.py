@@ -49,6 +49,8 @@ def hits_in_file(file: FileText, project: Project) -> tuple[list[Hit], Skipped |
             hits += flaky.check_file(file.path, file.text, project)
         except UnreadableError as error:
             return hits, Skipped(file.path, str(error), unchecked=True)
+        except RecursionError:
+            return hits, Skipped(file.path, "nested too deeply", unchecked=True)
     return hits, None
 
 

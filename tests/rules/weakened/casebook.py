@@ -10,7 +10,6 @@ rule. On a removed line it means the nearest line that remains.
 """
 
 import re
-from fnmatch import fnmatch
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -19,21 +18,12 @@ from mihenk.changes import Change, FileChange, Hunk
 from mihenk.config.settings import Settings
 from mihenk.rules.rule import Project
 from mihenk.rules.weakened import check_change
+from tests.support.trees import TextTree
 
 
 class Case(NamedTuple):
     name: str
     files: list  # of (FileChange, expected hits)
-
-
-class TextTree(dict):
-    read = dict.get
-
-    def grep(self, word):
-        return [path for path, text in self.items() if word in text]
-
-    def glob(self, pattern):
-        return [path for path in self if fnmatch(path, pattern)]
 
 
 def hits_of(files):

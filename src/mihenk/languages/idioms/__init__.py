@@ -95,6 +95,8 @@ class Idioms:
     awaitables = NONE
     awaitables_by_example = NONE
     awaitables_by_callback = NONE
+    # By a word that gives a framework away, the calls that block there despite their names.
+    blocking: Sequence[tuple[str, Names]] = ()
     # Steps that make an assertion asynchronous, and how asynchronous methods' names end.
     async_modifiers = NONE
     async_suffix = ""

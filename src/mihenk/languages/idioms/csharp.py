@@ -29,6 +29,7 @@ class CSharpIdioms(Idioms):
         "DateTime.Now DateTime.UtcNow DateTime.Today DateTimeOffset.Now DateTimeOffset.UtcNow "
         "Environment.TickCount*"
     )
+    blocking = (("NUnit", Names("Assert.*")), ("TestFixture", Names("Assert.*")))
     async_suffix = "Async"
     finders = Names(
         "By.XPath By.CssSelector Locator QuerySelector* WaitForSelectorAsync ClickAsync FillAsync "

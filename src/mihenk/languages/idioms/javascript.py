@@ -109,7 +109,7 @@ class JavaScriptIdioms(Idioms):
             Names("page locator getBy* keyboard mouse"),
         ),
         Driver(("userEvent.setup(",), Names(_USER_ACTIONS), Names("user setup")),
-        Driver(("testing-library",), Names("waitFor findBy* findAllBy*"), NONE),
+        Driver(("testing-library", "test-utils"), Names("waitFor findBy* findAllBy*"), NONE),
     )
 
 

@@ -7,7 +7,7 @@ class KotlinIdioms(java.JavaIdioms):
     sleeps = Names(f"{java.SLEEPS} coroutines.delay =delay")
     runners = Names(
         f"{java.RUNNERS} runBlocking runTest coroutineScope supervisorScope use let apply also "
-        "=run repeat test turbineScope"
+        "=run repeat test turbineScope withContext"
     )
     repeaters = Names("repeat forEach")
     fake_timers = Names("runTest* runBlockingTest advanceTimeBy advanceUntilIdle")

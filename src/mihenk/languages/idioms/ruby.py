@@ -10,7 +10,7 @@ class RubyIdioms(Idioms):
         "using_* Dir.chdir Dir.mktmpdir open"
     )
     repeaters = Names("loop times each each_with_index upto downto step")
-    frozen_clocks = Names("Timecop.freeze travel_to freeze_time travel")
+    frozen_clocks = Names("Timecop.freeze travel_to freeze_time =travel")
     patches = Names("allow stub stubs")
     shared_generators = (
         Generator(

@@ -38,6 +38,7 @@ _ACTS = (
 )
 _ORDER = "order orders ordered ordering reorder reorders sort sorts sorted sorting rank ranked"
 _READS_TEXT = r"(?i)text|contain|content"
+_IDENTIFIES = r"(?i)text|name\W|contains|label|title|placeholder|\[(data-)?id="
 _MOST_CHARACTERS_APART = 400
 
 
@@ -138,7 +139,7 @@ def _only_drops_twins(pick: Call, finder: Call) -> bool:
     """`getByText("Save").first()` picks among elements that the test holds to be the same."""
     is_first = pick.name.lower() == "first" or pick.node.text().endswith(("[0]", "(0)"))
     query = f"{finder.name} {' '.join(each.text() for each in finder.inputs)} {finder.keywords}"
-    return is_first and re.search(r"(?i)text|name\W|contains|label", query) is not None
+    return is_first and re.search(_IDENTIFIES, query) is not None
 
 
 def _asserts_order(file: File, node: SgNode) -> bool:

@@ -36,6 +36,9 @@ _EXITS = r"\b(break|return|continue|raise|throw|next|goto|retry)\b"
 _EXPECTS_FAILURE = (
     r"(?i)raise|throw|reject|fail(s|ure|ed)|suppress|move_on|catch|exception|timeouterror"
 )
+_NO_TIME_OUT = (
+    r"(?i)raises\w*\(\s*(?![^)]*(time|empty|full|cancel|slow|assert|\b(base)?exception\b))"
+)
 _HANDLERS = ("catch_clause", "except_clause", "catch_block", "rescue")
 _MOST_LOOKED_AT = 20
 
@@ -126,9 +129,10 @@ class Course:
         return loop is not None and self._polls[loop]
 
     def may_fail(self, node: SgNode) -> bool:
-        """Whether the test expects an error here, or catches one."""
-        inner = node
-        for outer in islice(node.ancestors(), _MOST_LOOKED_AT):
+        """Whether the test expects an error here that may be a time-out, or catches one."""
+        inner, case = node, self.case_around(node)
+        within = takewhile(lambda each: not case or each != case.node, node.ancestors())
+        for outer in islice(within, _MOST_LOOKED_AT):
             kind = outer.kind()
             if kind in self._language.calls:
                 whole = self._source.outermost(self._source.read(outer))
@@ -136,7 +140,8 @@ class Course:
                 if re.search(_EXPECTS_FAILURE, " ".join([*whole.names, *matchers[:1]])):
                     return not re.search(r"(?i)not_?(to|throw)", whole.callee)
             elif kind == "with_statement":
-                if re.search(_EXPECTS_FAILURE, parts(outer)[0].text()):
+                head = re.sub(r"""(["']).*?\1""", "", parts(outer)[0].text())
+                if re.search(_EXPECTS_FAILURE, head) and not re.search(_NO_TIME_OUT, head):
                     return True
             elif kind.startswith(("try", "begin", "body_statement")):
                 if any(self._absorbs(each, inner) for each in parts(outer)[-3:]):

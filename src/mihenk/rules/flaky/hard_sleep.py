@@ -91,6 +91,9 @@ def _is_cut_short(file: File, node: SgNode) -> bool:
     statement = file.course.statement(node)
     block = statement.parent()
     holder = block.parent() if block else None
+    if holder and holder.kind().startswith("try"):
+        handlers = (each for each in parts(holder)[1:] if "Interrupted" in each.text()[:60])
+        return any(map(file.course.checks_in, handlers))
     if holder is None or holder.kind() != "with_statement" or parts(block)[-1] != statement:
         return False
     return bool(re.search(_CUT_SHORT, parts(holder)[0].text())) or file.course.may_fail(node)

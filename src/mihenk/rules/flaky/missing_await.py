@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,10 @@ def check(file: File) -> Iterator[Hit]:
             is_run = any(step in end_names for step in whole.chain)
             if not is_run and _stands_alone(file, whole.node):
                 yield file.hit(ID, whole.node, "unfinished", advice="unfinished")
+    blocking = [names for sign, names in file.idioms.blocking if sign in file.vocabulary.words]
     for call in _promises(file):
+        if any(call in names for names in blocking):
+            continue
         if (dropped := _dropped(file, call)) and not _is_left_on_purpose(file, call):
             first, last = lines(dropped)
             has_callback = any(each.kind() in file.language.functions for each in call.args)
@@ -84,7 +88,9 @@ def _is_driven(file: File, call: Call, subjects: Names) -> bool:
     if chain[0].name == "expect":
         return call.name.startswith(("to", "not_to"))
     if len(chain) == 1:
-        return "testing-library" in call.callee or call.name.startswith("find")
+        return bool(re.search("testing-library|test-utils", call.callee)) or call.name.startswith(
+            "find"
+        )
     for _ in range(3):
         if any(step in subjects for step in chain[:-1]):
             return not any(step.name in ("cy", "screen") for step in chain)
@@ -96,16 +102,18 @@ def _is_driven(file: File, call: Call, subjects: Names) -> bool:
 
 
 def _is_awaited_elsewhere(file: File, call: Call) -> bool:
-    """The file itself shows that this callee gives something to await."""
+    """The file mostly awaits this callee. One needless `await` among many calls shows nothing."""
     if not call.called:
         return False
     owner = f"{call.receiver.node.text()}." if call.receiver else ""
-    return f"await {owner}{call.name}(" in _awaited(file.text)
+    uses = _uses(file.text)
+    return uses["await ", owner + call.name] >= max(1, uses["", owner + call.name])
 
 
 @lru_cache(maxsize=1)
-def _awaited(text: str) -> set[str]:
-    return set(re.findall(r"await [\w.]+\(", text))
+def _uses(text: str) -> Counter[tuple[str, str]]:
+    """How often each callee follows an `await`, and how often it starts a line."""
+    return Counter(re.findall(r"(?:\b(await )|\n[ \t]*)([\w.]+)\(", text))
 
 
 def _has_async_callback(file: File, call: Call) -> bool:
@@ -225,4 +233,6 @@ def _is_left_on_purpose(file: File, call: Call) -> bool:
     whole = file.source.outermost(call)
     if whole.name == "catch" and call.name != "then":
         return True
+    if whole.name == "then" and not file.course.checks_in(whole.node):
+        return True  # its callback carries on from it
     return file.course.may_fail(call.node) and not any(map(file.language.is_assertion, whole.chain))

@@ -27,6 +27,8 @@ _STARTS_WITH_A_TIME = (
     r"\w+[( ]\s*(\.?\d|[A-Z_]{3}|[^\n,)]*(?i:time|second|milli|wait|duration|limit))"
 )
 _EXPECTS_NOTHING = r"(?i)false|falsy|falsey|\bnot?\b|not_|_not|_no_|refute|null|\bnil|None|Empty|!"
+_NEGATIONS = "not no never hidden"
+_RETRIES = r"(?i)eventually|retry|until|poll|toPass|assert_?With_?Timeout"
 _ABOUT_TIMING_OUT = r"(?i)time[sd]?[ _-]?out"
 
 
@@ -76,15 +78,20 @@ def _limit(file: File, call: Call, wait: Wait) -> float | None:
 
 def _must_succeed(file: File, call: Call, wait: Wait) -> bool:
     course = file.course
-    if course.is_polling(call.node) or course.may_fail(call.node):
+    if course.is_polling(call.node) or _is_retried(file, call) or course.may_fail(call.node):
+        return False
+    if (taker := file.source.taker(call.node)) and taker in file.idioms.stubs:
         return False
     if wait.raises:
         whole = file.source.outermost(call)
-        is_negative = has_word(" ".join(whole.names), "not no never hidden")
+        is_negative = (
+            has_word(" ".join(whole.names[max(0, len(call.names) - 1) :]), _NEGATIONS)
+            or "not" in call.names
+        )
         is_the_subject = any(
             re.search(_ABOUT_TIMING_OUT, each) for each in file.titles(call.node)[-2:]
         )
-        return not is_negative and not is_the_subject and course.is_in_a_test(call.node)
+        return not is_negative and not is_the_subject and _serves_a_test(file, call)
     assertion = assertion_around(file.source, call.node)
     if assertion is None:
         return _is_checked_next(file, call)
@@ -94,6 +101,22 @@ def _must_succeed(file: File, call: Call, wait: Wait) -> bool:
     around = re.sub(r"""["'].*["']""", "", around).replace("NotNull", "").replace("IsNotNone", "")
     fails_if_true = assertion.node.kind() in file.language.conditionals
     return bool(re.search(_EXPECTS_NOTHING, around)) == fails_if_true
+
+
+def _serves_a_test(file: File, call: Call) -> bool:
+    """Whether it is in a test, or in a helper that goes on to assert."""
+    course = file.course
+    if course.is_in_a_test(call.node) or course.case_around(call.node):
+        return True
+    owner = course.owner(call.node)
+    return owner is not None and course.checks_after(call.node, owner)
+
+
+def _is_retried(file: File, call: Call) -> bool:
+    """Whether it is in the callback of a helper that calls that until it passes."""
+    scope = file.source.scope_at(call.node)
+    taker = file.source.taker(scope.node) if scope and not file.course.role(scope) else None
+    return taker is not None and re.search(_RETRIES, taker.name) is not None
 
 
 def _is_checked_next(file: File, call: Call) -> bool:
@@ -106,7 +129,8 @@ def _is_checked_next(file: File, call: Call) -> bool:
         return False
     expects_nothing = re.search(_EXPECTS_NOTHING, text) is not None
     if assignment := file.values.assignment_of(call.node):
-        return not expects_nothing and assignment.target.text() in text
+        asks_its_type = re.search(r"(?i)be_an?\b|instance_?of|isinstance|kind_of", text)
+        return not expects_nothing and not asks_its_type and assignment.target.text() in text
     if re.search(r"(?i)alive|running|pending|incomplete", text):
         return expects_nothing
     return not expects_nothing

@@ -32,12 +32,13 @@ _CONVERSIONS = Names(
 _DIFFERENCES = Names("between Sub Subtract diff diffIn* difference until durationBetween")
 _SHIFTS = "add plus minus sub subtract ago from advance"
 _HOUR = 3_600
+_COUNT_IN_SECONDS = ("ruby", "php")  # languages that add plain seconds to an instant
 
 
 class Reading(NamedTuple):
     """What an expression owes to the clock."""
 
-    kind: Literal["now", "elapsed"]
+    kind: Literal["now", "elapsed", "distance"]  # the last is how far now is from another instant
     call: Call  # where the clock was read
     is_shifted: bool = False
 
@@ -94,6 +95,8 @@ def _fault(file: File, assertion: Assertion, relation: Relation) -> str | None:
     left, right = _reading(file, relation.left), _reading(file, relation.right)
     if left and right and left.call is right.call:
         return None
+    if left and left.kind == "distance":
+        return None if _is_given(file, left) or _is_hours(file, relation.right) else "default"
     if relation.kind == "less":
         if left and left.kind == "elapsed":
             return None if _is_hours(file, relation.right) else "elapsed"
@@ -113,7 +116,7 @@ def _fault(file: File, assertion: Assertion, relation: Relation) -> str | None:
 
 def _is_hours(file: File, node: SgNode) -> bool:
     quantity = file.values.quantity(node)
-    if quantity and quantity.in_seconds:
+    if quantity and (quantity.in_seconds or file.language.name in _COUNT_IN_SECONDS):
         return quantity.amount >= _HOUR
     return re.search(r"(?i)hour|day|week|month|year", node.text()) is not None
 
@@ -140,6 +143,13 @@ def _is_given(file: File, reading: Reading | None) -> bool:
             elif not _is_only_compared(file, use):
                 return True
     return False
+
+
+def _is_an_argument(file: File, reading: Reading) -> bool:
+    """A plainer `_is_given`, which follows no values and so may be asked while they are read."""
+    assignment = file.values.assignment_of(reading.call.node)
+    uses = file.values.uses(assignment) if assignment else []
+    return any(not assertion_around(file.source, use) and file.source.taker(use) for use in uses)
 
 
 def _is_only_compared(file: File, use: SgNode) -> bool:
@@ -192,8 +202,8 @@ def _converted(file: File, call: Call, steps: int) -> Reading | None:
     if call.name.lower().endswith("abs"):
         for left, sign, right in operations(file.values.resolve(call.args[0]))[:1]:
             found = _reading(file, left, steps) or _reading(file, right, steps)
-            if found and sign == "-" and not _is_given(file, found):
-                return Reading("elapsed", found.call)
+            if found and sign == "-":
+                return Reading("elapsed" if found.kind == "elapsed" else "distance", found.call)
     return _reading(file, call.args[0], steps)
 
 
@@ -204,14 +214,14 @@ def _combined(
     found = a or b
     if found is None or sign not in "+-*/":
         return None
-    if sign in "*/" or found.kind == "elapsed":
+    if sign in "*/" or found.kind != "now":
         return a if sign in "-/" else found
     if sign == "+" or (b is None and _is_a_length(file, right_node)):
         return found._replace(is_shifted=not _is_hours(file, right_node if a else left_node))
     if a and b and a.call is b.call:
         return None
     # What is left until a later instant shrinks on a slow machine, so it is no elapsed time.
-    if a is None and b and (_is_read_after(file, b, left_node) or _is_given(file, b)):
+    if a is None and b and (_is_read_after(file, b, left_node) or _is_an_argument(file, b)):
         return None
     return Reading("elapsed", found.call)
 

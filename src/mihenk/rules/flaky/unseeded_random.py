@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from mihenk.languages.names import ends_with_word, has_word, starts_with_word
-from mihenk.languages.tree import parts, text_of
+from mihenk.languages.tree import end, parts, start, text_of
 from mihenk.rules.flaky.arrangements import Arrangement, switches
 
 if TYPE_CHECKING:
@@ -24,12 +24,17 @@ if TYPE_CHECKING:
 ID = "unseeded-random"
 
 _VARIES = r"(?i)\b(now|time\w*|nano\w*|\w*Millis|tickcount|rand\w*|urandom|getpid|None|null|nil)\b"
-_JITTER = "sleep delay jitter wait pause backoff timeout"
+_JITTER = "sleep delay jitter wait pause backoff timeout latency"
 # The last word of a name for something that only has to differ, and for text that only has to.
-_UNIQUE = "port id uid uuid guid suffix prefix nonce name email username token"
+_UNIQUE = "port id uid uuid guid suffix prefix salt nonce name email username token"
 _UNIQUE_TEXT = "key path dir file filename url topic channel queue db table bucket unique slug"
-_MAKES_TEXT = r"""toString|to_s|Itoa|Sprint|\bstr\(|format|[#$]\{|["'`] *[+.%] |[+.] *["'`]"""
+_MAKES_TEXT = (
+    r"""toString|to_s|Itoa|Sprint|\bstr\(|format|[#$]\{|^[f$]["']|["'`] *[+.%] |[+.] *["'`]"""
+)
 _LABELLED = r"""[A-Za-z][\w./@ -]*[-_/:.=@a-z]((["'] *[+.] *|[#$]?\{)|%[sdvx])"""
+_TYPE_TEST_PATHS = r"\.(test|spec)-d\.|\.types?\.(test|spec)\.|(tests?/types?|type-?tests?_*)/"
+_ABOUT_FORM = r"^(raises|warns)|\.(shape|dtypes?|ndim|size|flags|chunks)\b|\b(isinstance|type)\("
+_ALWAYS_TRUE = r"[\w.]+\(\) *(<=? *[1-9]\d*|>= *0)"
 _SETS_A_GENERATOR_UP = "seed setseed setstate getstate"
 
 
@@ -76,7 +81,10 @@ def _is_fixed(file: File, seeding: Call) -> bool:
     assignment = file.values.assignment(seed)
     if assignment and len(file.values.uses(assignment)) > 1:
         return True
-    return not re.search(_VARIES, file.values.resolve(seed).text())
+    source = file.values.resolve(seed)
+    # A framework that hands out the seed also prints it.
+    is_handed_out = ends_with_word(file.source.read(source).name, "seed")
+    return is_handed_out or not re.search(_VARIES, source.text())
 
 
 def _own_generator(file: File, creation: Call) -> Iterator[Hit]:
@@ -101,15 +109,44 @@ def _is_test_data(file: File, draw: SgNode) -> bool:
     names = [each.name for each in scope.outward if each.name] if scope else []
     if any(has_word(name, "benchmark bench main") for name in names):
         return False
-    if _is_harmless(file, draw):
+    if has_word(file.path, "bench benchmark benchmarks") and not file.course.case_around(draw):
+        return False
+    if _is_harmless(file, draw) or _only_checks_types(file, draw) or _only_checks_form(file, draw):
         return False
     assignment = file.values.assignment_of(draw)
     uses = file.values.uses(assignment) if assignment else []
+    if not uses and scope and scope.name and _is_returned(file, draw):
+        uses = [call.node for call in file.callers(scope.name)]
     return not uses or not all(_is_harmless(file, use) for use in uses)
+
+
+def _is_returned(file: File, draw: SgNode) -> bool:
+    return file.course.statement(draw).text().startswith("return ")
+
+
+def _only_checks_types(file: File, draw: SgNode) -> bool:
+    """Such a test draws only to keep the compiler from knowing the value."""
+    if file.language.name != "javascript":
+        return False
+    if re.search(_TYPE_TEST_PATHS, file.path):
+        return True
+    case = file.course.case_around(draw)
+    code = case.node.text() if case else ""
+    return bool(re.search(r"(expect|assert)Type", code)) and not re.search(r"expect\(", code)
+
+
+def _only_checks_form(file: File, draw: SgNode) -> bool:
+    """An array of filler, in a test that asks only about shapes, types and errors."""
+    is_array = {"numpy", "torch"} & file.vocabulary.words
+    case = file.course.case_around(file.language.decorated(draw) or draw) if is_array else None
+    checks = re.findall(r"\b(?:assert|raises|warns).*", case.node.text()) if case else []
+    return bool(checks) and all(re.search(_ABOUT_FORM, check) for check in checks)
 
 
 def _is_harmless(file: File, value: SgNode) -> bool:
     """Whether the value only makes a name unique, picks a port or varies a pause."""
+    if _is_a_token(file, value):
+        return True
     statement = file.course.statement(value)
     is_text = False
     for outer in (value, *value.ancestors()):
@@ -120,7 +157,7 @@ def _is_harmless(file: File, value: SgNode) -> bool:
             return True
         if is_text and (ends_with_word(name, _UNIQUE_TEXT) or _is_label(file, outer)):
             return True
-        if "toString(36)" in head or re.fullmatch(r"[\w.]+\(\) *<=? *[1-9]\d*", head):
+        if "toString(36)" in head or re.fullmatch(_ALWAYS_TRUE, head):
             return True
         if outer == statement:
             break
@@ -129,11 +166,25 @@ def _is_harmless(file: File, value: SgNode) -> bool:
     return ends_with_word(name, _UNIQUE) or (is_text and ends_with_word(name, _UNIQUE_TEXT))
 
 
+def _is_a_token(file: File, value: SgNode) -> bool:
+    """A raw fraction that goes straight into text has nothing to offer but being different."""
+    if value.text() not in ("Math.random()", "random.random()"):
+        return False
+    before = file.text[max(0, start(value) - 8) : start(value)]
+    after = file.text[end(value) : end(value) + 10]
+    return after.startswith(".toString(") or (
+        re.search(r"""(\$\{|["'`] \+ |\b[Ss]tr(ing)?\()$""", before) is not None
+        and not re.match(r" *[*<>]", after)
+    )
+
+
 def _purpose(file: File, node: SgNode, value: SgNode) -> str:
     """The name that this node gives to the value inside it."""
     kind, language = node.kind(), file.language
     if kind in language.assignments:
         return next((each.target.text() for each in language.assigned(node)), "")
+    if kind.endswith("parameter") or kind == "assignment_pattern":
+        return text_of(parts(node)[0])
     if kind in language.calls and node != value:
         name = file.source.read(node).name
         return name if has_word(name, _JITTER) else ""

@@ -1,0 +1,29 @@
+"""The precision of each weakened-test rule on real commits, from model-labelled samples."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from sampling import Found, arguments, half_of, pinned, report
+from weakened_commits import changes_of, commits_of, hits_of, open_clone
+from weakened_excerpts import excerpt
+
+COMMITS = 150  # in each repository: the latest that touch a test or the way that tests are run
+PATHS = (":(icase)*test*", ":(icase)*spec*", ".github/workflows", "Makefile", "tox.ini")
+
+
+def findings_in(clones: Path) -> Iterator[Found]:
+    read = 0
+    for name, tip in pinned("weakened-repositories.csv"):
+        repo, _ = open_clone(str(clones / name.replace("/", "+") / ".git"))
+        for commit, change in changes_of(repo, commits_of(repo, tip, COMMITS, "--", *PATHS)):
+            read += 1
+            for hit in hits_of(change):
+                place = (name, commit[:12], hit.path, hit.line)
+                yield Found(hit.rule, *place, half_of(commit), excerpt(change.files, hit))
+    print(f"{read} commits read", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    args = arguments(__doc__)
+    report(findings_in(args.clones), args.half, "weakened.csv")
