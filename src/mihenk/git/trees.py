@@ -31,7 +31,7 @@ class StoredTree:
         if self._side == INDEX:
             return self._repo.names("ls-files", "-z", "--", f":(glob){pattern}")
         # ls-tree takes no globs, but a comparison with nothing does.
-        every_file = ("diff-tree", "-rz", "--name-only", empty_tree(self._repo), self._side)
+        every_file = ("diff-tree", "-r", "-z", "--name-only", empty_tree(self._repo), self._side)
         return self._repo.names(*every_file, "--", f":(glob){pattern}")
 
     def grep(self, word: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from mihenk.languages.conditions import constant, number
 from mihenk.languages.conventions import CONVENTIONS, Meaning
 from mihenk.languages.flow import always_false_around, branches_around, exits_of
-from mihenk.languages.tree import lines, parts, text_of
+from mihenk.languages.tree import lines, parts, start, text_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -105,7 +105,8 @@ def _called(source: Source) -> Iterator[Mark]:
     anything = re.compile("|".join(table.values()))
     declaring = {test.call for test in source.tests}
     calls = [call for call in source.calls if call not in declaring]
-    if "mark." in source.text:  # pytest's marks need no brackets
+    # pytest's marks need no brackets.
+    if source.language.name == "python" and "mark." in source.text:
         calls += [source.read(n) for n in source.nodes("attribute") if "mark." in n.text()[:20]]
     called = {call.node.child(0) for call in calls if call.called and "mark." in call.callee}
     for call in calls:
@@ -145,7 +146,8 @@ def _condition_around(source: Source, node: SgNode, test: Test | None) -> str | 
             how = "ci"
         elif constant(source, branch.condition) != branch.when:
             return None
-    if test and test.body and test.body.text().partition(node.text())[0].count("return"):
+    before = source.text[start(test.body) : start(node)] if test and test.body else ""
+    if re.search(r"\breturn\b", before):
         return None  # it is reached only when the test has not returned
     return how
 
@@ -165,6 +167,9 @@ def _mark(
         return
     kind: Kind = "focus" if meaning == "focus" else "skip"
     how: str = "xfail" if meaning == "xfail" else kind
+    if meaning != "skip" and len(arguments) > 1 and source.language.name in ("java", "kotlin"):
+        # JUnit 4 puts the message first.
+        arguments = [each for each in arguments if source.string(each) is None] or arguments
     if meaning != "skip" and arguments and source.string(arguments[0]) is None:
         if meaning == "skip-if" and _is_only_ci(arguments[0]):
             how = "ci"

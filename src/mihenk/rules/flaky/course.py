@@ -36,9 +36,7 @@ _EXITS = r"\b(break|return|continue|raise|throw|next|goto|retry)\b"
 _EXPECTS_FAILURE = (
     r"(?i)raise|throw|reject|fail(s|ure|ed)|suppress|move_on|catch|exception|timeouterror"
 )
-_NO_TIME_OUT = (
-    r"(?i)raises\w*\(\s*(?![^)]*(time|empty|full|cancel|slow|assert|\b(base)?exception\b))"
-)
+_NO_TIME_OUT = r"(?i)raises\w*\((?![^)]*(time|empty|full|cancel|slow|assert|\b(base)?exception\b))"
 _HANDLERS = ("catch_clause", "except_clause", "catch_block", "rescue")
 _MOST_LOOKED_AT = 20
 

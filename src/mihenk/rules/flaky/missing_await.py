@@ -88,9 +88,8 @@ def _is_driven(file: File, call: Call, subjects: Names) -> bool:
     if chain[0].name == "expect":
         return call.name.startswith(("to", "not_to"))
     if len(chain) == 1:
-        return bool(re.search("testing-library|test-utils", call.callee)) or call.name.startswith(
-            "find"
-        )
+        is_imported = re.search("testing-library|test-utils", call.callee) is not None
+        return is_imported or call.name.startswith("find")
     for _ in range(3):
         if any(step in subjects for step in chain[:-1]):
             return not any(step.name in ("cy", "screen") for step in chain)

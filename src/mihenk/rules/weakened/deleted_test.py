@@ -58,8 +58,7 @@ class _Search:
         lost = [unit for unit in missing if not self._went_with_code(unit, new)]
         if len(missing) >= _SEVERAL and 2 * len(lost) < len(missing):
             return
-        remains = Remains(new.tokens if new else ())
-        lost = [u for u in lost if not remains.hold(u) and not self._new_code.takes_over(u)]
+        lost = [u for u in _not_in(new, lost) if not self._new_code.takes_over(u)]
         if new and len(missing) >= _SEVERAL and _fresh_cases(new) >= len(missing):
             return  # the file was rewritten
         lost = [unit for unit in lost if not self._copies.hold(unit)]
@@ -99,6 +98,19 @@ class _Search:
         kept = code.words_kept_in(survivor)
         own = (word for word in used if bare(word) not in kept)
         return code.was_used_by(used, survivor) or code.lost_a_use_of(own)
+
+
+def _not_in(new: Version | None, units: list[Unit]) -> list[Unit]:
+    """Less duplicates and bodies that moved. Lines that another test always had are neither."""
+    if not new or not units:
+        return units
+    before, after = Remains(units[0].version.tokens), Remains(new.tokens)
+    bodies = {unit.tokens for unit in new.cases}
+    return [
+        unit
+        for unit in units
+        if unit.tokens not in bodies and after.count(unit) < max(1, before.count(unit))
+    ]
 
 
 def _is_missing(unit: Unit) -> bool:

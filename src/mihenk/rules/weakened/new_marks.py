@@ -33,6 +33,8 @@ def new_marks(version: Version) -> Iterator[NewMark]:
         for mark in (mark for kind in kinds for mark in _gained(unit, kind)):
             # Reindenting the mark of a suite, and adding a test to it, changes nothing.
             is_own = mark.owner is not None and mark.owner.role == "case"
+            # A new test that is retried as its neighbours are makes nothing weaker than it was.
+            is_own = is_own and mark.kind != "retry"
             if unit.twin or is_own or version.lines[mark.first - 1].strip() not in old_lines:
                 found[mark.first, mark.kind] = NewMark(version.file.path, mark, bool(unit.twin))
     return (found[key] for key in sorted(found))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
 from collections import Counter, defaultdict
 from functools import cached_property
 from math import fsum
@@ -35,14 +37,17 @@ class Remains:
 
     def hold(self, unit: Unit) -> bool:
         """Whether its body is there: in a duplicate, a helper, or a form that we do not know."""
+        return self.count(unit) > 0
+
+    def count(self, unit: Unit) -> int:
         body = unit.tokens
         if len(body) < _LEAD:
-            return False
+            return 0
         leads = (body[at : at + _LEAD] for at in range(len(body) - _LEAD + 1))
         offset, starts = min(
             enumerate(self._starts.get(lead, []) for lead in leads), key=lambda pair: len(pair[1])
         )
-        return any(
+        return sum(
             self._tokens[at - offset : at - offset + len(body)] == body for at in starts[:50]
         )
 
@@ -55,7 +60,7 @@ class Remains:
 
 
 class Copies:
-    """The project's other test files. A move may be split over two commits."""
+    """The package's other test files. A move may be split over two commits."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -67,7 +72,7 @@ class Copies:
             self._searches += 1  # each reads the whole project
             own = unit.version.file.path
             for path in self._tree.grep(unit.name)[:_MAX_SEARCHES]:
-                if path != own and path.endswith(own[own.rfind(".") :]):
+                if path != own and _are_of_one_package(path, own):
                     self._found[path] = Remains(tokens(path, self._tree.read(path) or ""))
         return any(remains.hold(unit) for remains in self._found.values())
 
@@ -148,6 +153,16 @@ class NewTestCode:
             live = (version.lines[line - 1] for line in version.file.added if line not in dead)
             found.update(tokens(version.file.path, "\n".join(live)))
         return found
+
+
+def _are_of_one_package(one: str, other: str) -> bool:
+    """Sibling packages often hold the same test, each for its own code."""
+    if posixpath.splitext(one)[1] != posixpath.splitext(other)[1]:
+        return False
+    first, second = (
+        re.split(r"(?:^|/)(?:src|_*tests?_*|spec|t)/", path)[0] for path in (one, other)
+    )
+    return first == second or posixpath.dirname(one) == posixpath.dirname(other)
 
 
 def _terms_of(unit: Unit) -> frozenset[str]:

@@ -60,6 +60,25 @@ def _keys_of(check: Check) -> list[object]:
     return keys
 
 
+def _is_asked_of_the_page(old: Check, now: str) -> bool:
+    """Whether a value that was read once is now waited for, as in `toBeVisible` for `isVisible`."""
+    asked = re.search(r"(?i)\bis_?(visible|hidden|enabled|disabled|checked)\(", old.statement.text)
+    if asked:
+        return re.search(r"(?i)to_?be_?(visible|hidden|enabled|disabled|checked)", now) is not None
+    return any(
+        re.search(rf"(?i)to_?have_?(count|length)\({re.escape(value)}[,)]", now)
+        for value in old.claim.expected[:1]
+        if value.isdigit()
+    )
+
+
+def _holds_all_of(check: Check, subject: str) -> bool:
+    """Whether it demands the exact value of something that the subject is a part of."""
+    part = re.sub(r"^\((.*?)as\w+\)", r"\1", subject)  # a cast
+    is_whole = check.claim.kind == "equal" and "".join(check.claim.expected)[:1] in ("{", "[")
+    return is_whole and any(part.startswith((f"{s}.", f"{s}[")) for s in check.claim.subjects)
+
+
 class Excuses:
     def __init__(self, edit: Edit, comparison: Comparison, arrivals: Arrivals) -> None:
         self._edit = edit
@@ -70,6 +89,7 @@ class Excuses:
         return (
             self._is_implied(old)
             or self._is_spelt_out(old)
+            or _is_asked_of_the_page(old, new.statement.text)
             or self._is_helper(new)
             or self._is_new_outcome(old)
             or self._removed_code.was_used_by(self._dropped_words, self._edit.now.version)
@@ -80,6 +100,7 @@ class Excuses:
             not self._could_fail(old)
             or self._is_implied(old)
             or self._is_repeated(old)
+            or any(_is_asked_of_the_page(old, new.statement.text) for new in self._beside(old))
             or self._is_part_of_error_check(old)
             or self._is_new_outcome(old)
             or self._went_with_its_branch(old)
@@ -88,6 +109,9 @@ class Excuses:
             or self._arrivals.include(old)
             or self._went_with_code(old)
         )
+
+    def _beside(self, old: Check) -> list[Check]:
+        return [new for new in near(self._edit.gained, old.line) if abs(new.line - old.line) < 4]
 
     def _could_fail(self, old: Check) -> bool:
         was = self._edit.was
@@ -102,8 +126,11 @@ class Excuses:
         remaining = near(self._edit.after, old.line)
         if demands <= DEMANDS["exists"]:
             uses = re.compile(rf"(?<![\w.]){re.escape(subject)}(\.|\[|->)")
-            if any(uses.search(statement.node.text()) for statement in remaining):
+            texts = (text for each in remaining for text in (each.node.text(), each.text))
+            if any(map(uses.search, texts)):
                 return True
+        if any(_holds_all_of(new, subject) for new in near(self._edit.gained, old.line)):
+            return True
         says_no_value = not old.claim.expected or old.claim.kind in ("above", "below", "differs")
         return says_no_value and any(
             subject in new.claim.subjects and demands < new.claim.demands
@@ -111,13 +138,21 @@ class Excuses:
         )
 
     def _is_repeated(self, old: Check) -> bool:
-        """Whether the same check stands right beside it."""
-        first, last = lines(old.statement.node)
-        return any(
-            other is not old.statement
-            and other.text == old.statement.text
-            and (lines(other.node)[0] == last + 1 or lines(other.node)[1] == first - 1)
-            for other in near(self._edit.before, old.line)
+        """Whether the same check is made again with nothing but checks between."""
+        nearby = near(self._edit.before, old.line)
+        checking = {
+            n for each in nearby for n in range(lines(each.node)[0], lines(each.node)[1] + 1)
+        }
+        code, own = self._edit.was.version.lines, lines(old.statement.node)[0]
+        twins = (
+            sorted((own, lines(other.node)[0]))
+            for other in nearby
+            if other is not old.statement and other.text == old.statement.text
+        )
+        remains = any(each.text == old.statement.text for each in near(self._edit.after, old.line))
+        return remains and any(
+            all(n in checking or not code[n - 1].strip() for n in range(first, last))
+            for first, last in twins
         )
 
     def _is_spelt_out(self, old: Check) -> bool:
@@ -219,7 +254,9 @@ class Excuses:
     def _may_check(self, call: Call, subjects: set[str]) -> bool:
         if call.name in self._edit.now.version.asserting_helpers:
             return True
-        if starts_with_word(call.name, _HELPER_VERBS):
+        if starts_with_word(call.name, _HELPER_VERBS) or re.match(
+            r"(expect|assert)[a-z]{3}", call.name
+        ):
             return True
         is_own = not call.receiver or call.receiver.name in _OWN
         takes_subject = any(plain(each) in subjects for each in call.inputs)
