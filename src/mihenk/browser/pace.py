@@ -34,7 +34,7 @@ async def measure_pace(browser: Browser, visit: Visit, recording: Recording, wan
                     await tab.rest(BETWEEN_STEPS)
         async with tab.doing(str(step), step.where):
             pace = await _pace_over(tab, _busy_ms(recording))
-            if pace.frames_a_second >= wanted:
+            if round(pace.frames_a_second) >= wanted:
                 return pace
             await tab.page.goto("about:blank")
             await tab.page.set_content(_CONTROL_PAGE)

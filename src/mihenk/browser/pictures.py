@@ -40,9 +40,9 @@ class Picture:
     def reduced(self, shrink: int) -> Image.Image:
         return self.thumbnail if shrink == self.shrink else self.image.reduce(shrink)
 
-    def differs(self, other: "Picture") -> Mask:
+    def differs(self, other: "Picture", least: int = FAINTEST) -> Mask:
         """Where the thumbnails do."""
-        return difference(self.thumbnail, other.thumbnail) >= FAINTEST
+        return difference(self.thumbnail, other.thumbnail) >= least
 
     def mask(self, boxes: Iterable[Box], margin: float = 0) -> Mask:
         """The thumbnail's pixels that lie in any of the boxes."""
@@ -80,7 +80,7 @@ def pixels(image: Image.Image) -> Pixels:
 def difference(one: Image.Image, other: Image.Image) -> NDArray[np.uint8]:
     """For each pixel, in the colour that differs most."""
     red, green, blue = map(np.asarray, ImageChops.difference(one, other).split())
-    return np.maximum(np.maximum(red, green), blue)
+    return np.asarray(np.maximum(np.maximum(red, green), blue))
 
 
 def edges(image: Image.Image) -> Pixels:

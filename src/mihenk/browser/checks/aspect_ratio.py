@@ -1,0 +1,67 @@
+"""`aspect-ratio W:H SELECTOR`: each element has that shape in every frame, and no stretched art."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mihenk.browser.checks.result import Result, Shown, judged, nothing_to_measure
+from mihenk.browser.evidence import Figure, Outcome
+from mihenk.browser.plan import Check
+from mihenk.browser.recording import Frame, Recording, Shape
+
+TOLERANCE = 0.02
+
+
+class _Distortion(NamedTuple):
+    stretch: float  # as drawn, over as it should be
+    is_art: bool
+    shape: Shape
+    frame: Frame
+
+    @property
+    def size(self) -> float:
+        return abs(self.stretch - 1)
+
+
+def measure(recording: Recording, check: Check) -> Result:
+    most = max(frame.shapes[check.selector].elements for frame in recording.frames)
+    if not most:
+        return nothing_to_measure(check, matches=False)
+    worst = max(_distortions(recording, check), key=lambda each: round(each.size, 3))
+    figure = Figure(round(worst.size * 100, 1), "% off", "lower")
+    if worst.size > TOLERANCE:
+        how = f"{worst.size:.0%} too {'wide' if worst.stretch > 1 else 'narrow'}"
+        reason = (
+            f"The art in `{worst.shape.element}` is stretched: it is drawn {how}."
+            if worst.is_art
+            else f"`{worst.shape.element}` is {how}: {worst.shape.drawn:.3f}, not {check.number:.3f}."
+        )
+        return judged(False, reason, figure, Shown(worst.frame, "a shape is distorted"))
+    art = (each for frame in recording.frames for each in frame.shapes[check.selector].art)
+    if unknown := next((each for each in art if _natural(recording, each) is None), None):
+        reason = (
+            f"Cannot measure. The boxes are right, but the image in `{unknown.element}` could not "
+            "be read to learn its own shape. A model can judge the frames."
+        )
+        return Result(Outcome.CANNOT_MEASURE, reason)
+    reason = (
+        f"Up to {most} elements and their art are within {worst.size:.1%} of their shape in all "
+        f"{len(recording.frames)} frames (limit {TOLERANCE:.0%})."
+    )
+    return judged(True, reason, figure, Shown(recording.after, ""))
+
+
+def _distortions(recording: Recording, check: Check) -> Iterator[_Distortion]:
+    for frame in (recording.after, *recording.frames):
+        shapes = frame.shapes[check.selector]
+        for box in shapes.boxes:
+            yield _Distortion(box.drawn / check.number, False, box, frame)
+        for art in shapes.art:
+            if natural := _natural(recording, art):
+                yield _Distortion(art.drawn / natural, True, art, frame)
+
+
+def _natural(recording: Recording, art: Shape) -> float | None:
+    loaded = recording.natural_shapes.get(art.source or "")
+    if isinstance(loaded, str):  # it keeps its shape in any box
+        return art.drawn
+    return loaded or (None if art.source else art.natural)
