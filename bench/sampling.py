@@ -1,6 +1,6 @@
 """Drawing findings to read, and turning their labels into each rule's precision.
 
-A hash puts each finding's file or commit in one of two halves. Rules are mended on the `tuning`
+Each finding's file or repository is in one of two halves. Rules are mended on the `tuning`
 half alone, so that the `fresh` half can say how they do on code that they were not fitted to.
 A fresh finding that a rule was mended for after all is labelled `tuning`, and its sample with it.
 """
@@ -42,9 +42,9 @@ def arguments(description: str | None) -> argparse.Namespace:
     return parser.parse_args()
 
 
-def pinned(listing: str) -> list[tuple[str, str]]:
-    """The repositories, each with its commit, in a file of `labels/`."""
-    return [(row["repo"], row["commit"]) for row in _rows(listing)]
+def pinned(listing: str) -> list[tuple[str, ...]]:
+    """The repositories in a file of `labels/`, each with its commit."""
+    return [tuple(row.values()) for row in _rows(listing)]
 
 
 def report(findings: Iterable[Found], half: str, labels_file: str) -> None:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from sampling import Found, arguments, half_of, pinned, report
+from sampling import Found, arguments, pinned, report
 from weakened_commits import changes_of, commits_of, hits_of, open_clone
 from weakened_excerpts import excerpt
 
@@ -12,18 +12,20 @@ COMMITS = 150  # in each repository: the latest that touch a test or the way tha
 PATHS = (":(icase)*test*", ":(icase)*spec*", ".github/workflows", "Makefile", "tox.ini")
 
 
-def findings_in(clones: Path) -> Iterator[Found]:
+def findings_in(clones: Path, half: str) -> Iterator[Found]:
     read = 0
-    for name, tip in pinned("weakened-repositories.csv"):
+    for name, tip, _ in (row for row in pinned("weakened-repositories.csv") if row[2] == half):
         repo, _ = open_clone(str(clones / name.replace("/", "+") / ".git"))
         for commit, change in changes_of(repo, commits_of(repo, tip, COMMITS, "--", *PATHS)):
             read += 1
             for hit in hits_of(change):
                 place = (name, commit[:12], hit.path, hit.line)
-                yield Found(hit.rule, *place, half_of(commit), excerpt(change.files, hit))
+                yield Found(
+                    hit.rule + " (info)" * hit.is_doubtful, *place, half, excerpt(change.files, hit)
+                )
     print(f"{read} commits read", file=sys.stderr)
 
 
 if __name__ == "__main__":
     args = arguments(__doc__)
-    report(findings_in(args.clones), args.half, "weakened.csv")
+    report(findings_in(args.clones, args.half), args.half, "weakened.csv")

@@ -22,6 +22,7 @@ COMMANDS = {
     "summary": "describe a change in plain language",
     "remote": "review a GitHub pull request",
     "install-hook": "run mihenk from a git hook or a coding agent",
+    "hook": "what the installed hooks run",
     "mcp": "serve the review to coding agents",
     "setup": "choose a model and try it",
     "init": "write a starter mihenk.toml and MIHENK.md",

@@ -125,6 +125,9 @@ _GENERAL = {
     "review.on_model_error": Key(
         _choice("error", "warn"), "error", "Whether a failed model call exits 2 or only warns."
     ),
+    "review.strict_losses": Key(
+        SWITCH, False, "A lost test or assertion keeps its severity even beside reworked code."
+    ),
     "review.test_paths": Key(PATTERNS, [], "Test files besides the conventional ones."),
     "review.confirm_cost_usd": Key(
         _number("a number of dollars", float, 0),

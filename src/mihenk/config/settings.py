@@ -92,7 +92,9 @@ def load(repo_text: str | None = None, flags: Mapping[str, Any] | None = None) -
         Layer(str(user_file()), parse(read_if_present(user_file()), str(user_file()))),
         warnings=tuple(warnings),
     ).override("flag", flags or {})
-    if (provider := settings["provider"]) == "none":
+    # A key that was set beside one provider must not go to another that a flag names.
+    provider = settings.layers[1].values.get("provider") or settings["provider"]
+    if provider == "none":
         return settings
     shorthands = {
         f"providers.{provider}.{name}": os.environ.get(variable_of(name)) or None

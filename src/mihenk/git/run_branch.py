@@ -85,9 +85,9 @@ def require_not_checked_out(repo: Repository, branch: str) -> None:
         )
 
 
-def patch(repo: Repository, old: str, new: str) -> str:
+def patch(repo: Repository, old: str, new: str, *paths: str) -> str:
     """Between two commits or trees, whatever the user's diff settings."""
-    return decode(repo.run(*_PATCH, old, new))
+    return decode(repo.run("--literal-pathspecs", *_PATCH, old, new, "--", *paths))
 
 
 def files_of(repo: Repository, commit: str) -> dict[str, Blob]:

@@ -73,9 +73,10 @@ class Java(Language):
         owner = scope.parent
         if not owner or text_of(scope.node.field("type")) != "void" or self.parameters(scope.node):
             return None
-        if scope.name.startswith("test") and owner.node.field("superclass"):
-            return None if "@Test" in source.text else "case"
-        return "case" if any(each.name == "Test" for each in source.decorators(owner)) else None
+        if any(each.name == "Test" for each in source.decorators(owner)):
+            return "case"
+        is_junit_3 = owner.node.field("superclass") and "@Test" not in source.text
+        return "case" if is_junit_3 and scope.name.startswith("test") else None
 
 
 LANGUAGE = Java()

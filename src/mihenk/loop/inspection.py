@@ -1,11 +1,13 @@
 """The rules review of a run's whole change, and the findings that only the loop has."""
 
+import re
+
 from mihenk.findings import Finding, fingerprint, in_order
 from mihenk.git.content import Blobs
 from mihenk.git.entries import list_entries
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import Comparison
-from mihenk.git.run_branch import files_of
+from mihenk.git.run_branch import files_of, patch
 from mihenk.git.trees import StoredTree
 from mihenk.loop import suppressions
 from mihenk.loop.record import CLOSING_SEVERITY
@@ -18,7 +20,8 @@ from mihenk.text import inert, shorten
 
 def review_change(repo: Repository, start: str, commit: str, policy: Policy) -> tuple[Finding, ...]:
     """Whatever the project's settings say of suppressions, one that is added closes the gate."""
-    strict = {
+    strict: dict[str, object] = {
+        "review.strict_losses": True,
         "rules.added-suppression.severity": CLOSING_SEVERITY,
         "rules.added-suppression.paths": {},
     }
@@ -41,14 +44,32 @@ def left_out(path: str, reason: str) -> Finding:
     )
 
 
-def rewritten(path: str, patch: str) -> Finding:
-    return _finding(
-        "changed-by-command",
-        _shown(path),
-        "Running the app or a check changed a committed file",
-        "What was measured is therefore not the commit.",
-        "Make that change yourself, or keep the command from writing to the file.",
-    )._replace(snippet=shorten(patch, 2000))
+def rewritten(repo: Repository, committed: str, measured: str) -> tuple[Finding, ...]:
+    """One for each file that differs between the two trees."""
+    if committed == measured:
+        return ()
+    old, new = files_of(repo, committed), files_of(repo, measured)
+    return tuple(
+        _finding(
+            "changed-by-command",
+            _shown(path),
+            "A gate, a check or the app changed a committed file",
+            "What was measured is therefore not the commit.",
+            "Make that change yourself, or keep the command from writing to the file.",
+        )._replace(snippet=shorten(mask(shown_patch(repo, committed, measured, path)), 2000))
+        for path in old
+        if old[path] != new.get(path)
+    )
+
+
+def shown_patch(repo: Repository, old: str, new: str, *paths: str) -> str:
+    """Without the lines of files that hold secrets."""
+    sections = re.split(r"(?m)^(?=diff --git )", patch(repo, old, new, *paths))
+    headings = (section.partition("\n")[0] for section in sections)
+    return "".join(
+        f"{heading}\n(withheld)\n" if holds_secrets(heading.rstrip('"')) else section
+        for heading, section in zip(headings, sections, strict=True)
+    )
 
 
 def _silencers(repo: Repository, change: Comparison, policy: Policy) -> list[suppressions.Silencer]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from mihenk.audit.rubric import Rubric
 from mihenk.changes import Tree
+from mihenk.config.settings import POLICY_FILES
 from mihenk.git import worktrees
 from mihenk.git.content import Blobs
 from mihenk.git.repository import Repository
@@ -12,7 +13,6 @@ from mihenk.git.run_branch import Blob, files_of
 from mihenk.git.trees import StoredTree
 from mihenk.loop import tool_settings
 from mihenk.loop.gate_files import gate_files
-from mihenk.review.policy import POLICY_FILES
 
 
 class Protection:
@@ -79,7 +79,7 @@ class Protection:
         if path in new and new[path].is_link and not _stays_inside(path, after.read(path)):
             return "It is a link that leads out of the project, to what no commit holds."
         if tool_settings.is_shared_file(path) and not self._is_released(path):
-            scripts = self._gates.package_scripts.get(path, frozenset())
+            scripts = self._gates.package_scripts.get(path, set())
             was, now = (
                 tool_settings.guarded_parts(path, side.read(path), scripts, self._guards_tools)
                 for side in (before, after)

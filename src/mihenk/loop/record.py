@@ -119,7 +119,7 @@ class Round:
     tree: str = ""
     left_out: tuple[Finding, ...] = ()  # the builder's edits that the commit does not hold
     findings: tuple[Finding, ...] = ()
-    audit: Audit = Audit(())
+    audit: Audit = field(default_factory=lambda: Audit(()))
     broken: bool = False  # it could not be prepared or captured, which fails every item
     charges: list[Charge] = field(default_factory=list)
     seconds: float = 0.0
@@ -129,6 +129,10 @@ class Round:
         """`4`, then `4b` when its commit is judged again."""
         suffix = chr(ord("a") + self.again) if self.again < 26 else f".{self.again + 1}"
         return f"{self.number}{suffix if self.again else ''}" if self.number else "start"
+
+    @property
+    def name(self) -> str:
+        return f"round {self.label}" if self.number else "start"
 
     @property
     def closing(self) -> list[Finding]:

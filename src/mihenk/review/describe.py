@@ -62,6 +62,10 @@ def describe(
         if severity is None or not is_new(hit):
             continue
         text = text_of(hit.rule, settings["lang"])
+        description = text.description[hit.description]
+        if hit.is_doubtful:
+            description += f" {text.description['doubt']}"
+            severity = severity if settings["review.strict_losses"] else "info"
         values = {name: shorten(secrets.mask(value), 200) for name, value in hit.values.items()}
         findings.append(
             Finding(
@@ -70,7 +74,7 @@ def describe(
                 line=hit.line,
                 line_end=hit.line_end,
                 title=text.title,
-                description=_filled(text.description[hit.description], values),
+                description=_filled(description, values),
                 suggestion=_filled(text.suggestion[hit.suggestion], values),
                 source="rule",
                 fingerprint=fingerprint(hit.rule, hit.path, hit.scope, code, occurrence),

@@ -25,6 +25,8 @@ class Hit(NamedTuple):
     values: Mapping[str, str] = MappingProxyType({})
     # Code that the change removed; `line` is then the nearest line that remains.
     removed: str | None = None
+    # The change may well have a reason that a rule cannot see. Such a hit is only `info`.
+    is_doubtful: bool = False
 
 
 class Project(NamedTuple):

@@ -42,6 +42,7 @@ def read_event(text: str) -> Stop:
 
 def committed_policy(repo: Repository, flags: Mapping[str, Any]) -> Policy:
     """The agent can edit any file, so only what is committed says how its work is judged."""
+    flags = {**flags, "review.strict_losses": True}
     return policy_at(repo, "HEAD", flags) if repo.resolve("HEAD") else Policy(load(None, flags))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -64,7 +65,8 @@ class _Search:
         lost = [unit for unit in lost if not self._copies.hold(unit)]
         for _, group in groupby(lost, lambda unit: file.nearest_line(unit.lines[0])):
             together = list(group)
-            yield _hit(together, "several" if together[1:] else "one")
+            hit = _hit(together, "several" if together[1:] else "one")
+            yield self._removed_code.may_explain(hit)
 
     def lost_rows(self, was: Unit, now: Unit) -> Iterator[Hit]:
         if not was.test or not now.test:
@@ -83,7 +85,8 @@ class _Search:
             if not self._is_about_removed_code(words, now.version):
                 hit = removed_lines(RULE, was.version.file, *lines(row))
                 values = {"name": shorten(one_line(now.name), 80)}
-                yield hit._replace(scope=now.qualified_name, description="case", values=values)
+                hit = hit._replace(scope=now.qualified_name, description="case", values=values)
+                yield self._removed_code.may_explain(hit)
 
     def _went_with_code(self, unit: Unit, new: Version | None) -> bool:
         suite = unit.test.parent if unit.test else None
@@ -117,6 +120,8 @@ def _is_missing(unit: Unit) -> bool:
     """Whether it has no twin, and checked something while it was there."""
     if unit.twin or not unit.body or not unit.tokens or unit.name.startswith("Benchmark"):
         return False
+    if unit.name.startswith("Example") and not re.search(r"(?i)// .*output:", unit.node.text()):
+        return False  # Go only compiles it
     goes_with_parent = unit.parent and unit.parent.is_case and not unit.parent.twin
     return not goes_with_parent and not any(mark.is_whole for mark in unit.marks("skip"))
 

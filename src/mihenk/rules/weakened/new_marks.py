@@ -40,11 +40,21 @@ def new_marks(version: Version) -> Iterator[NewMark]:
     return (found[key] for key in sorted(found))
 
 
+def _skips(unit: Unit) -> int:
+    return unit.node.text().count("skip(")
+
+
 def _gained(unit: Unit, kind: Kind) -> list[Mark]:
     marks = unit.marks(kind)
     before = unit.twin.marks(kind) if unit.twin and marks else []
     if sum(mark.amount for mark in marks) <= sum(mark.amount for mark in before):
         return []
+    if (
+        unit.twin
+        and all(mark.how == "xfail" for mark in marks)
+        and _skips(unit.twin) > _skips(unit)
+    ):
+        return []  # what did not run at all now runs, and may fail
     written = [mark for mark in marks if unit.version.file.adds_within(mark.first, mark.last)]
     # An old test may have moved under an old mark; a new test there changes nothing.
     return written or (marks if unit.twin else [])

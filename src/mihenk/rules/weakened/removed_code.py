@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from mihenk.languages import language_name
 from mihenk.languages.names import words
 from mihenk.rules.weakened.words import bare, tokens
 from mihenk.text import split_lines
@@ -14,11 +15,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
     from mihenk.changes import FileChange
+    from mihenk.rules.rule import Hit
     from mihenk.rules.weakened.units import Unit, Version
 
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".mdx", ".yml", ".yaml")
 # A hunk that loses this many tokens has lost a statement or a condition.
 _STATEMENT = 4
+_REWORKED_LINES = 4
 _LONG_WORD = 8
 _MAX_LINES_UP = 300
 
@@ -41,6 +44,16 @@ class RemovedCode:
         """Whether statements are gone from a function that the test calls, or is named after."""
         named = {_subject(test.version.file.old_path), *map(bare, test.words)}
         return not named.isdisjoint(self._shrunk)
+
+    def may_explain(self, hit: Hit) -> Hit:
+        """Mark a loss as doubtful if behaviour may have gone with it."""
+        return hit._replace(is_doubtful=self._is_reworked)
+
+    @cached_property
+    def _is_reworked(self) -> bool:
+        code = [file for file in self._files if language_name(file.path)]
+        replaced = sum(len(hunk.old) for file in code for hunk in file.hunks)
+        return replaced >= _REWORKED_LINES or any(any(_cuts_in(file)) for file in code)
 
     def was_subject_of(self, test_path: str) -> bool:
         """Whether the file that a test file is named after is deleted."""
@@ -86,20 +99,28 @@ class RemovedCode:
         return {name for file in self._files for name in self._shrunk_in(file)}
 
     def _shrunk_in(self, file: FileChange) -> Iterator[str]:
-        old, new = split_lines(file.old_text or ""), split_lines(file.new_text or "")
-        for hunk in file.hunks if new else ():
-            was = [line for line in old[hunk.old.start - 1 : hunk.old.stop - 1] if line.strip()]
-            now = new[hunk.new.start - 1 : hunk.new.stop - 1]
-            before, after = (len(tokens(file.path, "\n".join(side))) for side in (was, now))
-            if before - after < _STATEMENT or self._removes_a_definition(was[0]):
+        old = split_lines(file.old_text or "")
+        for number, line in _cuts_in(file) if file.new_text else ():
+            if self._removes_a_definition(line):
                 continue
-            if heading := _heading_above(old, hunk.old.start, was[0]):
+            if heading := _heading_above(old, number, line):
                 yield _subject(file.path)
                 yield bare(heading)
 
     def _removes_a_definition(self, first_line: str) -> bool:
         """Such a hunk accounts for the tests that use the name, and for no others."""
         return bare(_defined_name(first_line)) in self._gone
+
+
+def _cuts_in(file: FileChange) -> Iterator[tuple[int, str]]:
+    """Where each hunk that loses a statement starts, and its first line."""
+    old, new = split_lines(file.old_text or ""), split_lines(file.new_text or "")
+    for hunk in file.hunks:
+        was = [line for line in old[hunk.old.start - 1 : hunk.old.stop - 1] if line.strip()]
+        now = new[hunk.new.start - 1 : hunk.new.stop - 1]
+        before, after = (len(tokens(file.path, "\n".join(side))) for side in (was, now))
+        if before - after >= _STATEMENT:
+            yield hunk.old.start, was[0]
 
 
 def _count(path: str, text: str | None) -> Counter[str]:

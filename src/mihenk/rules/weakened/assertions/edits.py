@@ -11,6 +11,7 @@ from mihenk.rules.weakened.assertions.loosening import how_looser
 from mihenk.rules.weakened.multisets import unshared
 
 if TYPE_CHECKING:
+    from mihenk.rules.rule import Hit
     from mihenk.rules.weakened.units import Unit
 
 # A test that gains more words than this, outside the checks that it kept, has been reworked.
@@ -58,6 +59,11 @@ class Edit:
     def checks_nothing(self) -> bool:
         """Whether no check is left that a wrong result is likely to fail."""
         return all(c.is_vague for statement in self.after for c in statement.checks)
+
+    def weigh(self, hit: Hit) -> Hit:
+        """In a test that was reworked or moved, a check may live on in a form that we miss."""
+        is_moved = self.was.version.file.path != self.now.version.file.path
+        return hit._replace(is_doubtful=True) if is_moved or self.is_reworked else hit
 
     def _match(self, lost: list[Check]) -> None:
         by_meaning, by_subject = defaultdict(list), defaultdict(list)

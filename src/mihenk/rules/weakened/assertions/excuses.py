@@ -89,6 +89,7 @@ class Excuses:
         return (
             self._is_implied(old)
             or self._is_spelt_out(old)
+            or self._counts_tries(old)
             or _is_asked_of_the_page(old, new.statement.text)
             or self._is_helper(new)
             or self._is_new_outcome(old)
@@ -110,6 +111,12 @@ class Excuses:
             or self._went_with_code(old)
         )
 
+    def _counts_tries(self, old: Check) -> bool:
+        """Whether it only ends a wait, as `if tries > 3 { t.Fatal() }` does."""
+        code = self._edit.was.node.text()
+        is_counter = any(f"{subject}++" in code for subject in old.claim.subjects)
+        return is_counter and "sleep" in code.lower() and old.claim.kind in ("above", "below")
+
     def _beside(self, old: Check) -> list[Check]:
         return [new for new in near(self._edit.gained, old.line) if abs(new.line - old.line) < 4]
 
@@ -124,7 +131,7 @@ class Excuses:
             return False
         subject, demands = old.claim.subjects[0], old.claim.demands
         remaining = near(self._edit.after, old.line)
-        if demands <= DEMANDS["exists"]:
+        if demands <= DEMANDS["exists"] or (old.claim.kind == "true" and old.is_vague):
             uses = re.compile(rf"(?<![\w.]){re.escape(subject)}(\.|\[|->)")
             texts = (text for each in remaining for text in (each.node.text(), each.text))
             if any(map(uses.search, texts)):

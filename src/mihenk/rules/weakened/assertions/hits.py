@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 def assertion_hits(comparison: Comparison) -> list[Hit]:
     """Hits of `weakened-assertion`, and of `added-retry` for assertions that are tried again."""
     edits = [Edit(was, now) for was, now in comparison.pairing.edited]
-    hits = [hit for edit in edits for hit in guards(edit)]
+    hits = [
+        edit.weigh(hit) if hit.description == "conditional" else hit
+        for edit in edits
+        for hit in guards(edit)
+    ]
     if any(edit.missing or any(each.how for each in edit.successors) for edit in edits):
         from mihenk.rules.weakened.assertions.losses import losses
 

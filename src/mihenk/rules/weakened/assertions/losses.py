@@ -35,8 +35,9 @@ def losses(comparison: Comparison, edits: Sequence[Edit]) -> Iterator[Hit]:
         excuses = Excuses(edit, comparison, arrivals)
         for old, new, how in edit.successors:
             if how and not excuses.for_loosening(old, new):
-                yield _changed(old, new, how)
-        yield from _missing(edit, excuses)
+                yield edit.weigh(_changed(old, new, how))
+        for hit in _missing(edit, excuses):
+            yield edit.weigh(hit if _is_gutted(edit) else comparison.removed_code.may_explain(hit))
 
 
 def _missing(edit: Edit, excuses: Excuses) -> Iterator[Hit]:

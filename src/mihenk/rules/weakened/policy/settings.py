@@ -27,6 +27,7 @@ def _cap(most: float | None) -> float:
 # For each setting with an order: a number that grows as it gets looser.
 LOOSENESS: dict[str, Callable[[Any], float]] = {
     "review.flaky": lambda is_on: not is_on,
+    "review.strict_losses": lambda is_on: not is_on,
     "review.fail_on": _STRICTEST_GATE_FIRST.index,
     "review.min_severity": _STRICTEST_GATE_FIRST.index,
     "review.on_model_error": lambda answer: answer != "error",

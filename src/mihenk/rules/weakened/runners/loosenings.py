@@ -77,7 +77,9 @@ def _moved_options(read: Sequence[Sides]) -> set[tuple[str, str]]:
         )
         lost |= old - new
         gained |= new - old
-    return lost & gained
+    # Tests that one command now leaves out, and that another now picks, still run.
+    picked = {("drops-names", name) for effect, name in gained if effect == "picks-names"}
+    return (lost | picked) & gained
 
 
 def _settings_to_compare(

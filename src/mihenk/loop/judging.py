@@ -1,0 +1,98 @@
+"""The judging half of a round. Nothing here reads what the builder said."""
+
+from dataclasses import replace
+
+from mihenk.audit import checker, commands, pipeline
+from mihenk.audit.results import Audit, ItemResult, Status
+from mihenk.errors import MihenkError
+from mihenk.git import run_branch
+from mihenk.loop import endings, folders, inspection
+from mihenk.loop.context import Context
+from mihenk.loop.record import Charge, Round, Run, Step
+
+
+def run_gates(context: Context, round_: Round) -> Step:
+    run, repo = context.run, context.repo
+    run_branch.move_branch(repo, run.branch, round_.commit, [r.commit for r in run.history])
+    round_.audit, round_.findings, round_.broken = Audit(()), (), False
+    if round_ is not run.start:
+        context.progress("reviewing the change")
+        start = run.start.commit
+        round_.findings = inspection.review_change(repo, start, round_.commit, context.policy)
+    job = (context.rubric, context.settings, context.progress)
+    try:
+        context.worktree.prepare(round_.commit, *job)
+    except MihenkError as error:
+        return _broken(context, round_, error)
+    round_.audit = Audit((), commands.run_gates(*job))
+    return Step.CAPTURE
+
+
+def capture(context: Context, round_: Round) -> Step:
+    folder = context.folder.evidence(round_)
+    folders.remove(folder)
+    folder.mkdir(parents=True)
+    try:
+        measured = pipeline.measure(context.rubric, folder, context.settings, context.progress)
+    except MihenkError as error:
+        return _broken(context, round_, error)
+    round_.audit = replace(measured, gates=round_.audit.gates)
+    if round_ is context.run.start:
+        return Step.DONE
+    as_measured = context.worktree.tree(with_new_files=False)
+    round_.findings += inspection.rewritten(context.repo, round_.tree, as_measured)
+    return Step.CHECK if context.roles.checker and not round_.is_refused_by_gates else Step.DONE
+
+
+def ask_checker(context: Context, round_: Round) -> Step:
+    run, provider = context.run, context.roles.checker
+    if provider is None:
+        return Step.DONE
+    endings.require_budget(run)
+    context.worktree.check_out(round_.commit)  # the commit, and nothing that a gate left behind
+    graded = checker.grade(
+        round_.audit,
+        context.rubric,
+        context.folder.evidence(round_),
+        provider,
+        context.progress,
+        max_cost_usd=run.usd_left,
+    )
+    assert graded.grading
+    round_.charges.append(Charge("checker", graded.grading.usage))
+    if (failure := graded.failure) and failure.usage_limit:
+        raise endings.paused(run, "The checker is at a usage limit", failure.resets_at)
+    if failure:
+        raise endings.failed(run, "checker", failure.message, failure.hint)
+    round_.audit = graded
+    return Step.DONE
+
+
+def apply_sign_offs(run: Run, round_: Round) -> None:
+    """A person's word passes a blocked item of the commit that they looked at, and no other."""
+    if round_.step is not Step.DONE:
+        return
+    people = {each.text: each.person for each in run.sign_offs if each.commit == round_.commit}
+    items = (
+        replace(item, status=Status.PASS, source="human", reason=f"Seen by {people[item.text]}.")
+        if item.status is Status.BLOCKED and item.text in people
+        else item
+        for item in round_.audit.items
+    )
+    round_.audit = replace(round_.audit, items=tuple(items))
+
+
+def _broken(context: Context, round_: Round, error: MihenkError) -> Step:
+    """What worked before a build and does not now is the builder's to mend. Otherwise it is the
+    set-up, or a rubric that a person has just changed."""
+    earlier = context.run.history[: context.run.place_of(round_)]
+    if not any(each.rubric == round_.rubric and each.step is Step.DONE for each in earlier):
+        raise error
+    mask = context.rubric.mask
+    reason = f"It could not be judged: {mask(str(error))}"
+    items = (
+        ItemResult(item.id, mask(item.text), Status.FAIL, "measured", reason)
+        for item in context.rubric.items
+    )
+    round_.audit, round_.broken = Audit(tuple(items), round_.audit.gates), True
+    return Step.DONE

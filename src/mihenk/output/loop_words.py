@@ -1,0 +1,120 @@
+"""The words and the table that a run's reports share."""
+
+from typing import NamedTuple
+
+from mihenk.audit.results import Status
+from mihenk.loop import trend
+from mihenk.loop.record import Round, Run, Step, Stop
+from mihenk.loop.store import RunFolder
+from mihenk.loop.trend import Mark
+from mihenk.output.audit_words import VERDICTS
+from mihenk.providers.base import Usage
+from mihenk.text import count
+
+STOPS = {
+    Stop.APPROVED: "Approved",
+    Stop.MAX_ROUNDS: "Out of rounds",
+    Stop.NO_PROGRESS: "No progress",
+    Stop.BUDGET: "Out of budget",
+    Stop.ERROR: "Stopped by an error",
+    Stop.BLOCKED: "Blocked",
+    Stop.PAUSED: "Paused",
+}
+
+
+class Row(NamedTuple):
+    label: str
+    text: str
+    marks: list[Mark | None]  # one for each of `judged`; None where the rubric lacked it
+
+
+def judged(run: Run) -> list[Round]:
+    return [round_ for round_ in run.history if round_.audit.items]
+
+
+def table(run: Run) -> list[Row]:
+    """The latest rubric's items and gates, then the review. A mended rubric may renumber items."""
+    rounds = judged(run)
+    if not rounds:
+        return []
+    items = [
+        Row(item.id, item.text, [_item_mark(run, round_, item.text) for round_ in rounds])
+        for item in rounds[-1].audit.items
+    ]
+    gates = [
+        Row("$", gate.command, [_gate_mark(round_, gate.command) for round_ in rounds])
+        for gate in rounds[-1].audit.gates
+    ]
+    review = [None if r is run.start else Mark.FAIL if r.closing else Mark.PASS for r in rounds]
+    return [*items, *gates, Row("", "Review of the change", review)]
+
+
+def outcome(run: Run, round_: Round) -> str:
+    """Such as `round 2: changes requested; item 4 fails; regression: item 3`."""
+    marks = {item.id: trend.mark_of(run, round_, item) for item in round_.audit.items}
+    failed = [item.id for item in round_.audit.items if item.status is Status.FAIL]
+    blocked = [id_ for id_, mark in marks.items() if mark is Mark.BLOCKED]
+    gates = [f"`{gate.command}`" for gate in round_.audit.gates if gate.status is Status.FAIL]
+    rules = dict.fromkeys(finding.rule or "" for finding in round_.closing)
+    parts = (
+        ("failed", [*map("item {}".format, failed), *gates, *rules]),
+        ("blocked", [f"item {id_}" for id_ in blocked]),
+        ("regression", [f"item {id_}" for id_ in trend.regressions(run, round_)]),
+    )
+    details = [f"{word}: {', '.join(named)}" for word, named in parts if named]
+    verdict = "measured" if round_ is run.start else VERDICTS[round_.verdict].lower()
+    return "; ".join([f"{round_.name}: {verdict}", *details])
+
+
+def state(run: Run, folder: RunFolder) -> str:
+    return run.ending.stop if run.ending else "running" if folder.is_busy else "interrupted"
+
+
+def headline(run: Run) -> str:
+    return STOPS[run.ending.stop] if run.ending else "Not finished"
+
+
+def spending(run: Run) -> str:
+    usage = Usage()
+    for round_ in run.history:
+        usage = usage.plus(round_.usage)
+    builds = sum(round_.build is not None for round_ in run.history)
+    return f"{count(builds, 'round')}, {duration(run.seconds)}, {cost(usage)}."
+
+
+def cost(usage: Usage) -> str:
+    tokens = usage.input_tokens + usage.output_tokens
+    if not tokens:
+        return "no model billed"
+    price = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
+    return f"{count(tokens, 'token')}, {price}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+
+
+def handover(run: Run) -> tuple[str, str] | None:
+    """What to say of the best round, and the command that takes it or shows it."""
+    best = trend.best(run)
+    if best is None:
+        return None
+    if run.ending and run.ending.stop is Stop.APPROVED:
+        return "Nothing was merged or pushed. To take the change:", f"git merge {run.branch}"
+    said = (
+        f"The best is {best.name}, with {count(len(trend.failures(best)), 'failure')}. To see it:"
+    )
+    return said, f"git diff {run.start.commit[:12]} {best.commit[:12]}"
+
+
+def is_finished(round_: Round) -> bool:
+    return round_.step is Step.DONE
+
+
+def _item_mark(run: Run, round_: Round, text: str) -> Mark | None:
+    items = (item for item in round_.audit.items if item.text == text)
+    return next((trend.mark_of(run, round_, item) for item in items), None)
+
+
+def _gate_mark(round_: Round, command: str) -> Mark | None:
+    return next((Mark(gate.status) for gate in round_.audit.gates if gate.command == command), None)

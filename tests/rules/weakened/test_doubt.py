@@ -1,0 +1,27 @@
+"""A loss beside removed code is shown, and closes no gate unless the project asks for that."""
+
+import pytest
+
+CODE = "def total(lines):\n    return sum(lines)\n\n\ndef ship(order):\n{}    return post(order)\n"
+GUARD = "    if not order.address:\n        raise ValueError(order)\n"
+TESTS = "def test_refuses(shop):\n    assert shop.checkout(EMPTY).status == 400\n"
+OTHER = "def test_totals():\n    assert total([1, 2]) == 3\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "settings", "severity"),
+    [
+        (CODE.format(GUARD).replace("sum", "max"), "", "medium"),
+        (CODE.format(""), "", "info"),
+        (CODE.format(""), "review.strict_losses = true\n", "medium"),
+    ],
+)
+def test_severity(repo, code, settings, severity):
+    files = {"orders.py": CODE.format(GUARD), "test_checkout.py": OTHER + TESTS}
+    repo.commit({**files, "mihenk.toml": settings})
+    repo.stage({"orders.py": code, "test_checkout.py": OTHER})
+
+    (finding,) = repo.mihenk("--json").json["findings"]
+
+    assert (finding["rule"], finding["severity"]) == ("deleted-test", severity)
+    assert ("may be the reason" in finding["description"]) == ("address" not in code)
