@@ -79,7 +79,7 @@ def measure(sample: Sample) -> Counter[str]:
     print(
         f"{sample.cause:11}{sample.runner:11}{sample.name:23}"
         f"{proof['outcome']} in {proof['runs']} ({kind}, again {again['failures']}/{again['runs']})"
-        f" | plain {plain[False]}/{plain.total()} failed | twin {twin['outcome']} in {twin['runs']}",
+        f" | plain {plain[False]}/{plain.total()} failed | twin {twin['outcome']}",
         flush=True,
     )
     return Counter(

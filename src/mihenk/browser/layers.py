@@ -11,10 +11,13 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from mihenk.browser.pictures import Mask, Picture, Pixels, area_of, bounds, pixels, shrink_for
 from mihenk.browser.recording import Frame, Recording, View
+
+Values = NDArray[np.floating]
 
 _TILES = 32
 _SMALLEST_TILE = 12  # pixels
@@ -36,10 +39,10 @@ class Placement(NamedTuple):
 class Layers(NamedTuple):
     """One frame. Each array has a value for each tile."""
 
-    old: Pixels  # how strongly the old content shows, from 0 to 1
-    new: Pixels
-    fit: Pixels  # the share of the tile's detail that the two account for
-    detail: Pixels  # as a share of the lesser of what the tile had before and has after
+    old: Values  # how strongly the old content shows, from 0 to 1
+    new: Values
+    fit: Values  # the share of the tile's detail that the two account for
+    detail: Values  # as a share of the lesser of what the tile had before and has after
 
 
 class _Sheet:
@@ -181,7 +184,7 @@ class Separator:
         fit = (a * do + b * dn + 1) / (dd + 1)
         return Layers(a, b, fit, dd / self._usual[self.telling])
 
-    def _sums(self, one: Pixels, other: Pixels) -> Pixels:
+    def _sums(self, one: Pixels, other: Pixels) -> Values:
         products = np.einsum("ijk,ijk->ij", one, other)
         rows = np.add.reduceat(products, self._cuts[0][:-1], axis=0, dtype=np.float64)
         return np.add.reduceat(rows, self._cuts[1][:-1], axis=1).ravel()

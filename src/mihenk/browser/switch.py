@@ -85,7 +85,7 @@ class Switch:
         """From the last frame of the old content alone to the first of the new alone, in the
         typical tile. An eased fade's ends are too faint to see, so where the page ran a fade
         of about that length at that time, its own length counts."""
-        tiles = np.flatnonzero(self._blended.any(axis=0))
+        tiles = np.flatnonzero(self._blended.any(axis=0)).tolist()
         seen = sorted(map(self._fade_of, tiles), key=lambda span: span.length_ms)[len(tiles) // 2]
         slack = 1.5 * FRAME_MS
         covering = [

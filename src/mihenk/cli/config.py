@@ -42,14 +42,17 @@ def run(args: argparse.Namespace) -> Exit:
     if args.action == "get":
         console.show(_as_text(_shown(known(args.key, "config get"), settings)))
     elif args.json:
-        listed = {
-            n: {"value": _shown(n, settings), "origin": settings.origin(n)}
-            for n in _listed(settings)
-        }
-        console.show(document({"settings": listed}))
+        console.show(document({"settings": fields_of(settings)}))
     else:
         console.show(table(settings))
     return Exit.PASSED
+
+
+def fields_of(settings: Settings) -> dict[str, Any]:
+    return {
+        name: {"value": _shown(name, settings), "origin": settings.origin(name)}
+        for name in _listed(settings)
+    }
 
 
 def table(settings: Settings) -> str:

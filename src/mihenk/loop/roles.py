@@ -28,7 +28,7 @@ class Roles(NamedTuple):
             )
         if builder and not builder.can_use_tools:
             raise MihenkError(
-                f"the provider {builder.name} cannot be the builder: it cannot be held to one folder",
+                f"the provider {builder.name} cannot be the builder: it cannot be kept in a folder",
                 "Use claude-cli or an API provider, or run it as a --builder-command.",
             )
         if checker := _connect(options.checker):

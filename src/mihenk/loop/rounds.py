@@ -37,8 +37,7 @@ def _run_until_stopped(context: Context, on_judged: Callable[[Round], None]) -> 
         while True:
             round_ = run.current
             if round_.step is not Step.DONE:
-                _take_step(context, round_)
-                if round_.step is Step.DONE:
+                if _take_step(context, round_) is Step.DONE:
                     on_judged(round_)
             elif ending := endings.after_a_round(run):
                 return ending
@@ -52,11 +51,12 @@ def _run_until_stopped(context: Context, on_judged: Callable[[Round], None]) -> 
         )
 
 
-def _take_step(context: Context, round_: Round) -> None:
+def _take_step(context: Context, round_: Round) -> Step:
     began = time.monotonic()
     try:
         round_.step = _STEPS[round_.step](context, round_)
         judging.apply_sign_offs(context.run, round_)
+        return round_.step
     finally:
         round_.seconds += time.monotonic() - began
         context.save()

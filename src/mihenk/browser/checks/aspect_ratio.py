@@ -30,10 +30,11 @@ def measure(recording: Recording, check: Check) -> Result:
     figure = Figure(round(worst.size * 100, 1), "% off", "lower")
     if worst.size > TOLERANCE:
         how = f"{worst.size:.0%} too {'wide' if worst.stretch > 1 else 'narrow'}"
+        element, drawn = worst.shape[:2]
         reason = (
-            f"The art in `{worst.shape.element}` is stretched: it is drawn {how}."
+            f"The art in `{element}` is stretched: it is drawn {how}."
             if worst.is_art
-            else f"`{worst.shape.element}` is {how}: {worst.shape.drawn:.3f}, not {check.number:.3f}."
+            else f"`{element}` is {how}: its ratio is {drawn:.3f}, not {check.number:.3f}."
         )
         return judged(False, reason, figure, Shown(worst.frame, "a shape is distorted"))
     art = (each for frame in recording.frames for each in frame.shapes[check.selector].art)

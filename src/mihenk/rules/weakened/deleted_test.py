@@ -66,7 +66,8 @@ class _Search:
         for _, group in groupby(lost, lambda unit: file.nearest_line(unit.lines[0])):
             together = list(group)
             hit = _hit(together, "several" if together[1:] else "one")
-            yield self._removed_code.may_explain(hit)
+            hit = self._removed_code.may_explain(hit)
+            yield hit._replace(is_doubtful=True) if new and _has_grown(new, together) else hit
 
     def lost_rows(self, was: Unit, now: Unit) -> Iterator[Hit]:
         if not was.test or not now.test:
@@ -138,6 +139,11 @@ def _idle_functions(version: Version) -> dict[tuple[str, ...], Unit]:
     """By body. A test without its annotation or its prefix is a function that nothing calls."""
     new_helpers = (unit for unit in version.units if not unit.test and not unit.twin)
     return {unit.tokens: unit for unit in new_helpers if version.uses[unit.name] < 2}
+
+
+def _has_grown(new: Version, lost: Sequence[Unit]) -> bool:
+    """Whether the file gains enough lines to have taken these tests in."""
+    return 2 * len(new.file.added) >= sum(unit.lines[1] - unit.lines[0] + 1 for unit in lost)
 
 
 def _fresh_cases(version: Version) -> int:

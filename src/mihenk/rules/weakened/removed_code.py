@@ -6,7 +6,6 @@ from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mihenk.languages import language_name
 from mihenk.languages.names import words
 from mihenk.rules.weakened.words import bare, tokens
 from mihenk.text import split_lines
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from mihenk.rules.weakened.units import Unit, Version
 
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".mdx", ".yml", ".yaml")
+_SETTINGS = (".json", ".toml", ".ini", ".cfg", ".mod", ".sum", ".xml", ".gradle", "proj")
 # A hunk that loses this many tokens has lost a statement or a condition.
 _STATEMENT = 4
 _REWORKED_LINES = 4
@@ -51,7 +51,7 @@ class RemovedCode:
 
     @cached_property
     def _is_reworked(self) -> bool:
-        code = [file for file in self._files if language_name(file.path)]
+        code = [file for file in self._files if not file.path.lower().endswith(_SETTINGS)]
         replaced = sum(len(hunk.old) for file in code for hunk in file.hunks)
         return replaced >= _REWORKED_LINES or any(any(_cuts_in(file)) for file in code)
 
