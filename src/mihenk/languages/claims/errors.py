@@ -37,10 +37,11 @@ def _details(source: Source, step: Call) -> Iterator[str]:
     written = step.node.text()[len(step.receiver.node.text()) if step.receiver else 0 :]
     if generic := re.match(r"[^(<{]*<([\w.]+)>", written):
         yield generic[1]
-    arguments = step.args
+    arguments, keywords = step.args, step.keywords
     if step.name.startswith(("assertRaises", "assertWarns", "raises")):
         arguments = arguments[: 2 if "Regex" in step.name else 1]  # then comes the code under test
-    for each in (*arguments, *(value for key, value in step.keywords.items() if key != "msg")):
+        keywords = {} if len(step.args) > len(arguments) else keywords
+    for each in (*arguments, *(value for key, value in keywords.items() if key != "msg")):
         is_callback = each.kind() in source.language.functions
         if not is_callback and not re.fullmatch(r"t|err\d?|\w+\.T\(\)", each.text()):
             yield plain(each)

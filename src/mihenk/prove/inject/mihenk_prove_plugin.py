@@ -82,4 +82,6 @@ class Reporter:
 def _text_of(report: Any) -> str:
     if isinstance(report.longrepr, tuple):  # a skip's file, line and reason
         return str(report.longrepr[-1])
-    return str(getattr(report, "wasxfail", "") or report.longreprtext)
+    if report.skipped and hasattr(report, "wasxfail"):
+        return f"it is expected to fail. {report.wasxfail}"
+    return str(report.longreprtext)

@@ -127,7 +127,7 @@ def _find_pytest(root: Path, package: Path) -> tuple[str, ...]:
     active = [f"{os.environ[name]}/bin/python" for name in ("VIRTUAL_ENV",) if name in os.environ]
     for python in [own] if own else [*active, "python", "python3"]:
         if found := _ask(package, python, "-c", _PROBE):
-            return found, "-m", "pytest"
+            return own or found, "-m", "pytest"
     if not own and (program := shutil.which("pytest")):
         return (program,)
     # mihenk may itself be installed in the project's environment.

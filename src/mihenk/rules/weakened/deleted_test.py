@@ -46,6 +46,7 @@ class _Search:
     def __init__(self, comparison: Comparison) -> None:
         self._removed_code = comparison.removed_code
         self._new_code = NewTestCode(comparison.pairing)
+        self._added_lines = sum(len(file.added) for file in comparison.all_test_files)
         self._copies = Copies(comparison.change.after)
 
     def lost_tests(self, missing: list[Unit], new: Version | None) -> Iterator[Hit]:
@@ -67,7 +68,7 @@ class _Search:
             together = list(group)
             hit = _hit(together, "several" if together[1:] else "one")
             hit = self._removed_code.may_explain(hit)
-            yield hit._replace(is_doubtful=True) if new and _has_grown(new, together) else hit
+            yield hit._replace(is_doubtful=True) if self._may_live_on(together) else hit
 
     def lost_rows(self, was: Unit, now: Unit) -> Iterator[Hit]:
         if not was.test or not now.test:
@@ -88,6 +89,10 @@ class _Search:
                 values = {"name": shorten(one_line(now.name), 80)}
                 hit = hit._replace(scope=now.qualified_name, description="case", values=values)
                 yield self._removed_code.may_explain(hit)
+
+    def _may_live_on(self, lost: Sequence[Unit]) -> bool:
+        """Whether the change adds enough test code to have taken these tests in."""
+        return 2 * self._added_lines >= sum(unit.lines[1] - unit.lines[0] + 1 for unit in lost)
 
     def _went_with_code(self, unit: Unit, new: Version | None) -> bool:
         suite = unit.test.parent if unit.test else None
@@ -139,11 +144,6 @@ def _idle_functions(version: Version) -> dict[tuple[str, ...], Unit]:
     """By body. A test without its annotation or its prefix is a function that nothing calls."""
     new_helpers = (unit for unit in version.units if not unit.test and not unit.twin)
     return {unit.tokens: unit for unit in new_helpers if version.uses[unit.name] < 2}
-
-
-def _has_grown(new: Version, lost: Sequence[Unit]) -> bool:
-    """Whether the file gains enough lines to have taken these tests in."""
-    return 2 * len(new.file.added) >= sum(unit.lines[1] - unit.lines[0] + 1 for unit in lost)
 
 
 def _fresh_cases(version: Version) -> int:

@@ -46,6 +46,8 @@ def _skips(unit: Unit) -> int:
 
 def _gained(unit: Unit, kind: Kind) -> list[Mark]:
     marks = unit.marks(kind)
+    if kind == "skip" and not unit.words and not (unit.twin and unit.twin.words):
+        return []  # an empty test is a plan
     before = unit.twin.marks(kind) if unit.twin and marks else []
     if sum(mark.amount for mark in marks) <= sum(mark.amount for mark in before):
         return []

@@ -47,7 +47,7 @@ class RemovedCode:
 
     def may_explain(self, hit: Hit) -> Hit:
         """Mark a loss as doubtful if behaviour may have gone with it."""
-        return hit._replace(is_doubtful=self._is_reworked)
+        return hit._replace(is_doubtful=hit.is_doubtful or self._is_reworked)
 
     @cached_property
     def _is_reworked(self) -> bool:

@@ -202,6 +202,13 @@ class Excuses:
             for subject in new.claim.subjects
         }
 
+    def lost_its_condition(self, old: Check) -> bool:
+        """Whether it held only in some case, such as an old version, that is no longer named."""
+        was = self._edit.was
+        branches = branches_around(was.version.source, old.statement.node, was.node)
+        others = (b.condition for b in branches if b.condition != old.statement.node)
+        return any(plain(condition) not in self._plain_now for condition in others if condition)
+
     def _went_with_its_branch(self, old: Check) -> bool:
         """Whether it was for one side of a choice, such as of a platform, that is now made."""
         was = self._edit.was

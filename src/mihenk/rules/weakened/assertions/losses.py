@@ -52,7 +52,7 @@ def _missing(edit: Edit, excuses: Excuses) -> Iterator[Hit]:
             named.add(vaguer)
             yield _changed(old, vaguer, "vaguer")
         else:
-            yield _removed(edit, old)
+            yield _removed(edit, old)._replace(is_doubtful=excuses.lost_its_condition(old))
 
 
 def _may_replace(edit: Edit, old: Check, new: Check) -> bool:

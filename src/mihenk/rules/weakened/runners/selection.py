@@ -21,7 +21,7 @@ _GENERIC = {
 _NOT_TESTS = (
     r"node_modules|\b(dist|build|out|vendor|coverage|target|te?mp|\.?venv|site-packages|docs?)\b"
     r"|fixture|mock|helper|util|support|example|template|bench|snapshot|setup|\.d\.ts|egg|cache"
-    r"|(^|/)\.\w|efaults$|^default|^exclude$"
+    r"|\bcypress\b|(^|/)\.\w|efaults$|^default|^exclude$"
 )
 # Each pattern is tried against every path, and each name searched for in the project.
 _MAX_PATTERNS = 50
