@@ -48,9 +48,8 @@ def main() -> int:
     for event, words, expected in story(folder / "posters", folder / "calls"):
         print(f"\n{event}\n$ mihenk {shlex.join(words)}", flush=True)
         command = [sys.executable, "-m", "mihenk", *words]
-        if (
-            code := subprocess.run(command, cwd=folder / "posters", env=env).returncode
-        ) != expected:
+        code = subprocess.run(command, cwd=folder / "posters", env=env).returncode
+        if code != expected:
             print(f"That should have exited {expected}, not {code}.", file=sys.stderr)
             return 1
     return 0

@@ -1,0 +1,54 @@
+"""Jest, Vitest, Playwright Test and `go test`, for real."""
+
+import pytest
+
+from bench.prove import samples
+from tests.support.proving import Project, only_result
+from tests.support.runners import runner
+
+pytestmark = pytest.mark.live
+
+HEADS = {
+    "jest": "",
+    "vitest": 'import { expect, test } from "vitest";\n',
+    "playwright": 'const { expect, test } = require("@playwright/test");\n',
+}
+SCRIPT = """test("passes (1+1)", () => expect(1).toBe(1));
+test("fails", () => expect(1).toBe(2));
+test.skip("skipped", () => {});
+"""
+GO = """package sample
+
+import "testing"
+
+func TestPasses(t *testing.T) {}
+func TestFails(t *testing.T) { t.Fatal("no") }
+func TestSkipped(t *testing.T) { t.Skip("later") }
+"""
+
+
+@pytest.fixture(scope="session", params=[*HEADS, "go"])
+def tool(request):
+    return request.param, runner(request.param)
+
+
+def test_only_a_test_that_ran_has_an_outcome(tool, tmp_path):
+    name, installed = tool
+    project = Project(tmp_path, installed, GO if name == "go" else HEADS[name] + SCRIPT)
+    assert sorted(project.once(project.file).values()) == ["broken", "stable"]
+
+    (tmp_path / project.file).write_text("this does not ( compile")
+    assert project.prove(project.file, "--replay").code == 2
+
+
+def test_a_polluter_is_found_and_its_command_fails_until_it_is_mended(tool, tmp_path):
+    name, installed = tool
+    sample = next(each for each in samples() if (each.cause, each.runner) == ("order", name))
+    project = Project(tmp_path, installed, sample.code)
+
+    result = only_result(project.prove(f"{project.file}::{sample.test}"))
+
+    assert (result["outcome"], result["stress"]["kind"]) == ("flaky", "order")
+    assert project.shell(result["reproduce"]) == 1
+    (tmp_path / project.file).write_text(sample.twin)
+    assert project.shell(result["reproduce"]) == 0

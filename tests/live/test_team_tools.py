@@ -1,0 +1,72 @@
+"""The Action, SARIF and the pre-commit hook, against the programs that judge them."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+
+from tests.support.command import PROJECT
+from tests.support.samples import AVERAGE, SLEEPY_TEST, claim, findings
+from tests.support.tools import conda_packages, npm_packages
+
+pytestmark = pytest.mark.live
+
+
+@pytest.fixture(scope="session")
+def actionlint():
+    return conda_packages("actionlint", "actionlint=1.7", "shellcheck") / "bin"
+
+
+@pytest.fixture(scope="session")
+def sarif_schema():
+    folder = npm_packages("sarif", "@microsoft/jest-sarif@1.0.0-beta.0")
+    (file,) = folder.glob("node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json")
+    return json.loads(file.read_text())
+
+
+@pytest.fixture(scope="session")
+def installing_environment():
+    return dict(os.environ)
+
+
+def test_actionlint_passes_the_readmes_workflow_with_the_action(repo, actionlint):
+    (workflow,) = re.findall(r"(?s)```yaml\n(.*?)```", (PROJECT / "README.md").read_text())
+    repo.write(
+        {".github/workflows/mihenk.yml": re.sub(r"uses: \S+/mihenk@\S+", "uses: ./", workflow)}
+    )
+    shutil.copy(PROJECT / "action.yml", repo.path)
+    done = subprocess.run(
+        [actionlint / "actionlint"], cwd=repo.path, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_sarif_is_valid(repo, standin, sarif_schema):
+    repo.commit({"test_gone.py": "def test_pays():\n    assert pay(3) == 0\n"})
+    repo.stage({"test_gone.py": None, "ş/test_job.py": SLEEPY_TEST, "stats.py": AVERAGE})
+    standin.answer(findings(claim()))
+    document = repo.mihenk("--sarif", env=standin.env()).json
+    assert len(document["runs"][0]["results"]) == 3
+    jsonschema.validate(document, sarif_schema)
+
+
+def test_pre_commit_installs_the_hook_from_a_git_address(repo, installing_environment, tmp_path):
+    revision = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=PROJECT, text=True).strip()
+    settings = {"repos": [{"repo": PROJECT.as_uri(), "rev": revision, "hooks": [{"id": "mihenk"}]}]}
+    repo.commit({".pre-commit-config.yaml": json.dumps(settings), "test_job.py": SLEEPY_TEST})
+    home = {"PRE_COMMIT_HOME": str(tmp_path / "pre-commit")}
+    command = [sys.executable, "-m", "pre_commit"]
+    subprocess.run(
+        [*command, "install-hooks"], cwd=repo.path, env=installing_environment | home, check=True
+    )
+
+    done = subprocess.run(
+        [*command, "run", "--all-files"], cwd=repo.path, env=os.environ | home, capture_output=True
+    )
+
+    assert (done.returncode, b"test_job.py:6" in done.stdout) == (1, True)

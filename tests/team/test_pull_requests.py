@@ -1,0 +1,124 @@
+import pytest
+
+from tests.support.github_standin import TOKEN
+from tests.support.samples import AVERAGE, QUIET_TEST, SLEEP, SLEEPY_TEST, claim, findings
+
+
+@pytest.fixture
+def review(github, mihenk):
+    """Reviews the pull request from a folder that is no clone of it."""
+
+    def run(*options, env=None):
+        result = mihenk("remote", "pr", github.pull_url, *options, env=github.env | (env or {}))
+        assert TOKEN not in result.stdout + result.stderr
+        return result
+
+    return run
+
+
+def test_it_posts_once_and_then_marks_what_was_fixed(repo, github, review):
+    for _ in range(3):
+        github.add(github.comments, {"body": "Looks fine."}, login="someone")
+    assert review("--json", "--no-post").places == [SLEEP]
+    assert github.reviews == []
+
+    assert [review("--fail-on", "medium").code for _ in range(2)] == [1, 1]
+
+    (comment,) = github.comments[3:]
+    assert (len(github.reviews), comment["path"], comment["line"]) == (1, "test_job.py", 6)
+    repo.commit({"test_job.py": QUIET_TEST + "    assert job.id\n"})
+    assert review("--fail-on", "medium").code == 0
+    assert "Fixed" in comment["body"]
+    assert (len(github.reviews), github.resolved) == (1, {comment["node_id"]})
+
+
+def test_a_number_is_enough_in_a_clone_which_is_left_as_it_was(repo, github):
+    repo.git("remote", "add", "origin", f"{github.url}/shop/app.git")
+    repo.git("switch", "--quiet", "main")
+    repo.write({"test_job.py": "mine"})
+
+    assert repo.mihenk("remote", "pr", "7", "--json", env=github.env).places == [SLEEP]
+    assert repo.git("status", "--porcelain", "--branch") == "## main\n M test_job.py"
+
+
+def test_a_marker_that_someone_else_copied_hides_nothing(github, review):
+    review()
+    for post in (*github.reviews, *github.comments):
+        post["user"] = {"login": "author"}
+    review()
+    assert len(github.comments) == 2
+
+
+def test_what_has_no_place_goes_in_the_body(github, review):
+    github.withholds_patches = True
+    assert review().code == 0
+    assert (github.comments, "time.sleep(2)" in github.reviews[0]["body"]) == ([], True)
+
+
+def test_a_refused_comment_does_not_lose_the_review(github, review):
+    refusals = [(422, {"message": "Line could not be resolved"}, {})]
+    github.on_request = lambda method, _: method == "POST" and refusals and refusals.pop()
+    assert review().code == 0
+    assert "time.sleep(2)" in github.reviews[0]["body"]
+
+
+def test_a_very_large_change_fits_one_review(repo, github, review):
+    tests = (SLEEPY_TEST.replace("test_job", f"test_{n}") for n in range(400))
+    repo.commit({"test_many.py": "".join(tests)})
+    assert len(review("--json").places) == 401
+    assert (len(github.reviews), len(github.comments)) == (1, 30)
+
+
+def test_a_rate_limit_is_waited_out(github, review):
+    limits = [(403, {"message": "secondary rate limit"}, {"Retry-After": "0"})]
+    github.on_request = lambda method, _: method == "POST" and limits and limits.pop()
+    assert (review().code, len(github.reviews)) == (0, 1)
+
+
+def test_a_head_that_moved_is_reviewed_instead(repo, github, review):
+    def push_once(_method, path):
+        if "/compare/" in path and not (repo.path / "more.txt").exists():
+            repo.commit({"more.txt": "pushed meanwhile"})
+
+    github.on_request = push_once
+    review()
+    assert [each["commit_id"] for each in github.reviews] == [repo.git("rev-parse", "feature")]
+
+
+@pytest.mark.parametrize(
+    ("status", "options", "code"), [(403, (), 0), (500, (), 2), (500, ("--fail-on=low",), 1)]
+)
+def test_a_failed_post_still_prints_the_findings(github, review, status, options, code):
+    github.on_request = lambda method, _: method == "POST" and (status, {"message": "No"}, {})
+    result = review("--json", *options)
+    assert (result.code, result.places) == (code, [SLEEP])
+
+
+def test_a_change_cannot_loosen_its_own_gate(repo, github, review):
+    excused = SLEEPY_TEST.replace("(2)", "(2)  # mihenk-ignore[hard-sleep]: it is fine")
+    loosened = {"mihenk.toml": "review.flaky = false", "test_old.py": None}
+    repo.commit({**loosened, "test_job.py": excused, "test_new.py": SLEEPY_TEST})
+    rules = [rule for rule, _, _ in review("--json", "--no-post").places]
+    assert {"added-suppression", "hard-sleep", "policy-changed"} <= set(rules)
+
+    github.labels = ["mihenk-accept"]
+    rules = [rule for rule, _, _ in review("--json", "--no-post").places]
+    assert sorted(rules) == ["added-suppression", "hard-sleep"]
+
+
+def test_a_model_can_mention_nobody_and_add_no_markup(repo, github, review, standin):
+    repo.commit({"stats.py": AVERAGE})
+    standin.answer(findings(claim(description="@everyone <img src=x> ![a](http://x.invalid) #12")))
+    review(env=standin.env())
+    (body,) = (each["body"] for each in github.comments if each["path"] == "stats.py")
+    for markup in ("@everyone", " <img", "![a](", "#12"):
+        assert markup not in body
+
+
+def test_a_refused_token_is_named_and_not_shown(github, review):
+    result = review(env={"GITHUB_TOKEN": "another-made-up-token"})
+    assert (result.code, "401" in result.stderr, "another-made" in result.stderr) == (
+        2,
+        True,
+        False,
+    )
