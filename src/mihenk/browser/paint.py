@@ -129,7 +129,9 @@ class InkGauge:
     async def measure(self, frame: Frame) -> float:
         kept = self._known.kept_in(frame.picture) if self._known else 0
         ink = kept * self._known.ink if self._known else 0
-        if kept < 0.5 and frame.sights[self._selector].boxes:
+        if kept < 0.5:
+            if not frame.sights[self._selector].boxes:
+                return 0  # grey cards in their place share a little of their outline
             fresh = _Print(frame.picture, await _without(self._stage, self._selector))
             if fresh.ink > ink:
                 self._known, ink = fresh, fresh.ink

@@ -13,6 +13,7 @@ from mihenk.browser.recording import FRAME_MS, Frame, Recording, Span
 _SHOWS = 0.12  # the least strength at which a layer counts as there
 _GONE = 0.15
 _FITS = 0.7
+_UNLIKE = 0.85
 _MOST_TOGETHER = 1.3  # layers side by side, as in a slide, each have their full strength
 _LARGEST_STEP = 0.65
 _CUT_SHARE = 0.4
@@ -75,6 +76,9 @@ class Switch:
             went = is_sure[n] & (there[n + 1] < _GONE * there[n])
             came = is_sure[n + 1] & (there[n] < _GONE * there[n + 1]) & (there[n + 1] > 0.8)
             jumped = np.abs(self._progress[n + 1] - self._progress[n]) > _LARGEST_STEP
+            # Grey cards share their outlines with plain posters, so some likeness may remain.
+            is_unlike = self._layers.fit[n + 1] < _UNLIKE
+            went |= is_sure[n] & is_unlike & (there[n + 1] < 0.5 * there[n])
             is_cut = (went & (there[n] > 0.6)) | came | (jumped & is_sure[n] & is_sure[n + 1])
             if is_cut.mean() >= _CUT_SHARE:
                 return Cut(one, other, float(is_cut.mean()))

@@ -126,7 +126,7 @@ _GENERAL = {
         _choice("error", "warn"), "error", "Whether a failed model call exits 2 or only warns."
     ),
     "review.strict_losses": Key(
-        SWITCH, False, "A lost test or assertion keeps its severity even beside reworked code."
+        SWITCH, False, "A lost test or check keeps its severity even in a change that reworks more."
     ),
     "review.test_paths": Key(PATTERNS, [], "Test files besides the conventional ones."),
     "review.confirm_cost_usd": Key(

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from mihenk.rules.weakened.pairing import Pairing
     from mihenk.rules.weakened.removed_code import RemovedCode
 
+_FEW_LINES = 6
+
 
 class Comparison:
     def __init__(self, change: Change, project: Project) -> None:
@@ -83,4 +85,11 @@ class Comparison:
             return []
         from mihenk.rules.weakened.runners.loosenings import loosenings
 
-        return list(loosenings(self.runner_files, self.change, self.project.is_test))
+        hits = loosenings(self.runner_files, self.change, self.project.is_test)
+        # Where the way that tests are run is rearranged, they often run in a place that we miss.
+        is_rearranged = len(self.runner_files) > 1 and (
+            sum(len(file.added) for file, _ in self.runner_files) > _FEW_LINES
+        )
+        return [
+            hit._replace(is_doubtful=is_rearranged and hit.rule == "narrowed-tests") for hit in hits
+        ]
