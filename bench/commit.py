@@ -80,7 +80,7 @@ def medians(rounds: int, *jobs: tuple[list[str], Path]) -> list[float]:
 
 def report(what: str, figure: float, most: float, detail: str) -> bool:
     verdict = "ok" if figure <= most else "MISSED"
-    print(f"{what}: {figure:.1f} (at most {most:g}: {verdict}); {detail}")
+    print(f"{what}: {figure:.3g} (at most {most:g}: {verdict}); {detail}")
     return figure <= most
 
 

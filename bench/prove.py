@@ -72,7 +72,17 @@ def rerun(sample: Sample) -> Counter[bool]:
     return passed
 
 
+def warm_up(sample: Sample) -> None:
+    """Fill the compiler's cache, as any machine that has run the tests before has."""
+    tool = runner(sample.runner)
+    with tempfile.TemporaryDirectory() as folder:
+        tool.create(Path(folder), {tool.file: sample.twin})
+        command, env = [*tool.alone, sample.test], os.environ | tool.env
+        process.run(command, cwd=Path(folder), env=env, timeout=None)
+
+
 def measure(sample: Sample) -> Counter[str]:
+    warm_up(sample)
     proof, plain, twin = prove(sample, sample.code), rerun(sample), prove(sample, sample.twin)
     again = proof.get("reproduced") or {"runs": 0, "failures": 0}
     kind = proof["stress"]["kind"] if proof["stress"] else "-"

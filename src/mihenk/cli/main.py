@@ -4,6 +4,8 @@ A command is a module here with `add_arguments(parser)` and `run(args) -> Exit`.
 its help, and `EXAMPLES` follows the options. Only the chosen module is imported.
 """
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -15,6 +17,8 @@ from mihenk.cli import console
 from mihenk.cli.parser import parse
 from mihenk.errors import Exit, MihenkError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
@@ -23,6 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Being told to stop unwinds as Ctrl-C does, so that clean-ups run.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A review makes many objects and few cycles: collecting, at exit too, only costs it time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         args = parse(words)
         args.words = words

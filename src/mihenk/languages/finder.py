@@ -25,17 +25,24 @@ class Finder:
         self.vocabulary = vocabulary_of(text)
         self._root, self._language = root, language
         self._children: dict[SgNode, list[SgNode]] = {}
+        self._way: list[tuple[int, int, SgNode]] = []
 
     def nodes_at(self, offset: int) -> list[SgNode]:
         """The named nodes that hold this character, innermost first."""
-        nodes = [node := self._root]
+        # Lookups come in the order of the text, so most of the last one's way down still holds.
+        way = self._way
+        while way and not way[-1][0] <= offset < way[-1][1]:
+            way.pop()
+        nodes = [self._root, *(step[2] for step in way)]
+        node = nodes[-1]
         while True:
             if (children := self._children.get(node)) is None:
                 children = self._children[node] = node.named_children()
             index = bisect_right(children, offset, key=start)
-            if not index or end(node := children[index - 1]) <= offset:
+            if not index or (span := children[index - 1].range()).end.index <= offset:
                 return nodes[::-1]
-            nodes.append(node)
+            nodes.append(node := children[index - 1])
+            way.append((span.start.index, span.end.index, node))
 
     def is_code(self, offset: int) -> bool:
         """Whether this character is in no comment or string."""

@@ -12,7 +12,7 @@ from mihenk.languages.names import Names
 from mihenk.languages.tree import end, lines
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
 
     from ast_grep_py import SgNode
 
@@ -74,7 +74,7 @@ def _promises(file: File) -> Iterator[Call]:
         named = (word for word in file.vocabulary.words if word.endswith(idioms.async_suffix))
         calls = file.named(named, is_bare)
         yield from (call for call in calls if _is_awaited_elsewhere(file, call))
-    yield from _own_functions(file, is_bare)
+    yield from _own_functions(file)
 
 
 def _in_assertion(file: File, step: Call) -> bool:
@@ -128,7 +128,7 @@ def _has_async_callback(file: File, call: Call) -> bool:
     return is_last and not ends_itself and file.course.checks_in(call.args[0])
 
 
-def _own_functions(file: File, is_bare: Callable[[int], bool]) -> Iterator[Call]:
+def _own_functions(file: File) -> Iterator[Call]:
     """Calls of the file's own asynchronous functions."""
     if "async" not in file.vocabulary.words:
         return
@@ -139,7 +139,7 @@ def _own_functions(file: File, is_bare: Callable[[int], bool]) -> Iterator[Call]
         offsets = file.vocabulary.offsets(name)
         if not any(is_statement(file.text, max(0, at - 80), at) for at in offsets):
             continue
-        for call in file.named([name], is_bare):
+        for call in file.named([name], lambda at: is_statement(file.text, max(0, at - 80), at)):
             if call.called and (function := _definition(file, call)):
                 yield from [call] if _must_be_awaited(file, function, call) else []
 
