@@ -1,9 +1,10 @@
 """`mihenk prove` beside plain reruns, on the flaky tests in prove_samples/ and their sound twins.
 
-    python -m bench.prove [WORD ...]
+    python -m bench.prove [--full] [WORD ...]
 
 Words choose samples by cause, runner or name. A plain rerun is the runner's own command for the
-one test, repeated until it has both passed and failed. Both get the same time.
+one test, repeated until it has both passed and failed. Both get the same time: 15 to 60
+seconds, by runner, or with --full the two minutes that `mihenk prove` takes by default.
 """
 
 import json
@@ -103,6 +104,9 @@ def measure(sample: Sample) -> Counter[str]:
 
 
 def main(words: list[str]) -> None:
+    if "--full" in words:
+        words.remove("--full")
+        SECONDS.update(dict.fromkeys(SECONDS, 120))
     totals: dict[str, Counter[str]] = {}
     for sample in samples():
         if {sample.cause, sample.runner, sample.name} >= set(words):

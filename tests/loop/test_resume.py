@@ -119,6 +119,6 @@ def test_a_record_of_version_1_opens_whole(repo):
 
     shown = repo.mihenk("runs", "show", "--json").json
 
-    assert (shown["stop"], len(shown["rounds"])) == ("approved", 1)
+    assert (shown["stop"], len(shown["rounds"])) == ("approved", 6)
     assert shown["start"]["items"][0]["checks"][0]["figure"]["unit"] == "ms"
     assert "Approved" in Path(repo.mihenk("runs", "open").stdout.strip()).read_text()

@@ -37,7 +37,10 @@ _KEYS: dict[Effect, tuple[str, ...]] = {
         r"\.(passwithnotests|dangerouslyignoreunhandlederrors|testfailureignore)",
         r"\.(maven.test.failure.ignore|ignorefailures|ignore_outcome)|codecov.*\.informational",
     ),
-    "insists": (r"\.(forbid-?only|failonflakytests|xfail_strict|check-coverage)",),
+    "insists": (
+        r"\.(forbid-?only|xfail_strict|check-coverage)",
+        r"\.(failonflakytests|failonpassedafterretry)",
+    ),
     "floor": (
         r"\.(fail[_-]under|minimum_coverage\w*(\.\w+)?)|\.coveragethreshold\..*",
         r"(nyc|c8|coverage).*\.(lines|branches|functions|statements)|codecov.*\.target",

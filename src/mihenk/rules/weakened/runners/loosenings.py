@@ -106,6 +106,8 @@ def _compare(
     after: Sequence[Option],
     judges: dict[Effect, Judge],
 ) -> Iterator[Hit]:
+    if any(_fails_on_a_retried_pass(option) for option in after):
+        after = [option for option in after if option.effect != "retries"]
     old, new = (grouped(side, _kind) for side in (before, after))
     for kind in {**old, **new}:
         was, now = ([option.value for option in side[kind]] for side in (old, new))
@@ -116,6 +118,11 @@ def _compare(
         elif gone := next((option for option in old[kind] if option.value in looser), None):
             needle = gone.value if effect == "picks-paths" else gone.name
             yield _removed(file, place, _DESCRIPTIONS.get(effect, "left-out"), needle, gone.line)
+
+
+def _fails_on_a_retried_pass(option: Option) -> bool:
+    name = option.name.lower().replace("-", "")
+    return name in ("failonflakytests", "failonpassedafterretry") and option.value == "true"
 
 
 def _kind(option: Option) -> tuple[Effect, str]:
