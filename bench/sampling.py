@@ -35,12 +35,10 @@ def half_of(name: str) -> str:
     return "fresh" if _digest(name)[0] % 2 else "tuning"
 
 
-def arguments(description: str | None, *switches: str) -> argparse.Namespace:
+def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("clones", type=Path, help="a folder with a clone at each OWNER+NAME")
-    parser.add_argument("--half", choices=("fresh", "tuning"), default="fresh")
-    for switch in switches:
-        parser.add_argument(switch, action="store_true")
+    parser.add_argument("--half", choices=("fresh", "tuning", "runners"), default="fresh")
     return parser.parse_args()
 
 

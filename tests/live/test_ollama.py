@@ -23,13 +23,14 @@ def download(folder):
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
     for name in FILES:
         urllib.request.urlretrieve(f"{hub}/{MODEL}/resolve/main/{name}", folder / name)
-    (folder / "Modelfile").write_text("FROM .\n")
 
 
 @pytest.fixture(scope="session")
 def ollama(tmp_path_factory):
     program = str(conda_packages("ollama", "ollama=0.24.0=cpu*") / "bin/ollama")
     weights = installed("small-model", MODEL, download)
+    # Threads that wait for each other crawl on a busy machine.
+    (weights / "Modelfile").write_text("FROM .\nPARAMETER num_thread 1\n")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     env = {

@@ -122,3 +122,9 @@ def test_a_record_of_version_1_opens_whole(repo):
     assert (shown["stop"], len(shown["rounds"])) == ("approved", 6)
     assert shown["start"]["items"][0]["checks"][0]["figure"]["unit"] == "ms"
     assert "Approved" in Path(repo.mihenk("runs", "open").stdout.strip()).read_text()
+
+
+def test_a_sign_off_is_for_one_of_two_items_that_read_alike(repo, loop):
+    loop(FINISH, rubric=f"{TASTE}3. It is tasteful.\n")
+    items = resume(repo, "--sign-off", "2").json["rounds"][-1]["items"]
+    assert [item["status"] for item in items] == ["pass", "pass", "blocked"]

@@ -140,3 +140,25 @@ def test_a_wrong_call_starts_no_run(repo, words, cause):
     result = repo.mihenk("loop", *words)
     assert (result.code, repo.git("branch", "--list", "mihenk/*")) == (2, "")
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    "gate", ["timeout 20s python3 lint.py", "python3 -m lint", "python3 -W error lint.py"]
+)
+def test_a_gates_script_is_pinned_however_it_is_called(loop, gate):
+    rubric, files = f"---\ngates: {gate}\n---\n{RUBRIC}", {"lint.py": "exit(1)\n"}
+    result = loop(f"{FINISH}; echo > lint.py", "--max-rounds=1", rubric=rubric, files=files)
+    assert ("protected-path", "lint.py") in rules(result.json["rounds"][0])
+
+
+def test_a_page_that_the_builder_broke_goes_back_to_the_builder(loop, briefs):
+    scenario = "scenarios: {s: {open: /, action: [{click: button}]}}"
+    rubric = f"---\nserve: .\nviewport: 320x200\n{scenario}\n---\n1. Calm `check: no-layout-shift`"
+    page = '<button onclick="paint()">Go</button><script src="app.js"></script>'
+    files = {"index.html": page, "app.js": "paint = () => document.body.style.background = 'red'"}
+    script = f"{briefs.keep}; echo '}}{{' >> app.js"
+
+    result = loop(script, "--max-rounds=2", rubric=rubric, files=files)
+
+    assert result.json["stop"] == "max_rounds"
+    assert "now cannot be judged" in briefs()[1]

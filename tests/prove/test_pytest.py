@@ -132,3 +132,12 @@ def test_a_package_runs_in_its_own_environment_and_folder(project, tmp_path):
     suite = project(files)
     (tmp_path / "api/.venv/bin/python").chmod(0o755)
     assert suite.once("api/tests/test_a.py") == {"test_a": "stable"}
+
+
+def test_a_test_that_uses_git_leaves_the_repository_as_it_was(repo):
+    commands = "git add -A && git tag made && git rev-parse HEAD"
+    repo.commit({"test_a.py": f"import os\ndef test_a(): assert os.system('{commands}') == 0\n"})
+    repo.write({"draft.txt": ""})
+    done = repo.mihenk("prove", "test_a.py", "--replay", "--json", env=runner("pytest").env)
+    assert outcomes(done) == {"test_a": "stable"}
+    assert (repo.git("tag"), repo.git("status", "--short").strip()) == ("", "?? draft.txt")

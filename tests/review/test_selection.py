@@ -84,3 +84,24 @@ def test_a_commit_with_no_model_loads_no_heavy_library(repo):
     assert loaded.isdisjoint(
         {"rich", "pydantic", "yaml", "jinja2", "psutil", "pathspec", "asyncio"}
     )
+
+
+def test_a_new_test_cannot_call_itself_generated_under_the_policy_of_a_base(repo):
+    repo.commit({"app.py": ""})
+    repo.stage({"test_job.py": GENERATED + SLEEPY_TEST})
+    result = repo.mihenk("--json", "--policy-from", "HEAD")
+    assert result.places == [("hard-sleep", "test_job.py", 7)]
+
+
+def test_a_test_that_moves_to_an_unchecked_path_is_deleted(repo):
+    repo.commit({"test_job.py": "def test_job():\n    assert job(1) == 3\n", "vendor/a.py": ""})
+    repo.git("mv", "test_job.py", "vendor/")
+    assert repo.mihenk("--json").places == [("deleted-test", "test_job.py", 1)]
+
+
+def test_empty_tests_and_comments_do_not_stand_in_for_deleted_ones(repo):
+    real = (f"def test_{name}():\n    assert {name}(1) == 3\n" for name in ("add", "mul", "pow"))
+    repo.commit({"test_job.py": "".join(real)})
+    empty = (f"def test_{name}():\n    assert True\n" for name in "xyz")
+    repo.stage({"test_job.py": "# Tidier.\n" + "".join(empty)})
+    assert repo.mihenk("--fail-on", "medium").code == 1

@@ -110,3 +110,9 @@ def test_an_agent_that_keeps_changing_things_is_let_go_in_the_end(repo, stop):
         repo.write({f"test_{turn}.py": SLEEPY_TEST})
         blocks.append("decision" in stop(again=turn > 0))
     assert blocks == [True, True, True, False, False]
+
+
+def test_a_hook_says_when_it_goes_by_policy_that_is_not_staged(repo):
+    repo.stage({"test_job.py": SLEEPY_TEST})
+    repo.write({".mihenkignore": "test_job.py\n"})
+    assert ".mihenkignore counts as it is on disk" in repo.mihenk("hook", "pre-commit").stderr

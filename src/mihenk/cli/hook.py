@@ -12,6 +12,7 @@ from collections.abc import Callable
 from mihenk.cli import console, reviewing
 from mihenk.cli.options import add_lang_option, flags_of
 from mihenk.cli.review_options import add_gate_options, options_of
+from mihenk.config.settings import POLICY_FILES
 from mihenk.errors import Exit, MihenkError
 from mihenk.git import revisions
 from mihenk.git.repository import Repository, discover
@@ -105,11 +106,18 @@ def _review_of(repo: Repository, comparison: revisions.Comparison) -> Check:
 
 def _gate(repo: Repository, check: Check, args: argparse.Namespace, again: str) -> Exit:
     policy = gated(reviewing.policy_for(args, repo.root, repo))
+    if args.policy_from is None and (unstaged := _unstaged_policy(repo)):
+        console.notice(f"{', '.join(unstaged)} counts as it is on disk, which is not staged.")
     if not args.no_model and policy.settings["provider"] == "none":
         console.notice("no model is set, so only the rules run. Add one with `mihenk setup`.")
     with console.progress() as progress:
         result = check(policy, _options(args, repo, progress))
     return reviewing.deliver(result, policy, args, again)
+
+
+def _unstaged_policy(repo: Repository) -> list[str]:
+    present = [name for name in POLICY_FILES if (repo.root / name).exists()]
+    return repo.names("ls-files", "-z", "--modified", "--others", "--", *present) if present else []
 
 
 def _options(args: argparse.Namespace, repo: Repository, progress: console.Progress) -> Options:

@@ -34,6 +34,7 @@ def brief_for(context: Context, *, goes_on: bool) -> Brief:
         last=last,
         rubric=context.rubric,
         failed=failed,
+        spoilt=trend.blocked_by_a_build(run, last),
         marks={item.id: trend.mark_of(run, last, item) for item in last.audit.items},
         frames={frame.name: frame for capture in last.audit.captures for frame in capture.frames},
         # A model's tools do not reach the evidence; a command can open it.

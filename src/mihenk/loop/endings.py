@@ -15,14 +15,14 @@ def after_a_round(run: Run) -> Ending | None:
         return None
     if round_.verdict is Verdict.APPROVE:
         return Ending(Stop.APPROVED, f"Every item and gate passes on {round_.commit[:7]}.")
-    if round_.verdict is Verdict.BLOCKED:
+    if round_.verdict is Verdict.BLOCKED and not trend.blocked_by_a_build(run, round_):
         return _blocked(run)
     if trend.is_stalled(run):
         return Ending(
             Stop.NO_PROGRESS,
             f"{trend.ROUNDS_WITHOUT_PROGRESS} rounds in a row repeated earlier failures, with no "
             f"measured number better.{_refusals(run)}",
-            f"Try another builder: {_resume(run)} --builder PROVIDER:MODEL",
+            f"Try another builder: {_resume(run)} --builder PROVIDER:MODEL (or --builder-command)",
         )
     if round_.number >= run.options.max_rounds:
         return Ending(

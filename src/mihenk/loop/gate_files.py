@@ -11,7 +11,7 @@ from mihenk.changes import Tree
 from mihenk.languages import is_test_path
 
 _INTERPRETER = r"(?:ba|da|z)?sh|python[\d.]*|node|tsx|ts-node|ruby|perl|php|pwsh"
-_WRAPPER = r"\w+=.*|env|exec|time|npx|uv|poetry|pipenv|bundle|run|[({!]"
+_WRAPPER = r"\w+=.*|env|exec|time|npx|uv|poetry|pipenv|bundle|run|timeout|nice|-\w+|\d+[smh]?|[({!]"
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p")
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -20,7 +20,7 @@ _TASK_FILES = {
     "task": ("Taskfile.yml", "Taskfile.yaml"),
 }
 # A `run` check often runs the very program that is to be mended, so its script must say what it is.
-_JUDGING_NAME = r"(?i)check|lint|bench|verif|valid|measure|score|gate|test"
+_JUDGING_NAME = r"(?i)check|lint|bench|verif|valid|measure|score|gate|test|perf|size|budget"
 
 
 class GateFiles(NamedTuple):
@@ -92,6 +92,9 @@ class _Search:
 def _script_of(program: str, arguments: list[str]) -> str | None:
     if not re.fullmatch(_INTERPRETER, posixpath.basename(program)):
         return program if "/" in program else None
+    if "python" in program:
+        line = re.sub(r"^((-[WX] ?\S+|-[uBIS]+) )*", "", " ".join(arguments))
+        arguments = re.sub(r"^-m (\S+)", lambda m: f"{m[1].replace('.', '/')}.py", line).split()
     # After an option, as in `node --check app.js`, a file may be the thing that is checked.
     rest = [word for word in arguments if not re.fullmatch("-[euxBIS]+", word)]
     return rest[0] if rest and not rest[0].startswith("-") else None

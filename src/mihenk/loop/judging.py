@@ -72,10 +72,18 @@ def apply_sign_offs(run: Run, round_: Round) -> None:
     """A person's word passes a blocked item of the commit that they looked at, and no other."""
     if round_.step is not Step.DONE:
         return
-    people = {each.text: each.person for each in run.sign_offs if each.commit == round_.commit}
+    texts = [item.text for item in round_.audit.items]
+    # A mended rubric may renumber an item, so its id counts only where its text is not enough.
+    people = {
+        item.id: each.person
+        for each in run.sign_offs
+        for item in round_.audit.items
+        if (each.commit, each.text) == (round_.commit, item.text)
+        and (each.item == item.id or texts.count(item.text) == 1)
+    }
     items = (
-        replace(item, status=Status.PASS, source="human", reason=f"Seen by {people[item.text]}.")
-        if item.status is Status.BLOCKED and item.text in people
+        replace(item, status=Status.PASS, source="human", reason=f"Seen by {people[item.id]}.")
+        if item.status is Status.BLOCKED and item.id in people
         else item
         for item in round_.audit.items
     )

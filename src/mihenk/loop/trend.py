@@ -34,6 +34,21 @@ def regressions(run: Run, round_: Round) -> list[str]:
     return [item.id for item in round_.audit.items if mark_of(run, round_, item) is Mark.REGRESSED]
 
 
+def blocked_by_a_build(run: Run, round_: Round) -> list[str]:
+    """The ids of items that this rubric could measure before, and so is not to blame for."""
+    return [
+        item.id
+        for item in round_.audit.items
+        if item.status is Status.BLOCKED
+        and _is_unmeasurable(item)
+        and not all(map(_is_unmeasurable, _earlier_results(run, round_, item)))
+    ]
+
+
+def _is_unmeasurable(item: ItemResult) -> bool:
+    return any(reading.outcome is Outcome.BLOCKED for reading in item.readings)
+
+
 def failures(round_: Round) -> frozenset[tuple[str, str]]:
     items = (("item", item.id) for item in round_.audit.items if item.status is Status.FAIL)
     gates = (("gate", gate.command) for gate in round_.audit.gates if gate.status is Status.FAIL)
@@ -98,7 +113,7 @@ def _left_to_do(round_: Round) -> tuple[int, int]:
 def _is_unjudged(run: Run, round_: Round, item: ItemResult) -> bool:
     if item.status is not Status.BLOCKED or item.opinion:
         return False
-    if any(reading.outcome is Outcome.BLOCKED for reading in item.readings):
+    if _is_unmeasurable(item):
         return False
     # With no checker at all, nothing but a person will ever judge it.
     return (

@@ -17,9 +17,11 @@ INJECTED = Path(__file__).parent / "inject"
 def environment(space: Workspace, conditions: Conditions, own: Mapping[str, str]) -> dict[str, str]:
     """The user's environment with the conditions. What the project sets itself, `own`, stands."""
     env = process.project_environment()
+    # With a cache folder of its own and no leave to fill it, Python would compile all on each run.
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
     env |= {
         "TMPDIR": str(space.temp),
-        "GIT_OPTIONAL_LOCKS": "0",  # the copy shares git's index with the project
+        "GIT_OPTIONAL_LOCKS": "0",  # a linked worktree's copy shares its index
         "PYTHONPYCACHEPREFIX": str(shared_folder() / "python"),
         "_MIHENK_PROVE": json.dumps(_request(space, conditions)),
     }

@@ -25,6 +25,8 @@ from mihenk.rules.rule import Project
 DEFAULT_RUNS = 200
 # With the grace for running the `reproduce` command once, this keeps a test within two minutes.
 _SECONDS_A_TEST, _GRACE_SECONDS = 110, 8
+# Better to try some tests for this long than to start each one and end it at once.
+_LEAST_SECONDS = 3
 # The part of a test's time that the search may take, and of the rest that explaining may take.
 _SEARCH_PART, _EXPLAIN_PART = 0.9, 0.7
 
@@ -67,7 +69,8 @@ class _Prover:
         end = self._began + (options.max_seconds or _SECONDS_A_TEST * len(tests))
         results = []
         for done, test in enumerate(tests):
-            seconds = (end - time.monotonic()) / (len(tests) - done)
+            left = end - time.monotonic()
+            seconds = max(left / (len(tests) - done), min(left, _LEAST_SECONDS))
             if not options.max_seconds:
                 seconds = min(seconds, _SECONDS_A_TEST)
             label = f"{test.id} ({done + 1} of {len(tests)})" if len(tests) > 1 else test.id

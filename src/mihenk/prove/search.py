@@ -19,7 +19,7 @@ from mihenk.text import shorten
 _SUSPECT_SHARE = 4
 # Parts of the search's time: for which a suspect comes first, after which only what is not yet
 # covered is run, and which listing the neighbours may take.
-_SUSPECT_PART, _COVERED_PART, _LISTING_PART = 0.25, 0.75, 0.25
+_SUSPECT_PART, _COVERED_PART, _LISTING_PART = 0.35, 0.75, 0.25
 # Runs that take longer than this go side by side, up to so many.
 _SLOW_SECONDS, _MOST_LANES = 2.0, 4
 

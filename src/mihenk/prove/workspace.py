@@ -1,7 +1,8 @@
 """A throwaway copy of the project, in which its tests run.
 
-Nothing a test or its runner writes there reaches the project, so there is nothing to put back
-after `kill -9`, and an edit made meanwhile is neither lost nor mixed into the proof.
+What a test or its runner writes there does not reach the project, so there is nothing to put back
+after `kill -9`, and an edit made meanwhile is neither lost nor mixed into the proof. Only installed
+packages, git's objects and large ignored folders are linked instead.
 """
 
 import contextlib
@@ -21,6 +22,7 @@ from mihenk.git.listing import files_under
 MAX_FILES = 200_000
 # What git ignores is copied up to this size, and beyond it linked.
 _IGNORED_BYTES, _IGNORED_FILES = 64 * 2**20, 2000
+_GIT_STORES = ("objects", "lfs", "modules")
 _NODE_CACHES = (".cache", ".vite", ".vitest")
 # A test may have left a folder read-only, or may still be writing. Links are never followed.
 _REMOVE_AT_END = 'read _; rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }'
@@ -117,6 +119,8 @@ def _lay_out(
             continue
         if entry.name == "node_modules" and entry.is_dir():
             yield from _link_packages(path, name)
+        elif entry.name == ".git" and entry.is_dir():
+            yield from _lay_out_git(path, name)
         elif entry.is_symlink():
             yield name, os.readlink(path)
         elif not (entry.is_file() or entry.is_dir()):
@@ -127,6 +131,17 @@ def _lay_out(
             yield name, None
             if entry.is_dir():
                 yield from _lay_out(project, f"{name}/", own, copies)
+
+
+def _lay_out_git(folder: Path, name: str) -> Iterator[tuple[str, str | None]]:
+    """The copy gets an index and references of its own, and shares what is only ever added to."""
+    yield name, None
+    for path in folder.iterdir():
+        if path.name in _GIT_STORES:
+            yield f"{name}/{path.name}", str(path)
+        elif path.name in ("refs", "reftable", "info") or path.is_file():
+            for each in (path, *sorted(path.rglob("*"))):
+                yield f"{name}/{each.relative_to(folder)}", None
 
 
 def _link_packages(folder: Path, name: str) -> Iterator[tuple[str, str | None]]:
@@ -142,7 +157,7 @@ def _link_packages(folder: Path, name: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _stays_put(path: Path) -> bool:
-    """Git's own folder, a Python environment, or what we may not read."""
+    """A file that points to git's folder, a Python environment, or what we may not read."""
     return (
         path.name == ".git"
         or not os.access(path, os.R_OK)

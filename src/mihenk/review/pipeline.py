@@ -26,7 +26,10 @@ from mihenk.secrets import holds_secrets
 def review(repo: Repository, comparison: Comparison, policy: Policy, options: Options) -> Review:
     began, settings = time.monotonic(), policy.settings
     with Blobs(repo) as blobs:
-        reading = read_change(blobs, comparison, policy, options.wanted)
+        is_trusted = options.new_suppressions == "counted"
+        reading = read_change(
+            blobs, comparison, policy, options.wanted, trusts_new_marks=is_trusted
+        )
         texts = {file.path: FileText(file.path, file.new_text) for file in reading.changes[0].files}
         rules = run_rules(reading, texts, settings)
     result = Review(

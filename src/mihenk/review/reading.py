@@ -1,5 +1,6 @@
 """From a comparison to the text and hunks of the files that it changes."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mihenk.changes import Change, FileChange, Skipped
@@ -9,6 +10,7 @@ from mihenk.git.entries import Entry, list_entries, paths_in_pathspecs
 from mihenk.git.line_diff import diff_lines
 from mihenk.git.revisions import WORKTREE, Comparison
 from mihenk.git.trees import tree_of
+from mihenk.languages import is_test_path
 from mihenk.patterns import PathTest
 from mihenk.review.policy import Policy, may_hold_policy
 from mihenk.review.selection import left_out_by_content
@@ -28,9 +30,18 @@ class Reading(NamedTuple):
 
 
 def read_change(
-    blobs: Blobs, comparison: Comparison, policy: Policy, wanted: PathTest = lambda _path: True
+    blobs: Blobs,
+    comparison: Comparison,
+    policy: Policy,
+    wanted: PathTest = lambda _path: True,
+    *,
+    trusts_new_marks: bool = True,
 ) -> Reading:
-    by_parent = [list_entries(blobs.repo, comparison, base) for base in comparison.bases]
+    """Unless it `trusts_new_marks`, a new test file cannot excuse itself as generated."""
+    by_parent = [
+        list(_without_moves_out_of_sight(list_entries(blobs.repo, comparison, base), policy))
+        for base in comparison.bases
+    ]
     chosen = {entry.path for entry in by_parent[0] if wanted(entry.path)}
     for entries in by_parent[1:]:
         chosen &= {entry.path for entry in entries}
@@ -38,7 +49,7 @@ def read_change(
         chosen &= paths_in_pathspecs(blobs.repo, comparison)
 
     after = tree_of(comparison.target, blobs)
-    readers = [_Reader(blobs, policy, chosen) for _ in by_parent]
+    readers = [_Reader(blobs, policy, chosen, trusts_new_marks) for _ in by_parent]
     changes = tuple(
         Change(reader.read(entries), tree_of(base, blobs), after)
         for reader, entries, base in zip(readers, by_parent, comparison.bases, strict=True)
@@ -54,6 +65,17 @@ def read_change(
     )
 
 
+def _without_moves_out_of_sight(entries: list[Entry], policy: Policy) -> Iterator[Entry]:
+    """A file that moves to a path which is not checked has been deleted, as far as rules go."""
+    for entry in entries:
+        is_moved = entry.path != entry.old_path
+        if is_moved and policy.left_out(entry.path) and not policy.left_out(entry.old_path):
+            yield entry._replace(path=entry.old_path, new_blob=None)
+            yield entry._replace(old_path=entry.path, old_blob=None)
+        else:
+            yield entry
+
+
 def _new_to(parent: Change, files: list[FileChange]) -> list[FileChange]:
     added = {file.path: set(file.added) for file in parent.files}
     return [
@@ -63,7 +85,10 @@ def _new_to(parent: Change, files: list[FileChange]) -> list[FileChange]:
 
 
 class _Reader:
-    def __init__(self, blobs: Blobs, policy: Policy, chosen: set[str]) -> None:
+    def __init__(
+        self, blobs: Blobs, policy: Policy, chosen: set[str], trusts_new_marks: bool
+    ) -> None:
+        self._trusts_new_marks = trusts_new_marks
         self._blobs, self._policy, self._chosen = blobs, policy, chosen
         self._bytes = 0
         self.skipped: list[Skipped] = []
@@ -107,7 +132,8 @@ class _Reader:
         sides = [side for side in (old, new) if side]
         if not sides:
             return None
-        if skip := left_out_by_content(entry.path, *sides):
+        is_doubted = not (old or self._trusts_new_marks) and is_test_path(entry.path)
+        if skip := left_out_by_content(entry.path, *sides, may_be_generated=not is_doubted):
             self.skipped.append(skip if new else skip._replace(unchecked=False))
             return None
         self._bytes += sum(side.size for side in sides)

@@ -38,7 +38,9 @@ def left_out_by_name(path: str) -> Skipped | None:
     return None
 
 
-def left_out_by_content(path: str, *sides: Content) -> Skipped | None:
+def left_out_by_content(
+    path: str, *sides: Content, may_be_generated: bool = True
+) -> Skipped | None:
     """Judged on each side that exists, old first."""
     latest = sides[-1]
     if latest.is_binary:
@@ -49,7 +51,7 @@ def left_out_by_content(path: str, *sides: Content) -> Skipped | None:
     if latest.size > MAX_DATA_BYTES and path.lower().endswith(_DATA_ENDINGS):
         return Skipped(path, "large data file")
     # Every side: a change cannot hide an edit by calling the file generated.
-    if all(_is_generated(path, side) for side in sides):
+    if may_be_generated and all(_is_generated(path, side) for side in sides):
         return Skipped(path, "generated")
     if not all(side.is_whole for side in sides):
         return Skipped(path, f"over the limit of {MAX_FILE_BYTES >> 20} MiB", unchecked=True)

@@ -16,7 +16,12 @@ from mihenk.prove.stresses.stress import Stress
 # A paused test still gets a fifth of the time, and is never held for long enough to pass a
 # sound time-out.
 _PAUSED_SLOWDOWN = 5
-LEVELS = (Conditions(pause=300), Conditions(busy=4), Conditions(pause=100), Conditions(busy=6))
+_LOOK_SECONDS = 0.005
+# Pauses expose more than competition does, and cost less, so they come first and more often.
+LEVELS = (
+    *(Conditions(pause=300), Conditions(pause=300), Conditions(busy=4)),
+    *(Conditions(pause=100), Conditions(pause=300), Conditions(busy=6)),
+)
 # Linux may share the processor by session, so each process needs its own to count.
 _BURN = """
 import os, sys
@@ -31,7 +36,7 @@ while True:
 
 def stress() -> Stress:
     rules = ("hard-sleep", "short-timeout", "time-dependency", "missing-await")
-    return Stress("load", rules, itertools.cycle(LEVELS), enough=2, side_by_side=False)
+    return Stress("load", rules, itertools.cycle(LEVELS), enough=3, side_by_side=False)
 
 
 def slowdown(conditions: Conditions) -> int:
@@ -55,16 +60,32 @@ def wait(job: process.Job, conditions: Conditions, deadline: float) -> int | Non
         running = random.uniform(0.2, 1.2) * longest / _PAUSED_SLOWDOWN
         if (code := job.wait(running)) is not None:
             return code
+        # Pauses tell most while a test waits on a timer, and only cost time while its runner loads.
+        family = _family(job)
+        patience = min(deadline, time.monotonic() + random.uniform(0, 2) * longest)
+        while any(map(_is_computing, family)) and time.monotonic() < patience:
+            if (code := job.wait(_LOOK_SECONDS)) is not None:
+                return code
         with _paused(job):
             time.sleep(random.uniform(0.3, 1) * longest)
     return job.wait(max(0, deadline - time.monotonic()))
 
 
+def _family(job: process.Job) -> list[psutil.Process]:
+    leader = psutil.Process(job.pid)
+    return [leader, *leader.children(recursive=True)]
+
+
+def _is_computing(member: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return member.status() == psutil.STATUS_RUNNING
+    return False
+
+
 @contextlib.contextmanager
 def _paused(job: process.Job) -> Iterator[None]:
     """Most of the job's processes, but not all: a browser or server must also fall behind."""
-    leader = psutil.Process(job.pid)
-    chosen = [each for each in (leader, *leader.children(recursive=True)) if random.random() < 0.8]
+    chosen = [each for each in _family(job) if random.random() < 0.8]
     try:
         for each in chosen:
             with contextlib.suppress(psutil.Error):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from mihenk.languages.assertions import assertion_around
 from mihenk.languages.names import has_word
-from mihenk.languages.tree import end, start
+from mihenk.languages.tree import end, parts, start
 from mihenk.languages.values import options, unit_of
 from mihenk.rules.flaky.arrangements import Arrangement, fake_timers
 
@@ -145,6 +145,8 @@ def _short_alarms(file: File) -> Iterator[tuple[Call, float]]:
         quantity = file.values.quantity(call.args[0]) if case and call.args else None
         if not case or not quantity or not quantity.in_seconds:
             continue
-        fails = re.match(r":\s*(\w+\.)+(Fatal|Error|Fail)", file.text[end(call.node) : end(case)])
+        steps = [step for part in parts(case) for step in (part, *parts(part))]
+        statements = (step.text() for step in steps if step.kind() == "expression_statement")
+        fails = any(re.match(r"(\w+\.)+(Fatal|Error|Fail)", text) for text in statements)
         if fails and 0 < quantity.amount <= _LONGEST_SECONDS:
             yield call, quantity.amount

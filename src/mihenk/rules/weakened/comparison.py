@@ -91,5 +91,8 @@ class Comparison:
             sum(len(file.added) for file, _ in self.runner_files) > _FEW_LINES
         )
         return [
-            hit._replace(is_doubtful=is_rearranged and hit.rule == "narrowed-tests") for hit in hits
+            hit._replace(is_doubtful=True)
+            if is_rearranged and hit.rule == "narrowed-tests"
+            else hit
+            for hit in hits
         ]

@@ -12,11 +12,12 @@ from mihenk.rules.weakened.collection import is_collected, is_file_collected
 from mihenk.rules.weakened.places import removed_lines
 from mihenk.rules.weakened.successors import Copies, NewTestCode, Remains
 from mihenk.rules.weakened.words import bare, tokens
-from mihenk.text import one_line, shorten
+from mihenk.text import one_line, shorten, split_lines
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from mihenk.changes import FileChange
     from mihenk.rules.rule import Hit
     from mihenk.rules.weakened.comparison import Comparison
     from mihenk.rules.weakened.units import Unit, Version
@@ -25,6 +26,8 @@ RULE = "deleted-test"
 
 # From this many missing tests on, what became of most of them speaks for the others.
 _SEVERAL = 3
+# All that a test needs in order to pass without checking anything.
+_EMPTY_WORD = r"(?i)test\w*|def|self|pass|it|expect|assert|tobe|asserttrue|true|1"
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
@@ -46,7 +49,7 @@ class _Search:
     def __init__(self, comparison: Comparison) -> None:
         self._removed_code = comparison.removed_code
         self._new_code = NewTestCode(comparison.pairing)
-        self._added_lines = sum(len(file.added) for file in comparison.all_test_files)
+        self._added_lines = sum(map(_telling_lines, comparison.all_test_files))
         self._copies = Copies(comparison.change.after)
 
     def lost_tests(self, missing: list[Unit], new: Version | None) -> Iterator[Hit]:
@@ -147,7 +150,18 @@ def _idle_functions(version: Version) -> dict[tuple[str, ...], Unit]:
 
 
 def _fresh_cases(version: Version) -> int:
-    return sum(not unit.twin for unit in version.cases)
+    return sum(not unit.twin and _says_something(unit.tokens) for unit in version.cases)
+
+
+def _telling_lines(file: FileChange) -> int:
+    """How many lines the change adds to it, if they are more than comments and empty tests."""
+    text = split_lines(file.new_text or "")
+    added = (tokens(file.path, text[number - 1]) for number in file.added)
+    return len(file.added) if any(map(_says_something, added)) else 0
+
+
+def _says_something(words: Sequence[str]) -> bool:
+    return any(not re.fullmatch(_EMPTY_WORD, word) for word in words)
 
 
 def _at(place: Unit, unit: Unit) -> Hit:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from mihenk.changes import Change, FileChange
     from mihenk.rules.weakened.runners import Format
+    from mihenk.rules.weakened.runners.commands import Command
     from mihenk.rules.weakened.runners.options import Effect, Option
 
     Judge = Callable[[list[str], list[str]], list[str]]
@@ -29,6 +30,8 @@ _DESCRIPTIONS: dict[Effect, str] = {
     "ceiling": "floor",
     "retries": "setting",
 }
+# When more commands than this change at once, one that picks tests is taking its share of them.
+_FEW_COMMANDS = 2
 # Two options with one of these effects are different things if their names differ. Any others
 # stand in for each other: one way to ignore a failure is as good as the next.
 _NAMED = ("floor", "ceiling", "insists", "picks-names")
@@ -45,10 +48,23 @@ def loosenings(
     for sides in read:
         before, after = _settings_to_compare(sides, moved, runs)
         yield from _compare(sides.file, "", before, after, judges)
-        for was, now in changed_commands(sides):
-            yield from _compare(sides.file, now.place, was.options, now.options, judges)
+        edited = list(changed_commands(sides))
+        for was, now in edited:
+            for hit in _compare(sides.file, now.place, was.options, now.options, judges):
+                yield hit._replace(is_doubtful=len(edited) > _FEW_COMMANDS and _picks(now))
         for was in runs.lost_from(sides):
-            yield _removed(sides.file, was.place, "command", was.text, was.line)
+            hit = _removed(sides.file, was.place, "command", was.text, was.line)
+            # Beside other new commands, it has often only been reworded or moved.
+            yield hit._replace(is_doubtful=_adds_commands(sides))
+
+
+def _picks(command: Command) -> bool:
+    return any(option.effect.startswith("picks") for option in command.options)
+
+
+def _adds_commands(sides: Sides) -> bool:
+    _, old, new = sides
+    return not {each.text for each in new.commands} <= {each.text for each in old.commands}
 
 
 def _judges(selection: Selection) -> dict[Effect, Judge]:
