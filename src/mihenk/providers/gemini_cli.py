@@ -108,6 +108,8 @@ class GeminiCli(AgentCli):
 
     def _furnish(self, home: Path) -> None:
         (home / ".gemini").mkdir()
+        # It reads each GEMINI.md up to the nearest .git, and TMPDIR may be inside a project.
+        (home / ".git").mkdir()
         login = _BY_KEY if self.key else self._login
         security = {"auth": {"selectedType": login} if login else {}}
         saved(home / ".gemini/settings.json", json.dumps({**_SETTINGS, "security": security}))
