@@ -55,7 +55,7 @@ def test_the_worst_scenario_wins_and_the_checker_cannot_lift_a_block(repo):
             Call("Read", file_path="noisy/facts.json"),
             {"items": [{"id": number, **passed} for number in "1234"]},
         )
-        items = repo.mihenk("audit", "--json", env=standin.env()).json["items"]
+        items = repo.mihenk("audit", "--json", env=standin.env("anthropic")).json["items"]
 
     assert [item["status"] for item in items] == ["fail", "pass", "blocked", "pass"]
     assert items[0]["reason"].startswith("noisy: ")

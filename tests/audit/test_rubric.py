@@ -230,9 +230,10 @@ def test_a_bad_rubric_is_refused_by_file_line_and_word(text, line, word):
     [
         ("- Bir\n- Şık".encode("cp1254"), "r.md:2: this is not UTF-8"),
         ("- One".encode("utf-16"), "r.md:1: this is not UTF-8"),
+        (b"\x1b[31m1. One\x1b[0m\n2. Two", "r.md:1: this holds a terminal's colour code"),
         (b"- a" * LARGEST_BYTES, "is over 256 KB"),
     ],
-    ids=["Windows Turkish", "UTF-16", "huge"],
+    ids=["Windows Turkish", "UTF-16", "coloured", "huge"],
 )
 def test_a_file_that_cannot_be_read_as_written_is_refused(tmp_path, content, said):
     (tmp_path / "r.md").write_bytes(content)

@@ -71,6 +71,9 @@ def read_rubric(path: Path, root: Path | None = None) -> Rubric:
     if damage := re.search("[\0\ufffd]", text):
         line = text.count("\n", 0, damage.start()) + 1
         raise MihenkError(f"{path}:{line}: this is not UTF-8 text", "Save the rubric as UTF-8.")
+    if "\x1b" in text:  # before an item's number, one would turn the item into prose
+        line = text.count("\n", 0, text.index("\x1b")) + 1
+        raise MihenkError(f"{path}:{line}: this holds a terminal's colour code", "Remove it.")
     folder = path.parent.resolve()
     return parse_rubric(text, str(path), folder, root or folder)
 
