@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +17,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# A suite that runs in the background ignores Ctrl-C, and so would every program that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Session fixtures that install tools run before `home`, so they still see the real environment.
 KEPT_VARIABLES = ("PATH", "TMPDIR", "PYTEST_", "PLAYWRIGHT_BROWSERS_PATH", "MIHENK_AUDIT_BROWSER")

@@ -172,7 +172,6 @@ def test_no_process_outlives_the_command(repo, standin, env, stop, code):
         cwd=repo.path,
         env={**os.environ, **env, "TMPDIR": str(repo.path.parent)},
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     with command:
         wait_until(lambda: standin.requests)

@@ -68,14 +68,14 @@ def test_the_polluter_is_found_in_another_file_whatever_xdist_would_do(project, 
     tidy = "".join(f"def test_tidy_{number}(): pass\n" for number in range(3))
     files = {
         "pytest.ini": "[pytest]\naddopts = -p xdist.plugin -n 2\n",
-        "test_a.py": "import os\ndef test_victim(): assert 'DIRT' not in os.environ\n",
-        "test_b.py": f"import os\n{tidy}def test_dirty(): os.environ['DIRT'] = '1'\n",
+        "tests/test_a.py": "import os\ndef test_victim(): assert 'DIRT' not in os.environ\n",
+        "tests/more/test_b.py": f"import os\n{tidy}def test_dirty(): os.environ['DIRT'] = '1'\n",
     }
     suite, before = project(files), contents(tmp_path)
-    result = only_result(suite.prove("test_a.py::test_victim"))
+    result = only_result(suite.prove("tests/test_a.py::test_victim"))
     assert (result["stress"]["kind"], result["stress"]["with"]) == (
         "order",
-        ["test_b.py::test_dirty"],
+        ["tests/more/test_b.py::test_dirty"],
     )
     assert "assert 'DIRT' not in" in result["output"]
     assert result["reproduced"]["failures"] == result["reproduced"]["runs"] > 0

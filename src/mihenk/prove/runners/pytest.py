@@ -24,6 +24,9 @@ _PROBE = (
     "import importlib.util, sys; importlib.util.find_spec('pytest').name; print(sys.executable)"
 )
 
+# A wider circle of neighbours would take the whole budget to run once.
+_MOST_FILES = 100
+
 
 class Event(NamedTuple):
     test: str  # empty for what happens to a whole file
@@ -44,14 +47,24 @@ class Pytest:
         return [_test(each) for each in self._collect((file,), deadline)]
 
     def neighbours(self, test: Test) -> list[Circle]:
-        folder = (self._space.project / test.file).parent
-        files = {*folder.glob("test*.py"), *folder.glob("*_test.py")}
-        names = {test.file, *(str(file.relative_to(self._space.project)) for file in files)}
+        """Its file, its folder, and the folder of tests that it is in, with all below that."""
+        project, folder = self._space.project, Path(test.file).parent
+
+        def files_in(place: Path, depth: str) -> tuple[str, ...]:
+            found = (
+                str(file.relative_to(project))
+                for name in ("test*.py", "*_test.py")
+                for file in (project / place).glob(depth + name)
+            )
+            return tuple(sorted({test.file, *found}))
 
         def selected(files: tuple[str, ...], deadline: float) -> list[Test]:
             return [_test(e) for e in self._collect(files, deadline) if e.event == "collected"]
 
-        return [partial(selected, (test.file,)), partial(selected, tuple(sorted(names)))]
+        suites = [each for each in (folder, *folder.parents) if each.name in ("test", "tests")]
+        wide = [files for each in suites[:1] if len(files := files_in(each, "**/")) <= _MOST_FILES]
+        circles = dict.fromkeys([(test.file,), files_in(folder, ""), *wide])
+        return [partial(selected, files) for files in circles]
 
     def launch(self, test: Test, conditions: Conditions, space: Workspace) -> Launch:
         before = list(conditions.neighbours)
