@@ -38,9 +38,8 @@ demo-loop: setup
 	$(BIN)/python examples/loop/demo.py
 
 bench: setup
-	$(BIN)/python bench/commit.py
-	$(BIN)/python bench/scan.py
-	$(BIN)/python bench/audit.py
+	status=0; for name in commit scan audit; do $(BIN)/python bench/$$name.py || status=1; done; \
+		exit $$status
 
 docs: $(INSTALLED)
 	$(BIN)/python scripts/write_reference.py
