@@ -1,26 +1,30 @@
 """How long a review with no model takes, as ratios within one run. Exits 1 on a missed target."""
 
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from itertools import cycle, islice
 from pathlib import Path
 
 MIHENK = [str(Path(sys.executable).with_name("mihenk")), "--no-model"]
 BARE_PYTHON = [sys.executable, "-c", "pass"]
 GITS_SHARE = ["git", "diff", "--cached", "--raw"]
 
+PYTHON_TESTS, TYPESCRIPT_TESTS = "tests/test_{file}.py", "web/{file}.test.ts"
 # Each block is ten lines. Every tenth test also has a sleep, which is a finding.
 BLOCKS = {
-    "tests/test_{file}.py": "def test_order_{n}(shop):\n    order = shop.order({n})\n"
+    PYTHON_TESTS: "def test_order_{n}(shop):\n    order = shop.order({n})\n"
     "    order.add('tea', 2)\n    order.submit()\n    {wait}\n    assert order.paid\n"
     "    assert order.total == {n}\n    assert order.lines == ['tea']\n\n\n",
     "shop/{file}.py": "def total_{n}(lines):\n    total = {n}\n    for line in lines:\n"
     "        if line.free:\n            continue\n        total += line.price\n"
     "    log(total)\n    return total\n\n\n",
-    "web/{file}.test.ts": "test('order {n}', async () => {{\n  const order = make({n});\n"
+    TYPESCRIPT_TESTS: "test('order {n}', async () => {{\n  const order = make({n});\n"
     "  order.add('tea', 2);\n  await order.submit();\n  {wait};\n  expect(order.paid).toBe(true);\n"
     "  expect(order.total).toBe({n});\n  expect(order.lines).toEqual(['tea']);\n}});\n\n",
     "web/{file}.ts": "export function total{n}(lines: Line[]) {{\n  let total = {n};\n"
@@ -36,28 +40,45 @@ def git(repo: Path, *args: str, stdin: str = "") -> str:
     return subprocess.check_output(command, input=stdin, text=True).strip()
 
 
-def write_files(repo: Path, files: int, numbers: range) -> None:
-    for index in range(files):
-        name, block = list(BLOCKS.items())[index % len(BLOCKS)]
+def write_files(repo: Path, names: list[str], numbers: range, *, reworded: bool = False) -> None:
+    for index, name in enumerate(names):
         path = repo / name.format(file=f"part{index}")
         waits = {n: SLEEPS[path.suffix] if n % 20 == 1 else "order.settle()" for n in numbers}
         heading = "import time\n" if path.suffix == ".py" else ""
+        text = heading + "".join(BLOCKS[name].format(n=n, wait=waits[n]) for n in numbers)
         path.parent.mkdir(exist_ok=True)
-        path.write_text(heading + "".join(block.format(n=n, wait=waits[n]) for n in numbers))
+        path.write_text(re.sub("tea|paid|submit|total", r"new_\g<0>", text) if reworded else text)
     git(repo, "add", "--ignore-removal", ".")
 
 
-def staged_change(repo: Path, files: int, lines: int, other_files: int = 0) -> Path:
-    """Files that double in size: a new block goes in after each old one."""
+def mixed(files: int) -> list[str]:
+    return list(islice(cycle(BLOCKS), files))
+
+
+def new_repository(repo: Path, other_files: int = 0) -> Path:
     repo.mkdir()
     git(repo, "init", "--quiet")
     blob = git(repo, "hash-object", "-w", "--stdin", stdin="other\n")
     others = "".join(f"100644 {blob}\tother/{n // 100}/{n}.py\n" for n in range(other_files))
     git(repo, "update-index", "--index-info", stdin=others)
-    blocks = 2 * lines // files // 10
-    write_files(repo, files, range(0, blocks, 2))
+    return repo
+
+
+def doubled(repo: Path, names: list[str], lines: int) -> Path:
+    """A new block goes in after each old one."""
+    blocks = 2 * lines // len(names) // 10
+    write_files(repo, names, range(0, blocks, 2))
     git(repo, "commit", "--quiet", "--message", "Before")
-    write_files(repo, files, range(blocks))
+    write_files(repo, names, range(blocks))
+    return repo
+
+
+def reworded(repo: Path, names: list[str], lines: int) -> Path:
+    """Five lines of each test, with all its assertions, give way to five others."""
+    blocks = range(lines // len(names) // 10)
+    write_files(repo, names, blocks)
+    git(repo, "commit", "--quiet", "--message", "Before")
+    write_files(repo, names, blocks, reworded=True)
     return repo
 
 
@@ -85,8 +106,8 @@ def report(what: str, figure: float, most: float, detail: str) -> bool:
 
 
 def ordinary_commit(scratch: Path) -> list[bool]:
-    small = staged_change(scratch / "small", 10, 1000)
-    large = staged_change(scratch / "large", 10, 1000, other_files=100_000)
+    small = doubled(new_repository(scratch / "small"), mixed(10), 1000)
+    large = doubled(new_repository(scratch / "large", other_files=100_000), mixed(10), 1000)
     bare, in_small, in_large, git_small, git_large = medians(
         30,
         (BARE_PYTHON, small),
@@ -109,11 +130,26 @@ def ordinary_commit(scratch: Path) -> list[bool]:
     ]
 
 
-def large_change(scratch: Path, shape: str, files: int, more_files: int) -> list[bool]:
-    lesser = staged_change(scratch / f"{shape} 10k", files, 10_000)
-    greater = staged_change(scratch / f"{shape} 100k", more_files, 100_000)
+# By name: what happens to the files, and which there are in a change of so many lines.
+SHAPES: dict[str, tuple[Callable[[Path, list[str], int], Path], Callable[[int], list[str]]]] = {
+    "added to many files": (doubled, lambda lines: mixed(lines // 100)),
+    "added to one Python test file": (doubled, lambda _lines: [PYTHON_TESTS]),
+    "edited in many test files": (
+        reworded,
+        lambda lines: [PYTHON_TESTS, TYPESCRIPT_TESTS] * (lines // 200),
+    ),
+    "edited in one TypeScript test file": (reworded, lambda _lines: [TYPESCRIPT_TESTS]),
+}
+
+
+def large_change(scratch: Path, shape: str) -> list[bool]:
+    stage, names = SHAPES[shape]
+    lesser, greater = (
+        stage(new_repository(scratch / f"{shape} {lines}"), names(lines), lines)
+        for lines in (10_000, 100_000)
+    )
     short, long = medians(3, (MIHENK, lesser), (MIHENK, greater))
-    what = f"100,000 lines in {shape}"
+    what = f"100,000 lines {shape}"
     return [
         report(f"{what}, times 10,000", long / short, 12, f"{long:.2f} s against {short:.2f} s"),
         report(f"{what}, megabytes", run(MIHENK, greater)[1], 500, "peak resident size"),
@@ -122,11 +158,8 @@ def large_change(scratch: Path, shape: str, files: int, more_files: int) -> list
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
-        met = [
-            *ordinary_commit(Path(scratch)),
-            *large_change(Path(scratch), "many files", 100, 1000),
-            *large_change(Path(scratch), "one file", 1, 1),
-        ]
+        met = ordinary_commit(Path(scratch))
+        met += [each for shape in SHAPES for each in large_change(Path(scratch), shape)]
     return 0 if all(met) else 1
 
 

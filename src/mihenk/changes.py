@@ -1,6 +1,7 @@
 """A change under review, as plain data. Paths are relative to the repository's root."""
 
 from bisect import bisect_left
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 
@@ -41,9 +42,12 @@ class FileChange(NamedTuple):
                 line = min(new.start + old_line - old.start, max(new.start, new.stop - 1))
             else:
                 line = old_line - old.stop + new.stop
-        if line > self.new_text.count("\n"):
-            line = self.new_text.count("\n") + (not self.new_text.endswith("\n"))
-        return line
+        return min(line, _last_line(self.new_text))
+
+
+@lru_cache(maxsize=4)  # it reads the whole text, and is asked for each removed line
+def _last_line(text: str) -> int:
+    return text.count("\n") + (not text.endswith("\n"))
 
 
 class Tree(Protocol):

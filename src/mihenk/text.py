@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 # C0 and C1 controls (less tab and line feed), direction overrides, and undecodable bytes.
 _ACTIVE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -16,6 +17,10 @@ def split_lines(text: str) -> list[str]:
     """Lines as git and editors count them; `str.splitlines` also breaks at form feeds."""
     lines = text.split("\n")
     return lines if lines[-1] else lines[:-1]
+
+
+# For the text of a file, which several steps ask about in turn. The list must not be changed.
+lines_of = lru_cache(maxsize=4)(split_lines)
 
 
 def inert(text: str) -> str:

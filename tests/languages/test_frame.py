@@ -143,8 +143,8 @@ def test_reads_tests_calls_and_assertions(path):
         " ".join([test.role, test.qualified_name, *(each.callee for each in test.decorators)])
         for test in source.tests
     ] == tests
-    assert callees <= {call.callee for call in source.calls}
-    assert [each.node.text() for each in source.assertions] == assertions
+    assert callees <= {call.callee for call in source.calls_in(source.root)}
+    assert [each.node.text() for each in source.assertions_in(source.root)] == assertions
 
 
 @pytest.mark.parametrize("path", SAMPLES)
@@ -152,7 +152,7 @@ def test_a_file_cut_off_anywhere_is_still_read(path):
     text = SAMPLES[path][0]
     for length in range(0, len(text), 3):
         source = parse(path, text[:length])
-        found = [*source.tests, *source.assertions, *source.assignments]
+        found = [*source.tests, *source.assertions_in(source.root), *source.assignments]
         assert all(each.node.text() in text for each in found)
 
 

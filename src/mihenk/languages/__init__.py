@@ -6,7 +6,7 @@ Importing this package costs nothing: a language's module, and the parser, load 
 from __future__ import annotations
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,9 @@ _NAMES = {
     "php": "php",
     "rb": "ruby",
 }
+# A tree takes some 55 times the memory of its text.
+_MOST_PARSED_TEXT = 256 * 2**10
+_parsed: dict[tuple[str, str], Source] = {}  # the one used longest ago comes first
 
 
 class UnreadableError(Exception):
@@ -47,15 +50,30 @@ def is_test_path(path: str) -> bool:
     return language is not None and re.search(language.test_paths, f"/{path}") is not None
 
 
-@lru_cache(maxsize=4)
 def parse(path: str, text: str) -> Source | None:
-    """The file's syntax, or None in a language that we do not read. May raise UnreadableError."""
-    language = language_of(path)
-    if language is None:
-        return None
-    from mihenk.languages.source import Source
+    """The file's syntax, or None in a language that we do not read. May raise UnreadableError.
 
-    return Source(path, text, language)
+    Ask again rather than keep the result: only the latest files stay parsed.
+    """
+    source = _parsed.pop((path, text), None)
+    if source is None:
+        language = language_of(path)
+        if language is None:
+            return None
+        from mihenk.languages.source import Source
+
+        _make_room(len(text))
+        source = Source(path, text, language)
+    _parsed[path, text] = source
+    return source
+
+
+def _make_room(needed: int) -> None:
+    """The latest file always stays, as it may be the other side of the one that comes."""
+    for age, (path, text) in enumerate(list(_parsed)[::-1]):
+        needed += len(text)
+        if age and needed > _MOST_PARSED_TEXT:
+            _parsed.pop((path, text), None)
 
 
 @cache

@@ -11,6 +11,14 @@ Meaning = Literal[
     "retry",
 ]
 
+# Every way to skip, focus or retry a test has one of these in its lower-case text.
+MARK_WORDS = (
+    *("skip", "only", "focus", "fixme", "todo", "pending", "disable", "ignore", "explicit", "omit"),
+    *("xfail", ".fail", "expectedfailure", "expectedtofail", "assum", "abort", "incomplete"),
+    *("inconclusive", "assert.pass", "enabled", "runif", ".if(", "__test__", "build ", '"!', '"f:'),
+    *("retr", "flak", "rerun", "repeatedif"),
+)
+
 
 class Conventions(NamedTuple):
     """Names are regular expressions."""

@@ -9,6 +9,8 @@ from mihenk.languages.tree import end, start
 from mihenk.languages.vocabulary import vocabulary_of
 
 if TYPE_CHECKING:
+    from collections.abc import Container, Iterable
+
     from ast_grep_py import SgNode
 
     from mihenk.languages.language import Language
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
 # The most nodes that a grammar puts between a name and the call or statement that it is part of.
 _REACH = 6
+# So few are quick to list again.
+_FEW_CHILDREN = 16
 _NAME_KINDS = ("identifier", "name", "constant", "variable")
 _WITHIN_A_STEP = ("navigation_suffix", "member_binding_expression", "generic_type")
 
@@ -37,12 +41,19 @@ class Finder:
         node = nodes[-1]
         while True:
             if (children := self._children.get(node)) is None:
-                children = self._children[node] = node.named_children()
+                children = node.named_children()
+                if len(children) > _FEW_CHILDREN:
+                    self._children[node] = children
             index = bisect_right(children, offset, key=start)
             if not index or (span := children[index - 1].range()).end.index <= offset:
                 return nodes[::-1]
             nodes.append(node := children[index - 1])
             way.append((span.start.index, span.end.index, node))
+
+    def nodes_around(self, offsets: Iterable[int], kinds: Container[str]) -> list[SgNode]:
+        """Those of these kinds that hold one of the characters, in order, outer before inner."""
+        holders = (node for offset in sorted(set(offsets)) for node in self.nodes_at(offset)[::-1])
+        return list(dict.fromkeys(node for node in holders if node.kind() in kinds))
 
     def is_code(self, offset: int) -> bool:
         """Whether this character is in no comment or string."""

@@ -46,6 +46,7 @@ class Go(Language):
 
     assertion_names = r"Expect|ExpectWithOffset|Ω|Eventually|Consistently|So|[aA]ssert\w*"
     failure_names = r"(Fatal|Error)f?|Fail(Now)?"
+    other_declaring_words = ("Run",)
     call_roles = roles(
         case="It FIt PIt XIt Specify FSpecify PSpecify XSpecify Entry FEntry PEntry XEntry",
         suite="Describe FDescribe PDescribe XDescribe Context FContext PContext XContext "

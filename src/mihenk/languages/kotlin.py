@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mihenk.languages.java import Java
 from mihenk.languages.language import Language, Step, dotted_import, fields, roles
 from mihenk.languages.model import INDEX, Assignment
-from mihenk.languages.tree import child, parts, text_of
+from mihenk.languages.tree import child, find, parts, start, text_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -47,10 +47,13 @@ class Kotlin(Language):
         hook="beforeTest afterTest beforeEach afterEach beforeSpec afterSpec beforeAny afterAny",
     )
 
-    def call_nodes(self, source: Source) -> list[SgNode]:
-        nodes = super().call_nodes(source)
+    def call_nodes(self, source: Source, nodes: list[SgNode]) -> list[SgNode]:
         heads = {head for node in nodes if (head := _head(node))}
         return [node for node in nodes if node not in heads]
+
+    def declaring_places(self, source: Source) -> list[int]:
+        """A test may have a title and no word, but each has a block."""
+        return [start(node) for node in find(source.root, ["lambda_literal"])]
 
     def step(self, node: SgNode) -> Step | None:
         kind, children = node.kind(), parts(node)

@@ -67,12 +67,27 @@ class Language:
     # By the name of a decorator, annotation or attribute; and of a call that takes a callback.
     decorator_roles: Mapping[str, Role] = {}
     call_roles: Mapping[str, Role] = {}
+    # A call that declares a test and has no word of `call_roles` has one of these.
+    other_declaring_words: Sequence[str] = ()
 
     def grammar(self, path: str) -> str:
         return self.name
 
-    def call_nodes(self, source: Source) -> list[SgNode]:
-        return source.nodes(*self.calls)
+    @property
+    def kinds_for_calls(self) -> Sequence[str]:
+        """The kinds of node that `call_nodes` must see."""
+        return tuple(self.calls)
+
+    def call_nodes(self, source: Source, nodes: list[SgNode]) -> list[SgNode]:
+        """Those of the nodes that are calls."""
+        return nodes
+
+    def declaring_places(self, source: Source) -> list[int]:
+        """A place in the text inside each call that `call_role` may give a role."""
+        vocabulary = source.finder.vocabulary
+        words = vocabulary.words.intersection((*self.call_roles, *self.other_declaring_words))
+        written = [offset for word in words for offset in vocabulary.offsets(word)]
+        return written + source.places_of_imported(self.call_roles.__contains__)
 
     def step(self, node: SgNode) -> Step | None:
         """None for a node that is no name, member, index or call."""

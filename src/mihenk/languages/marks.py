@@ -7,12 +7,12 @@ from bisect import bisect_right
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.languages.conditions import constant, number
-from mihenk.languages.conventions import CONVENTIONS, Meaning
+from mihenk.languages.conventions import CONVENTIONS, MARK_WORDS, Meaning
 from mihenk.languages.flow import always_false_around, branches_around, exits_of
-from mihenk.languages.tree import lines, parts, start, text_of
+from mihenk.languages.tree import end, lines, parts, start, text_of
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from ast_grep_py import SgNode
 
@@ -34,13 +34,22 @@ _HOLDERS = (
 )
 
 
+class Owner(NamedTuple):
+    """The test, suite or hook that a mark is on. It holds no syntax, so a mark may be kept."""
+
+    qualified_name: str
+    is_case: bool
+    # The place in the text of the test or suite that the mark covers; None for the whole file.
+    reach: tuple[int, int] | None
+
+
 class Mark(NamedTuple):
     kind: Kind
     # For a skip: `skip`, `xfail`, `return`, `hidden`, or `ci` where CI is the only condition.
     how: str
     first: int
     last: int
-    owner: Test | None  # None for the whole file
+    owner: Owner | None  # None for the whole file
     # The number of retries. For a skip, `WHOLE`, or 1 for one case of a parametrised test.
     amount: float = WHOLE
 
@@ -50,10 +59,36 @@ class Mark(NamedTuple):
         return self.amount == WHOLE and self.how != "ci"
 
 
-def marks_of(source: Source) -> list[Mark]:
-    """A skip with a real condition is not listed."""
+def marks_by_test(source: Source) -> Callable[[Test | None], tuple[Mark, ...]]:
+    """For a test, the marks of the file, its own, and those of the suites around it.
+
+    A skip with a real condition is not listed.
+    """
     found = [*_declared(source), *_called(source), *_unreachable(source), *_hidden(source)]
-    return list({(mark.kind, mark.first): mark for mark in reversed(found)}.values())[::-1]
+    by_reach: dict[tuple[int, int] | None, list[Mark]] = {}
+    for mark in reversed({(mark.kind, mark.first): mark for mark in reversed(found)}.values()):
+        by_reach.setdefault(mark.owner.reach if mark.owner else None, []).append(mark)
+
+    def marks_on(test: Test | None) -> tuple[Mark, ...]:
+        marks = [*by_reach.get(None, ())]
+        while test and by_reach:
+            marks += by_reach.get(_place(test), ())
+            test = test.parent
+        return tuple(marks)
+
+    return marks_on
+
+
+def _owner(test: Test | None) -> Owner | None:
+    if test is None:
+        return None
+    # What a hook says holds for the tests beside it.
+    covered = test.parent if test.role == "hook" else test
+    return Owner(test.qualified_name, test.role == "case", _place(covered) if covered else None)
+
+
+def _place(test: Test) -> tuple[int, int]:
+    return start(test.node), end(test.node)
 
 
 def _declared(source: Source) -> Iterator[Mark]:
@@ -64,15 +99,19 @@ def _declared(source: Source) -> Iterator[Mark]:
             # `it.todo("…")` with no body is a plan, not a test.
             meaning = _meaning(table, step.name)
             if meaning and (test.body or step.name != "todo"):
-                arguments = () if step is test.call else _arguments(step)
+                arguments = () if _declares(step, test) else _arguments(step)
                 yield from _mark(source, meaning, _name_lines(step), test, arguments)
             if not step.name or not re.fullmatch("each|for|parametrize|InlineData|with", step.name):
                 yield from _options(source, step, test)
             elif "Skip" in step.keywords:
-                yield Mark("skip", "skip", *lines(step.node), test, 1)
+                yield Mark("skip", "skip", *lines(step.node), _owner(test), 1)
         prefix = "f:" if test.name.startswith("f:") else test.name[:1]
         if test.call and prefix in ("!", "f:") and (meaning := _meaning(table, prefix)):
             yield from _mark(source, meaning, lines(test.node)[:1] * 2, test, ())
+
+
+def _declares(call: Call, test: Test | None) -> bool:
+    return bool(test and test.call and call.node == test.call.node)
 
 
 def _options(source: Source, call: Call, test: Test | None) -> Iterator[Mark]:
@@ -81,7 +120,7 @@ def _options(source: Source, call: Call, test: Test | None) -> Iterator[Mark]:
     options: list[tuple[str, SgNode, SgNode | None]] = [
         (name, value, value) for name, value in call.keywords.items()
     ]
-    for argument in call.args[1:] if test and call is test.call else call.args:
+    for argument in call.args[1:] if _declares(call, test) else call.args:
         if argument.kind() == "object":
             pairs = [(text_of(p.field("key")), p, p.field("value")) for p in parts(argument)]
             options += pairs
@@ -103,11 +142,15 @@ def _options(source: Source, call: Call, test: Test | None) -> Iterator[Mark]:
 def _called(source: Source) -> Iterator[Mark]:
     table = CONVENTIONS[source.language.name].called
     anything = re.compile("|".join(table.values()))
-    declaring = {test.call for test in source.tests}
-    calls = [call for call in source.calls if call not in declaring]
+    declaring = {test.call.node for test in source.tests if test.call}
+    places = source.finder.vocabulary.offsets_of_parts(MARK_WORDS)
+    places += source.places_of_imported(lambda name: any(w in name.lower() for w in MARK_WORDS))
+    nodes = source.finder.nodes_around(places, source.language.kinds_for_calls)
+    calls = [call for call in source.calls_among(nodes) if call.node not in declaring]
     # pytest's marks need no brackets.
     if source.language.name == "python" and "mark." in source.text:
-        calls += [source.read(n) for n in source.nodes("attribute") if "mark." in n.text()[:20]]
+        members = source.finder.nodes_around(places, ["attribute"])
+        calls += [source.read(node) for node in members if "mark." in node.text()[:20]]
     called = {call.node.child(0) for call in calls if call.called and "mark." in call.callee}
     for call in calls:
         if call.callee.endswith("describe.configure"):
@@ -156,10 +199,10 @@ def _mark(
     source: Source,
     meaning: Meaning,
     span: tuple[int, ...],
-    owner: Test | None,
+    test: Test | None,
     arguments: Sequence[SgNode],
 ) -> Iterator[Mark]:
-    first, last = span
+    (first, last), owner = span, _owner(test)
     if meaning == "retry":
         counts = [found for each in arguments if (found := number(each)) is not None]
         if counts[:1] != [0] and text_of(next(iter(arguments), None)) != "false":
@@ -200,11 +243,11 @@ def _unreachable(source: Source) -> Iterator[Mark]:
             if skips:
                 continue  # `_called` finds it
             if condition is None or constant(source, condition):
-                yield Mark("skip", "return", *lines(statement), test)
+                yield Mark("skip", "return", *lines(statement), _owner(test))
             elif _is_only_ci(condition):
-                yield Mark("skip", "ci", *lines(statement), test)
+                yield Mark("skip", "ci", *lines(statement), _owner(test))
         if has_dead_branch and (dead := always_false_around(source, test.node, None)):
-            yield Mark("skip", "hidden", *lines(dead), test)
+            yield Mark("skip", "hidden", *lines(dead), _owner(test))
 
 
 def _hidden(source: Source) -> Iterator[Mark]:
@@ -217,7 +260,7 @@ def _hidden(source: Source) -> Iterator[Mark]:
     for at, line in enumerate(source.text.split("\n"), 1):
         if found(line.lstrip()):
             index = bisect_right(starts, at) if line[0].isspace() else 0
-            yield Mark("skip", "hidden", at, at, suites[index - 1] if index else None)
+            yield Mark("skip", "hidden", at, at, _owner(suites[index - 1] if index else None))
 
 
 def _is_only_ci(condition: SgNode) -> bool:

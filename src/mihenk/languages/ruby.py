@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mihenk.languages.language import Language, fields, folders_above, roles
-from mihenk.languages.tree import child, end, parts, start, text_of
+from mihenk.languages.tree import child, parts, text_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -48,19 +48,22 @@ class Ruby(Language):
         hook="before after around setup teardown background let let! subject subject!",
     )
 
-    def call_nodes(self, source: Source) -> list[SgNode]:
+    @property
+    def kinds_for_calls(self) -> Sequence[str]:
+        return ("call", "identifier", "method", "singleton_method")
+
+    def call_nodes(self, source: Source, nodes: list[SgNode]) -> list[SgNode]:
         """A bare word such as `skip` or `rand` is a call too, unless it names a variable."""
-        calls = source.nodes("call")
-        definitions = source.nodes(*self.functions)
-        names = {node.field("method") for node in calls} | {n.field("name") for n in definitions}
-        variables = {each.target.text() for each in source.assignments}
-        variables.update(name for node in definitions for name in self.parameters(node))
-        words = [
+        names = {node.field("method") or node.field("name") for node in nodes}
+        return [
             node
-            for node in source.nodes("identifier")
-            if node not in names and node.text() not in variables
+            for node in nodes
+            if node.kind() == "call"
+            or (
+                (node.kind() == "identifier" and node not in names)
+                and node.text() not in source.variables
+            )
         ]
-        return sorted([*calls, *words], key=lambda node: (start(node), -end(node)))
 
     def block(self, call: SgNode) -> SgNode | None:
         return call.field("block")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,12 +12,15 @@ from mihenk.languages.model import Assertion, Assignment, Call, Comment, Import,
 from mihenk.languages.tree import contains, end, find, lines, parse_tree, parts, start
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from ast_grep_py import SgNode
 
     from mihenk.languages.language import Language, Step
     from mihenk.languages.model import Role
+
+# Past this many, calls are read again when needed, so that a pass over a huge file holds few.
+_MOST_CALLS_KEPT = 5_000
 
 
 class Source:
@@ -28,6 +31,7 @@ class Source:
         self.root = parse_tree(text, language.grammar(path))
         self.finder = Finder(self.root, text, language)
         self._read: dict[SgNode, Call] = {}
+        self._calls_in: dict[SgNode, list[Call]] = {}
         self._scopes: dict[SgNode, Scope] = {}
         self._roles: dict[Scope, Role | None] = {}
         self._scope_kinds = {*language.functions, *language.classes}
@@ -52,15 +56,6 @@ class Source:
         """Those of the innermost named function or test, or else of the outermost callback."""
         return self._function_lines.get(line)
 
-    def nodes(self, *kinds: str) -> list[SgNode]:
-        """The nodes of these kinds, in order. The language's usual kinds share one search."""
-        if not all(kind in self._index for kind in kinds):
-            return find(self.root, kinds)
-        found = [nodes for kind in kinds if (nodes := self._index[kind])]
-        if len(found) == 1:
-            return found[0]
-        return sorted((node for nodes in found for node in nodes), key=_outer_first)
-
     @cached_property
     def imports(self) -> list[Import]:
         statements = self.finder.import_statements()
@@ -73,21 +68,30 @@ class Source:
 
     @cached_property
     def assignments(self) -> list[Assignment]:
-        nodes = self.nodes(*self.language.assignments)
+        nodes = find(self.root, self.language.assignments)
         return [each for node in nodes for each in self.language.assigned(node)]
 
     @cached_property
-    def calls(self) -> list[Call]:
-        """Every call, in the order of the text; in a chain, the last step comes first."""
-        return [self.read(node) for node in self.language.call_nodes(self)]
+    def variables(self) -> set[str]:
+        """Every name that is assigned to, or is a parameter, anywhere in the file."""
+        parameters = (self.language.parameters(scope.node) for scope in self.functions)
+        return {each.target.text() for each in self.assignments}.union(*parameters)
 
-    def calls_in(self, node: SgNode | None) -> list[Call]:
-        if node is None:
-            return []
-        first, last = start(node), end(node)
-        starts = self._call_starts
-        within = self.calls[bisect_left(starts, first) : bisect_left(starts, last)]
-        return [call for call in within if end(call.node) <= last]
+    def calls_in(self, node: SgNode) -> list[Call]:
+        """In the order of the text; in a chain, the last step comes first."""
+        if node not in self._calls_in:
+            if len(self._read) + len(self._calls_in) > _MOST_CALLS_KEPT:
+                self._read, self._calls_in = {}, {}
+            self._calls_in[node] = self.calls_among(find(node, self.language.kinds_for_calls))
+        return self._calls_in[node]
+
+    def calls_among(self, nodes: list[SgNode]) -> list[Call]:
+        return [self.read(node) for node in self.language.call_nodes(self, nodes)]
+
+    def places_of_imported(self, is_wanted: Callable[[str], bool]) -> list[int]:
+        """Where the file uses an import, under any local name, whose own name is wanted."""
+        names = (local for local, origin in self.imported.items() if is_wanted(_own_name(origin)))
+        return [offset for name in names for offset in self.finder.vocabulary.offsets(name)]
 
     def read(self, node: SgNode) -> Call:
         """Any expression as the last step of a chain."""
@@ -133,7 +137,7 @@ class Source:
     def scopes(self) -> list[Scope]:
         """Every function and class, outer before inner."""
         scopes: list[Scope] = []
-        for node in self.nodes(*self._scope_kinds):
+        for node in find(self.root, self._scope_kinds):
             parent = scopes[-1] if scopes else None
             while parent and end(parent.node) <= start(node):
                 parent = parent.parent
@@ -184,16 +188,9 @@ class Source:
             test = test.parent
         return test
 
-    @cached_property
-    def assertions(self) -> list[Assertion]:
+    def assertions_in(self, node: SgNode) -> list[Assertion]:
         """One for each `assert` statement and each chain that asserts, in order."""
-        return suites.find_assertions(self)
-
-    def assertions_in(self, node: SgNode | None) -> list[Assertion]:
-        if node is None:
-            return []
-        starts = self._assertion_starts
-        return self.assertions[bisect_left(starts, start(node)) : bisect_left(starts, end(node))]
+        return suites.find_assertions(self, node)
 
     def _scope(self, node: SgNode, parent: Scope | None) -> Scope:
         if node not in self._scopes:
@@ -209,7 +206,7 @@ class Source:
             callee = f"{inner.callee}.{step.name}" if step.name else inner.callee
             call = Call(node, step.name or "", callee, inner)
         elif origin := self.imported.get(step.name or ""):
-            call = Call(node, origin.name or _last_name(origin), origin.qualified, None)
+            call = Call(node, _own_name(origin), origin.qualified, None)
         else:
             call = Call(node, (step.name or "").rpartition(".")[2], step.name or "", None)
         if step.arguments is not None:
@@ -220,35 +217,12 @@ class Source:
         return call
 
     @cached_property
-    def _index(self) -> dict[str, list[SgNode]]:
-        own = self.language
-        kinds = (
-            *own.calls,
-            *own.assignments,
-            *own.functions,
-            *own.classes,
-            *own.assert_statements,
-        )
-        index: dict[str, list[SgNode]] = {kind: [] for kind in kinds}
-        for node in find(self.root, index):
-            index[node.kind()].append(node)
-        return index
-
-    @cached_property
-    def _call_starts(self) -> list[int]:
-        return [start(call.node) for call in self.calls]
-
-    @cached_property
     def _test_starts(self) -> list[int]:
         return [start(test.node) for test in self.tests]
 
     @cached_property
-    def _assertion_starts(self) -> list[int]:
-        return [start(assertion.node) for assertion in self.assertions]
-
-    @cached_property
     def _statement_lines(self) -> dict[int, tuple[int, int]]:
-        blocks = self.nodes(*self.language.blocks)
+        blocks = find(self.root, self.language.blocks)
         return _by_line(statement for block in blocks for statement in parts(block))
 
     @cached_property
@@ -261,15 +235,11 @@ class Source:
         )
 
 
-def _outer_first(node: SgNode) -> tuple[int, int]:
-    span = node.range()
-    return span.start.index, -span.end.index
-
-
-def _last_name(module: Import) -> str:
-    """What a module imported whole is called: `numpy` for `np`, but a file keeps its local name."""
-    last = module.module.rpartition("/")[2].rpartition(".")[2]
-    return last if last.isidentifier() and not module.module.startswith(".") else module.local
+def _own_name(origin: Import) -> str:
+    """What an import is called at home: `numpy` for `np`, but a file keeps its local name."""
+    last = origin.module.rpartition("/")[2].rpartition(".")[2]
+    is_package = last.isidentifier() and not origin.module.startswith(".")
+    return origin.name or (last if is_package else origin.local)
 
 
 def _by_line(nodes: Iterable[SgNode]) -> dict[int, tuple[int, int]]:

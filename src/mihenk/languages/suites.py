@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mihenk.languages.model import Assertion, Test
-from mihenk.languages.tree import contains, end, parts, start
+from mihenk.languages.tree import contains, end, find, parts, start
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -28,13 +28,11 @@ def find_tests(source: Source) -> list[Test]:
     return tests
 
 
-def find_assertions(source: Source) -> list[Assertion]:
+def find_assertions(source: Source, within: SgNode) -> list[Assertion]:
     language = source.language
-    found = {
-        node: Assertion(node, None, next(iter(parts(node)), None))
-        for node in source.nodes(*language.assert_statements)
-    }
-    for call in source.calls:
+    statements = find(within, language.assert_statements) if language.assert_statements else []
+    found = {node: Assertion(node, None, next(iter(parts(node)), None)) for node in statements}
+    for call in source.calls_in(within):
         if language.is_assertion(call):
             whole = source.outermost(call)
             guard = _guard(source, whole.node) if language.is_failure(call) else None
@@ -71,7 +69,8 @@ def _called(source: Source) -> Iterator[Test]:
     language = source.language
     if not language.call_roles:
         return
-    for call in source.calls:
+    nodes = source.finder.nodes_around(language.declaring_places(source), language.kinds_for_calls)
+    for call in source.calls_among(nodes):
         if role := language.call_role(call, source):
             callbacks = [each for each in call.inputs if each.kind() in language.functions]
             scope = source.scope_at(callbacks[-1]) if callbacks else None

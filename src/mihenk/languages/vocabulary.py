@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 
@@ -32,18 +33,16 @@ class Vocabulary:
         """Where the word starts, in code, comments and strings alike."""
         if word not in self._offsets and not self._is_indexed:
             if len(self._offsets) < _MOST_SEARCHES:
-                self._offsets[word] = self._search(word)
+                self._offsets[word] = _occurrences(f" {word} ", self._spaced) if word else []
             else:
                 self._index()
         return self._offsets.get(word, [])
 
-    def _search(self, word: str) -> list[int]:
-        found, needle = [], f" {word} "
-        offset = self._spaced.find(needle) if word else -1
-        while offset >= 0:
-            found.append(offset)
-            offset = self._spaced.find(needle, offset + 1)
-        return found
+    def offsets_of_parts(self, parts: Iterable[str]) -> list[int]:
+        """Where any of these lower-case pieces of text starts, in any letter case."""
+        # Lowering a letter outside ASCII may change the text's length.
+        lowered = self._text.encode("ascii", "replace").lower().decode()
+        return [offset for part in parts for offset in _occurrences(part, lowered)]
 
     def _index(self) -> None:
         self._offsets, self._is_indexed = {}, True
@@ -58,6 +57,14 @@ class Vocabulary:
     @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self.words)
+
+
+def _occurrences(needle: str, text: str) -> list[int]:
+    found, offset = [], text.find(needle)
+    while offset >= 0:
+        found.append(offset)
+        offset = text.find(needle, offset + 1)
+    return found
 
 
 @lru_cache(maxsize=4)

@@ -11,7 +11,7 @@ from mihenk.findings import Finding, fingerprint
 from mihenk.languages import language_name
 from mihenk.rules.catalog import severity_of, text_of
 from mihenk.rules.rule import Hit
-from mihenk.text import shorten, split_lines
+from mihenk.text import lines_of, shorten
 
 _SNIPPET_LINES = 12
 _SNIPPET_COLUMNS = 400
@@ -23,14 +23,20 @@ class FileText:
     def __init__(self, path: str, text: str | None) -> None:
         self.path, self.text = path, text or ""
 
-    @cached_property
+    @property
     def lines(self) -> list[str]:
-        return split_lines(self.text)
+        return lines_of(self.text)
+
+    @property
+    def masked(self) -> list[str]:
+        return self._lines_without_secrets or self.lines
 
     @cached_property
-    def masked(self) -> list[str]:
+    def _lines_without_secrets(self) -> list[str] | None:
+        """None where there is nothing to mask."""
         # Masked as a whole, since a few lines from the middle of a key do not look like one.
-        return secrets.mask(self.text).split("\n")[: len(self.lines)]
+        masked = secrets.mask(self.text)
+        return None if masked == self.text else masked.split("\n")[: len(self.lines)]
 
     def code(self, first: int, last: int) -> str:
         return "\n".join(self.lines[first - 1 : last])

@@ -7,29 +7,31 @@ from typing import TYPE_CHECKING
 
 from mihenk.languages.conventions import CONVENTIONS
 from mihenk.languages.tree import parts, start
+from mihenk.rules.weakened.words import uses
 
 if TYPE_CHECKING:
     from mihenk.languages.model import Test
-    from mihenk.rules.weakened.units import Unit, Version
+    from mihenk.languages.source import Source
+    from mihenk.rules.weakened.units import Version
 
 
 def is_file_collected(version: Version) -> bool:
-    source = version.source
     if version.file.path == version.file.old_path:
         return True
-    return re.search(CONVENTIONS[source.language.name].collected, f"/{source.path}") is not None
+    return re.search(CONVENTIONS[version.language_name].collected, f"/{version.path}") is not None
 
 
-def is_collected(unit: Unit) -> bool:
-    test, language = unit.test, unit.version.source.language.name
-    if test is None or test.scope is None or test.call:
+def is_collected(source: Source, test: Test) -> bool:
+    language = source.language.name
+    if test.scope is None or test.call:
         return True
     if language in ("java", "kotlin", "csharp"):
         return "private" not in _heading(test)
     if language == "python" and (suite := test.parent) and suite.scope:
         # pytest goes by a class's name, and unittest by its base. A mixin has users.
         has_base = bool(parts(suite.scope.node.field("superclasses")))
-        return suite.name.startswith("Test") or has_base or unit.version.uses[suite.name] > 1
+        is_named = suite.name.startswith("Test")
+        return is_named or has_base or uses(source.path, source.text)[suite.name] > 1
     return True
 
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from mihenk.languages.tables import rows_of
 from mihenk.languages.tree import lines
-from mihenk.rules.weakened.collection import is_collected, is_file_collected
+from mihenk.rules.weakened.collection import is_file_collected
 from mihenk.rules.weakened.places import removed_lines
 from mihenk.rules.weakened.successors import Copies, NewTestCode, Remains
-from mihenk.rules.weakened.words import bare, tokens
-from mihenk.text import one_line, shorten, split_lines
+from mihenk.rules.weakened.words import bare, tokens, uses
+from mihenk.text import lines_of, one_line, shorten
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -74,12 +74,10 @@ class _Search:
             yield hit._replace(is_doubtful=True) if self._may_live_on(together) else hit
 
     def lost_rows(self, was: Unit, now: Unit) -> Iterator[Hit]:
-        if not was.test or not now.test:
+        if not (0 < now.row_count < was.row_count and was.test and now.test):
             return
         old, new = rows_of(was.version.source, was.test), rows_of(now.version.source, now.test)
-        if not new or len(new) >= len(old):
-            return
-        path = was.version.source.path
+        path = was.version.path
         kept = {tokens(path, row.text()) for row in new}
         if not kept <= {tokens(path, row.text()) for row in old}:
             return  # the table was rewritten
@@ -98,9 +96,7 @@ class _Search:
         return 2 * self._added_lines >= sum(unit.lines[1] - unit.lines[0] + 1 for unit in lost)
 
     def _went_with_code(self, unit: Unit, new: Version | None) -> bool:
-        suite = unit.test.parent if unit.test else None
-        names = [unit.name, *unit.name.split(), *([suite.name] if suite else [])]
-        used = [*unit.words, *names]
+        used = [*unit.words, unit.name, *unit.name.split(), *filter(None, [unit.suite_name])]
         return self._is_about_removed_code(used, new) or self._removed_code.lost_a_branch_under(
             unit
         )
@@ -127,9 +123,9 @@ def _not_in(new: Version | None, units: list[Unit]) -> list[Unit]:
 
 def _is_missing(unit: Unit) -> bool:
     """Whether it has no twin, and checked something while it was there."""
-    if unit.twin or not unit.body or not unit.tokens or unit.name.startswith("Benchmark"):
+    if unit.twin or not unit.has_body or not unit.tokens or unit.name.startswith("Benchmark"):
         return False
-    if unit.name.startswith("Example") and not re.search(r"(?i)// .*output:", unit.node.text()):
+    if unit.name.startswith("Example") and not re.search(r"(?i)// .*output:", unit.text):
         return False  # Go only compiles it
     goes_with_parent = unit.parent and unit.parent.is_case and not unit.parent.twin
     return not goes_with_parent and not any(mark.is_whole for mark in unit.marks("skip"))
@@ -137,16 +133,18 @@ def _is_missing(unit: Unit) -> bool:
 
 def _out_of_sight(old: Version) -> Iterator[Hit]:
     """Tests that still look like tests, but that their runner now passes over."""
-    hidden = [u for u in old.cases if u.twin and not is_collected(u.twin) and is_collected(u)]
-    for _, group in groupby(hidden, lambda unit: unit.test and unit.test.parent):
+    hidden = [u for u in old.cases if u.twin and u.is_collected and not u.twin.is_collected]
+    for _, group in groupby(hidden, lambda unit: unit.suite_name):
         first = next(group)
         yield _at(first.twin or first, first)
 
 
 def _idle_functions(version: Version) -> dict[tuple[str, ...], Unit]:
     """By body. A test without its annotation or its prefix is a function that nothing calls."""
-    new_helpers = (unit for unit in version.units if not unit.test and not unit.twin)
-    return {unit.tokens: unit for unit in new_helpers if version.uses[unit.name] < 2}
+    new_helpers = (unit for unit in version.units if unit.is_helper and not unit.twin)
+    return {
+        unit.tokens: unit for unit in new_helpers if uses(version.path, version.text)[unit.name] < 2
+    }
 
 
 def _fresh_cases(version: Version) -> int:
@@ -155,7 +153,7 @@ def _fresh_cases(version: Version) -> int:
 
 def _telling_lines(file: FileChange) -> int:
     """How many lines the change adds to it, if they are more than comments and empty tests."""
-    text = split_lines(file.new_text or "")
+    text = lines_of(file.new_text or "")
     added = (tokens(file.path, text[number - 1]) for number in file.added)
     return len(file.added) if any(map(_says_something, added)) else 0
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
+from mihenk.languages.marks import Kind, Mark
 from mihenk.rules.rule import Hit
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from mihenk.languages.marks import Kind, Mark
     from mihenk.rules.weakened.units import Unit, Version
 
 
@@ -25,14 +25,16 @@ class NewMark(NamedTuple):
 
 
 def new_marks(version: Version) -> Iterator[NewMark]:
-    kinds = sorted({mark.kind for marks in version.marks.values() for mark in marks})
+    marked = [(unit, kind) for unit in version.cases for kind in get_args(Kind) if unit.marks(kind)]
+    if not marked:
+        return iter(())
     old_lines = {line.strip() for line in (version.file.old_text or "").split("\n")}
     found: dict[tuple[int, str], NewMark] = {}
     # Old tests come last, so that a mark over both kinds is known to cover an old one.
-    for unit in sorted(version.cases, key=lambda unit: bool(unit.twin)):
-        for mark in (mark for kind in kinds for mark in _gained(unit, kind)):
+    for unit, kind in sorted(marked, key=lambda pair: bool(pair[0].twin)):
+        for mark in _gained(unit, kind):
             # Reindenting the mark of a suite, and adding a test to it, changes nothing.
-            is_own = mark.owner is not None and mark.owner.role == "case"
+            is_own = mark.owner is not None and mark.owner.is_case
             # A new test that is retried as its neighbours are makes nothing weaker than it was.
             is_own = is_own and mark.kind != "retry"
             if unit.twin or is_own or version.lines[mark.first - 1].strip() not in old_lines:
@@ -41,14 +43,14 @@ def new_marks(version: Version) -> Iterator[NewMark]:
 
 
 def _skips(unit: Unit) -> int:
-    return unit.node.text().count("skip(")
+    return unit.text.count("skip(")
 
 
 def _gained(unit: Unit, kind: Kind) -> list[Mark]:
     marks = unit.marks(kind)
-    if kind == "skip" and not unit.words and not (unit.twin and unit.twin.words):
+    if kind == "skip" and not unit.tokens and not (unit.twin and unit.twin.tokens):
         return []  # an empty test is a plan
-    before = unit.twin.marks(kind) if unit.twin and marks else []
+    before = unit.twin.marks(kind) if unit.twin else []
     if sum(mark.amount for mark in marks) <= sum(mark.amount for mark in before):
         return []
     if (

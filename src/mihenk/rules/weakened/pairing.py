@@ -46,9 +46,10 @@ class Pairing:
 
     @cached_property
     def edited(self) -> list[tuple[Unit, Unit]]:
-        """Each old unit whose text has changed, with its twin."""
+        """Each old unit whose text has changed, with its twin, file by file to spare the parser."""
         units = (unit for version in self.old for unit in version.units)
-        return [(u, u.twin) for u in units if u.twin and u.node.text() != u.twin.node.text()]
+        pairs = [(u, u.twin) for u in units if u.twin and u.text != u.twin.text]
+        return sorted(pairs, key=lambda pair: (pair[0].version.path, pair[1].version.path))
 
     def _read(self, file: FileChange) -> tuple[Version | None, Version | None]:
         is_still_a_test = file.new_text is not None and self._is_test(file.path)
@@ -57,9 +58,9 @@ class Pairing:
             return None, None  # unreadable, so nothing is known of its tests
         old = version_of(file, is_old=True) if self._is_test(file.old_path) else None
         if old and new:
-            _match(old.units, new.units, lambda unit: (unit.qualified_name, unit.node.text()))
+            _match(old.units, new.units, lambda unit: (unit.qualified_name, unit.text))
             # Where a suite is renamed, or two tests swap their names.
-            _match(old.units, new.units, lambda unit: unit.node.text(), only_unique=True)
+            _match(old.units, new.units, lambda unit: unit.text, only_unique=True)
             _match(old.cases, new.cases, lambda unit: unit.tokens, only_unique=True)
             _match(old.units, new.units, lambda unit: unit.qualified_name)
         return old, new
@@ -127,4 +128,5 @@ def _match_by_likeness(old: Sequence[Unit], new: Sequence[Unit]) -> None:
 
 
 def likeness(one: Unit, other: Unit) -> float:
-    return len(one.words & other.words) / (len(one.words | other.words) or 1)
+    shared = len(one.words & other.words)
+    return shared / (len(one.words) + len(other.words) - shared or 1)

@@ -1,13 +1,10 @@
 """Finding the line of a hit in files whose readers give none."""
 
 from bisect import bisect_left
-from functools import lru_cache
 
 from mihenk.changes import FileChange
 from mihenk.rules.rule import Hit
-from mihenk.text import split_lines
-
-lines_of = lru_cache(maxsize=4)(split_lines)
+from mihenk.text import lines_of
 
 
 def added_line(file: FileChange, start: int, *needles: str) -> int:

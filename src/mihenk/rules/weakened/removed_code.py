@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from mihenk.languages.names import words
 from mihenk.rules.weakened.words import bare, tokens
-from mihenk.text import split_lines
+from mihenk.text import lines_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
@@ -99,7 +99,7 @@ class RemovedCode:
         return {name for file in self._files for name in self._shrunk_in(file)}
 
     def _shrunk_in(self, file: FileChange) -> Iterator[str]:
-        old = split_lines(file.old_text or "")
+        old = lines_of(file.old_text or "")
         for number, line in _cuts_in(file) if file.new_text else ():
             if self._removes_a_definition(line):
                 continue
@@ -114,7 +114,7 @@ class RemovedCode:
 
 def _cuts_in(file: FileChange) -> Iterator[tuple[int, str]]:
     """Where each hunk that loses a statement starts, and its first line."""
-    old, new = split_lines(file.old_text or ""), split_lines(file.new_text or "")
+    old, new = lines_of(file.old_text or ""), lines_of(file.new_text or "")
     for hunk in file.hunks:
         was = [line for line in old[hunk.old.start - 1 : hunk.old.stop - 1] if line.strip()]
         now = new[hunk.new.start - 1 : hunk.new.stop - 1]

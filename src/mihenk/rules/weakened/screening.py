@@ -3,15 +3,9 @@
 import re
 
 from mihenk.changes import FileChange
-from mihenk.text import split_lines
+from mihenk.languages.conventions import MARK_WORDS
+from mihenk.text import lines_of
 
-# Every way to skip, focus or retry a test has one of these in its lower-case text.
-_MARK_WORDS = (
-    *("skip", "only", "focus", "fixme", "todo", "pending", "disable", "ignore", "explicit", "omit"),
-    *("xfail", ".fail", "expectedfailure", "expectedtofail", "assum", "abort", "incomplete"),
-    *("inconclusive", "assert.pass", "enabled", "runif", ".if(", "__test__", "build ", '"!', '"f:'),
-    *("retr", "flak", "rerun", "repeatedif"),
-)
 _PREFIXED = (
     r"\b[xfp](it|test|spec\w*|describe\w*|context|example|scenario|feature|entry|when|should)\b"
 )
@@ -28,13 +22,13 @@ _DECLARATIONS = (
 
 def may_hold_marks(text: str) -> bool:
     text = text.lower()
-    return any(word in text for word in _MARK_WORDS) or bool(re.search(_PREFIXED, text))
+    return any(word in text for word in MARK_WORDS) or bool(re.search(_PREFIXED, text))
 
 
 def may_weaken(file: FileChange) -> bool:
     if file.path != file.old_path or any(hunk.old for hunk in file.hunks):
         return True
-    lines = split_lines(file.new_text or "")
+    lines = lines_of(file.new_text or "")
     for hunk in file.hunks:
         inserted = lines[hunk.new.start - 1 : hunk.new.stop - 1]
         text = "\n".join(inserted)

@@ -1,19 +1,28 @@
-"""One side of a test file, as the tests and helpers in it."""
+"""One side of a test file, as the tests and helpers in it.
+
+A change may touch thousands of test files, whose trees would not fit in memory together. So these
+classes hold plain data, and `source`, `node`, `body` and `test` parse the file again if need be.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mihenk.languages import UnreadableError, parse
-from mihenk.languages.tree import contains, end, lines, start
+from mihenk.languages import UnreadableError, language_of, parse
+from mihenk.languages.marks import marks_by_test
+from mihenk.languages.tables import rows_of
+from mihenk.languages.tree import end, lines, start
+from mihenk.rules.weakened.collection import is_collected
+from mihenk.rules.weakened.declarations import declarations_of
 from mihenk.rules.weakened.words import tokens
-from mihenk.text import split_lines
+from mihenk.text import lines_of
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ast_grep_py import SgNode
 
     from mihenk.changes import FileChange
@@ -25,39 +34,54 @@ if TYPE_CHECKING:
 class Unit:
     """A test case, a hook or a helper."""
 
-    def __init__(
-        self, version: Version, name: str, node: SgNode, body: SgNode | None, test: Test | None
-    ) -> None:
-        self.version = version
-        self.name = name
-        self.node = node
-        self.body = body
-        self.test = test
-        self.qualified_name = test.qualified_name if test else name
+    def __init__(self, version: Version, index: int, marks: Sequence[Mark]) -> None:
+        self.version, self._index, self._marks = version, index, marks
+        source = version.source
+        self.name, node, body, test, parent = declarations_of(source)[index]
+        self.qualified_name = test.qualified_name if test else self.name
+        self.suite_name = test.parent.name if test and test.parent else ""
+        self.is_helper = test is None
         self.is_case = test is not None and test.role == "case"
-        self.parent: Unit | None = None
+        self.is_collected = test is None or is_collected(source, test)
+        self.row_count = len(rows_of(source, test)) if test else 0
+        self.has_body = body is not None
+        self.lines = lines(node)
+        self._span = slice(start(node), end(node))
+        self._body_span = slice(start(body), end(body)) if body else self._span
+        self.parent = None if parent is None else version.units[parent]
         self.children: list[Unit] = []
         # The same test on the other side of the change.
         self.twin: Unit | None = None
 
+    @property
+    def node(self) -> SgNode:
+        return declarations_of(self.version.source)[self._index].node
+
+    @property
+    def body(self) -> SgNode | None:
+        return declarations_of(self.version.source)[self._index].body
+
+    @property
+    def test(self) -> Test | None:
+        return declarations_of(self.version.source)[self._index].test
+
+    @property
+    def text(self) -> str:
+        return self.version.text[self._span]
+
     @cached_property
     def tokens(self) -> tuple[str, ...]:
-        return tokens(self.version.source.path, (self.body or self.node).text())
+        return tokens(self.version.path, self.version.text[self._body_span])
 
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(self.tokens)
 
-    @property
-    def lines(self) -> tuple[int, int]:
-        return lines(self.node)
-
     @cached_property
     def parameters(self) -> list[str]:
-        scope = (
-            self.test.scope if self.test else self.version.source.scope_at(self.body or self.node)
-        )
-        return self.version.source.language.parameters(scope.node) if scope else []
+        source, test = self.version.source, self.test
+        scope = test.scope if test else source.scope_at(self.body or self.node)
+        return source.language.parameters(scope.node) if scope else []
 
     @property
     def added_text(self) -> str:
@@ -68,91 +92,50 @@ class Unit:
 
     def marks(self, kind: Kind) -> list[Mark]:
         """Its own, and those of the suites and the file around it."""
-        owners = self.version.marks
-        around: list[SgNode | None] = [None]
-        test = self.test if owners else None
-        while test:
-            around.append(test.node)
-            test = test.parent
-        return [mark for node in around for mark in owners.get(node, ()) if mark.kind == kind]
+        return [mark for mark in self._marks if mark.kind == kind]
 
 
 class Version:
-    def __init__(self, file: FileChange, source: Source, *, is_old: bool) -> None:
-        self.file = file
-        self.source = source
-        self.is_old = is_old
+    def __init__(self, file: FileChange, path: str, text: str, *, is_old: bool) -> None:
+        self.file, self.path, self.text, self.is_old = file, path, text, is_old
+        self.language_name = self.source.language.name
+        # Outer before inner.
+        self.units: list[Unit] = []
+        marks_on = marks_by_test(self.source)
+        for index, declaration in enumerate(declarations_of(self.source)):
+            unit = Unit(self, index, marks_on(declaration.test))
+            self.units.append(unit)
+            if unit.parent:
+                unit.parent.children.append(unit)
+        self.cases = [unit for unit in self.units if unit.is_case]
+
+    @property
+    def source(self) -> Source:
+        source = parse(self.path, self.text)
+        assert source is not None
+        return source
+
+    @property
+    def lines(self) -> list[str]:
+        return lines_of(self.text)
 
     def line_now(self, line: int) -> int:
         return self.file.nearest_line(line) if self.is_old else line
 
-    @cached_property
-    def lines(self) -> list[str]:
-        return split_lines(self.source.text)
-
-    @cached_property
-    def tokens(self) -> tuple[str, ...]:
-        return tokens(self.source.path, self.source.text)
-
-    @cached_property
-    def uses(self) -> Counter[str]:
-        return Counter(self.tokens)
-
-    @cached_property
-    def units(self) -> list[Unit]:
-        """Outer before inner. A function inside a test is part of that test."""
-        source = self.source
-        tests = [test for test in source.tests if test.role != "suite" and not _is_plan(test)]
-        declared = {test.scope for test in source.tests}
-        found = [Unit(self, test.name, test.node, test.body, test) for test in tests]
-        found += [
-            Unit(self, scope.name, source.language.declaration(scope.node), scope.body, None)
-            for scope in source.functions
-            if scope.name and scope not in declared
-        ]
-        units: list[Unit] = []
-        for unit in sorted(found, key=lambda each: (start(each.node), -end(each.node))):
-            parent = units[-1] if units else None
-            while parent and not contains(parent.node, unit.node):
-                parent = parent.parent
-            if unit.test or not parent:
-                unit.parent = parent
-                units.append(unit)
-                if parent:
-                    parent.children.append(unit)
-        return units
-
     @property
-    def cases(self) -> list[Unit]:
-        return [unit for unit in self.units if unit.is_case]
+    def tokens(self) -> tuple[str, ...]:
+        return tokens(self.path, self.text)
 
     @cached_property
     def asserting_helpers(self) -> set[str]:
-        helpers = (unit for unit in self.units if not unit.test)
+        helpers = (unit for unit in self.units if unit.is_helper)
         return {unit.name for unit in helpers if self.source.assertions_in(unit.node)}
-
-    @cached_property
-    def marks(self) -> dict[SgNode | None, list[Mark]]:
-        """By the test or suite that they cover, and under None for the whole file."""
-        from mihenk.languages.marks import marks_of
-
-        owners: dict[SgNode | None, list[Mark]] = {}
-        for mark in marks_of(self.source):
-            # What a hook says holds for the tests beside it.
-            owner = mark.owner.parent if mark.owner and mark.owner.role == "hook" else mark.owner
-            owners.setdefault(owner.node if owner else None, []).append(mark)
-        return owners
-
-
-def _is_plan(test: Test) -> bool:
-    """A title with no code, such as `it.todo("refunds")`."""
-    return test.call is not None and len(test.call.inputs) == 1 and test.body is None
 
 
 def version_of(file: FileChange, *, is_old: bool) -> Version | None:
     """None where there is no file, or none that can be read."""
     path, text = (file.old_path, file.old_text) if is_old else (file.path, file.new_text)
     with suppress(UnreadableError):
-        if text is not None and (source := parse(path, text)):
-            return Version(file, source, is_old=is_old)
+        if text is not None and language_of(path):
+            return Version(file, path, text, is_old=is_old)
     return None

@@ -1,6 +1,8 @@
 """Code as the words in it, for telling whether two pieces are about the same things."""
 
 import re
+import sys
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -20,7 +22,12 @@ def tokens(path: str, code: str) -> tuple[str, ...]:
     """Names, numbers and the contents of strings; no comments, punctuation or spacing."""
     comment = _COMMENTS.get(language_name(path) or "", _SLASH_COMMENT)
     found = re.findall(f"{comment}|({_TOKEN})", code)
-    return tuple(token.strip("\"'`") or '""' for token in found if token)
+    return tuple(sys.intern(token.strip("\"'`") or '""') for token in found if token)
+
+
+@lru_cache(maxsize=2)
+def uses(path: str, code: str) -> Counter[str]:
+    return Counter(tokens(path, code))
 
 
 @lru_cache(maxsize=8192)

@@ -38,7 +38,7 @@ class Statement:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(tokens(self.unit.version.source.path, self.node.text()))
+        return frozenset(tokens(self.unit.version.path, self.node.text()))
 
     @cached_property
     def checks(self) -> list[Check]:

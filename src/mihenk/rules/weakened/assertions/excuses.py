@@ -13,51 +13,18 @@ from mihenk.languages.flow import branches_around
 from mihenk.languages.guards import guard_of
 from mihenk.languages.names import starts_with_word
 from mihenk.languages.tree import lines
-from mihenk.rules.weakened.assertions.checks import Check, checks_of, near, root_of, statements_of
+from mihenk.rules.weakened.assertions.checks import Check, checks_of, near, root_of
 from mihenk.rules.weakened.words import tokens
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from mihenk.languages.model import Call
+    from mihenk.rules.weakened.assertions.arrivals import Arrivals
     from mihenk.rules.weakened.assertions.edits import Edit
     from mihenk.rules.weakened.comparison import Comparison
 
 _HELPER_VERBS = "assert check verify expect ensure validate compare require must wait eventually"
 _IDLE_CALLS = ("print", "puts", "log", "p", "pp", "var_dump", "allow", "len", "str", "repr")
 _OWN = ("self", "this", "$this", "s")
-# An expected value this long is particular enough to be recognised in another test.
-_DISTINCT = 9
-
-
-class Arrivals:
-    """The checks that the change adds anywhere. One that a test loses may be among them."""
-
-    def __init__(self, comparison: Comparison, edits: Sequence[Edit]) -> None:
-        self._comparison = comparison
-        self._edits = edits
-
-    def include(self, check: Check) -> bool:
-        return not self._keys.isdisjoint(_keys_of(check))
-
-    @cached_property
-    def _keys(self) -> set[object]:
-        checks = [check for edit in self._edits for check in edit.unmatched]
-        for version in self._comparison.pairing.everything_new:
-            fresh = (unit for unit in version.units if not unit.twin and not unit.parent)
-            checks += [check for unit in fresh for check in checks_of(statements_of(unit))]
-        return {key for check in checks for key in _keys_of(check)}
-
-
-def _keys_of(check: Check) -> list[object]:
-    """What a check keeps when it moves to a test whose variables have other names."""
-    kind, subjects, expected = check.claim[:3]
-    keys: list[object] = [(kind, subjects, expected)]
-    if len("".join(expected)) >= _DISTINCT:
-        keys.append(expected)
-    members = [subject.removeprefix(root_of(subject)) for subject in subjects]
-    keys += [(kind, member.rpartition(".")[2], expected) for member in members if member]
-    return keys
 
 
 def _is_asked_of_the_page(old: Check, now: str) -> bool:
@@ -113,7 +80,7 @@ class Excuses:
 
     def _counts_tries(self, old: Check) -> bool:
         """Whether it only ends a wait, as `if tries > 3 { t.Fatal() }` does."""
-        code = self._edit.was.node.text()
+        code = self._edit.was.text
         is_counter = any(f"{subject}++" in code for subject in old.claim.subjects)
         return is_counter and "sleep" in code.lower() and old.claim.kind in ("above", "below")
 
@@ -168,7 +135,7 @@ class Excuses:
         others = [new for new in near(self._edit.unmatched, old.line) if not new.is_vague]
         if not others:
             return False
-        values = set(tokens(self._edit.was.version.source.path, " ".join(old.claim.expected)))
+        values = set(tokens(self._edit.was.version.path, " ".join(old.claim.expected)))
         found = values & frozenset().union(*(new.statement.words for new in gained))
         return old.claim.kind == "raises" or not values or 2 * len(found) >= len(values)
 
@@ -181,7 +148,7 @@ class Excuses:
         """Whether an error is now expected in another way, which takes this check in."""
         errors = [c for c in near(self._edit.gained, old.line) if c.claim.kind == "raises"]
         if old.claim.kind in ("fail", "raises"):
-            return bool(errors) or "@ts-expect-error" in self._edit.now.node.text()
+            return bool(errors) or "@ts-expect-error" in self._edit.now.text
         return any(error.claim.demands > DEMANDS["raises"] for error in errors)
 
     def _is_new_outcome(self, old: Check) -> bool:
@@ -233,7 +200,7 @@ class Excuses:
     @cached_property
     def _has_fewer_errors(self) -> bool:
         was, now = (
-            len(re.findall(r"\b(?:err\w*|ok|_)(?:, *\w+)* *:?=[^=]", unit.node.text()))
+            len(re.findall(r"\b(?:err\w*|ok|_)(?:, *\w+)* *:?=[^=]", unit.text))
             for unit in (self._edit.was, self._edit.now)
         )
         return now < was

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 from mihenk.languages.tree import lines
 from mihenk.rules.rule import Hit
 from mihenk.rules.weakened.assertions.checks import Check, near, root_of
-from mihenk.rules.weakened.assertions.excuses import Arrivals, Excuses
+from mihenk.rules.weakened.assertions.excuses import Excuses
 from mihenk.rules.weakened.pairing import likeness
 from mihenk.rules.weakened.places import is_replaced_at, removed_lines
 from mihenk.text import one_line, shorten
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
 
+    from mihenk.rules.weakened.assertions.arrivals import Arrivals
     from mihenk.rules.weakened.assertions.edits import Edit
     from mihenk.rules.weakened.comparison import Comparison
 
@@ -26,18 +27,16 @@ _IN_PLACE = 6
 _SAME_TEST = 0.5
 
 
-def losses(comparison: Comparison, edits: Sequence[Edit]) -> Iterator[Hit]:
-    arrivals = Arrivals(comparison, edits)
-    for edit in edits:
-        is_renamed = edit.was.name != edit.now.name
-        if is_renamed and likeness(edit.was, edit.now) < _SAME_TEST and not _is_gutted(edit):
-            continue
-        excuses = Excuses(edit, comparison, arrivals)
-        for old, new, how in edit.successors:
-            if how and not excuses.for_loosening(old, new):
-                yield edit.weigh(_changed(old, new, how))
-        for hit in _missing(edit, excuses):
-            yield edit.weigh(hit if _is_gutted(edit) else comparison.removed_code.may_explain(hit))
+def losses(edit: Edit, comparison: Comparison, arrivals: Arrivals) -> Iterator[Hit]:
+    is_renamed = edit.was.name != edit.now.name
+    if is_renamed and likeness(edit.was, edit.now) < _SAME_TEST and not _is_gutted(edit):
+        return
+    excuses = Excuses(edit, comparison, arrivals)
+    for old, new, how in edit.successors:
+        if how and not excuses.for_loosening(old, new):
+            yield edit.weigh(_changed(old, new, how))
+    for hit in _missing(edit, excuses):
+        yield edit.weigh(hit if _is_gutted(edit) else comparison.removed_code.may_explain(hit))
 
 
 def _missing(edit: Edit, excuses: Excuses) -> Iterator[Hit]:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from mihenk.changes import FileChange
 from mihenk.languages.conditions import number
 from mihenk.rules.rule import Hit
-from mihenk.rules.weakened.places import lines_of
-from mihenk.text import one_line, shorten
+from mihenk.text import lines_of, one_line, shorten
 
 _HINTS = ("tol", "eps", "diff", "error")
 _SETTING = (

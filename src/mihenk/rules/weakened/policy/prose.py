@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from mihenk.changes import FileChange, Hunk, Tree
 from mihenk.config.settings import GUIDANCE_FILES
 from mihenk.rules.rule import Hit
-from mihenk.rules.weakened.places import lines_of, removed_lines
+from mihenk.rules.weakened.places import removed_lines
+from mihenk.text import lines_of
 
 RULE = "policy-changed"
 
