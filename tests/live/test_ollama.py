@@ -57,6 +57,8 @@ def test_its_answer_is_usable_and_the_rules_findings_stay(repo, ollama, provider
     assert SLEEP in result.places
     assert meta["usage"]["input_tokens"] > 500
     assert meta["usage"]["output_tokens"] > 0
+    # The reply is held to a quarter of the context, and an unusable one is asked for once more.
+    assert meta["usage"]["output_tokens"] <= 2 * 2048
     # A model this small may ramble to the token cap, which must be said and not passed off.
     assert meta["complete"] == ("error" not in meta)
 

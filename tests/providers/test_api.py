@@ -259,6 +259,21 @@ def test_ollama_is_given_its_context_size_and_the_schemas_bounds(standin):
     assert request.schema["properties"]["findings"]["maxItems"] == 5
 
 
+@pytest.mark.parametrize(("settings", "cap"), [({"context_tokens": 8192}, 2048), ({}, None)])
+def test_a_compatible_servers_reply_is_capped_once_its_context_is_known(standin, settings, cap):
+    standin.answer(ANSWER)
+    ask(standin, "openai-compatible", **settings)
+    assert standin.requests[0].body.get("max_tokens") == cap
+
+
+def test_a_server_that_refuses_the_cap_is_asked_without_it_and_keeps_the_schema(standin):
+    refusal = Fail(400, "Unsupported parameter: 'max_tokens'")
+    standin.always(lambda request: refusal if "max_tokens" in request.body else ANSWER)
+    provider = connect(standin.settings("openai-compatible", context_tokens=8192))
+    assert [json.loads(provider.ask(QUESTION).text) for _ in range(2)] == [ANSWER, ANSWER]
+    assert [bool(request.schema) for request in standin.requests] == [True, True, True]
+
+
 def test_openai_is_told_not_to_keep_the_code(standin):
     standin.answer(ANSWER)
     ask(standin, "openai")
@@ -268,7 +283,7 @@ def test_openai_is_told_not_to_keep_the_code(standin):
 @every_provider
 @pytest.mark.parametrize("read", [2000, 4096])
 def test_a_prompt_that_the_server_cut_is_no_answer(standin, name, read):
-    standin.answer(Say(ANSWER, input_tokens=read))
+    standin.always(lambda _request: Say(ANSWER, input_tokens=read))
     assert "only part of the prompt" in failure_of(standin, name, LONG_QUESTION).message
 
 
@@ -276,9 +291,16 @@ def test_a_prompt_that_the_server_cut_is_no_answer(standin, name, read):
 def test_a_count_that_exactly_fills_a_context_is_a_cut_on_the_users_own_server(
     standin, name, is_cut
 ):
-    standin.answer(Say(ANSWER, input_tokens=8192))
+    standin.always(lambda _request: Say(ANSWER, input_tokens=8192))
     with pytest.raises(ProviderError, match="8,192") if is_cut else contextlib.nullcontext():
         assert ask(standin, name, LONG_QUESTION).usage.input_tokens == 8192
+
+
+def test_a_prompt_that_only_happens_to_be_as_long_as_a_context_is_answered(standin):
+    standin.answer(Say("first", input_tokens=8192), Say("second", input_tokens=8206))
+    reply = ask(standin, "openai-compatible", LONG_QUESTION)
+    assert (reply.text, reply.usage.input_tokens) == ("second", 8192 + 8206)
+    assert len(standin.requests[1].text) > len(standin.requests[0].text)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """A review as JSON, schema 1."""
 
 import time
+from collections.abc import Iterable
 
+from mihenk.changes import Skipped
 from mihenk.findings import Finding
 from mihenk.output.formats import View
 from mihenk.output.json import document
@@ -15,28 +17,32 @@ def render(review: Review, _view: View) -> str:
 
 def fields_of(review: Review) -> dict[str, object]:
     run = review.model or ModelRun("", "")
-    tokens = run.usage._asdict()
     meta = {
-        "provider": run.provider,
-        "model": run.model,
-        "lang": review.lang,
-        "cost_usd": tokens.pop("cost_usd"),
-        "usage": tokens,
+        **meta_fields(run, review.lang, (*review.skipped, *review.unread)),
         "latency_ms": round(review.seconds * 1000),
-        "cached": run.cached,
         "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         **review.excused._asdict(),
         "added_suppressions": review.added_suppressions,
         "complete": review.complete,
-        "skipped": [
-            {"file": mask(skip.file), "reason": skip.reason}
-            for skip in (*review.skipped, *review.unread)
-        ],
     }
     if run.error:
         meta["error"] = {"message": mask(run.error.message), "hint": mask(run.error.hint)}
     findings = [finding_fields(finding) for finding in review.findings]
     return {"content": run.unparsed, "summary": {}, "findings": findings, "meta": meta}
+
+
+def meta_fields(run: ModelRun, lang: str, skipped: Iterable[Skipped]) -> dict[str, object]:
+    """What a review and a summary both say of themselves."""
+    tokens = run.usage._asdict()
+    return {
+        "provider": run.provider,
+        "model": run.model,
+        "lang": lang,
+        "cost_usd": tokens.pop("cost_usd"),
+        "usage": tokens,
+        "cached": run.cached,
+        "skipped": [{"file": mask(skip.file), "reason": skip.reason} for skip in skipped],
+    }
 
 
 def finding_fields(finding: Finding) -> dict[str, object]:

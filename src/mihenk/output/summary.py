@@ -3,6 +3,7 @@
 from mihenk.output import markup
 from mihenk.output.json import document
 from mihenk.output.labels import Labels
+from mihenk.output.review_json import meta_fields
 from mihenk.output.style import Style
 from mihenk.review.summary import Summary
 from mihenk.secrets import mask
@@ -31,18 +32,8 @@ def as_markdown(summary: Summary, _style: Style) -> str:
 
 
 def as_json(summary: Summary, _style: Style) -> str:
-    run = summary.model
-    tokens = run.usage._asdict()
-    meta = {
-        "provider": run.provider,
-        "model": run.model,
-        "lang": summary.lang,
-        "cost_usd": tokens.pop("cost_usd"),
-        "usage": tokens,
-        "cached": run.cached,
-        "complete": not summary.unread,
-        "skipped": [{"file": mask(skip.file), "reason": skip.reason} for skip in summary.skipped],
-    }
+    meta = meta_fields(summary.model, summary.lang, summary.skipped)
+    meta["complete"] = not summary.unread
     return document({**summary.digest.fields(), "meta": meta})
 
 

@@ -15,6 +15,8 @@ class ApiProvider(Configured):
     needs_key: ClassVar[bool] = True
     # Turned off once the service has refused a schema and answered without one.
     takes_schema = True
+    # Whether a request asks for at most `reply_tokens`, until the service refuses that.
+    caps_reply = False
 
     def open(self, http: "AsyncClient") -> "Model":
         """The vendor's model, calling through this client, with its own retries off."""

@@ -34,6 +34,10 @@ class Failure(NamedTuple):
         return self.cause in (Cause.LIMIT, Cause.SERVER, Cause.CONNECTION)
 
     @property
+    def is_about_the_cap(self) -> bool:
+        return self.cause in (Cause.REJECTED, Cause.TOO_LONG) and "max_tokens" in self.detail
+
+    @property
     def may_be_the_schema(self) -> bool:
         """Servers have no common way to say that they take no schema, or not this one."""
         named = any(word in self.detail for word in ("schema", "response_format", "grammar"))

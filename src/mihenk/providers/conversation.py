@@ -16,13 +16,14 @@ from pydantic_ai.tools import ToolDefinition
 from mihenk.providers.api import ApiProvider
 from mihenk.providers.api_errors import Failure, explain
 from mihenk.providers.base import MAX_TURNS, ProviderError, Reply, Request, Usage
-from mihenk.providers.failures import Cause, check_whole_prompt_was_read
+from mihenk.providers.failures import Cause, check_whole_prompt_was_read, fills_a_context
 from mihenk.providers.schemas import with_instruction
 from mihenk.providers.tools import Picture, Toolbox
 
 RETRY_PAUSES = (0.5, 2.0)
 LONGEST_PAUSE = 60.0
 _CONNECT_SECONDS = 15.0
+_PADDING = "\n\nThat is the end of the instructions. The request itself comes next."
 _STOPS = {"length": Cause.CUT, "content_filter": Cause.REFUSAL, "error": Cause.SERVER}
 
 for _library in ("anthropic", "openai", "google_genai"):
@@ -68,11 +69,11 @@ class _Conversation:
         first = ai.UserPromptPart(content if request.images else request.prompt)
         self._messages: list[ai.ModelMessage] = [ai.ModelRequest([first])]
         self._sent = [request.system, request.prompt]
+        self._padding = ""
 
     async def run(self) -> Reply:
         for _ in range(MAX_TURNS):
-            response = await self._next_response()
-            self._check(response)
+            response = await self._response_to_whole_prompt()
             if not response.tool_calls:
                 return self._reply(response.text or "")
             cap = self._request.max_cost_usd
@@ -90,12 +91,25 @@ class _Conversation:
     def _has_used_tools(self) -> bool:
         return len(self._messages) > 1
 
+    async def _response_to_whole_prompt(self) -> ai.ModelResponse:
+        response = self._checked(await self._next_response())
+        read = response.usage.input_tokens
+        if self._provider.self_hosted and fills_a_context(read, 1):
+            # That may be chance. If so, a longer prompt has more tokens; if it was cut, it has not.
+            self._padding += _PADDING
+            response = self._checked(await self._next_response())
+            if response.usage.input_tokens <= read:
+                raise Cause.SHORTENED.error(self._provider, f"it stopped at {read:,} tokens")
+        return response
+
     async def _next_response(self) -> ai.ModelResponse:
         pauses = list(RETRY_PAUSES)
         dropped_schema = False
-        # Each turn of a conversation with tools repeats all the turns before it.
-        settings: ModelSettings = {"cache": True} if self._request.workspace else {}
         while True:
+            # Each turn of a conversation with tools repeats all the turns before it.
+            settings: ModelSettings = {"cache": True} if self._request.workspace else {}
+            if self._provider.caps_reply:
+                settings["max_tokens"] = self._provider.reply_tokens
             try:
                 response = await model_request(
                     self._model,
@@ -105,7 +119,9 @@ class _Conversation:
                 )
             except Exception as error:  # given a strange reply, an SDK can raise anything
                 failure = explain(error)
-                if self._enforce_schema and failure.may_be_the_schema:
+                if "max_tokens" in settings and failure.is_about_the_cap:
+                    self._provider.caps_reply = False
+                elif self._enforce_schema and failure.may_be_the_schema:
                     self._enforce_schema, dropped_schema = False, True
                 else:
                     await self._pause_or_give_up(failure, pauses)
@@ -128,6 +144,7 @@ class _Conversation:
         system, schema = self._request.system, self._request.schema
         if self._provider.self_hosted or not self._enforce_schema:
             system = with_instruction(system, schema)
+        system += self._padding
         answer = None
         if schema is not None and self._enforce_schema:
             answer = OutputObjectDefinition(
@@ -145,7 +162,7 @@ class _Conversation:
             output_object=answer,
         )
 
-    def _check(self, response: ai.ModelResponse) -> None:
+    def _checked(self, response: ai.ModelResponse) -> ai.ModelResponse:
         used = response.usage
         tokens = (used.input_tokens, used.output_tokens, used.cache_read_tokens)
         turn = Usage(*tokens, self._provider.price(*tokens, used.cache_write_tokens))
@@ -153,6 +170,7 @@ class _Conversation:
         check_whole_prompt_was_read(self._provider, "\n".join(self._sent), turn)
         if cause := _STOPS.get(response.finish_reason or ""):
             raise cause.error(self._provider)
+        return response
 
     async def _use_tool(self, call: ai.ToolCallPart) -> ai.ToolReturnPart:
         result = await asyncio.to_thread(self._tools.use, call.tool_name, call.args_as_json_str())

@@ -44,7 +44,7 @@ class Cause(Enum):
     )
     CUT = (
         "the reply of {model} was cut at its token limit",
-        "Ask about less at once, or use another model.",
+        "Ask about less at once, raise {own}context_tokens, or use another model.",
     )
     REFUSAL = ("{model} declined to answer", "Try another model.")
     EMPTY = ("{model} gave an empty answer", "Try again, or use another model.")
@@ -121,12 +121,13 @@ def check_whole_prompt_was_read(provider: Configured, sent: str, usage: Usage) -
     # Below what any tokenizer makes of the text, be it dense code or deep indentation.
     least = min(len(sent) // 5, len(re.findall(r"\w+|[^\w\s]+", sent)))
     read = usage.input_tokens
-    # Contexts are powers of two, from 2048; a prompt cut to one fills it, or all but.
-    spare = -read % 2 ** (read - 1).bit_length() if read > 2000 else None
-    if provider.self_hosted and spare in (0, 1) and read < len(sent) // 2:
-        raise Cause.SHORTENED.error(provider, f"it stopped at {read:,} tokens", usage=usage)
-    if least > 2048 and 0 < read < (least if spare in range(9) else least // 2):
+    if least > 2048 and 0 < read < (least if fills_a_context(read, 8) else least // 2):
         raise Cause.SHORTENED.error(provider, f"{read:,} tokens of {least:,} or more", usage=usage)
+
+
+def fills_a_context(tokens: int, spare: int) -> bool:
+    """Contexts are powers of two, from 2048; a prompt cut to one fills it, or all but."""
+    return tokens > 2000 and -tokens % 2 ** (tokens - 1).bit_length() <= spare
 
 
 def _after(moment: float) -> str:

@@ -31,6 +31,9 @@ class OpenAICompatible(ApiProvider):
         super().__init__(settings)
         if not self.endpoint:
             raise self.unset("base_url")
+        # Left to itself, a local server lets a model repeat itself until the deadline. A cap
+        # that was guessed would cut a hosted model short, so it needs the context's real size.
+        self.caps_reply = bool(settings[self.setting("context_tokens")])
 
     def adapt(self, schema: Schema) -> Schema:
         return strict(schema)
@@ -38,7 +41,7 @@ class OpenAICompatible(ApiProvider):
     def open(self, http: "httpx2.AsyncClient") -> "Model":
         from openai import AsyncOpenAI
         from pydantic_ai.models.openai import OpenAIChatModel
-        from pydantic_ai.profiles import ModelProfile
+        from pydantic_ai.profiles.openai import OpenAIModelProfile
         from pydantic_ai.providers.openai import OpenAIProvider
 
         http.event_hooks["request"].append(self._keep_to_own_headers)
@@ -52,7 +55,11 @@ class OpenAICompatible(ApiProvider):
         return OpenAIChatModel(
             self.model,
             provider=OpenAIProvider(openai_client=client),
-            profile=lambda _guessed: ModelProfile(supports_json_schema_output=True),
+            profile=lambda _guessed: OpenAIModelProfile(
+                supports_json_schema_output=True,
+                # Ollama knows only the older `max_tokens`.
+                openai_chat_supports_max_completion_tokens=False,
+            ),
         )
 
     async def _keep_to_own_headers(self, request: "httpx2.Request") -> None:
