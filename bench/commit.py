@@ -108,12 +108,18 @@ def report(what: str, figure: float, most: float, detail: str) -> bool:
 def ordinary_commit(scratch: Path) -> list[bool]:
     small = doubled(new_repository(scratch / "small"), mixed(10), 1000)
     large = doubled(new_repository(scratch / "large", other_files=100_000), mixed(10), 1000)
-    bare, in_small, in_large, git_small, git_large = medians(
+    edited = reworded(new_repository(scratch / "edited"), mixed(10), 1000)
+    bare, in_edited, in_small, in_large, git_small, git_large = medians(
         30,
         (BARE_PYTHON, small),
+        (MIHENK, edited),
         *((command, repo) for command in (MIHENK, GITS_SHARE) for repo in (small, large)),
     )
     gits_growth = git_large - git_small
+    print(
+        f"10 files and 1,000 lines that rewrite every assertion of 50 tests: {in_edited / bare:.3g}"
+        f" times `python -c pass` ({in_edited * 1000:.0f} ms); see docs/speed.md"
+    )
     return [
         report(
             "10 files and 1,000 lines, times `python -c pass`",
