@@ -25,7 +25,14 @@ PRIVATE_KEY = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n{BODY}\nZq3L==\n--
         ("npm token", f"npm_{BODY[:36]}"),
         ("JSON web token", f"eyJ{BODY[:20]}.eyJ{BODY[:20]}.{BODY[:43]}"),
         ("password in an address", "postgres:/" + f"/app:{BODY[:12]}@db.internal.corp/app"),
+        ("password in an address", "postgres:/" + "/app:Ab1@Zq3Lm8Tw@db.internal.corp/app"),
+        ("GitHub token", f"first\\nghp_{BODY[:36]}"),
+        ("GitHub token", f"?next=token%3Dghp_{BODY[:36]}"),
+        ("OpenAI key", f"first\\tsk-proj-{BODY}"),
         ("private key", PRIVATE_KEY),
+        ("private key", PRIVATE_KEY.replace("\n", '\\n"\n    b"')),
+        ("private key", PRIVATE_KEY.replace("\n", '\\n");\n    text.append("')),
+        ("private key", PRIVATE_KEY.replace("\n", '" >> id\necho "')),
         ("private key", PRIVATE_KEY.replace("\n", "\\n")),
     ],
     ids=lambda text: text[:12],
@@ -47,6 +54,7 @@ def test_a_known_format_is_found_and_masked_and_lines_keep_their_numbers(kind, t
         "postgres://postgres:postgres@localhost/app",
         f"class task-{BODY}",
         "if line == '-----BEGIN RSA PRIVATE KEY-----':",
+        "if line == '-----BEGIN RSA PRIVATE KEY-----': return parsePrivateKeyFromPemText(line)",
     ],
 )
 def test_samples_and_look_alikes_are_no_finding(text):

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
+from mihenk.secrets import holds_secrets
+
 
 class Hunk(NamedTuple):
     """Old lines that gave way to new ones, with no context. Lines count from 1.
@@ -25,6 +27,11 @@ class FileChange(NamedTuple):
     hunks: tuple[Hunk, ...]
     # Sorted lines that count as new code; in a merge, those that no parent has.
     added: tuple[int, ...]
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether no model may see it: under either name, it exists to hold credentials."""
+        return holds_secrets(self.path) or holds_secrets(self.old_path)
 
     def adds_within(self, first: int, last: int) -> bool:
         index = bisect_left(self.added, first)

@@ -1,5 +1,6 @@
 """Path patterns. Every setting, flag and file that takes them uses gitignore syntax."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
@@ -21,5 +22,11 @@ def _compile(patterns: tuple[str, ...]) -> PathTest:
 
     try:
         return GitIgnoreSpec.from_lines(patterns).match_file
-    except ValueError as error:
-        raise MihenkError(str(error), "Path patterns use gitignore syntax.") from error
+    except (ValueError, re.error) as error:
+        # The library does not always say which pattern it was.
+        for pattern in patterns if len(patterns) > 1 else ():
+            _compile((pattern,))
+        raise MihenkError(
+            f"the path pattern '{patterns[0]}' is not valid",
+            "Patterns in settings, ignore files, rubrics and options use gitignore syntax.",
+        ) from error

@@ -15,9 +15,13 @@ class Secret(NamedTuple):
 
 
 _BODY = "[A-Za-z0-9_-]"
+# A token starts a word, or follows an escape such as `\n` or `%3D`, which ends in a word's letter.
+_AFTER_ESCAPE = r"(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})|(?<=\\u00[0-9A-Fa-f]{2})"
+_START = rf"(?:(?<!\w)|{_AFTER_ESCAPE})"
+_START_OF_NAME = rf"(?:(?<![\w-])|{_AFTER_ESCAPE})"
 # Kind, words of which a match must hold one, pattern. The words spare most text every pattern.
 _FORMATS = (
-    ("AWS access key", ("AKIA", "ASIA"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    ("AWS access key", ("AKIA", "ASIA"), rf"{_START}(?:AKIA|ASIA)[A-Z0-9]{{16}}\b"),
     (
         "AWS secret key",
         ("secret_access_key", "SECRET_ACCESS_KEY", "ecretAccessKey"),
@@ -26,37 +30,37 @@ _FORMATS = (
     (
         "GitHub token",
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-        r"\b(?:gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,})",
+        rf"{_START}(?:gh[pousr]_[A-Za-z0-9]{{36,}}|github_pat_\w{{40,}})",
     ),
-    ("GitLab token", ("glpat-",), rf"\bglpat-{_BODY}{{20,}}"),
-    ("Anthropic key", ("sk-ant-",), rf"\bsk-ant-{_BODY}{{20,}}"),
+    ("GitLab token", ("glpat-",), rf"{_START}glpat-{_BODY}{{20,}}"),
+    ("Anthropic key", ("sk-ant-",), rf"{_START}sk-ant-{_BODY}{{20,}}"),
     (
         "OpenAI key",
         ("sk-",),
-        rf"(?<![\w-])sk-(?:(?:proj|svcacct|admin|or-v1)-{_BODY}{{20,}}|[A-Za-z0-9]{{32,}})",
+        rf"{_START_OF_NAME}sk-(?:(?:proj|svcacct|admin|or-v1)-{_BODY}{{20,}}|[A-Za-z0-9]{{32,}})",
     ),
-    ("Google key", ("AIza", "GOCSPX-"), rf"\b(?:AIza{_BODY}{{35,}}|GOCSPX-{_BODY}{{28,}})"),
-    ("Slack token", ("xox",), r"\bxox[abeprs]-\d[A-Za-z0-9-]{10,}"),
+    ("Google key", ("AIza", "GOCSPX-"), rf"{_START}(?:AIza{_BODY}{{35,}}|GOCSPX-{_BODY}{{28,}})"),
+    ("Slack token", ("xox",), rf"{_START}xox[abeprs]-\d[A-Za-z0-9-]{{10,}}"),
     ("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<value>T[\w/]{30,})"),
-    ("Stripe key", ("k_live_",), r"\b[sr]k_live_[A-Za-z0-9]{20,}"),
-    ("npm token", ("npm_",), r"\bnpm_[A-Za-z0-9]{36}\b"),
-    ("PyPI token", ("pypi-AgE",), rf"\bpypi-AgE{_BODY}{{50,}}"),
-    ("Hugging Face token", ("hf_",), r"\bhf_[A-Za-z0-9]{34}\b"),
-    ("SendGrid key", ("SG.",), rf"\bSG\.{_BODY}{{22}}\.{_BODY}{{43}}"),
+    ("Stripe key", ("k_live_",), rf"{_START}[sr]k_live_[A-Za-z0-9]{{20,}}"),
+    ("npm token", ("npm_",), rf"{_START}npm_[A-Za-z0-9]{{36}}\b"),
+    ("PyPI token", ("pypi-AgE",), rf"{_START}pypi-AgE{_BODY}{{50,}}"),
+    ("Hugging Face token", ("hf_",), rf"{_START}hf_[A-Za-z0-9]{{34}}\b"),
+    ("SendGrid key", ("SG.",), rf"{_START}SG\.{_BODY}{{22}}\.{_BODY}{{43}}"),
     ("Azure storage key", ("AccountKey=",), r"AccountKey=(?P<value>[A-Za-z0-9+/]{86}==)"),
     (
         "JSON web token",
         (".eyJ",),
-        rf"(?<![\w-])eyJ{_BODY}{{10,}}+\.eyJ{_BODY}{{10,}}+\.{_BODY}{{20,}}",
+        rf"{_START_OF_NAME}eyJ{_BODY}{{10,}}+\.eyJ{_BODY}{{10,}}+\.{_BODY}{{20,}}",
     ),
     (
         "password in an address",
         ("://",),
-        r"://[^\s/:@'\"]{0,100}+:(?P<value>[^\s/@'\"]{3,200}+)@(?P<host>[\w.-]+)",
+        r"://[^\s/:@'\"]{0,100}+:(?P<value>[^\s/'\"]{3,200})@(?P<host>[\w.-]+)",
     ),
 )
 _PRIVATE_KEY_START = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-_PRIVATE_KEY_LINE = r"[A-Za-z0-9+/]{20,}={0,2}"
+_NO_MARKER = r"(?:(?!-----)[\s\S])"
 _SAMPLE = r"(?i)example|sample|dummy|fake|placeholder|redacted|your|x{6}|0{8}|\*{3}"
 _LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|invalid|local)\b"
 
@@ -144,10 +148,12 @@ def _is_placeholder(value: str, match: re.Match[str]) -> bool:
 def _private_keys(text: str) -> Iterator[Secret]:
     """Each key's body. Code that only names the header has none, and stays readable."""
     body = re.compile(
-        # Between two lines of a key stand only quotes, escapes, operators and PEM's own fields.
+        # Between two lines of a key stand quotes, escapes, operators and PEM's own fields,
         r"(?:(?:\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|[^A-Za-z0-9-]){0,80}+"
-        rf"{_PRIVATE_KEY_LINE})++"
-        r"(?:(?:\\[rn]|[^A-Za-z0-9-]){0,80}+[A-Za-z0-9+/]{1,19}+=*+(?=[^-]{0,90}-----END))?"
+        r"[A-Za-z0-9+/]{20,}={0,2}"
+        # or any code, such as `text.append(`, before a line that is too long to be a name.
+        rf"|{_NO_MARKER}{{0,120}}?[A-Za-z0-9+/]{{56,}}={{0,2}})++"
+        rf"(?:{_NO_MARKER}{{0,240}}+(?=-----END))?"
     )
     for header in re.finditer(_PRIVATE_KEY_START, text):
         if match := body.match(text, header.end()):

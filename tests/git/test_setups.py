@@ -77,6 +77,7 @@ def test_an_unresolved_conflict_is_not_a_pass(repo, side):
     result = repo.mihenk(side, "--json")
     assert result.code == 2
     assert result.json["meta"]["skipped"] == [{"file": "test_job.py", "reason": "unmerged"}]
+    assert "Resolve it" in result.stderr
 
 
 def test_a_shallow_clone(edited, tmp_path):

@@ -57,6 +57,26 @@ def test_three_dots_leave_out_what_the_base_did_since(history):
     assert "in 2 files" in history.mihenk("diff", "main..topic").stdout
 
 
+def test_merge_base_does_so_too(history):
+    assert "in 1 file" in history.mihenk("diff", "--merge-base", "main", "topic").stdout
+    history.git("switch", "--quiet", "topic")
+    history.write({"test_job.py": "\n" + SLEEPY_TEST})
+    result = history.mihenk("diff", "--merge-base", "main", "--json")
+    assert result.places == [("hard-sleep", "test_job.py", 7)]
+
+
+def test_a_file_in_a_revision_is_told_from_an_unknown_revision(history):
+    result = history.mihenk("diff", "main:test_job.py", "topic:test_job.py")
+    assert (result.code, "is a file, not a commit" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("pattern", ["[z-a]", "\\"])
+def test_a_broken_pattern_is_named(repo, pattern):
+    repo.stage({"test_job.py": SLEEPY_TEST, ".mihenkignore": f"docs/\n{pattern}\n"})
+    result = repo.mihenk()
+    assert (result.code, f"pattern '{pattern}' is not valid" in result.stderr) == (2, True)
+
+
 def test_the_first_commit_is_compared_with_nothing(repo):
     repo.stage({"test_job.py": SLEEPY_TEST})
     assert repo.mihenk("--json").places == [SLEEP]

@@ -66,6 +66,11 @@ def test_a_gate_that_mends_the_code_approves_nothing(loop):
     assert rules(round_) == [("changed-by-command", "app.txt")]
 
 
+def test_an_approval_of_no_change_says_so(loop):
+    result = loop("true", files={"app.txt": "done\n"})
+    assert (result.code, "changed nothing" in result.stdout + result.stderr) == (0, True)
+
+
 def test_the_next_brief_holds_what_failed(loop, briefs):
     rubric = f"---\ngates: grep done app.txt || (echo not-yet; exit 3)\n---\n{RUBRIC}"
     result = loop(briefs.keep, rubric=rubric)

@@ -274,6 +274,11 @@ def test_a_server_that_refuses_the_cap_is_asked_without_it_and_keeps_the_schema(
     assert [bool(request.schema) for request in standin.requests] == [True, True, True]
 
 
+def test_a_server_that_asks_for_a_key_is_not_said_to_have_refused_one():
+    with ModelStandIn(key=KEY) as standin:
+        assert "none is set" in failure_of(standin, "openai-compatible", api_key=None).message
+
+
 def test_openai_is_told_not_to_keep_the_code(standin):
     standin.answer(ANSWER)
     ask(standin, "openai")

@@ -67,6 +67,7 @@ def test_a_closed_gate_prints_the_command_that_waives_a_deleted_test(repo):
     assert "1 accepted" in waived.stdout
     assert repo.mihenk("--fail-on", "medium", env={"MIHENK_ACCEPT": words[-1]}).code == 0
     assert repo.mihenk("--fail-on", "medium", "--accept", "0" * 16).code == 1
+    assert "deleted-test is not a fingerprint" in repo.mihenk("--accept", "deleted-test").stderr
 
 
 def test_a_baseline_hides_the_old_and_shows_the_new(repo):

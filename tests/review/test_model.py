@@ -212,3 +212,22 @@ def test_ctrl_c_while_the_model_works_keeps_the_rule_findings(repo, standin, mon
     assert running.returncode == 130
     assert "test_job.py:6" in stdout
     assert stderr.splitlines()[1:] == ["mihenk: interrupted. Run the command again to finish it."]
+
+
+def test_a_file_of_secrets_is_withheld_under_its_next_name_too(repo, standin):
+    common = "".join(f"OPTION_{n}=on\n" for n in range(20))
+    repo.commit({".env": f"{common}DB_PASSWORD=in-no-known-format\n"})
+    repo.stage({".env": None, ".env.example": f"{common}DB_PASSWORD=\n", "stats.py": AVERAGE})
+    standin.answer(findings())
+
+    meta = repo.mihenk("--json", env=standin.env("ollama")).json["meta"]
+
+    assert "in-no-known-format" not in standin.requests[0].text
+    assert [each["file"] for each in meta["skipped"]] == [".env.example"]
+
+
+def test_a_reply_that_is_full_may_have_left_findings_out(review, standin):
+    standin.answer(findings(*(claim(title=f"Defect {n}") for n in range(50))))
+    result = review("--json")
+    assert (result.code, len(result.places), result.json["meta"]["complete"]) == (2, 51, False)
+    assert "there may be more" in result.stderr

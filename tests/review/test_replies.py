@@ -29,6 +29,7 @@ def placed(old, new, **fields):
         f"Here is my review: {ANSWER} I hope that it helps.",
         f'<think>Perhaps {{"findings": []}}?</think>{ANSWER}',
         json.dumps(findings(claim(severity="HIGH", line="5"))),
+        json.dumps(findings(claim()) | {"summary": "Users cannot access the page after this."}),
     ],
 )
 def test_an_answer_is_found_however_it_is_wrapped(text):
@@ -47,6 +48,8 @@ def test_an_answer_is_found_however_it_is_wrapped(text):
         '{"a":' * 50_000,
         f'{ANSWER} or {{"findings": []}}',
         'I could not read the diff. {"findings": []}',
+        'Sorry, I am unable to see it. {"findings": []}',
+        '{"findings": [], "note": "Could not read the whole diff."}',
         '{"findings": [], "note": "The change was truncated."}',
     ],
     ids=lambda text: text[:30],
@@ -87,6 +90,12 @@ def test_removed_code_is_placed_at_the_nearest_line():
     guarded = AVERAGE.replace("    total = 0", "    assert values\n    total = 0")
     found = placed(guarded, AVERAGE, snippet="assert values", line=40)
     assert (found.line, found.removed) == (2, True)
+
+
+def test_removed_code_is_not_taken_for_its_twin_elsewhere():
+    guarded = AVERAGE.replace("    total = 0", "    assert values\n    total = 0")
+    found = placed(guarded + guarded, guarded + AVERAGE, snippet="assert values", line=8)
+    assert (found.line, found.removed) == (8, True)
 
 
 def test_a_finding_that_cannot_be_placed_is_kept_and_marked():

@@ -115,6 +115,14 @@ def test_a_model_can_mention_nobody_and_add_no_markup(repo, github, review, stan
         assert markup not in body
 
 
+def test_what_a_model_later_says_of_a_rules_line_goes_into_its_comment(github, review, standin):
+    review()
+    standin.answer(findings(claim(file="test_job.py", line=6, snippet="time.sleep(2)")))
+    review(env=standin.env())
+    (comment,) = github.comments
+    assert "An empty list divides by zero" in comment["body"]
+
+
 def test_a_refused_token_is_named_and_not_shown(github, review):
     result = review(env={"GITHUB_TOKEN": "another-made-up-token"})
     assert (result.code, "401" in result.stderr, "another-made" in result.stderr) == (

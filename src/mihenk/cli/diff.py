@@ -21,10 +21,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--staged", "--cached", action="store_true", help="compare the revision with the index"
     )
+    parser.add_argument(
+        "--merge-base", action="store_true", help="start where the two sides last had one history"
+    )
     parser.set_defaults(pathspecs=[])
     add_review_options(parser)
 
 
 def run(args: argparse.Namespace) -> Exit:
     repo = discover()
-    return run_on(repo, from_words(repo, args.revisions, args.pathspecs, cached=args.staged), args)
+    comparison = from_words(
+        repo, args.revisions, args.pathspecs, cached=args.staged, from_merge_base=args.merge_base
+    )
+    return run_on(repo, comparison, args)

@@ -13,8 +13,6 @@ import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mihenk.cli import console
-from mihenk.cli.parser import parse
 from mihenk.errors import Exit, MihenkError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -31,6 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     try:
+        # Loading is a good part of a run, and Ctrl-C may come during it.
+        from mihenk.cli.parser import parse
+
         args = parse(words)
         args.words = words
         return int(args.run(args))
@@ -56,6 +57,8 @@ def _unexpected(error: Exception) -> MihenkError:
 
 
 def _fail(error: MihenkError, words: list[str]) -> None:
+    from mihenk.cli import console
+
     console.notice(str(error))
     # The arguments themselves may be what failed, so the words are read as they were typed.
     if {"--json", "--format=json"} & {*words, *map("=".join, pairwise(words))}:

@@ -121,16 +121,26 @@ def options_of(args: argparse.Namespace, root: Path, progress: console.Progress)
         question = f"This will cost about ${dollars:.2f}. Go on?"
         return args.yes or (console.is_interactive() and console.confirm(question))
 
-    typed = " ".join([*getattr(args, "accept", []), os.environ.get("MIHENK_ACCEPT", "")])
     return Options(
         wanted=_path_filter(args.file, args.dir, root),
-        accepted=frozenset(re.findall(r"[^\s,]+", typed.lower())),
+        accepted=_fingerprints([*getattr(args, "accept", []), os.environ.get("MIHENK_ACCEPT", "")]),
         new_suppressions="shown" if getattr(args, "policy_from", None) else "counted",
         use_model=not args.no_model,
         use_cache=not args.no_cache,
         approve_cost=approve_cost,
         progress=progress,
     )
+
+
+def _fingerprints(typed: list[str]) -> frozenset[str]:
+    words = re.findall(r"[^\s,]+", " ".join(typed).lower())
+    for word in words:
+        if not re.fullmatch("[0-9a-f]{16}", word):
+            console.notice(
+                f"{word} is not a fingerprint, so it waives nothing. "
+                "Copy one from the last line of a closed gate, or from --json."
+            )
+    return frozenset(words)
 
 
 def _path_filter(globs: list[str], folders: list[str], root: Path) -> PathTest:

@@ -89,9 +89,14 @@ def warn_about(review: Review) -> None:
         console.notice(str(review.model.error))
     if review.unchecked:
         skip = review.unchecked[0]
+        step = (
+            "Resolve it and run `git add`."
+            if skip.reason == "unmerged"
+            else "Mend it, or list it in .mihenkignore."
+        )
         console.notice(
             f"{count(len(review.unchecked), 'file')} could not be checked, such as {skip.file} "
-            f"({skip.reason}). Mend it, or list it in .mihenkignore."
+            f"({skip.reason}). {step}"
         )
 
 

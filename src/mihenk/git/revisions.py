@@ -35,10 +35,19 @@ def uncommitted(repo: Repository) -> Comparison:
 
 
 def from_words(
-    repo: Repository, words: Sequence[str], paths: Sequence[str] = (), *, cached: bool = False
+    repo: Repository,
+    words: Sequence[str],
+    paths: Sequence[str] = (),
+    *,
+    cached: bool = False,
+    from_merge_base: bool = False,
 ) -> Comparison:
-    """What `git diff [--cached] WORDS [-- PATHS]` compares. WORDS alone may end in paths."""
+    """What `git diff [OPTIONS] WORDS [-- PATHS]` compares. WORDS alone may end in paths."""
     revisions, paths = (list(words), paths) if paths else _split_at_paths(repo, list(words))
+    if from_merge_base:
+        if len(revisions) not in (1, 2):
+            raise GitError("--merge-base takes one or two commits", "Name a branch, such as main.")
+        revisions[0] = merge_base(repo, revisions[0], [*revisions, "HEAD"][1])
     pathspecs = tuple(_from_root(repo, path) for path in paths)
     return _compare(repo, revisions, cached)._replace(pathspecs=pathspecs)
 
@@ -96,6 +105,10 @@ def _expand(repo: Repository, revision: str) -> list[str]:
         raise _unknown(repo, revision) from None
     # rev-parse accepts any full object id, present or not.
     if not all(repo.resolve(f"{found.removeprefix('^')}^{{tree}}") for found in objects):
+        if repo.resolve(f"{objects[0]}^{{blob}}"):
+            raise GitError(
+                f"{revision} is a file, not a commit", "Give the path last: mihenk diff A B -- PATH"
+            )
         raise _unknown(repo, revision)
     return objects
 

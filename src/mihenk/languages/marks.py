@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.languages.conditions import constant, number
@@ -148,15 +148,17 @@ def _called(source: Source) -> Iterator[Mark]:
     nodes = source.finder.nodes_around(places, source.language.kinds_for_calls)
     calls = [call for call in source.calls_among(nodes) if call.node not in declaring]
     # pytest's marks need no brackets.
-    if source.language.name == "python" and "mark." in source.text:
-        members = source.finder.nodes_around(places, ["attribute"])
-        calls += [source.read(node) for node in members if "mark." in node.text()[:20]]
+    if source.language.name == "python":
+        members = map(source.read, source.finder.nodes_around(places, ["attribute"]))
+        calls += [member for member in members if "mark." in member.callee]
     called = {call.node.child(0) for call in calls if call.called and "mark." in call.callee}
+    wildcards = [f"{each.module}." for each in source.imports if each.name == "*"]
     for call in calls:
+        callees = (module + call.callee for module in ("", *(() if call.receiver else wildcards)))
         if call.callee.endswith("describe.configure"):
             yield from _options(source, call, source.test_at(call.node))
-        elif anything.fullmatch(call.callee) and call.node not in called:
-            yield from _where_it_stands(source, call, _meaning(table, call.callee) or "skip")
+        elif call.node not in called and (callee := next(filter(anything.fullmatch, callees), "")):
+            yield from _where_it_stands(source, call, _meaning(table, callee) or "skip")
 
 
 def _where_it_stands(source: Source, call: Call, meaning: Meaning) -> Iterator[Mark]:
@@ -189,8 +191,9 @@ def _condition_around(source: Source, node: SgNode, test: Test | None) -> str | 
             how = "ci"
         elif constant(source, branch.condition) != branch.when:
             return None
-    before = source.text[start(test.body) : start(node)] if test and test.body else ""
-    if re.search(r"\breturn\b", before):
+    returns = source.finder.vocabulary.offsets("return")
+    first = start(test.body) if test and test.body else start(node)
+    if bisect_left(returns, first) < bisect_left(returns, start(node)):
         return None  # it is reached only when the test has not returned
     return how
 

@@ -31,6 +31,8 @@ class Vocabulary:
 
     def offsets(self, word: str) -> list[int]:
         """Where the word starts, in code, comments and strings alike."""
+        if not (word.isascii() and "$" not in word):
+            return self._offsets_of_name(word)
         if word not in self._offsets and not self._is_indexed:
             if len(self._offsets) < _MOST_SEARCHES:
                 self._offsets[word] = _occurrences(f" {word} ", self._spaced) if word else []
@@ -43,6 +45,15 @@ class Vocabulary:
         # Lowering a letter outside ASCII may change the text's length.
         lowered = self._text.encode("ascii", "replace").lower().decode()
         return [offset for part in parts for offset in _occurrences(part, lowered)]
+
+    def _offsets_of_name(self, name: str) -> list[int]:
+        """For one that is not a single word, such as `$t` or `geç`."""
+        parts = re.finditer(r"(?a)\w+", name)
+        part = max(parts, key=lambda each: len(each[0]), default=None)
+        if part is None:
+            return _occurrences(name, self._text)
+        starts = (offset - part.start() for offset in self.offsets(part[0]))
+        return [start for start in starts if start >= 0 and self._text.startswith(name, start)]
 
     def _index(self) -> None:
         self._offsets, self._is_indexed = {}, True

@@ -14,7 +14,10 @@ def after_a_round(run: Run) -> Ending | None:
     if round_ is run.start:
         return None
     if round_.verdict is Verdict.APPROVE:
-        return Ending(Stop.APPROVED, f"Every item and gate passes on {round_.commit[:7]}.")
+        said = f"Every item and gate passes on {round_.commit[:7]}."
+        if round_.tree == run.start.tree:
+            said += " The builder changed nothing, so the rubric may not cover the task."
+        return Ending(Stop.APPROVED, said)
     if round_.verdict is Verdict.BLOCKED and not trend.blocked_by_a_build(run, round_):
         return _blocked(run)
     if trend.is_stalled(run):

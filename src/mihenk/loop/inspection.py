@@ -67,7 +67,9 @@ def shown_patch(repo: Repository, old: str, new: str, *paths: str) -> str:
     sections = re.split(r"(?m)^(?=diff --git )", patch(repo, old, new, *paths))
     headings = (section.partition("\n")[0] for section in sections)
     return "".join(
-        f"{heading}\n(withheld)\n" if holds_secrets(heading.rstrip('"')) else section
+        f"{heading}\n(withheld)\n"
+        if any(holds_secrets(name.rstrip('"')) for name in re.split(r' "?b/', heading))
+        else section
         for heading, section in zip(headings, sections, strict=True)
     )
 

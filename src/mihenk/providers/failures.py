@@ -18,6 +18,7 @@ class Cause(Enum):
     """What happened and what to do next. `{own}` starts the names of the provider's settings."""
 
     KEY = ("{name} refused the key in {source}", "Check the key and what it may use.")
+    NO_KEY = ("{name} asks for a key, and none is set", "Set MIHENK_API_KEY or {own}api_key.")
     LOGIN = ("{name} is not logged in", "Run its program once to log in, or set {own}api_key.")
     CREDIT = ("the account behind {name} has no credit left", "Add credit, or change provider.")
     LIMIT = ("{name} has reached a rate or usage limit", "Try again {when}.")
@@ -63,6 +64,8 @@ class Cause(Enum):
         usage: Usage | None = None,
         resets_at: float | None = None,
     ) -> ProviderError:
+        if self is Cause.KEY and provider.self_hosted and not provider.key:
+            return Cause.NO_KEY.error(provider, usage=usage)
         if self is Cause.LIMIT:
             resets_at = resets_at or reset_time(detail)
         if resets_at and resets_at > time.time() + _LONGEST_LIMIT:

@@ -20,7 +20,6 @@ from mihenk.review.result import Excused, Review
 from mihenk.review.rule_pass import run_rules
 from mihenk.review.suppressions import Suppression, Suppressions
 from mihenk.rules.rule import Hit
-from mihenk.secrets import holds_secrets
 
 
 def review(repo: Repository, comparison: Comparison, policy: Policy, options: Options) -> Review:
@@ -58,7 +57,7 @@ def _withheld(reading: Reading) -> list[Skipped]:
     return [
         Skipped(file.path, "withheld: it may hold secrets")
         for file in reading.files
-        if holds_secrets(file.path)
+        if file.is_withheld
     ]
 
 

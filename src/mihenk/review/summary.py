@@ -20,7 +20,7 @@ from mihenk.review.options import Options
 from mihenk.review.policy import Policy
 from mihenk.review.reading import read_change
 from mihenk.review.result import ModelRun
-from mihenk.secrets import holds_secrets, mask
+from mihenk.secrets import mask
 from mihenk.text import count, shorten
 
 _MOST_COMMITS = 2000
@@ -56,7 +56,7 @@ class Summariser:
         self._messages = _within(history.messages(repo, comparison, _MOST_COMMITS), room // 4)
         with Blobs(repo) as blobs:
             reading = read_change(blobs, comparison, policy, options.wanted)
-        withheld = [Skipped(f.path, "withheld") for f in reading.files if holds_secrets(f.path)]
+        withheld = [Skipped(f.path, "withheld") for f in reading.files if f.is_withheld]
         self._skipped = (*reading.skipped, *withheld)
         self._room = room - tokens_in(self._messages)
         # A new lock file or picture is worth a word, even though its content is not sent.

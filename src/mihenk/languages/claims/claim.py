@@ -21,6 +21,8 @@ class Claim(NamedTuple):
     slack: float | None = None
     # It was written as equality with true, false or null, so it names one value.
     is_exact: bool = False
+    # A bound that its own limit passes, as `>=` is.
+    is_inclusive: bool = False
 
 
 ALWAYS_HOLDS = Claim("nothing", (), (), NOTHING)

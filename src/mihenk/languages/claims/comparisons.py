@@ -9,6 +9,7 @@ from mihenk.languages.claims.claim import ALWAYS_HOLDS, Claim, plain
 from mihenk.languages.claims.matchers import DEMANDS, NOTHING, demands_of, matcher, negate
 from mihenk.languages.claims.tolerances import slack_of
 from mihenk.languages.conditions import Operation, constant, number, operation
+from mihenk.languages.names import has_word
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -37,6 +38,7 @@ _KEYWORD_VALUES = {
     **dict.fromkeys(("true", "boolean.true"), "true"),
     **dict.fromkeys(("false", "boolean.false"), "false"),
 }
+_BOUNDS = ("above", "below")
 _EMPTIES = ("0", '""', "[]", "{}", "()", 'b""')
 _LITERAL_STARTS = (*'-0123456789"`[{(/:', 'b"', 'f"', 'r"')
 _SIZE_FUNCTIONS = ("len(", "count(", "\\count(")
@@ -63,7 +65,9 @@ def condition_claims(
         yield from sides if needs_both else [_either(sides)]
     elif found and found.operator in OPERATORS:
         kind, operands = _compared(source, found)
-        yield from claims_about(source, kind if holds else negate(kind), operands)
+        is_inclusive = kind in _BOUNDS and found.operator.endswith("=") == holds
+        claims = claims_about(source, kind if holds else negate(kind), operands)
+        yield from (claim._replace(is_inclusive=is_inclusive) for claim in claims)
     else:
         yield from _predicate(source, node, holds)
 
@@ -80,8 +84,9 @@ def claims_about(
         yield from (claim._replace(is_exact=kind == "equal") for claim in claims)
     elif kind in ("equal", "near"):
         yield _equality(source, kind, operands, call)
-    elif kind in ("above", "below") and len(operands) > 1:
-        yield _bound(source, kind, operands[0], operands[1])
+    elif kind in _BOUNDS and len(operands) > 1:
+        bound = _bound(source, kind, operands[0], operands[1])
+        yield bound._replace(is_inclusive=call is not None and _takes_its_limit(call, kind))
     else:
         yield simple_claim(source, kind, operands[:2] if kind in DEMANDS else operands)
 
@@ -166,6 +171,14 @@ def _bound(source: Source, kind: str, left: SgNode, right: SgNode) -> Claim:
     limit = number(right)
     slack = None if limit is None else limit if kind == "below" else -limit
     return simple_claim(source, kind, [left, right])._replace(slack=slack)
+
+
+def _takes_its_limit(call: Call, kind: str) -> bool:
+    """Whether a matcher that has come to mean this kind of bound passes at the limit itself."""
+    written = matcher(call.name)[0]
+    if written not in _BOUNDS:  # RSpec's `to be >= 0`
+        return any(re.match(r"be *[<>]=", each.text()) for each in call.args[:1])
+    return has_word(call.name, "equal equals least most gte lte") == (written == kind)
 
 
 def _either(sides: list[Claim]) -> Claim:

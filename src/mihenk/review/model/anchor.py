@@ -40,8 +40,12 @@ class _File:
         lines = claim.snippet.split("\n")
         for quoted in (lines, [re.sub(_GUTTER, "", line) for line in lines]):
             wanted = [line for line in map(_squeezed, quoted) if line.strip(".…")]
-            if place := self._among_new(claim, wanted) or self._among_removed(claim, wanted):
-                return place
+            new, removed = self._among_new(claim, wanted), self._among_removed(claim, wanted)
+            if new and removed and not self.change.adds_within(new.line, new.line_end):
+                # A removed guard or lock often has a twin in code that the change leaves alone.
+                return min(new, removed, key=lambda place: abs(place.line - claim.line))
+            if new or removed:
+                return new or removed
         return None
 
     def _among_new(self, claim: Claim, wanted: list[str]) -> _Place | None:

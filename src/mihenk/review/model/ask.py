@@ -15,7 +15,7 @@ from mihenk.providers.registry import connect
 from mihenk.review.model.anchor import Anchors
 from mihenk.review.model.batch import Batch
 from mihenk.review.model.prompt import requests_for
-from mihenk.review.model.reply import read_reply
+from mihenk.review.model.reply import MOST_FINDINGS, read_reply
 from mihenk.review.options import Options
 from mihenk.review.policy import Policy
 from mihenk.review.reading import read_change
@@ -44,6 +44,8 @@ def ask_model(
         claims = read_reply(answer.reply.text).claims if answer.reply else []
         findings += [anchors.place(claim, piece.paths) for claim in dict.fromkeys(claims)]
         unread += piece.paths if answer.error else ()
+        if len(claims) == MOST_FINDINGS and not run.error:
+            run = run._replace(error=_full(piece.paths[0]))
     return findings, run, _unread(unread)
 
 
@@ -54,6 +56,14 @@ def preview(
     with Blobs(repo) as blobs:
         files = read_change(blobs, comparison, policy, wanted).files
     return [request for _piece, request in requests_for(files, policy, connect(policy.settings))]
+
+
+def _full(path: str) -> MihenkError:
+    return MihenkError(
+        f"the model gave {MOST_FINDINGS} findings for the part with {path}, the most that a reply "
+        "holds, so there may be more",
+        "Mend these and review again, or review it in parts with --file.",
+    )
 
 
 def _unread(paths: list[str]) -> tuple[Skipped, ...]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from mihenk.changes import FileChange
 from mihenk.review.model import excerpts
-from mihenk.secrets import holds_secrets
 
 # Code runs to about 3.5 bytes a token, and numbered or dense lines to fewer.
 _BYTES_PER_TOKEN = 2.5
@@ -29,7 +28,7 @@ def split(files: Iterable[FileChange], tokens: int) -> list[Piece]:
     parts = [
         Piece((file.path,), text)
         for file in files
-        if not holds_secrets(file.path) and (file.hunks or file.old_path != file.path)
+        if not file.is_withheld and (file.hunks or file.old_path != file.path)
         for text in _parts(file, room)
     ]
     return [

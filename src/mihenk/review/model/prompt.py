@@ -37,7 +37,7 @@ def room_beside(system: str, provider: Provider | None) -> int:
         raise MihenkError(
             f"the instructions leave no room for the change in a context of "
             f"{provider.context_tokens:,} tokens",
-            f"Shorten MIHENK.md, or raise providers.{provider.name}.context_tokens.",
+            f"Raise providers.{provider.name}.context_tokens, or shorten any MIHENK.md.",
         )
     return min(room, _MOST_PIECE_TOKENS)
 

@@ -43,9 +43,17 @@ SCHEMA = {
     "required": ["findings"],
     "additionalProperties": False,
 }
+_INABILITY = (
+    r"(?:could ?n[o']t|can ?n?[o']t|unable to|failed to|not able to) (?:\w+ )?"
+    r"(?:read|see|access|review|open|analy[sz]e)"
+)
+# It must be the model that could not, or the change that could not be read.
 _ADMISSION = (
-    r"(?i)(?:could ?n[o']t|can ?n?[o']t|unable to|failed to|not able to) (?:\w+ )?"
-    r"(?:read|see|access|review|open|analy[sz]e)|(?:was|is|appears|seems) (?:truncated|cut off)"
+    rf"(?i)\b(?:I|we)\b[ '\w]{{1,12}}{_INABILITY}"
+    rf"|{_INABILITY}(?: (?:the|this|any|your|all|of|whole|full|entire|rest))*"
+    r" (?:diff|change|patch|code|file|content|input)s?\b"
+    r"|(?:diff|change|patch|code|file|content|input)s? (?:could|can) ?n?[o']t be (?:read|reviewed)"
+    r"|(?:was|is|appears|seems) (?:truncated|cut off)"
     r"|no (?:diff|change) (?:was )?(?:provided|given)|okuyama|okunama|göremi|inceleyeme"
 )
 _NOT_A_REASON = ("", "null", "none", "false", "no", "n/a")

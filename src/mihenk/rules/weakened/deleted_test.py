@@ -92,8 +92,9 @@ class _Search:
                 yield self._removed_code.may_explain(hit)
 
     def _may_live_on(self, lost: Sequence[Unit]) -> bool:
-        """Whether the change adds enough test code to have taken these tests in."""
-        return 2 * self._added_lines >= sum(unit.lines[1] - unit.lines[0] + 1 for unit in lost)
+        """Whether the change adds test code that may have taken these tests in."""
+        length = sum(unit.lines[1] - unit.lines[0] + 1 for unit in lost)
+        return 2 * self._added_lines >= length or all(map(self._new_code.resembles, lost))
 
     def _went_with_code(self, unit: Unit, new: Version | None) -> bool:
         used = [*unit.words, unit.name, *unit.name.split(), *filter(None, [unit.suite_name])]

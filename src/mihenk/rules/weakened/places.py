@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from mihenk.changes import FileChange
+from mihenk.changes import FileChange, Hunk
 from mihenk.rules.rule import Hit
 from mihenk.text import lines_of
 
@@ -40,10 +40,15 @@ def removed_lines(rule: str, file: FileChange, first: int, last: int) -> Hit:
     return Hit(rule, file.path, line, line, removed=code)
 
 
+def hunks_over(file: FileChange, first: int, last: int) -> tuple[Hunk, ...]:
+    """Those that remove any of these old lines."""
+    begin = bisect_left(file.hunks, first + 1, key=lambda hunk: hunk.old.stop)
+    return file.hunks[begin : bisect_left(file.hunks, last + 1, key=lambda hunk: hunk.old.start)]
+
+
 def is_replaced_at(file: FileChange, old_line: int) -> bool:
     """Whether new lines stand where this one was removed."""
-    index = bisect_left(file.hunks, old_line + 1, key=lambda hunk: hunk.old.start) - 1
-    return index >= 0 and old_line in file.hunks[index].old and bool(file.hunks[index].new)
+    return any(hunk.new for hunk in hunks_over(file, old_line, old_line))
 
 
 def texts_under(name: str, file: FileChange) -> tuple[str | None, str | None]:

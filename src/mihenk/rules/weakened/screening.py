@@ -29,14 +29,24 @@ def may_weaken(file: FileChange) -> bool:
     if file.path != file.old_path or any(hunk.old for hunk in file.hunks):
         return True
     lines = lines_of(file.new_text or "")
+    aliases = _aliases_of_marks(file.old_text or "")
     for hunk in file.hunks:
         inserted = lines[hunk.new.start - 1 : hunk.new.stop - 1]
         text = "\n".join(inserted)
-        if may_hold_marks(text):
+        if may_hold_marks(text) or any(alias in text for alias in aliases):
             return True
         if file.old_text and (_opens_a_comment(text) or _alters_flow(inserted)):
             return True
     return False
+
+
+def _aliases_of_marks(text: str) -> set[str]:
+    """The `off` of `import skip as off`."""
+    return {
+        found[1]
+        for found in re.finditer(r" as (\w+)", text)
+        if may_hold_marks(text[max(0, found.start() - 30) : found.start()].rpartition(" ")[2])
+    }
 
 
 def _opens_a_comment(text: str) -> bool:

@@ -9,7 +9,9 @@ from functools import cached_property
 from math import fsum
 from typing import TYPE_CHECKING
 
+from mihenk.rules.weakened.places import hunks_over
 from mihenk.rules.weakened.words import terms, tokens
+from mihenk.text import lines_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Set
@@ -27,6 +29,7 @@ _SAME_TITLE = 0.6
 _COMMON = 30
 _MAX_SEARCHES = 4
 _LEAD = 3
+_NEAR = 40
 
 
 class Remains:
@@ -86,17 +89,30 @@ class NewTestCode:
         return self._words.issuperset(listed)
 
     def takes_over(self, unit: Unit) -> bool:
+        """Whether it is all in the new code, or has a likeness that stands in its place."""
+        if not self._words:
+            return False
+        if self.has_all(unit.words):
+            return True
+        title = terms([unit.name])
+        if any(_is_same_title(title, other) for other, _ in self._rewrites(unit)):
+            return True
+        return _gave_way_to_code(unit) and self.resembles(unit)
+
+    def resembles(self, unit: Unit) -> bool:
+        """So does a new test beside it that checks something else with the same means."""
         if not self._words:
             return False
         of_words, of_terms = self._frequencies_in(unit.version)
-        if _share(unit.words, self._words, of_words) >= _ABSORBED:
-            return True
-        own, title = _terms_of(unit), terms([unit.name])
-        return any(
-            _share(own, theirs, of_terms) >= _REWRITTEN or _is_same_title(title, other)
-            for other, theirs in self._likely(own)
-            if 3 * len(other.tokens) >= len(unit.tokens)  # a stub is no rewrite
+        own = _terms_of(unit)
+        return _share(unit.words, self._words, of_words) >= _ABSORBED or any(
+            _share(own, theirs, of_terms) >= _REWRITTEN for _, theirs in self._rewrites(unit)
         )
+
+    def _rewrites(self, unit: Unit) -> list[tuple[Unit, frozenset[str]]]:
+        """The new tests that may be one of it. A stub is no rewrite."""
+        likely = self._likely(_terms_of(unit))
+        return [pair for pair in likely if 3 * len(pair[0].tokens) >= len(unit.tokens)]
 
     def _frequencies_in(self, version: Version) -> tuple[Counter[str], Counter[str]]:
         """How many of a file's tests have each word, and each term."""
@@ -153,6 +169,16 @@ class NewTestCode:
             live = (version.lines[line - 1] for line in version.file.added if line not in dead)
             found.update(tokens(version.file.path, "\n".join(live)))
         return found
+
+
+def _gave_way_to_code(unit: Unit) -> bool:
+    file = unit.version.file
+    hunks = hunks_over(file, *unit.lines)
+    lines = lines_of(file.new_text or "")
+    # A long hunk is looked at near the test alone, as it may hold thousands of others.
+    middle = file.nearest_line(unit.lines[0])
+    near = (n for hunk in hunks for n in range(middle - _NEAR, middle + _NEAR) if n in hunk.new)
+    return any(tokens(file.path, lines[number - 1]) for number in near)
 
 
 def _are_of_one_package(one: str, other: str) -> bool:

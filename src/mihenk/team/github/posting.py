@@ -4,7 +4,7 @@ Each finding is told once, in a comment on its line or else in the review's body
 body stands: it is rewritten while nothing is new, and replaced when something is.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mihenk.findings import Finding
@@ -66,6 +66,7 @@ def post(client: Client, checked: Checked, *, even_if_clean: bool) -> Posted:
         update = body([])
     if earlier.summary and update != earlier.summary.body:
         client.write("PUT", f"{path}/reviews/{earlier.summary.id}", {"body": update})
+    _add_models_words(client, checked, earlier, findings)
     _close(client, checked, closed)
     newly_closed = [told for told in remembered if told.outcome and told.fingerprint in known]
     return Posted(len(new), len(findings) - len(new), len(closed) + len(newly_closed))
@@ -113,8 +114,24 @@ def _submit(client: Client, checked: Checked, body: str, comments: list[dict[str
     client.write("POST", f"{checked.pull.path}/reviews", review | {"comments": comments})
 
 
+def _add_models_words(
+    client: Client, checked: Checked, earlier: _Earlier, findings: Mapping[str, Finding]
+) -> None:
+    """A model's finding on a rule's line has the rule's fingerprint, so it would never be told."""
+    for comment, told in earlier.comments:
+        finding = findings.get(told.fingerprint)
+        if finding and finding.rule and finding.source == "model":
+            now = _told(finding, checked)
+            if now.title != told.title:
+                body = bodies.comment(finding, now, Labels(checked.review.lang))
+                _rewrite(client, checked, comment, body)
+
+
+def _rewrite(client: Client, checked: Checked, comment: Post, body: str) -> None:
+    client.write("PATCH", f"/repos/{checked.pull.name}/pulls/comments/{comment.id}", {"body": body})
+
+
 def _close(client: Client, checked: Checked, closed: list[tuple[Post, Told]]) -> None:
     for comment, told in closed:
-        path = f"/repos/{checked.pull.name}/pulls/comments/{comment.id}"
-        client.write("PATCH", path, {"body": bodies.closed_comment(comment.body, told)})
+        _rewrite(client, checked, comment, bodies.closed_comment(comment.body, told))
     resolve_threads(client, checked.pull, {comment.node_id for comment, _told in closed})

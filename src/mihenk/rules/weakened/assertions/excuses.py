@@ -46,6 +46,12 @@ def _holds_all_of(check: Check, subject: str) -> bool:
     return is_whole and any(part.startswith((f"{s}.", f"{s}[")) for s in check.claim.subjects)
 
 
+def _holder_of(subject: str) -> str:
+    """Its variable. A function gives each call a result of its own."""
+    root = root_of(subject)
+    return subject if subject.startswith(f"{root}(") else root
+
+
 class Excuses:
     def __init__(self, edit: Edit, comparison: Comparison, arrivals: Arrivals) -> None:
         self._edit = edit
@@ -60,7 +66,7 @@ class Excuses:
             or _is_asked_of_the_page(old, new.statement.text)
             or self._is_helper(new)
             or self._is_new_outcome(old)
-            or self._removed_code.was_used_by(self._dropped_words, self._edit.now.version)
+            or self._used_removed_code
         )
 
     def for_removal(self, old: Check) -> bool:
@@ -153,7 +159,7 @@ class Excuses:
 
     def _is_new_outcome(self, old: Check) -> bool:
         """Whether the test now expects something else, in which this check has no place."""
-        roots = {root_of(subject) for subject in old.claim.subjects}
+        roots = set(map(_holder_of, old.claim.subjects))
         if any(c.claim.kind == "raises" for c in near(self._edit.unmatched, old.line)):
             return True
         return not roots.isdisjoint(self._roots_with_new_outcome)
@@ -162,7 +168,7 @@ class Excuses:
     def _roots_with_new_outcome(self) -> set[str]:
         """Such as `order`, where `order == paid` has become `order is None`."""
         return {
-            root_of(subject)
+            _holder_of(subject)
             for old, new, how in self._edit.successors
             if not how and old.claim.kind != new.claim.kind
             if not old.claim.demands <= new.claim.demands
@@ -206,10 +212,12 @@ class Excuses:
         return now < was
 
     def _went_with_code(self, old: Check) -> bool:
-        code, now = self._removed_code, self._edit.now
-        return code.was_used_by(self._dropped_words, now.version) or code.lost_a_use_of(
-            old.statement.words & self._dropped_words
-        )
+        dropped = old.statement.words & self._dropped_words
+        return self._used_removed_code or self._removed_code.lost_a_use_of(dropped)
+
+    @cached_property
+    def _used_removed_code(self) -> bool:
+        return self._removed_code.was_used_by(self._dropped_words, self._edit.now.version)
 
     @cached_property
     def _dropped_words(self) -> frozenset[str]:

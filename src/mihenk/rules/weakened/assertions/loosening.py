@@ -76,7 +76,7 @@ def _expects_the_opposite(old: Claim, new: Claim) -> bool:
     if value is None or new.slack is None or new.kind not in ("above", "below"):
         return False
     margin = new.slack - value if new.kind == "below" else new.slack + value
-    return margin < 0 or (margin == 0 and old.kind == "empty")
+    return margin < 0 or (margin == 0 and old.kind == "empty" and not new.is_inclusive)
 
 
 def _is_cut_short(was: str, now: str) -> bool:

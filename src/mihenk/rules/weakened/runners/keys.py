@@ -5,7 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from mihenk.rules.weakened.runners.commands import split_words
 from mihenk.rules.weakened.runners.entries import Entry
-from mihenk.rules.weakened.runners.options import Effect, Option, flag_options
+from mihenk.rules.weakened.runners.options import (
+    FAIL_ON_A_RETRIED_PASS,
+    Effect,
+    Option,
+    flag_options,
+)
 
 # Patterns for the end of a key's lower-case dotted name, which starts with its file's name.
 _JS = r"(jest|vite|playwright|cypress|mocha|\bava\b).*"
@@ -39,7 +44,7 @@ _KEYS: dict[Effect, tuple[str, ...]] = {
     ),
     "insists": (
         r"\.(forbid-?only|xfail_strict|check-coverage)",
-        r"\.(failonflakytests|failonpassedafterretry)",
+        rf"\.({'|'.join(FAIL_ON_A_RETRIED_PASS)})",
     ),
     "floor": (
         r"\.(fail[_-]under|minimum_coverage\w*(\.\w+)?)|\.coveragethreshold\..*",

@@ -8,6 +8,7 @@ from mihenk.rules.rule import Hit
 from mihenk.rules.weakened.multisets import grouped
 from mihenk.rules.weakened.places import added_line, removal
 from mihenk.rules.weakened.runners import limits
+from mihenk.rules.weakened.runners.options import FAIL_ON_A_RETRIED_PASS
 from mihenk.rules.weakened.runners.runs import Runs, changed_commands
 from mihenk.rules.weakened.runners.selection import Selection
 from mihenk.rules.weakened.runners.sides import Sides, read_sides
@@ -138,7 +139,7 @@ def _compare(
 
 def _fails_on_a_retried_pass(option: Option) -> bool:
     name = option.name.lower().replace("-", "")
-    return name in ("failonflakytests", "failonpassedafterretry") and option.value == "true"
+    return name in FAIL_ON_A_RETRIED_PASS and option.value == "true"
 
 
 def _kind(option: Option) -> tuple[Effect, str]:

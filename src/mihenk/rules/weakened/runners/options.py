@@ -17,6 +17,9 @@ Effect = Literal[
     "retries",
 ]
 
+# In lower case and without dashes. Under these, a retry hides nothing.
+FAIL_ON_A_RETRIED_PASS = ("failonflakytests", "failonpassedafterretry")
+
 
 class Option(NamedTuple):
     effect: Effect
