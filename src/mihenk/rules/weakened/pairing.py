@@ -74,7 +74,7 @@ class Pairing:
         _match(old, new, lambda unit: (unit.version.file.path, bare(unit.name)), only_unique=True)
         _match(old, new, lambda unit: bare(unit.qualified_name), only_unique=True)
         old, new = ([unit for unit in side if not unit.twin] for side in (old, new))
-        _match_by_likeness(old, new)
+        _match_by_likeness([unit for unit in old if not unit.is_commented_out], new)
 
 
 def _single(versions: Sequence[Version]) -> Iterator[Unit]:

@@ -90,7 +90,7 @@ class NewTestCode:
 
     def takes_over(self, unit: Unit) -> bool:
         """Whether it is all in the new code, or has a likeness that stands in its place."""
-        if not self._words:
+        if not self._words or unit.is_commented_out:
             return False
         if self.has_all(unit.words):
             return True

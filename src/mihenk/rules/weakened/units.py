@@ -90,6 +90,14 @@ class Unit:
         numbers = added[bisect_left(added, first) : bisect_left(added, last + 1)]
         return "\n".join(self.version.lines[number - 1] for number in numbers)
 
+    @cached_property
+    def is_commented_out(self) -> bool:
+        """Of a unit on the old side, whether each of its lines now stands behind a comment sign."""
+        own = (line.strip().lstrip("#/").strip() for line in self.text.split("\n"))
+        # The statement that a call stands in may end in a semicolon.
+        commented = self.version.commented
+        return all(line in commented or f"{line};" in commented for line in own if line)
+
     def marks(self, kind: Kind) -> list[Mark]:
         """Its own, and those of the suites and the file around it."""
         return [mark for mark in self._marks if mark.kind == kind]
@@ -125,6 +133,13 @@ class Version:
     @property
     def tokens(self) -> tuple[str, ...]:
         return tokens(self.path, self.text)
+
+    @cached_property
+    def commented(self) -> set[str]:
+        """The text of the line comments that the change adds."""
+        lines = lines_of(self.file.new_text or "")
+        added = (lines[number - 1].strip() for number in self.file.added)
+        return {line.lstrip("#/").strip() for line in added if line.startswith(("#", "//"))}
 
     @cached_property
     def asserting_helpers(self) -> set[str]:
