@@ -149,7 +149,8 @@ def find_tests(lines: Lines, dialect: Dialect) -> Iterator[Test]:
         closes = stop < len(lines) and re.fullmatch(r"\}\)?;?|end", lines[stop].strip())
         is_python = line.rstrip().endswith(":")
         opens = is_python or re.search(r"(\{| do|def \w+)$", lines[opening].rstrip())
-        if opens and (is_python or closes) and stop > opening + 1:
+        is_class = "class" in lines[opening].split()[:3] and line.strip() == "@Test"  # TestNG's
+        if opens and (is_python or closes) and stop > opening + 1 and not is_class:
             yield Test(first, opening, stop + (not is_python))
 
 
@@ -220,7 +221,7 @@ def _is_balanced(code: str) -> bool:
 
 _TOLERANCE = (
     r"(?i)((?:approx\(.*(?:abs|rel)=|(?:delta|atol|rtol)=|within\(|InDelta\(.*, |in_delta .*, "
-    r"|WithDelta\(.*, |assertEquals\(.*,.*, ))(\d[\d.]*(?:e-\d+)?)(?=[fd]?(\)|$))"
+    r"|WithDelta\(.*, |assertEquals\((?:(?:[^(),]|\([^()]*\))*,){2} ))(\d[\d.]*(?:e-\d+)?)(?=[fd]?(\)|$))"
 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from mihenk.languages.claims.claim import ALWAYS_HOLDS, Claim, plain
@@ -134,6 +135,9 @@ def _matchers(source: Source, subject: SgNode, chain: Sequence[Call]) -> list[Cl
         kind, flips, arguments = _matcher_of(source, step)
         negated ^= flips
         is_last = step is steps[-1]
+        if is_last and not step.called and re.match("to[A-Z]", step.name):
+            # Without its brackets, a matcher of Jest's checks nothing.
+            return [ALWAYS_HOLDS._replace(subjects=(plain(subject),))]
         if kind in _ASIDES or (step.name in _CARRIERS and not is_last) or not (kind or arguments):
             continue
         if kind == "raises" and not negated:

@@ -64,10 +64,9 @@ def condition_claims(
         needs_both = (found.operator == "and") == holds
         yield from sides if needs_both else [_either(sides)]
     elif found and found.operator in OPERATORS:
-        kind, operands = _compared(source, found)
-        is_inclusive = kind in _BOUNDS and found.operator.endswith("=") == holds
-        claims = claims_about(source, kind if holds else negate(kind), operands)
-        yield from (claim._replace(is_inclusive=is_inclusive) for claim in claims)
+        yield from _comparison_claims(source, found, holds)
+    elif found and holds and (links := _chained_bounds(source.language.unwrap(node))):
+        yield from (claim for link in links for claim in _comparison_claims(source, link, True))
     else:
         yield from _predicate(source, node, holds)
 
@@ -106,6 +105,22 @@ def simple_claim(source: Source, kind: str, operands: Sequence[SgNode]) -> Claim
     if kind in ("size", "equal") and expected and expected[0] in _EMPTIES:
         kind = "empty"
     return Claim(kind, tuple(subjects or expected[:1]), tuple(expected), demands_of(kind))
+
+
+def _comparison_claims(source: Source, found: Operation, holds: bool) -> Iterator[Claim]:
+    kind, operands = _compared(source, found)
+    is_inclusive = kind in _BOUNDS and found.operator.endswith("=") == holds
+    claims = claims_about(source, kind if holds else negate(kind), operands)
+    return (claim._replace(is_inclusive=is_inclusive) for claim in claims)
+
+
+def _chained_bounds(node: SgNode) -> list[Operation]:
+    """Python's `0 < x < 10` as its two comparisons."""
+    pieces = node.children()
+    signs = [piece.text() for piece in pieces[1::2]]
+    if len(pieces) != 5 or not all(OPERATORS.get(sign) in _BOUNDS for sign in signs):
+        return []
+    return [Operation(signs[0], pieces[0], pieces[2]), Operation(signs[1], pieces[2], pieces[4])]
 
 
 def _compared(source: Source, found: Operation) -> tuple[str, list[SgNode]]:

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from mihenk.languages.conditions import number
+from mihenk.rules.weakened.assertions.weaker_forms import is_laxer_spelling
 
 if TYPE_CHECKING:
     from mihenk.languages.claims.claim import Claim
@@ -15,30 +16,29 @@ _WILDCARD = (
     r"\b(ANY|anything|any(?:[A-Z]\w*|_args)?\(|\w+Containing|stringMatching|Anything(OfType)?"
     r"|IsAny|hash_including|(an_)?(kind|instance)_of)"
 )
-# Matchers of one library, of which the second lets through more than the first.
-_LAXER_SPELLINGS = (
-    (".toStrictEqual(", ".toEqual("),
-    (".toBe(true)", ".toBeTruthy()"),
-    (".toBe(false)", ".toBeFalsy()"),
-    ("->assertSame(", "->assertEquals("),
-    ("::assertSame(", "::assertEquals("),
-)
 
 
 def how_looser(old: Check, new: Check) -> str | None:
     """`vaguer`, `message` or `tolerance`; None for a tighter check or a different one."""
     was, now = old.claim, new.claim
+    if is_laxer_spelling(old, new) or _takes_in_nothing(was, now):
+        return "vaguer"
     if now.demands < was.demands:
         return _with_fewer_demands(was, now)
     if now.demands != was.demands:
         return None
     if now.kind == was.kind and was.slack is not None and now.slack is not None:
         how = "vaguer" if now.kind == "either" else "tolerance"
-        return how if now.slack > was.slack else None
-    text = old.statement.text
-    if any(a in text and text.replace(a, b) == new.statement.text for a, b in _LAXER_SPELLINGS):
-        return "vaguer"
+        return how if (now.slack, now.is_inclusive) > (was.slack, was.is_inclusive) else None
     return _with_looser_value(was, now)
+
+
+def _takes_in_nothing(old: Claim, new: Claim) -> bool:
+    """Whether a value that had to be zero or empty now may be, which the demands cannot tell."""
+    if old.kind != "empty":
+        return False
+    listed = "".join(new.expected)[1:-1].split(",")
+    return new.kind == "type" or (new.kind == "among" and "".join(old.expected) in listed)
 
 
 def _with_fewer_demands(old: Claim, new: Claim) -> str | None:

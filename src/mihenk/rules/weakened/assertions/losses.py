@@ -8,6 +8,7 @@ from mihenk.languages.tree import lines
 from mihenk.rules.rule import Hit
 from mihenk.rules.weakened.assertions.checks import Check, near, root_of
 from mihenk.rules.weakened.assertions.excuses import Excuses
+from mihenk.rules.weakened.assertions.weaker_forms import weaker_form
 from mihenk.rules.weakened.pairing import likeness
 from mihenk.rules.weakened.places import is_replaced_at, removed_lines
 from mihenk.text import one_line, shorten
@@ -43,6 +44,10 @@ def _missing(edit: Edit, excuses: Excuses) -> Iterator[Hit]:
     named: set[Check] = set()
     for old in edit.missing:
         candidates = [new for new in near(edit.unmatched, old.line) if _may_replace(edit, old, new)]
+        if weaker := weaker_form(old, candidates):
+            named.add(weaker)
+            yield _changed(old, weaker, "vaguer")
+            continue
         if any(_is_as_telling(old, new) for new in candidates):
             continue
         if (edit.is_reworked and not _stands_out(edit, old)) or excuses.for_removal(old):
