@@ -221,7 +221,8 @@ def _is_balanced(code: str) -> bool:
 
 _TOLERANCE = (
     r"(?i)((?:approx\(.*(?:abs|rel)=|(?:delta|atol|rtol)=|within\(|InDelta\(.*, |in_delta .*, "
-    r"|WithDelta\(.*, |assertEquals\((?:(?:[^(),]|\([^()]*\))*,){2} ))(\d[\d.]*(?:e-\d+)?)(?=[fd]?(\)|$))"
+    r"|WithDelta\(.*, |assertEquals\((?:(?:[^(),]|\([^()]*\))*,){2} ))"
+    r"(\d[\d.]*(?:e-\d+)?)(?=[fd]?(\)|$))"
 )
 
 
