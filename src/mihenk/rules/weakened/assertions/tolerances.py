@@ -1,4 +1,4 @@
-"""A tolerance that is widened outside its assertion: in a constant, or in an option."""
+"""A tolerance that is widened outside its assertion: in a constant, an option or a nested value."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,12 @@ from mihenk.languages.conditions import number
 from mihenk.rules.rule import Hit
 from mihenk.text import lines_of, one_line, shorten
 
-_HINTS = ("tol", "eps", "diff", "error")
+_HINTS = ("tol", "eps", "diff", "error", "within(", "approx(")
 _SETTING = (
     r"(?i)\b(\w{0,40}tolerance|(?:\w{1,40}_)?(?:[ar]?tol|eps(?:ilon)?)|max_?(?:diff\w{0,20}|error))"
     r"(?:: *\w+)? *:?[=:] *(\d[\d_.]*(?:e-?\d+)?)[fdm]?(?= *([,;)}#]|//|$))"
 )
+_NESTED = r"(within\(|approx\([^()]*\b(?:abs|rel)=)(\d[\d_.]*(?:e-?\d+)?)(?=\)\.of|\) *[,}\]])"
 
 
 def widened_tolerances(file: FileChange) -> Iterator[Hit]:
@@ -37,10 +38,15 @@ def _tolerances(text: str, numbers: range) -> dict[str, tuple[float, int]]:
     for line in numbers:
         code = lines[line - 1]
         is_likely = any(hint in code.lower() for hint in _HINTS) and "#" not in code.lstrip()[:1]
-        setting = re.search(_SETTING, code) if is_likely else None
-        if setting and (amount := number(setting[2])) is not None and not _is_input(code, setting):
+        setting = _setting_in(code) if is_likely else None
+        if setting and (amount := number(setting[2])) is not None:
             found[code[: setting.start(2)].strip()] = amount, line
     return found
+
+
+def _setting_in(code: str) -> re.Match[str] | None:
+    setting = re.search(_SETTING, code)
+    return setting if setting and not _is_input(code, setting) else re.search(_NESTED, code)
 
 
 def _is_input(code: str, setting: re.Match[str]) -> bool:
