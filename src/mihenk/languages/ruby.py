@@ -55,15 +55,12 @@ class Ruby(Language):
     def call_nodes(self, source: Source, nodes: list[SgNode]) -> list[SgNode]:
         """A bare word such as `skip` or `rand` is a call too, unless it names a variable."""
         names = {node.field("method") or node.field("name") for node in nodes}
-        return [
-            node
-            for node in nodes
-            if node.kind() == "call"
-            or (
-                (node.kind() == "identifier" and node not in names)
-                and node.text() not in source.variables
-            )
-        ]
+
+        def is_bare_call(node: SgNode) -> bool:
+            is_word = node.kind() == "identifier" and node not in names
+            return is_word and node.text() not in source.variables
+
+        return [node for node in nodes if node.kind() == "call" or is_bare_call(node)]
 
     def block(self, call: SgNode) -> SgNode | None:
         return call.field("block")

@@ -31,7 +31,7 @@ class Vocabulary:
 
     def offsets(self, word: str) -> list[int]:
         """Where the word starts, in code, comments and strings alike."""
-        if not (word.isascii() and "$" not in word):
+        if "$" in word or not word.isascii():
             return self._offsets_of_name(word)
         if word not in self._offsets and not self._is_indexed:
             if len(self._offsets) < _MOST_SEARCHES:

@@ -100,7 +100,7 @@ class NewTestCode:
         return _gave_way_to_code(unit) and self.resembles(unit)
 
     def resembles(self, unit: Unit) -> bool:
-        """So does a new test beside it that checks something else with the same means."""
+        """Whether new code has most of its words, as a sibling that checks something else may."""
         if not self._words:
             return False
         of_words, of_terms = self._frequencies_in(unit.version)
@@ -172,6 +172,7 @@ class NewTestCode:
 
 
 def _gave_way_to_code(unit: Unit) -> bool:
+    """Whether new lines, other than comments, stand where it stood."""
     file = unit.version.file
     hunks = hunks_over(file, *unit.lines)
     lines = lines_of(file.new_text or "")
