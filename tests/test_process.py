@@ -44,6 +44,21 @@ def test_leaving_the_block_ends_the_whole_tree(tmp_path):
     assert all(map(is_gone, pids))
 
 
+def test_a_process_that_is_started_on_the_way_out_ends_too(tmp_path):
+    script = (
+        "import os, signal, subprocess\n"
+        "def leave(*_):\n"
+        "    child = subprocess.Popen(['sleep', '600'], start_new_session=True)\n"
+        "    with open('pids', 'w') as file: file.write(str(child.pid))\n"
+        "    os._exit(0)\n"
+        "signal.signal(signal.SIGTERM, leave); open('ready', 'w').close()\n"
+        "while True: pass"
+    )
+    with process.started([sys.executable, "-c", script], cwd=tmp_path):
+        wait_until((tmp_path / "ready").exists)
+    assert all(map(is_gone, started_pids(tmp_path)))
+
+
 def test_the_tree_ends_when_mihenk_is_killed(tmp_path):
     script = "import sys; from mihenk import process; process.run(sys.argv[1:], timeout=600)"
     with subprocess.Popen(

@@ -28,6 +28,7 @@ Command = str | Sequence[str]  # text is run by the shell
 
 OUTPUT_LIMIT = 32 * 2**20
 _GRACE_SECONDS = 2.0
+_PATIENCE_SECONDS = 10.0  # what outlasts this is stuck in the kernel, or another user's
 _MARK = f"_MIHENK_JOB_{uuid.uuid4().hex}"
 _watchdog: subprocess.Popen[bytes] | None = None
 _watchdog_lock = threading.Lock()
@@ -163,27 +164,35 @@ def _tell_watchdog(line: str) -> None:
             _watchdog.stdin.write(f"{line}\n".encode())
 
 
-def _members(mark: str, job_id: str | None, groups: set[int]) -> list[psutil.Process]:
-    members = []
+def _members(mark: str, job_id: str | None, groups: set[int]) -> set[psutil.Process]:
+    members = set()
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
             if os.getpgid(process.pid) not in groups:
                 found = process.environ().get(mark)
                 if found is None or job_id not in (None, found):
                     continue
-            if process.status() != psutil.STATUS_ZOMBIE:
-                members.append(process)
+            members.add(process)
     return members
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _end(mark: str, job_id: str | None, groups: set[int]) -> None:
     """Ask the processes to stop, then kill those that stay, and any that they start meanwhile."""
     began = time.monotonic()
     asked: set[psutil.Process] = set()
-    while members := _members(mark, job_id, groups):
-        waited = time.monotonic() - began
-        if waited > 5 * _GRACE_SECONDS:
-            return  # stuck in the kernel, or another user's
+    last_seen: set[psutil.Process] = set()
+    while (waited := time.monotonic() - began) < _PATIENCE_SECONDS:
+        # A process that is ending loses its environment before it lets go of its ports.
+        members = set(filter(_is_alive, _members(mark, job_id, groups) | asked))
+        # One that ended during this search may have started another that the search missed.
+        if not (members or last_seen):
+            return
         for member in members:
             with contextlib.suppress(psutil.Error):
                 if waited > _GRACE_SECONDS:
@@ -191,7 +200,8 @@ def _end(mark: str, job_id: str | None, groups: set[int]) -> None:
                 elif member not in asked:
                     member.terminate()
                     member.send_signal(signal.SIGCONT)
-        asked.update(members)
+        asked |= members
+        last_seen = members
         time.sleep(0.02)
 
 
