@@ -56,10 +56,17 @@ _FORMATS = (
     (
         "password in an address",
         ("://",),
-        r"://[^\s/:@'\"]{0,100}+:(?P<value>[^\s/'\"]{3,200})@(?P<host>[\w.-]+)",
+        r"://[^\s/:@'\"]{0,100}+:(?!\d{1,5}[?#])"
+        # A password may hold `@`, but one in the query or in a second address is not part of it.
+        r"(?P<value>[^\s/@'\"]{1,200}+(?:@[^\s/@'\"?#,;&]{0,200}+(?=@)){1,3}|[^\s/@'\"]{3,200}+)"
+        r"@(?P<host>[\w.-]+)",
     ),
 )
 _PRIVATE_KEY_START = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+# Its length and its mix of characters set it apart from a name, a path or a hash.
+_QUOTED_KEY_LINE = (
+    r"[\"'`](?=[a-z0-9+/]*+[A-Z])(?=[A-Z0-9+/]*+[a-z])(?=[A-Za-z+/]*+\d)[A-Za-z0-9+/]{64,}={0,2}"
+)
 _NO_MARKER = r"(?:(?!-----)[\s\S])"
 _SAMPLE = r"(?i)example|sample|dummy|fake|placeholder|redacted|your|x{6}|0{8}|\*{3}"
 _LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|invalid|local)\b"
@@ -150,9 +157,9 @@ def _private_keys(text: str) -> Iterator[Secret]:
     body = re.compile(
         # Between two lines of a key stand quotes, escapes, operators and PEM's own fields,
         r"(?:(?:\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|[^A-Za-z0-9-]){0,80}+"
-        r"[A-Za-z0-9+/]{20,}={0,2}"
-        # or any code, such as `text.append(`, before a line that is too long to be a name.
-        rf"|{_NO_MARKER}{{0,120}}?[A-Za-z0-9+/]{{56,}}={{0,2}})++"
+        r"[A-Za-z0-9+/]{32,}={0,2}"
+        # or any code, such as `text.append(`, before a whole line in quotes.
+        rf"|{_NO_MARKER}{{0,120}}?{_QUOTED_KEY_LINE})++"
         rf"(?:{_NO_MARKER}{{0,240}}+(?=-----END))?"
     )
     for header in re.finditer(_PRIVATE_KEY_START, text):
