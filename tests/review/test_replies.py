@@ -48,6 +48,8 @@ def test_an_answer_is_found_however_it_is_wrapped(text):
         '{"a":' * 50_000,
         f'{ANSWER} or {{"findings": []}}',
         'I could not read the diff. {"findings": []}',
+        'Unable to review the provided diff. {"findings": []}',
+        '{"findings": [], "note": "Could not access the repository."}',
         'Sorry, I am unable to see it. {"findings": []}',
         '{"findings": [], "note": "Could not read the whole diff."}',
         '{"findings": [], "note": "The change was truncated."}',

@@ -47,13 +47,12 @@ _INABILITY = (
     r"(?:could ?n[o']t|can ?n?[o']t|unable to|failed to|not able to) (?:\w+ )?"
     r"(?:read|see|access|review|open|analy[sz]e)"
 )
-# It must be the model that could not, or the change that could not be read.
+# What the people who use the code cannot do is a remark on it, and no admission.
+_OTHERS_INABILITY = (
+    rf"(?i)\b(?:user|caller|client|customer|admin|guest|attacker)s? (?:\w+ ){{0,2}}{_INABILITY}"
+)
 _ADMISSION = (
-    rf"(?i)\b(?:I|we)\b[ '\w]{{1,12}}{_INABILITY}"
-    rf"|{_INABILITY}(?: (?:the|this|any|your|all|of|whole|full|entire|rest))*"
-    r" (?:diff|change|patch|code|file|content|input)s?\b"
-    r"|(?:diff|change|patch|code|file|content|input)s? (?:could|can) ?n?[o']t be (?:read|reviewed)"
-    r"|(?:was|is|appears|seems) (?:truncated|cut off)"
+    rf"(?i){_INABILITY}|(?:was|is|appears|seems) (?:truncated|cut off)"
     r"|no (?:diff|change) (?:was )?(?:provided|given)|okuyama|okunama|göremi|inceleyeme"
 )
 _NOT_A_REASON = ("", "null", "none", "false", "no", "n/a")
@@ -87,7 +86,8 @@ def read_reply(text: str) -> Verdict:
     claims = list(filter(None, map(_claim, items)))
     if (unable := str(document.get("unable")).strip()).lower() not in _NOT_A_REASON:
         return Verdict(claims, f"it could not read the change ({unable[:200]})")
-    if re.search(_ADMISSION, " ".join([prose, *map(str, document.values())]).replace("’", "'")):
+    said = " ".join([prose, *map(str, document.values())]).replace("’", "'")
+    if re.search(_ADMISSION, re.sub(_OTHERS_INABILITY, "", said)):
         return Verdict(claims, "it says that it could not read the change")
     if len(claims) < len(items):
         return Verdict(claims, "a finding lacks a valid severity, file or title")
