@@ -143,7 +143,7 @@ def _called(source: Source) -> Iterator[Mark]:
     table = CONVENTIONS[source.language.name].called
     anything = re.compile("|".join(table.values()))
     declaring = {test.call.node for test in source.tests if test.call}
-    places = source.finder.vocabulary.offsets_of_parts(MARK_WORDS)
+    places = source.finder.vocabulary.offsets_of_parts((*MARK_WORDS, ".pass"))
     places += source.places_of_imported(lambda name: any(w in name.lower() for w in MARK_WORDS))
     nodes = source.finder.nodes_around(places, source.language.kinds_for_calls)
     calls = [call for call in source.calls_among(nodes) if call.node not in declaring]
@@ -153,8 +153,10 @@ def _called(source: Source) -> Iterator[Mark]:
         calls += [member for member in members if "mark." in member.callee]
     called = {call.node.child(0) for call in calls if call.called and "mark." in call.callee}
     wildcards = [f"{each.module}." for each in source.imports if each.name == "*"]
+    defined = {scope.name for scope in source.functions}
     for call in calls:
-        callees = (module + call.callee for module in ("", *(() if call.receiver else wildcards)))
+        is_bare = not call.receiver and call.name not in defined
+        callees = (module + call.callee for module in ("", *(wildcards if is_bare else ())))
         if call.callee.endswith("describe.configure"):
             yield from _options(source, call, source.test_at(call.node))
         elif call.node not in called and (callee := next(filter(anything.fullmatch, callees), "")):

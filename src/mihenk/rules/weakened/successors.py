@@ -89,7 +89,7 @@ class NewTestCode:
         return self._words.issuperset(listed)
 
     def takes_over(self, unit: Unit) -> bool:
-        """Whether it is all in the new code, or has a likeness that stands in its place."""
+        """Whether it is all in the new code, or has a likeness in its place or in a table."""
         if not self._words or unit.is_commented_out:
             return False
         if self.has_all(unit.words):
@@ -97,7 +97,7 @@ class NewTestCode:
         title = terms([unit.name])
         if any(_is_same_title(title, other) for other, _ in self._rewrites(unit)):
             return True
-        return _gave_way_to_code(unit) and self.resembles(unit)
+        return (self._has_new_rows or _gave_way_to_code(unit)) and self.resembles(unit)
 
     def resembles(self, unit: Unit) -> bool:
         """Whether new code has most of its words, as a sibling that checks something else may."""
@@ -138,6 +138,10 @@ class NewTestCode:
             if not unit.twin
             or len(unit.words - unit.twin.words) > len(unit.twin.words - unit.words)
         ]
+
+    @cached_property
+    def _has_new_rows(self) -> bool:
+        return any(u.row_count > (u.twin.row_count if u.twin else 0) for u in self._grown)
 
     @cached_property
     def _fresh(self) -> list[tuple[Unit, frozenset[str]]]:

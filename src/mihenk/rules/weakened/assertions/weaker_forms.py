@@ -31,11 +31,10 @@ _LAXER_SPELLINGS = (
 )
 # These do so only where the result must be true.
 _ONE_FOR_ALL = (("all(", "any("), (".every(", ".some("), (".allMatch(", ".anyMatch("))
-# Of a value, these drop the order, the letter case, the sign or the fraction, or fill a gap.
+# Of a value, these drop the order or the letter case.
 _BLURRING = (
     *("sorted({})", "set({})", "newSet({})", "{}.sort()", "[...{}].sort()", "{}.sort"),
     *("{}.lower()", "{}.upper()", "{}.toLowerCase()", "{}.toUpperCase()", "{}.downcase"),
-    *("abs({})", "Math.abs({})", "round({})", "Math.round({})"),
 )
 
 
@@ -47,29 +46,36 @@ def is_laxer_spelling(old: Check, new: Check) -> bool:
 
 def weaker_form(old: Check, candidates: Sequence[Check]) -> Check | None:
     """Of the checks that stand in its place, one that only says less of the same value."""
+    parts = [new for new in candidates if _is_about_a_part(old, new)]
     for new in candidates:
-        if is_laxer_spelling(old, new) or _is_blurred(old, new):
+        if is_laxer_spelling(old, new) or (_is_blurred(old, new) and not parts):
             return new
-    return candidates[0] if _are_few_parts(candidates, old) else None
+    return parts[0] if parts and len(parts) == len(candidates) and _are_few(parts, old) else None
+
+
+def _is_about_a_part(old: Check, new: Check) -> bool:
+    whole, part = ("".join(check.claim.subjects[:1]) for check in (old, new))
+    return part.startswith((f"{whole}[", f"{whole}.")) and not _is_blurred(old, new)
 
 
 def _is_blurred(old: Check, new: Check) -> bool:
-    if not (old.claim.kind == new.claim.kind == "equal" and old.claim.subjects):
+    """Whether it expects the same of the value, once that has lost a detail or gained a default."""
+    if not (old.claim.kind == new.claim.kind == "equal" and old.claim.expected):
         return False
-    was, now = old.claim.subjects[0], new.claim.subjects[0] if new.claim.subjects else ""
-    return now.startswith(f"{was}??") or any(now == form.format(was) for form in _BLURRING)
+    was, now = ("".join(check.claim.subjects[:1]) for check in (old, new))
+    if not (now.startswith(f"{was}??") or any(now == form.format(was) for form in _BLURRING)):
+        return False
+    return {word.lower() for word in _values(old)} <= set(map(str.lower, new.statement.words))
 
 
-def _are_few_parts(candidates: Sequence[Check], old: Check) -> bool:
+def _values(check: Check) -> set[str]:
+    return set(tokens(check.statement.unit.version.path, " ".join(check.claim.expected)))
+
+
+def _are_few(parts: Sequence[Check], old: Check) -> bool:
     """As `rows[0] == 1` is of `rows == [1, 2, 3]`: half of the value at most, and nothing new."""
-    kind, subjects, expected = old.claim[:3]
-    if kind != "equal" or not subjects or not "".join(expected).startswith(("[", "{")):
+    if old.claim.kind != "equal" or not "".join(old.claim.expected).startswith(("[", "{")):
         return False
-    parts = (f"{subjects[0]}[", f"{subjects[0]}.")
-    if not all("".join(new.claim.subjects[:1]).startswith(parts) for new in candidates):
-        return False
-    path = old.statement.unit.version.path
-    values = set(tokens(path, " ".join(expected)))
-    still = {word for new in candidates for word in tokens(path, " ".join(new.claim.expected))}
-    named = values.intersection(word for new in candidates for word in new.statement.words)
+    values, still = _values(old), set[str]().union(*map(_values, parts))
+    named = values.intersection(word for new in parts for word in new.statement.words)
     return bool(still) and still <= values and 2 * len(named) <= len(values)
