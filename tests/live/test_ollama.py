@@ -30,7 +30,7 @@ def ollama(tmp_path_factory):
     program = str(conda_packages("ollama", "ollama=0.24.0=cpu*") / "bin/ollama")
     weights = installed("small-model", MODEL, download)
     # Threads that wait for each other crawl on a busy machine.
-    (weights / "Modelfile").write_text("FROM .\nPARAMETER num_thread 1\n")
+    (weights / "Modelfile").write_text("FROM .\nPARAMETER num_thread 1\nPARAMETER seed 1\n")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     env = {
@@ -49,16 +49,18 @@ def ollama(tmp_path_factory):
 def test_its_answer_is_usable_and_the_rules_findings_stay(repo, ollama, provider, path):
     repo.stage({"stats.py": AVERAGE, "test_job.py": SLEEPY_TEST})
     env = {"MIHENK_PROVIDER": provider, "MIHENK_MODEL": "small", "MIHENK_BASE_URL": ollama + path}
-    env[f"MIHENK_PROVIDERS_{provider.upper().replace('-', '_')}_CONTEXT_TOKENS"] = "8192"
+    own = f"MIHENK_PROVIDERS_{provider.upper().replace('-', '_')}"
+    # A small context keeps a reply that rambles short, and even that is slow on a busy machine.
+    env |= {f"{own}_CONTEXT_TOKENS": "4096", f"{own}_TIMEOUT": "550"}
 
     result = repo.mihenk("--json", env=env | {"MIHENK_REVIEW_ON_MODEL_ERROR": "warn"})
 
     meta = result.json["meta"]
     assert SLEEP in result.places
-    assert meta["usage"]["input_tokens"] > 500
+    assert meta["usage"]["input_tokens"] > 500, meta
     assert meta["usage"]["output_tokens"] > 0
     # The reply is held to a quarter of the context, and an unusable one is asked for once more.
-    assert meta["usage"]["output_tokens"] <= 2 * 2048
+    assert meta["usage"]["output_tokens"] <= 2 * 1024
     # A model this small may ramble to the token cap, which must be said and not passed off.
     assert meta["complete"] == ("error" not in meta)
 
