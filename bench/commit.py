@@ -1,5 +1,6 @@
 """How long a review with no model takes, as ratios within one run. Exits 1 on a missed target."""
 
+import compileall
 import os
 import re
 import statistics
@@ -10,6 +11,8 @@ import time
 from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
+
+import mihenk
 
 MIHENK = [str(Path(sys.executable).with_name("mihenk")), "--no-model"]
 BARE_PYTHON = [sys.executable, "-c", "pass"]
@@ -116,10 +119,6 @@ def ordinary_commit(scratch: Path) -> list[bool]:
         *((command, repo) for command in (MIHENK, GITS_SHARE) for repo in (small, large)),
     )
     gits_growth = git_large - git_small
-    print(
-        f"10 files and 1,000 lines that rewrite every assertion of 50 tests: {in_edited / bare:.3g}"
-        f" times `python -c pass` ({in_edited * 1000:.0f} ms); see docs/speed.md"
-    )
     return [
         report(
             "10 files and 1,000 lines, times `python -c pass`",
@@ -133,6 +132,12 @@ def ordinary_commit(scratch: Path) -> list[bool]:
             1.2,
             f"{in_large * 1000:.0f} ms, of which `git diff` grew by {gits_growth * 1000:.0f} ms",
         ),
+        report(
+            "as many lines that rewrite every assertion of 50 tests, times `python -c pass`",
+            in_edited / bare,
+            10,
+            f"{in_edited * 1000:.0f} ms against {bare * 1000:.0f} ms",
+        ),
     ]
 
 
@@ -140,6 +145,7 @@ def ordinary_commit(scratch: Path) -> list[bool]:
 SHAPES: dict[str, tuple[Callable[[Path, list[str], int], Path], Callable[[int], list[str]]]] = {
     "added to many files": (doubled, lambda lines: mixed(lines // 100)),
     "added to one Python test file": (doubled, lambda _lines: [PYTHON_TESTS]),
+    "added to one TypeScript test file": (doubled, lambda _lines: [TYPESCRIPT_TESTS]),
     "edited in many test files": (
         reworded,
         lambda lines: [PYTHON_TESTS, TYPESCRIPT_TESTS] * (lines // 200),
@@ -163,6 +169,8 @@ def large_change(scratch: Path, shape: str) -> list[bool]:
 
 
 def main() -> int:
+    # An installed copy has its bytecode. A checkout has none under PYTHONDONTWRITEBYTECODE.
+    compileall.compile_dir(Path(mihenk.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         met = ordinary_commit(Path(scratch))
         met += [each for shape in SHAPES for each in large_change(Path(scratch), shape)]

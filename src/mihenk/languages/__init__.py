@@ -50,10 +50,11 @@ def is_test_path(path: str) -> bool:
     return language is not None and re.search(language.test_paths, f"/{path}") is not None
 
 
-def parse(path: str, text: str) -> Source | None:
+def parse(path: str, text: str, *, alone: bool = False) -> Source | None:
     """The file's syntax, or None in a language that we do not read. May raise UnreadableError.
 
-    Ask again rather than keep the result: only the latest files stay parsed.
+    Ask again rather than keep the result: only the latest files stay parsed. The one before
+    stays however large it is, as it may be this one's other side, unless this is needed `alone`.
     """
     source = _parsed.pop((path, text), None)
     if source is None:
@@ -62,17 +63,16 @@ def parse(path: str, text: str) -> Source | None:
             return None
         from mihenk.languages.source import Source
 
-        _make_room(len(text))
+        _make_room(len(text), spared=0 if alone else 1)
         source = Source(path, text, language)
     _parsed[path, text] = source
     return source
 
 
-def _make_room(needed: int) -> None:
-    """The latest file always stays, as it may be the other side of the one that comes."""
+def _make_room(needed: int, spared: int) -> None:
     for age, (path, text) in enumerate(list(_parsed)[::-1]):
         needed += len(text)
-        if age and needed > _MOST_PARSED_TEXT:
+        if age >= spared and needed > _MOST_PARSED_TEXT:
             _parsed.pop((path, text), None)
 
 

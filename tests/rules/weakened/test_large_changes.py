@@ -58,3 +58,11 @@ def test_what_is_kept_from_file_to_file_holds_no_syntax():
     assert (len(comparison.new_marks), len(comparison.assertion_hits)) == (1, 1)
     assert not holds_syntax(comparison)
     assert holds_syntax(comparison.pairing.new[0].source)
+
+
+@pytest.mark.parametrize(("alone", "stays"), [(False, True), (True, False)])
+def test_a_large_file_stays_parsed_only_for_one_that_may_need_it(forgetful, alone, stays):
+    forgetful()
+    first = languages.parse("test_cart.py", "total = 1")
+    languages.parse("test_cart.py", "total = 2", alone=alone)
+    assert (languages.parse("test_cart.py", "total = 1") is first) == stays

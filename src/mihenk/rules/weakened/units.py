@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mihenk.languages import UnreadableError, language_of, parse
+from mihenk.languages import UnreadableError, parse
 from mihenk.languages.marks import marks_by_test
 from mihenk.languages.tables import rows_of
 from mihenk.languages.tree import end, lines, start
@@ -151,6 +151,6 @@ def version_of(file: FileChange, *, is_old: bool) -> Version | None:
     """None where there is no file, or none that can be read."""
     path, text = (file.old_path, file.old_text) if is_old else (file.path, file.new_text)
     with suppress(UnreadableError):
-        if text is not None and language_of(path):
+        if text is not None and parse(path, text, alone=True):
             return Version(file, path, text, is_old=is_old)
     return None
