@@ -16,6 +16,7 @@ from mihenk.languages.claims.errors import error_claim
 from mihenk.languages.claims.matchers import DEMANDS, matcher, negate
 from mihenk.languages.claims.mocks import called_claim, verified_claim
 from mihenk.languages.conditions import operation
+from mihenk.languages.names import has_word
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -146,12 +147,27 @@ def _matchers(source: Source, subject: SgNode, chain: Sequence[Call]) -> list[Cl
             return [*claims, called_claim(subject, steps[index:])]
         if near and step is near and len(step.args) == 1 and not (is_last and not claims):
             continue  # only a tolerance; the value is in another step
-        if step.called or is_last:
+        if _lists_elements(source, step) and not negated:
+            claims.append(
+                Claim(kind, (plain(subject),), tuple(map(plain, arguments)), DEMANDS[kind])
+            )
+        elif step.called or is_last:
             kind = "near" if near and kind in ("", "equal", "of") else kind or "equal"
             kind = negate(kind) if negated else kind
             claims += claims_about(source, kind, [subject, *arguments], near or step)
             negated = False
     return claims or [simple_claim(source, "unknown", [subject])]
+
+
+def _lists_elements(source: Source, step: Call) -> bool:
+    """As `containsExactly(1, 2)` does. Elsewhere a second argument is a tolerance or a message."""
+    return (
+        len(step.args) > 1
+        and source.language.name in ("java", "kotlin", "ruby")
+        and matcher(step.name) in (("equal", False), ("part", False))
+        and has_word(step.name, "contain contains include")
+        and not has_word(step.name, "any")
+    )
 
 
 def _matcher_of(source: Source, step: Call) -> tuple[str, bool, Sequence[SgNode]]:

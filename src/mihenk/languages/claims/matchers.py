@@ -69,7 +69,7 @@ _NAMES = {
     "among": "one_of any_of",
     "equal": "equal *_equal equals *_equals eq eql same equal_to equal_values same_as identical_to "
     "same_instance_as equivalent equivalent_to text value *snapshot exactly contain_exactly* "
-    "contains_exactly* match_array elements_match json_eq",
+    "contains_exactly* contains_only match_array elements_match json_eq",
     "part": "contain* include* match* start_with* starts_with* startswith end_with* ends_with* "
     "endswith string_* in regex regexp reg_exp subset prefix suffix like text_content search key "
     "hasattr",

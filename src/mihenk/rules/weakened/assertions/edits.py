@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from mihenk.languages.claims.matchers import DEMANDS
 from mihenk.rules.weakened.assertions.checks import Check, checks_of, near, statements_of
 from mihenk.rules.weakened.assertions.loosening import how_looser
 from mihenk.rules.weakened.multisets import unshared
@@ -92,6 +93,17 @@ class Edit:
             for old in lost
             if not succeeds(old, near(by_meaning[old.meaning], old.line), may_be_looser=False)
         ]
+        kept = {each.new for each in self.successors}
         lost = [old for old in lost if not succeeds(old, related(old), may_be_looser=False)]
         lost = [old for old in lost if not succeeds(old, related(old), may_be_looser=True)]
-        self.missing = [old for old in lost if not related(old)]
+        self.missing = [
+            old
+            for old in lost
+            if all(new in kept and _says_something_else(old, new) for new in related(old))
+        ]
+
+
+def _says_something_else(old: Check, new: Check) -> bool:
+    """Of `a and b` cut down to `a`, whether the half that stays cannot stand for the other."""
+    was, now = old.claim, new.claim
+    return was.kind in DEMANDS and old.meaning != new.meaning and not was.demands < now.demands

@@ -13,7 +13,7 @@ from mihenk.languages.flow import branches_around
 from mihenk.languages.guards import guard_of
 from mihenk.languages.names import starts_with_word
 from mihenk.languages.tree import lines
-from mihenk.rules.weakened.assertions.checks import Check, checks_of, near, root_of
+from mihenk.rules.weakened.assertions.checks import Check, Statement, checks_of, near, root_of
 from mihenk.rules.weakened.words import tokens
 
 if TYPE_CHECKING:
@@ -74,6 +74,7 @@ class Excuses:
             not self._could_fail(old)
             or self._is_implied(old)
             or self._is_repeated(old)
+            or self._is_settled_by_a_value(old)
             or any(_is_asked_of_the_page(old, new.statement.text) for new in self._beside(old))
             or self._is_part_of_error_check(old)
             or self._is_new_outcome(old)
@@ -119,21 +120,39 @@ class Excuses:
 
     def _is_repeated(self, old: Check) -> bool:
         """Whether the same check is made again with nothing but checks between."""
+        text = old.statement.text
+        remains = any(each.text == text for each in near(self._edit.after, old.line))
+        return remains and any(
+            other is not old.statement and other.text == text for other in self._run_around(old)
+        )
+
+    def _is_settled_by_a_value(self, old: Check) -> bool:
+        """As `len(rows) == 2` is by a `rows == [1, 2]` that stays beside it."""
+        remaining = {new.meaning for new in checks_of(near(self._edit.after, old.line))}
+        return any(
+            other.claim.kind == "equal"
+            and other.claim.expected
+            and other.claim.subjects == old.claim.subjects
+            and other.claim.demands > old.claim.demands
+            and other.meaning in remaining
+            for other in checks_of(self._run_around(old))
+        )
+
+    def _run_around(self, old: Check) -> list[Statement]:
+        """The old statements, its own too, with nothing but checks between them and it."""
         nearby = near(self._edit.before, old.line)
         checking = {
             n for each in nearby for n in range(lines(each.node)[0], lines(each.node)[1] + 1)
         }
         code, own = self._edit.was.version.lines, lines(old.statement.node)[0]
-        twins = (
-            sorted((own, lines(other.node)[0]))
+        return [
+            other
             for other in nearby
-            if other is not old.statement and other.text == old.statement.text
-        )
-        remains = any(each.text == old.statement.text for each in near(self._edit.after, old.line))
-        return remains and any(
-            all(n in checking or not code[n - 1].strip() for n in range(first, last))
-            for first, last in twins
-        )
+            if all(
+                n in checking or not code[n - 1].strip()
+                for n in range(*sorted((own, lines(other.node)[0])))
+            )
+        ]
 
     def _is_spelt_out(self, old: Check) -> bool:
         """Whether the value that it expected is now checked piece by piece, or in a later step."""

@@ -59,6 +59,8 @@ def _with_looser_value(old: Claim, new: Claim) -> str | None:
         return None
     if new.kind == "among" and _words(was) < _words(now):
         return "vaguer"
+    if new.kind == "part" and {*new.subjects, *new.expected} < {*old.subjects, *old.expected}:
+        return "vaguer"
     # Where only the listed fields must match, fewer fields accept more.
     is_partial = (new.kind == "part" and now.startswith("{")) or "Containing({" in now
     if is_partial and _words(now) < _words(was) and now.count(":") < was.count(":"):
