@@ -1,5 +1,9 @@
 """Every secret here is made up, and is put together so that this file holds none."""
 
+from base64 import b64encode
+from random import Random
+from textwrap import wrap
+
 import pytest
 
 from mihenk import secrets
@@ -27,6 +31,10 @@ PRIVATE_KEY = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n{BODY}\nZq3L==\n--
         ("password in an address", "postgres:/" + f"/app:{BODY[:12]}@db.internal.corp/app"),
         ("password in an address", "postgres:/" + "/app:Ab1@Zq3Lm8Tw@db.internal.corp/app"),
         ("password in an address", "smtp:/" + "/app:Zq3Lm8Tw9x@mail.corp.io?from=ci@example.com"),
+        ("password in an address", "postgres:/" + "/app:Xk@9m#Zq3L8@db.corp.io/app"),
+        ("password in an address", "postgres:/" + "/app:Xk9@mQ&Zq3L8@db.corp.io/app"),
+        ("password in an address", "postgres:/" + "/app:2024#Zq3Lm8@db.corp.io/app"),
+        ("password in an address", "smtp:/" + "/ci@corp.io:Zq3Lm8Tw9x@mail.corp.io"),
         ("GitHub token", f"first\\nghp_{BODY[:36]}"),
         ("GitHub token", f"?next=token%3Dghp_{BODY[:36]}"),
         ("OpenAI key", f"first\\tsk-proj-{BODY}"),
@@ -65,6 +73,31 @@ def test_a_known_format_is_found_and_masked_and_lines_keep_their_numbers(kind, t
 )
 def test_samples_and_look_alikes_are_no_finding(text):
     assert list(check_file("a.py", text)) == []
+
+
+@pytest.mark.parametrize("width", [60, 64, 70, 76])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "echo {} >> key\n",
+        'text.append("\\n{}");\n',
+        "<line>{}</line>\n",
+        "2025-01-01 INFO {}\n",
+        "{}<br>",
+        "{}&#xA;",
+        "{}%0A",
+    ],
+)
+def test_no_line_of_a_key_survives_whatever_stands_between_them(form, width):
+    header, *_, footer = PRIVATE_KEY.split("\n")
+    lines = wrap(b64encode(Random(width).randbytes(1200)).decode(), width)
+    masked = secrets.mask("".join(map(form.format, [header, *lines, footer])))
+    assert [line for line in lines if line in masked] == []
+
+
+def test_a_key_is_masked_in_json_that_escapes_its_slashes():
+    key = PRIVATE_KEY.replace("8", "\\/").replace("\n", "\\n")
+    assert "Zq3L" not in secrets.mask(key)
 
 
 def test_the_users_own_key_is_masked_whatever_its_format(monkeypatch):

@@ -19,6 +19,7 @@ _BODY = "[A-Za-z0-9_-]"
 _AFTER_ESCAPE = r"(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})|(?<=\\u00[0-9A-Fa-f]{2})"
 _START = rf"(?:(?<!\w)|{_AFTER_ESCAPE})"
 _START_OF_NAME = rf"(?:(?<![\w-])|{_AFTER_ESCAPE})"
+_PARAMETER = r"[?#&;,][\w.-]{1,40}+[=:]"
 # Kind, words of which a match must hold one, pattern. The words spare most text every pattern.
 _FORMATS = (
     ("AWS access key", ("AKIA", "ASIA"), rf"{_START}(?:AKIA|ASIA)[A-Z0-9]{{16}}\b"),
@@ -56,16 +57,18 @@ _FORMATS = (
     (
         "password in an address",
         ("://",),
-        r"://[^\s/:@'\"]{0,100}+:(?!\d{1,5}[?#])"
+        rf"://[^\s/:'\"]{{0,100}}+:(?!\d{{1,5}}{_PARAMETER})"
         # A password may hold `@`, but one in the query or in a second address is not part of it.
-        r"(?P<value>[^\s/@'\"]{1,200}+(?:@[^\s/@'\"?#,;&]{0,200}+(?=@)){1,3}|[^\s/@'\"]{3,200}+)"
+        rf"(?P<value>[^\s/@'\"]{{0,200}}+(?:@(?:(?!{_PARAMETER})[^\s/@'\"]){{0,200}}+(?=@)){{1,3}}"
+        r"|[^\s/@'\"]{3,200}+)"
         r"@(?P<host>[\w.-]+)",
     ),
 )
 _PRIVATE_KEY_START = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Its length and its mix of characters set it apart from a name, a path or a hash.
-_QUOTED_KEY_LINE = (
-    r"[\"'`](?=[a-z0-9+/]*+[A-Z])(?=[A-Z0-9+/]*+[a-z])(?=[A-Za-z+/]*+\d)[A-Za-z0-9+/]{64,}={0,2}"
+_KEY_LINE = (
+    r"(?<![A-Za-z0-9+/])(?!(?:[A-Za-z0-9+]{0,11}+/){5})"
+    r"(?=[a-z0-9+/]*+[A-Z])(?=[A-Z0-9+/]*+[a-z])(?=[A-Za-z+/]*+\d)[A-Za-z0-9+/]{56,}={0,2}"
 )
 _NO_MARKER = r"(?:(?!-----)[\s\S])"
 _SAMPLE = r"(?i)example|sample|dummy|fake|placeholder|redacted|your|x{6}|0{8}|\*{3}"
@@ -157,9 +160,9 @@ def _private_keys(text: str) -> Iterator[Secret]:
     body = re.compile(
         # Between two lines of a key stand quotes, escapes, operators and PEM's own fields,
         r"(?:(?:\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|[^A-Za-z0-9-]){0,80}+"
-        r"[A-Za-z0-9+/]{32,}={0,2}"
-        # or any code, such as `text.append(`, before a whole line in quotes.
-        rf"|{_NO_MARKER}{{0,120}}?{_QUOTED_KEY_LINE})++"
+        r"(?:[A-Za-z0-9+/]|\\/){32,}+={0,2}"  # PHP's JSON escapes a slash
+        # or any code, such as `text.append(`, before a whole line.
+        rf"|{_NO_MARKER}{{0,120}}?{_KEY_LINE})++"
         rf"(?:{_NO_MARKER}{{0,240}}+(?=-----END))?"
     )
     for header in re.finditer(_PRIVATE_KEY_START, text):
