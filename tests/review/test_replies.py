@@ -30,6 +30,10 @@ def placed(old, new, **fields):
         f'<think>Perhaps {{"findings": []}}?</think>{ANSWER}',
         json.dumps(findings(claim(severity="HIGH", line="5"))),
         json.dumps(findings(claim()) | {"summary": "Users cannot access the page after this."}),
+        json.dumps(findings(claim()) | {"summary": "Anonymous requests cannot access the page."}),
+        f"It raises if it is unable to open the file. {ANSWER}",
+        f"The log message is truncated to 80 characters. {ANSWER}",
+        f"I cannot see any other problems. {ANSWER}",
     ],
 )
 def test_an_answer_is_found_however_it_is_wrapped(text):
@@ -50,6 +54,10 @@ def test_an_answer_is_found_however_it_is_wrapped(text):
         'I could not read the diff. {"findings": []}',
         'Unable to review the provided diff. {"findings": []}',
         '{"findings": [], "note": "Could not access the repository."}',
+        'I do not have access to the diff. {"findings": []}',
+        'Sorry, but I really am not able to open that. {"findings": []}',
+        'The file could not be read. {"findings": []}',
+        'The tool failed to read the diff. {"findings": []}',
         'Sorry, I am unable to see it. {"findings": []}',
         '{"findings": [], "note": "Could not read the whole diff."}',
         '{"findings": [], "note": "The change was truncated."}',

@@ -44,15 +44,19 @@ SCHEMA = {
     "additionalProperties": False,
 }
 _INABILITY = (
-    r"(?:could ?n[o']t|can ?n?[o']t|unable to|failed to|not able to) (?:\w+ )?"
-    r"(?:read|see|access|review|open|analy[sz]e)"
+    r"(?:(?:could ?n[o']t|can ?n?[o']t|unable to|failed to|not able to) (?:\w+ )?"
+    r"(?:read|see|access|review|open|analy[sz]e)|(?:(?:do|did) ?n[o']t have|have no) access)"
+    r"(?! (?:any|an?) (?:\w+ )?(?:problem|issue|bug|defect|fault|error)| anything wrong)"
 )
-# What the people who use the code cannot do is a remark on it, and no admission.
-_OTHERS_INABILITY = (
-    rf"(?i)\b(?:user|caller|client|customer|admin|guest|attacker)s? (?:\w+ ){{0,2}}{_INABILITY}"
-)
+_CHANGE = r"(?:diff|change|patch|code|file|content|input|repository)s?"
+# It must be the model that could not, or the change that could not be read: what the code or its
+# users cannot do is a remark on it.
 _ADMISSION = (
-    rf"(?i){_INABILITY}|(?:was|is|appears|seems) (?:truncated|cut off)"
+    rf"(?im)(?:^|[.!:;,—\"']|\b(?:I|we|model|reviewer)\b[ '\w]{{0,24}}?) ?{_INABILITY}"
+    rf"|{_INABILITY}(?: \w+){{0,3}} (?:diff|patch|changes?)\b"
+    rf"|\b(?:{_CHANGE}|it|rest)(?: \w+){{0,3}} "
+    r"(?:(?:could|can) ?n?[o']t be (?:read|reviewed|accessed|opened)"
+    r"|(?:was|is|appears|seems)(?: to be)? (?:truncated|cut off))"
     r"|no (?:diff|change) (?:was )?(?:provided|given)|okuyama|okunama|göremi|inceleyeme"
 )
 _NOT_A_REASON = ("", "null", "none", "false", "no", "n/a")
@@ -86,8 +90,8 @@ def read_reply(text: str) -> Verdict:
     claims = list(filter(None, map(_claim, items)))
     if (unable := str(document.get("unable")).strip()).lower() not in _NOT_A_REASON:
         return Verdict(claims, f"it could not read the change ({unable[:200]})")
-    said = " ".join([prose, *map(str, document.values())]).replace("’", "'")
-    if re.search(_ADMISSION, re.sub(_OTHERS_INABILITY, "", said)):
+    said = "\n".join([prose, *map(str, document.values())]).replace("’", "'")
+    if re.search(_ADMISSION, said):
         return Verdict(claims, "it says that it could not read the change")
     if len(claims) < len(items):
         return Verdict(claims, "a finding lacks a valid severity, file or title")
