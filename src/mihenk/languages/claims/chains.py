@@ -164,9 +164,9 @@ def _lists_elements(source: Source, step: Call) -> bool:
     return (
         len(step.args) > 1
         and source.language.name in ("java", "kotlin", "ruby")
-        and matcher(step.name) in (("equal", False), ("part", False))
+        and matcher(step.name) in (("equal", False), ("members", False), ("part", False))
         and has_word(step.name, "contain contains include")
-        and not has_word(step.name, "any")
+        and "AnyOf" not in step.name
     )
 
 

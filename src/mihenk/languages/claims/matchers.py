@@ -30,9 +30,10 @@ DEMANDS = {
     "below": _demands("exists type bound"),
     "size": _demands("exists truthy type bound size"),
     "part": _demands("exists truthy type part"),
+    "members": _demands("exists truthy type part members"),
     "among": _demands("exists truthy type among"),
     "near": _demands("exists truthy type bound near"),
-    "equal": _demands("exists truthy type bound near size part among differs value"),
+    "equal": _demands("exists truthy type bound near size part members among differs value"),
     # These two are added to by their arguments and by later steps.
     "raises": _demands("exists truthy raises"),
     "called": _demands("exists called"),
@@ -67,9 +68,10 @@ _NAMES = {
     "above": "greater* more* above least at_least gt gte positive",
     "below": "less* below most at_most lt lte negative",
     "among": "one_of any_of",
+    "members": "contains_only",
     "equal": "equal *_equal equals *_equals eq eql same equal_to equal_values same_as identical_to "
     "same_instance_as equivalent equivalent_to text value *snapshot exactly contain_exactly* "
-    "contains_exactly* contains_only match_array elements_match json_eq",
+    "contains_exactly* match_array elements_match json_eq",
     "part": "contain* include* match* start_with* starts_with* startswith end_with* ends_with* "
     "endswith string_* in regex regexp reg_exp subset prefix suffix like text_content search key "
     "hasattr",

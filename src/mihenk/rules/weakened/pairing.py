@@ -9,7 +9,7 @@ from functools import cached_property
 from mihenk.changes import FileChange
 from mihenk.languages import language_name
 from mihenk.rules.weakened.units import Unit, Version, version_of
-from mihenk.rules.weakened.words import bare
+from mihenk.rules.weakened.words import bare, terms
 
 # The share of their words, rare ones counting for more, that two versions of a test must have
 # in common: anywhere in the change, and where one stands in the other's place.
@@ -120,6 +120,8 @@ def _match_by_likeness(old: Sequence[Unit], new: Sequence[Unit]) -> None:
         for index in {*likely, *(each for each in in_place if each is not None)}:
             score = likeness(unit, new[index])
             is_likely = index in in_place or bare(unit.name) == bare(new[index].name)
+            if not is_likely and terms([unit.name]).isdisjoint(terms([new[index].name])):
+                continue  # a sibling with the same set-up, about something else
             if score >= (_ALIKE_IN_PLACE if is_likely else _ALIKE):
                 candidates.append((-score, number, index))
     for _, number, index in sorted(candidates):

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from mihenk.languages.claims.matchers import DEMANDS
+from mihenk.languages.claims.matchers import negate
 from mihenk.rules.weakened.assertions.checks import Check, checks_of, near, statements_of
 from mihenk.rules.weakened.assertions.loosening import how_looser
 from mihenk.rules.weakened.multisets import unshared
@@ -106,4 +106,7 @@ class Edit:
 def _says_something_else(old: Check, new: Check) -> bool:
     """Of `a and b` cut down to `a`, whether the half that stays cannot stand for the other."""
     was, now = old.claim, new.claim
-    return was.kind in DEMANDS and old.meaning != new.meaning and not was.demands < now.demands
+    if was.kind in ("above", "below"):
+        return now.kind == negate(was.kind)
+    is_telling = was.kind in ("equal", "size", "part", "lacks")
+    return is_telling and old.meaning != new.meaning and not was.demands < now.demands

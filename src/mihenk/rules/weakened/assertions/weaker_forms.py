@@ -31,10 +31,11 @@ _LAXER_SPELLINGS = (
 )
 # These do so only where the result must be true.
 _ONE_FOR_ALL = (("all(", "any("), (".every(", ".some("), (".allMatch(", ".anyMatch("))
-# Of a value, these drop the order or the letter case.
+# Of a value, these drop the order, the letter case, the sign or the fraction.
 _BLURRING = (
     *("sorted({})", "set({})", "newSet({})", "{}.sort()", "[...{}].sort()", "{}.sort"),
     *("{}.lower()", "{}.upper()", "{}.toLowerCase()", "{}.toUpperCase()", "{}.downcase"),
+    *("abs({})", "Math.abs({})", "round({})", "Math.round({})"),
 )
 
 
@@ -60,12 +61,18 @@ def _is_about_a_part(old: Check, new: Check) -> bool:
 
 def _is_blurred(old: Check, new: Check) -> bool:
     """Whether it expects the same of the value, once that has lost a detail or gained a default."""
-    if not (old.claim.kind == new.claim.kind == "equal" and old.claim.expected):
+    if not old.claim.kind == new.claim.kind == "equal":
         return False
     was, now = ("".join(check.claim.subjects[:1]) for check in (old, new))
     if not (now.startswith(f"{was}??") or any(now == form.format(was) for form in _BLURRING)):
         return False
-    return {word.lower() for word in _values(old)} <= set(map(str.lower, new.statement.words))
+    return _other_side(old) <= _other_side(new)
+
+
+def _other_side(check: Check) -> set[str]:
+    """The words, in lower case, of what the subject is compared with."""
+    code = " ".join((*check.claim.subjects[1:], *check.claim.expected))
+    return set(tokens(check.statement.unit.version.path, code.lower()))
 
 
 def _values(check: Check) -> set[str]:
