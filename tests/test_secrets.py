@@ -7,6 +7,8 @@ from textwrap import wrap
 import pytest
 
 from mihenk import secrets
+from mihenk.audit.results import GateResult, Status
+from mihenk.changes import Skipped
 from mihenk.rules.secret import check_file
 
 BODY = "Zq3Lm8Tw" * 12
@@ -103,3 +105,15 @@ def test_a_key_is_masked_in_json_that_escapes_its_slashes():
 def test_the_users_own_key_is_masked_whatever_its_format(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "in-no-known-format")
     assert secrets.mask("refused in-no-known-format") == "refused [masked]"
+
+
+def test_every_text_in_plain_data_is_masked():
+    token = "ghp_" + "aB3" * 12
+    data = {
+        "skipped": [Skipped(token, "binary")],
+        "gate": GateResult("make", Status.FAIL, "", token),
+    }
+    assert secrets.masked(data) == {
+        "skipped": [Skipped("[masked GitHub token]", "binary")],
+        "gate": GateResult("make", Status.FAIL, "", "[masked GitHub token]"),
+    }

@@ -3,7 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from enum import Enum
+from typing import Any, NamedTuple, TypeVar, cast
+
+Data = TypeVar("Data")
 
 
 class Secret(NamedTuple):
@@ -120,6 +123,27 @@ def mask(text: str) -> str:
     for value in sorted(_hidden, key=len, reverse=True):
         masked = masked.replace(value, "[masked]")
     return masked
+
+
+def masked(data: Data) -> Data:
+    """Plain data with every text in it masked, however deep it lies."""
+    return cast(Data, _masked(data))
+
+
+def _masked(data: Any) -> Any:
+    if isinstance(data, Enum):
+        return data
+    if isinstance(data, str):
+        return mask(data)
+    if isinstance(data, dict):
+        return {key: _masked(value) for key, value in data.items()}
+    if isinstance(data, tuple | list):
+        return getattr(data, "_make", type(data))(map(_masked, data))
+    if hasattr(data, "__dataclass_fields__"):
+        from dataclasses import fields, replace
+
+        return replace(data, **{f.name: _masked(getattr(data, f.name)) for f in fields(data)})
+    return data
 
 
 def holds_secrets(path: str) -> bool:
