@@ -70,10 +70,17 @@ class ProviderError(MihenkError):
     usage = Usage()
 
 
-class UsageLimitError(ProviderError):
-    """A rate or usage limit that waiting will lift, at `resets_at` (epoch seconds) if known."""
+class TemporaryError(ProviderError):
+    """A fault that passes, such as an overload, and outlasted its retries.
+
+    The same request may work later: from `resets_at` (epoch seconds), if the service says when.
+    """
 
     resets_at: float | None = None
+
+
+class UsageLimitError(TemporaryError):
+    """A rate or usage limit that waiting will lift."""
 
 
 class Provider(Protocol):

@@ -5,7 +5,7 @@ import re
 import time
 from enum import Enum
 
-from mihenk.providers.base import ProviderError, Usage, UsageLimitError
+from mihenk.providers.base import ProviderError, TemporaryError, Usage, UsageLimitError
 from mihenk.providers.configured import Configured
 from mihenk.providers.resets import reset_time
 from mihenk.secrets import mask
@@ -82,13 +82,18 @@ class Cause(Enum):
         # Vendors quote part of a refused key, which no mask would recognise.
         if detail and self is not Cause.KEY:
             message += f" ({shorten(one_line(mask(detail)), 200).rstrip('.')})"
-        error = (UsageLimitError if self is Cause.LIMIT else ProviderError)(message, hint)
+        error = _ERRORS.get(self, ProviderError)(message, hint)
         error.usage = usage or Usage()
-        if isinstance(error, UsageLimitError):
+        if isinstance(error, TemporaryError):
             error.resets_at = resets_at
         return error
 
 
+_ERRORS: dict[Cause, type[ProviderError]] = {
+    Cause.LIMIT: UsageLimitError,
+    Cause.SERVER: TemporaryError,
+    Cause.CONNECTION: TemporaryError,
+}
 _BY_STATUS = {
     401: Cause.KEY,
     402: Cause.CREDIT,
