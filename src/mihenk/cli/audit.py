@@ -89,7 +89,8 @@ def _audit(args: argparse.Namespace) -> Exit:
         style = console.style_of(sys.stdout)
         if not sys.stdout.isatty():  # whole lines, for grep and logs
             style = style._replace(width=sys.maxsize)
-        console.show(audit_terminal.render(audit, rubric.title, report, style, base))
+        title = rubric.mask(rubric.title)
+        console.show(audit_terminal.render(audit, title, str(report), style, base))
     if audit.failure and args.json:
         console.notice(f"the checker failed: {audit.failure}")
     return audit.exit

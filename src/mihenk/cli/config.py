@@ -11,7 +11,7 @@ from mihenk.config.settings import Settings, known
 from mihenk.errors import Exit
 from mihenk.git.repository import discover, discover_if_any
 from mihenk.output.json import document
-from mihenk.secrets import mask
+from mihenk.output.masking import masks_arguments
 from mihenk.text import inert
 
 EXAMPLES = (
@@ -57,7 +57,7 @@ def fields_of(settings: Settings) -> dict[str, Any]:
 
 def table(settings: Settings) -> str:
     rows = {name: f"{name} = {_as_text(_shown(name, settings))}" for name in _listed(settings)}
-    return "\n".join(f"{row:44}  # {inert(settings.origin(name))}" for name, row in rows.items())
+    return "\n".join(f"{row:44}  # {_as_text(settings.origin(name))}" for name, row in rows.items())
 
 
 def _listed(settings: Settings) -> list[str]:
@@ -72,9 +72,10 @@ def _shown(name: str, settings: Settings) -> Any:
         return RULES[name.split(".")[1]].severity
     if is_secret(name) and value:
         return "[masked]"
-    return mask(value) if isinstance(value, str) else value
+    return value
 
 
+@masks_arguments
 def _as_text(value: Any) -> str:
     import json
 

@@ -10,8 +10,8 @@ import sys
 from mihenk.cli import config, console
 from mihenk.errors import Exit
 from mihenk.output.json import document
+from mihenk.output.masking import masks_arguments
 from mihenk.output.style import Style
-from mihenk.secrets import mask
 from mihenk.team.checkup import Check, Checkup
 from mihenk.text import one_line
 
@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Exit:
     checkup, checks = Checkup(calls_model=not args.no_model), []
     for check in checkup.run():
-        checks.append(check._replace(detail=mask(check.detail), remedy=mask(check.remedy)))
+        checks.append(check)
         if not args.json:
-            console.show(_row(checks[-1], console.style_of(sys.stdout)))
+            console.show(_row(check, console.style_of(sys.stdout)))
     settings = checkup.settings
     if args.json:
         listed = config.fields_of(settings) if settings else {}
@@ -42,6 +42,7 @@ def run(args: argparse.Namespace) -> Exit:
     return Exit.FAILED if any(check.status == "fault" for check in checks) else Exit.PASSED
 
 
+@masks_arguments
 def _row(check: Check, style: Style) -> str:
     status = style.paint(f"{check.status:7}", _COLOURS[check.status])
     detail = style.wrap(one_line(check.detail), _INDENT)

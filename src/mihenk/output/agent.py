@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from mihenk.findings import Finding
 from mihenk.output.labels import Labels
+from mihenk.output.masking import masks_arguments
 from mihenk.review.result import Review
-from mihenk.secrets import mask
 from mihenk.text import count, inert, one_line, shorten
 
 # Claude Code takes 10,000 characters, and counts some of ours as two.
@@ -21,6 +21,7 @@ _CLOSING = (
 )
 
 
+@masks_arguments
 def brief(findings: Sequence[Finding], lang: str) -> str:
     blocks, used = [], 0
     for finding in findings:
@@ -34,6 +35,7 @@ def brief(findings: Sequence[Finding], lang: str) -> str:
     return "\n\n".join([_OPENING.format(count(len(findings), "problem")), *blocks, _CLOSING])
 
 
+@masks_arguments
 def for_user(left: Sequence[Finding], review: Review) -> str:
     """What the agent left as it was, and what could not be checked; empty if there is neither."""
     labels = Labels(review.lang)
@@ -44,7 +46,7 @@ def for_user(left: Sequence[Finding], review: Review) -> str:
         review.model and review.model.error,
     ]
     told = ". ".join(str(statement).rstrip(".") for statement in statements if statement)
-    return shorten(f"mihenk: {one_line(mask(told))}.", _ROOM) if told else ""
+    return shorten(f"mihenk: {one_line(told)}.", _ROOM) if told else ""
 
 
 def _block(finding: Finding, labels: Labels) -> str:
@@ -55,4 +57,4 @@ def _block(finding: Finding, labels: Labels) -> str:
 
 
 def _place(finding: Finding) -> str:
-    return f"{one_line(mask(finding.file))}:{finding.line}"
+    return f"{one_line(finding.file)}:{finding.line}"

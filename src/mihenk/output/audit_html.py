@@ -10,16 +10,22 @@ from mihenk.audit.rubric import Rubric
 from mihenk.browser.evidence import Evidence
 from mihenk.output import audit_words
 from mihenk.output.audit_pictures import Pictures
+from mihenk.output.masking import masks_arguments
 
 
 def render(audit: Audit, rubric: Rubric, folder: Path, base: Base | None = None) -> str:
     """`folder` holds the audit's evidence."""
+    return _page(audit, rubric.mask(rubric.title), rubric.name, folder, base)
+
+
+@masks_arguments
+def _page(audit: Audit, title: str, rubric_name: str, folder: Path, base: Base | None) -> str:
     return templates.render(
         __package__,
         "audit.html",
         audit=audit,
-        title=rubric.mask(rubric.title),
-        rubric_name=rubric.name,
+        title=title,
+        rubric_name=rubric_name,
         made=datetime.now().astimezone(),
         featured=_featured(audit),
         pictures=Pictures(audit, folder, "now"),

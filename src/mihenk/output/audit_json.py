@@ -7,7 +7,6 @@ from typing import Any
 from mihenk.audit.results import Audit, Base, GateResult, ItemResult, Reading
 from mihenk.output.json import document
 from mihenk.providers.base import Usage
-from mihenk.secrets import mask
 
 
 def render(audit: Audit, report: Path, base: Base | None = None) -> str:
@@ -45,7 +44,7 @@ def meta(audit: Audit) -> dict[str, Any]:
         "model": grading.model if grading else "",
         "cost_usd": tokens.pop("cost_usd"),
         "usage": tokens,
-        "denied": [mask(call) for call in grading.denied] if grading else [],
+        "denied": grading.denied if grading else (),
         **({"error": {"message": failure.message, "hint": failure.hint}} if failure else {}),
     }
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mihenk.audit.results import Audit
 from mihenk.browser.evidence import Evidence, KeyFrame, Move
+from mihenk.secrets import mask
 from mihenk.text import decode
 
 _THUMBNAIL = (560, 560)
@@ -43,14 +44,22 @@ class Pictures:
         return [name for name in names if name not in self._frames]
 
     def film(self, capture: Evidence) -> list[tuple[int, str]]:
-        return [(f.time_ms, _address((self._folder / f.name).read_bytes())) for f in capture.film]
+        return [(f.time_ms, _address(self._file(f.name).read_bytes())) for f in capture.film]
 
     def facts(self, capture: Evidence) -> str:
-        return decode((self._folder / capture.facts).read_bytes())
+        return mask(decode(self._file(capture.facts).read_bytes()))
 
     def facts_id(self, name: str) -> str | None:
         """Where in the report this file is shown, if it is a scenario's facts."""
         return self._facts.get(name)
+
+    def _file(self, name: str) -> Path:
+        """The audit is masked, so a name in it may differ from the one on disk."""
+        folder = self._folder
+        if (folder / name).exists():
+            return folder / name
+        files = (file for file in folder.rglob("*") if mask(str(file.relative_to(folder))) == name)
+        return next(files, folder / name)
 
     def _shot(self, name: str) -> Shot:
         if name not in self._shots:
@@ -61,7 +70,7 @@ class Pictures:
                 frame,
                 capture,
                 [move for age, moves in ages if 0 <= age <= self.outline_ms for move in moves],
-                *_as_jpegs(self._folder / name),
+                *_as_jpegs(self._file(name)),
             )
         return self._shots[name]
 

@@ -1,11 +1,9 @@
 """An audit in the terminal: one line an item, or its reason beneath it where that is too long."""
 
-from pathlib import Path
-
 from mihenk.audit.results import Audit, Base, Change, GateResult, ItemResult, Status, Verdict
 from mihenk.output import audit_words as words
+from mihenk.output.masking import masks_arguments
 from mihenk.output.style import Style
-from mihenk.secrets import mask
 from mihenk.text import one_line
 
 COLOURS = {Status.PASS: "green", Status.FAIL: "red", Status.BLOCKED: "yellow"}
@@ -17,7 +15,8 @@ _VERDICT_COLOURS = {
 _OUTPUT_LINES = 8
 
 
-def render(audit: Audit, title: str, report: Path, style: Style, base: Base | None = None) -> str:
+@masks_arguments
+def render(audit: Audit, title: str, report: str, style: Style, base: Base | None = None) -> str:
     earlier = None if base and base.error else base
     changes = earlier.changes(audit) if earlier else {}
     lines = [style.paint(one_line(title), "bold"), ""]
@@ -32,7 +31,7 @@ def render(audit: Audit, title: str, report: Path, style: Style, base: Base | No
     compared = [words.comparison(audit, base)] if base else []
     for note in (*words.cautions(audit, base), *compared, words.checker(audit)):
         lines += style.wrap(one_line(note))
-    return mask("\n".join([*lines, f"Report: {style.paint(str(report), 'cyan')}", ""]))
+    return "\n".join([*lines, f"Report: {style.paint(report, 'cyan')}", ""])
 
 
 def item_lines(item: ItemResult, style: Style, change: Change | None = None) -> list[str]:
@@ -55,8 +54,8 @@ def _note(change: Change | None) -> str:
 def _entry(status: Status, label: str, text: str, detail: str, style: Style) -> list[str]:
     mark = f"{status.upper():7}"
     margin = " " * len(f"{mark} {label:>2}  ")
-    first, *rest = style.wrap(mask(one_line(text)), len(margin))
-    details = style.wrap(mask(detail), len(margin)) if detail else []
+    first, *rest = style.wrap(one_line(text), len(margin))
+    details = style.wrap(detail, len(margin)) if detail else []
     look = ("dim",) if status is Status.PASS else (COLOURS[status],)
     if not rest and len(details) == 1 and len(f"{margin}{first} – {details[0]}") <= style.width:
         first += " – " + style.paint(details.pop(), *look)

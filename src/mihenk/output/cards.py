@@ -7,7 +7,6 @@ from mihenk.output.formats import View
 from mihenk.output.labels import Labels
 from mihenk.output.style import Style
 from mihenk.review.result import Review
-from mihenk.secrets import mask
 from mihenk.text import inert, one_line, shorten
 
 _COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue", "info": "cyan"}
@@ -36,7 +35,7 @@ def _card(finding: Finding, labels: Labels, style: Style) -> list[str]:
     doubts = [] if finding.anchored else [labels("unanchored")]
     notes = " · ".join([labels.origin(finding), *doubts, finding.fingerprint])
     # A path is never wrapped, so that a terminal or editor can open it.
-    place = f"{mask(finding.file)}:{finding.line}".replace("\n", "\\n")
+    place = f"{finding.file}:{finding.line}".replace("\n", "\\n")
     severity = style.paint(labels.badge(finding.severity), "bold", colour)
     return [
         f"{style.paint('╭', colour)} {severity} {style.paint(place, 'cyan')}",
@@ -81,7 +80,7 @@ def _summary(review: Review, view: View, labels: Labels, hidden: int) -> list[st
     style = view.style
 
     def lines(statement: str | None, *looks: str) -> list[str]:
-        wrapped = style.wrap(one_line(mask(statement)) + ".") if statement else []
+        wrapped = style.wrap(one_line(statement) + ".") if statement else []
         return [style.paint(line, *looks) for line in wrapped]
 
     is_clean = review.complete and not review.findings
@@ -92,5 +91,5 @@ def _summary(review: Review, view: View, labels: Labels, hidden: int) -> list[st
     summary += lines(labels.closed(review), "bold", "red")
     if view.waiver and 0 < len(review.closing) <= _MOST_WAIVED:
         command = view.waiver(review.to_waive)
-        summary += [labels("waive"), "  " + inert(mask(command))]
+        summary += [labels("waive"), "  " + inert(command)]
     return summary

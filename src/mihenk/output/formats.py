@@ -1,12 +1,17 @@
-"""The formats of a review. Each is a module here with `render(review, view) -> str`."""
+"""The formats of a review. Each is a module here with `render(review, view) -> str`.
+
+They are reached only through `render`, so each gets a review that is already masked.
+"""
 
 from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
 
 from mihenk.findings import Finding, Severity, at_least
+from mihenk.output.masking import masks_arguments
 from mihenk.output.style import Style
 from mihenk.review.result import Review
+from mihenk.secrets import mask
 
 FORMATS = {
     "text": "cards",
@@ -32,6 +37,9 @@ class View(NamedTuple):
         return [f for f in review.findings if at_least(f.severity, self.min_severity)]
 
 
+@masks_arguments
 def render(name: str, review: Review, view: View) -> str:
+    if waiver := view.waiver:  # its command repeats what the user typed
+        view = view._replace(waiver=lambda fingerprints: mask(waiver(fingerprints)))
     text: str = import_module(f"mihenk.output.{FORMATS[name]}").render(review, view)
     return text

@@ -5,8 +5,8 @@ import re
 from mihenk.findings import Finding
 from mihenk.output.formats import View
 from mihenk.output.labels import Labels
+from mihenk.output.masking import masks_arguments
 from mihenk.review.result import Review
-from mihenk.secrets import mask
 from mihenk.text import inert, one_line, shorten
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning"}
@@ -18,16 +18,17 @@ _IN_PROPERTIES = _IN_MESSAGES | str.maketrans({":": "%3A", ",": "%2C"})
 def render(review: Review, view: View) -> str:
     labels, hidden = Labels(review.lang), len(review.findings) - len(view.shown(review))
     statements = [labels.total(review), *labels.details(review, hidden), labels.closed(review)]
-    summary = [f"{one_line(mask(statement))}." for statement in statements if statement]
+    summary = [f"{one_line(statement)}." for statement in statements if statement]
     return "\n".join([*annotations(review, view), *map(for_log, summary)]) + "\n"
 
 
+@masks_arguments
 def annotations(review: Review, view: View) -> list[str]:
     """GitHub shows ten of each level, so the most severe come first."""
     labels, closing = Labels(review.lang), {finding.fingerprint for finding in review.closing}
     incomplete = labels.incomplete(review)
     return [
-        *([_command("warning", mask(incomplete), title="mihenk")] if incomplete else []),
+        *([_command("warning", incomplete, title="mihenk")] if incomplete else []),
         *(_annotation(f, f.fingerprint in closing, labels) for f in view.shown(review)),
     ]
 
@@ -42,7 +43,7 @@ def _annotation(finding: Finding, closes_gate: bool, labels: Labels) -> str:
     return _command(
         "error" if closes_gate else _LEVELS.get(finding.severity, "notice"),
         f"{labels.advice(finding)}\n\n{notes}".lstrip(),
-        file=mask(finding.file),
+        file=finding.file,
         line=max(1, finding.line),
         endLine=max(1, finding.line_end),
         title=one_line(finding.title),

@@ -6,7 +6,6 @@ from mihenk.findings import Finding
 from mihenk.output.formats import View
 from mihenk.output.labels import Labels
 from mihenk.review.result import Review
-from mihenk.secrets import mask
 from mihenk.text import one_line
 
 _SEVERITIES = {
@@ -30,5 +29,5 @@ def _item(finding: Finding, labels: Labels) -> dict[str, object]:
         "check_name": finding.rule or "model",
         "fingerprint": finding.fingerprint,
         "severity": _SEVERITIES[finding.severity],
-        "location": {"path": mask(finding.file), "lines": lines},
+        "location": {"path": finding.file, "lines": lines},
     }

@@ -7,7 +7,6 @@ from mihenk.output import markup
 from mihenk.output.formats import View
 from mihenk.output.labels import Labels
 from mihenk.review.result import Review
-from mihenk.secrets import mask
 
 
 def render(review: Review, view: View) -> str:
@@ -19,14 +18,14 @@ def render(review: Review, view: View) -> str:
 
 def summary(review: Review, labels: Labels, hidden: int = 0) -> str:
     headlines = (labels.total(review), labels.closed(review), labels.incomplete(review))
-    lines = [f"**{markup.text(mask(line))}.**" for line in headlines if line]
-    details = [f"- {markup.text(mask(line))}." for line in labels.details(review, hidden)]
+    lines = [f"**{markup.text(line)}.**" for line in headlines if line]
+    details = [f"- {markup.text(line)}." for line in labels.details(review, hidden)]
     return "\n\n".join(filter(None, [*lines, "\n".join(details)]))
 
 
 def card(finding: Finding, labels: Labels) -> str:
     """Its first line is the severity and title."""
-    notes = [markup.code(f"{mask(finding.file)}:{finding.line}"), labels.origin(finding)]
+    notes = [markup.code(f"{finding.file}:{finding.line}"), labels.origin(finding)]
     notes += [] if finding.anchored else [labels("unanchored")]
     parts = [
         f"{labels.badge(finding.severity)}: {markup.text(finding.title)}",

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from mihenk.output.json import document
+from mihenk.output.masking import masks_arguments
 from mihenk.providers.base import Request
 from mihenk.text import inert
 
 
+@masks_arguments
 def as_text(requests: Sequence[Request]) -> str:
     if not requests:
         return "Nothing would be sent.\n"

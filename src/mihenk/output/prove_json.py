@@ -3,12 +3,11 @@
 from mihenk.output.json import document
 from mihenk.prove.describe import stress_fields
 from mihenk.prove.model import Report, Result
-from mihenk.secrets import mask
 
 
 def render(report: Report) -> str:
     unchecked = [
-        {"test": mask(test), "message": mask(error.message), "hint": mask(error.hint)}
+        {"test": test, "message": error.message, "hint": error.hint}
         for test, error in report.unchecked
     ]
     return document({"results": list(map(_result, report.results)), "unchecked": unchecked})
@@ -17,16 +16,16 @@ def render(report: Report) -> str:
 def _result(result: Result) -> dict[str, object]:
     reproduction = result.reproduction
     return {
-        "test": mask(result.test.id),
+        "test": result.test.id,
         "outcome": result.outcome,
         "runs": len(result.runs),
         "failures": len(result.failures),
         "stress": result.cause and stress_fields(result.cause),
-        "reproduce": reproduction and mask(reproduction.command),
+        "reproduce": reproduction and reproduction.command,
         "reproduced": reproduction
         and {"runs": reproduction.runs, "failures": reproduction.failures},
-        "output": mask(result.failures[0].output) if result.failures else None,
+        "output": result.failures[0].output if result.failures else None,
         "ruled_out": round(result.ruled_out, 4) if result.outcome == "stable" else None,
         "seeds": [run.conditions.seed for run in result.runs],
-        "not_covered": list(map(mask, result.not_covered)),
+        "not_covered": result.not_covered,
     }

@@ -3,16 +3,17 @@
 import textwrap
 from collections import Counter
 
+from mihenk.output.masking import masks_arguments
 from mihenk.output.style import Style
 from mihenk.prove.describe import describe, describe_reruns
 from mihenk.prove.model import Report, Result
-from mihenk.secrets import mask
 from mihenk.text import count, inert, one_line
 
 _COLOURS = {"flaky": "red", "broken": "red", "failed": "red", "stable": "green", "passed": "green"}
 _OUTPUT_LINES = 24
 
 
+@masks_arguments
 def render(report: Report, style: Style) -> str:
     blocks = [_proof(result, style) for result in report.results]
     outcomes: Counter[str] = Counter(result.outcome for result in report.results)
@@ -23,6 +24,7 @@ def render(report: Report, style: Style) -> str:
     return "\n\n".join("\n".join(block) for block in blocks)
 
 
+@masks_arguments
 def render_replay(report: Report, style: Style) -> str:
     lines = []
     for result in report.results:
@@ -39,14 +41,14 @@ def _proof(result: Result, style: Style) -> list[str]:
     if result.reproduction:
         # The command is never wrapped, so that it can be copied.
         lines += ["", f"  {describe_reruns(result)}"]
-        lines.append(f"  {style.paint(mask(result.reproduction.command), 'cyan')}")
+        lines.append(f"  {style.paint(result.reproduction.command, 'cyan')}")
     return lines
 
 
 def _card(word: str, result: Result, summary: str, style: Style, output: list[str]) -> list[str]:
     return [
-        f"{style.paint(word.upper(), 'bold', _COLOURS[word])} {one_line(mask(result.test.id))}",
-        *(f"  {line}" for line in style.wrap(mask(summary), 2)),
+        f"{style.paint(word.upper(), 'bold', _COLOURS[word])} {one_line(result.test.id)}",
+        *(f"  {line}" for line in style.wrap(summary, 2)),
         *([""] if output else []),
         *(f"  {style.paint('│', 'dim')} {inert(line)}".rstrip() for line in output),
     ]
@@ -56,7 +58,7 @@ def _output(result: Result, most_lines: int | None) -> list[str]:
     """Runners put the message first or last, so it is the middle that is left out."""
     if not result.failures:
         return []
-    lines = textwrap.dedent(mask(result.failures[0].output)).splitlines()
+    lines = textwrap.dedent(result.failures[0].output).splitlines()
     if most_lines is None or len(lines) <= most_lines:
         return lines
     half = most_lines // 2

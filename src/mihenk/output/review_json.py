@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from mihenk.changes import Skipped
 from mihenk.findings import Finding
 from mihenk.output.formats import View
-from mihenk.output.json import document
+from mihenk.output.json import unmasked_document
 from mihenk.review.result import ModelRun, Review
-from mihenk.secrets import mask
 
 
 def render(review: Review, _view: View) -> str:
-    return document(fields_of(review))
+    return unmasked_document(fields_of(review))
 
 
 def fields_of(review: Review) -> dict[str, object]:
@@ -26,7 +25,7 @@ def fields_of(review: Review) -> dict[str, object]:
         "complete": review.complete,
     }
     if run.error:
-        meta["error"] = {"message": mask(run.error.message), "hint": mask(run.error.hint)}
+        meta["error"] = {"message": run.error.message, "hint": run.error.hint}
     findings = [finding_fields(finding) for finding in review.findings]
     return {"content": run.unparsed, "summary": {}, "findings": findings, "meta": meta}
 
@@ -41,11 +40,11 @@ def meta_fields(run: ModelRun, lang: str, skipped: Iterable[Skipped]) -> dict[st
         "cost_usd": tokens.pop("cost_usd"),
         "usage": tokens,
         "cached": run.cached,
-        "skipped": [{"file": mask(skip.file), "reason": skip.reason} for skip in skipped],
+        "skipped": [{"file": skip.file, "reason": skip.reason} for skip in skipped],
     }
 
 
 def finding_fields(finding: Finding) -> dict[str, object]:
-    fields = finding._replace(file=mask(finding.file))._asdict()
+    fields = finding._asdict()
     fields["proof"] = finding.proof and finding.proof._asdict()
     return {name: value for name, value in fields.items() if value is not None or name == "rule"}

@@ -3,7 +3,7 @@
 import textwrap
 
 from mihenk.config.settings import Settings
-from mihenk.output.json import document
+from mihenk.output.json import unmasked_document
 from mihenk.output.labels import Labels
 from mihenk.output.style import Style
 from mihenk.rules.catalog import RULES, examples_of, severity_of, text_of
@@ -50,7 +50,7 @@ def as_json(rules: list[str], settings: Settings) -> str:
             "examples": [example._asdict() for example in examples_of(rule)],
         }
 
-    return document({"rules": list(map(fields, rules))})
+    return unmasked_document({"rules": list(map(fields, rules))})
 
 
 def _level(rule: str, settings: Settings) -> str:

@@ -12,7 +12,6 @@ from mihenk.output.formats import View
 from mihenk.output.labels import Labels
 from mihenk.review.result import Review
 from mihenk.rules.catalog import RULES, RuleText, examples_of, text_of
-from mihenk.secrets import mask
 from mihenk.text import count, shorten
 
 # GitHub refuses a run that has more. The most severe come first, so they are the ones kept.
@@ -77,7 +76,7 @@ def _rule(rule: str, lang: str) -> dict[str, object]:
 
 def _result(finding: Finding, rules: list[str], labels: Labels) -> dict[str, object]:
     rule = finding.rule or "model"
-    uri = quote(os.fsencode(mask(finding.file)))
+    uri = quote(os.fsencode(finding.file))
     place = {"artifactLocation": {"uri": uri}, "region": _region(finding)}
     return {
         "ruleId": rule,
@@ -112,8 +111,7 @@ def _invocation(review: Review, labels: Labels) -> dict[str, object]:
     return {
         "executionSuccessful": review.complete,
         "toolExecutionNotifications": [
-            {"level": "error", "message": _message(mask(problem))}
-            for problem in filter(None, problems)
+            {"level": "error", "message": _message(problem)} for problem in filter(None, problems)
         ],
     }
 

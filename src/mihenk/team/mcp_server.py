@@ -17,6 +17,7 @@ from mihenk.errors import Exit, MihenkError
 from mihenk.git import revisions as git_revisions
 from mihenk.git.repository import discover
 from mihenk.output.json import SCHEMA
+from mihenk.output.masking import masked
 from mihenk.output.review_json import fields_of
 from mihenk.review import pipeline
 from mihenk.review import scan as scanning
@@ -103,14 +104,15 @@ def _inside(root: Path, path: str) -> str:
 
 
 def _document(result: Review) -> dict[str, Any]:
-    return {
+    fields = {
         "schema": SCHEMA,
         "passed": result.exit_code == Exit.PASSED,
         "files": result.files,
         **fields_of(result._replace(findings=result.findings[:MOST_FINDINGS])),
         "more_findings": max(0, len(result.findings) - MOST_FINDINGS),
-        "notices": [mask(notice) for notice in result.notices],
+        "notices": list(result.notices),
     }
+    return masked(fields)
 
 
 @contextlib.contextmanager

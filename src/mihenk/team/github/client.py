@@ -8,6 +8,7 @@ import httpx2
 
 from mihenk import __version__
 from mihenk.errors import MihenkError
+from mihenk.secrets import mask
 from mihenk.team.github.address import Project
 from mihenk.team.github.login import how_to_log_in
 from mihenk.text import shorten
@@ -141,6 +142,6 @@ def _message_in(response: httpx2.Response) -> str:
     try:
         answer = response.json()
         details = [e if isinstance(e, str) else e.get("message") for e in answer.get("errors", ())]
-        return shorten(": ".join(filter(None, [answer["message"], *details])), 300)
+        return shorten(mask(": ".join(filter(None, [answer["message"], *details]))), 300)
     except (ValueError, AttributeError, KeyError, TypeError):
         return response.reason_phrase

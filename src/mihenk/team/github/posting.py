@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mihenk.findings import Finding
 from mihenk.output.labels import Labels
-from mihenk.secrets import mask
+from mihenk.output.masking import masked
 from mihenk.team.github import bodies, markers
 from mihenk.team.github.anchors import anchor
 from mihenk.team.github.checking import Checked
@@ -37,6 +37,7 @@ class _Earlier(NamedTuple):
 
 
 def post(client: Client, checked: Checked, *, even_if_clean: bool) -> Posted:
+    checked = checked._replace(review=masked(checked.review))
     earlier, labels = _read_earlier(client, checked), Labels(checked.review.lang)
     findings = {finding.fingerprint: finding for finding in checked.shown[:MOST_TOLD]}
     commented = {told.fingerprint for _post, told in earlier.comments}
@@ -81,9 +82,9 @@ def _read_earlier(client: Client, checked: Checked) -> _Earlier:
 
 
 def _told(finding: Finding, checked: Checked) -> Told:
-    file, title = mask(finding.file), shorten(finding.title, 80)
+    title = shorten(finding.title, 80)
     blob = checked.blob_of(finding.file) if finding.rule is None else ""
-    return Told(finding.fingerprint, finding.rule, file, finding.line, title, blob)
+    return Told(finding.fingerprint, finding.rule, finding.file, finding.line, title, blob)
 
 
 def _as_now(told: Told, checked: Checked) -> Told:
