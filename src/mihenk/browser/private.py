@@ -1,17 +1,14 @@
 """The values that login steps take from the environment, which no evidence or message may hold."""
 
-import base64
 import dataclasses
-import html
-import json
 import os
 import re
 from collections.abc import Sequence
-from urllib.parse import quote, quote_plus
 
 from mihenk import secrets
 from mihenk.browser.plan import Step
 from mihenk.errors import MihenkError
+from mihenk.secrets.spellings import spellings
 
 _VARIABLE = r"\$\{(\w+)\}"
 # A shorter value is masked only where it stands alone: `ed` must not be cut out of `failed`.
@@ -30,9 +27,9 @@ class PrivateValues:
                     )
                 values.add(os.environ[name])
                 secrets.hide(os.environ[name])
-        spellings = sorted({one for value in values for one in _spellings(value)}, key=len)
+        written = sorted({one for value in values for one in spellings(value)}, key=len)
         # Written so that Python and JavaScript read it alike.
-        self.pattern = "|".join(map(_pattern, reversed(spellings)))
+        self.pattern = "|".join(map(_pattern, reversed(written)))
 
     def expand(self, step: Step) -> Step:
         target, text = (
@@ -43,23 +40,8 @@ class PrivateValues:
 
     def mask(self, text: str) -> str:
         """The text without these values, or any other secret."""
-        if self.pattern:
-            text = re.sub(self.pattern, "[masked]", text, flags=re.IGNORECASE)
-        return secrets.mask(text)
-
-
-def _spellings(value: str) -> set[str]:
-    return {
-        value,
-        quote(value, safe=""),
-        quote(value, safe="!'()*~"),  # encodeURIComponent
-        quote(value, safe="!$&'()*+,/:;=?@[]^`{|}~#%\\"),  # as a browser tidies an address
-        quote_plus(value),
-        quote_plus(value, safe="*").replace("~", "%7E"),  # a submitted form
-        html.escape(value),
-        json.dumps(value)[1:-1],
-        base64.b64encode(value.encode()).decode().rstrip("="),
-    }
+        matches = re.finditer(self.pattern, text, re.IGNORECASE) if self.pattern else ()
+        return secrets.mask(text, (match.span() for match in matches))
 
 
 def _pattern(spelling: str) -> str:

@@ -1,81 +1,30 @@
-"""Finding and masking credentials in well-known formats."""
+"""Mask whatever may be a secret. Most patterns load on first use, to keep commits quick."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from mihenk.secrets.files import holds_secrets
+from mihenk.secrets.formats import find
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+__all__ = [
+    "MODEL_KEY_VARIABLES",
+    "find",
+    "hide",
+    "hide_contents",
+    "holds_secrets",
+    "mask",
+    "mask_output",
+    "masked",
+]
 
 Data = TypeVar("Data")
-
-
-class Secret(NamedTuple):
-    kind: str
-    start: int
-    end: int
-    # Masked like any other, but plainly a sample, and so not worth a finding.
-    placeholder: bool = False
-
-
-_BODY = "[A-Za-z0-9_-]"
-# A token starts a word, or follows an escape such as `\n` or `%3D`, which ends in a word's letter.
-_AFTER_ESCAPE = r"(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})|(?<=\\u00[0-9A-Fa-f]{2})"
-_START = rf"(?:(?<!\w)|{_AFTER_ESCAPE})"
-_START_OF_NAME = rf"(?:(?<![\w-])|{_AFTER_ESCAPE})"
-_PARAMETER = r"[?#&;,][\w.-]{1,40}+[=:]"
-# Kind, words of which a match must hold one, pattern. The words spare most text every pattern.
-_FORMATS = (
-    ("AWS access key", ("AKIA", "ASIA"), rf"{_START}(?:AKIA|ASIA)[A-Z0-9]{{16}}\b"),
-    (
-        "AWS secret key",
-        ("secret_access_key", "SECRET_ACCESS_KEY", "ecretAccessKey"),
-        r"(?i)secret_?access_?key\W{1,6}(?P<value>[A-Za-z0-9/+]{40})(?![A-Za-z0-9/+])",
-    ),
-    (
-        "GitHub token",
-        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-        rf"{_START}(?:gh[pousr]_[A-Za-z0-9]{{36,}}|github_pat_\w{{40,}})",
-    ),
-    ("GitLab token", ("glpat-",), rf"{_START}glpat-{_BODY}{{20,}}"),
-    ("Anthropic key", ("sk-ant-",), rf"{_START}sk-ant-{_BODY}{{20,}}"),
-    (
-        "OpenAI key",
-        ("sk-",),
-        rf"{_START_OF_NAME}sk-(?:(?:proj|svcacct|admin|or-v1)-{_BODY}{{20,}}|[A-Za-z0-9]{{32,}})",
-    ),
-    ("Google key", ("AIza", "GOCSPX-"), rf"{_START}(?:AIza{_BODY}{{35,}}|GOCSPX-{_BODY}{{28,}})"),
-    ("Slack token", ("xox",), rf"{_START}xox[abeprs]-\d[A-Za-z0-9-]{{10,}}"),
-    ("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<value>T[\w/]{30,})"),
-    ("Stripe key", ("k_live_",), rf"{_START}[sr]k_live_[A-Za-z0-9]{{20,}}"),
-    ("npm token", ("npm_",), rf"{_START}npm_[A-Za-z0-9]{{36}}\b"),
-    ("PyPI token", ("pypi-AgE",), rf"{_START}pypi-AgE{_BODY}{{50,}}"),
-    ("Hugging Face token", ("hf_",), rf"{_START}hf_[A-Za-z0-9]{{34}}\b"),
-    ("SendGrid key", ("SG.",), rf"{_START}SG\.{_BODY}{{22}}\.{_BODY}{{43}}"),
-    ("Azure storage key", ("AccountKey=",), r"AccountKey=(?P<value>[A-Za-z0-9+/]{86}==)"),
-    (
-        "JSON web token",
-        (".eyJ",),
-        rf"{_START_OF_NAME}eyJ{_BODY}{{10,}}+\.eyJ{_BODY}{{10,}}+\.{_BODY}{{20,}}",
-    ),
-    (
-        "password in an address",
-        ("://",),
-        rf"://[^\s/:'\"]{{0,100}}+:(?!\d{{1,5}}{_PARAMETER})"
-        # A password may hold `@`, but one in the query or in a second address is not part of it.
-        rf"(?P<value>[^\s/@'\"]{{0,200}}+(?:@(?:(?!{_PARAMETER})[^\s/@'\"]){{0,200}}+(?=@)){{1,3}}"
-        r"|[^\s/@'\"]{3,200}+)"
-        r"@(?P<host>[\w.-]+)",
-    ),
-)
-_PRIVATE_KEY_START = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-# Its length and its mix of characters set it apart from a name, a path or a hash.
-_KEY_LINE = (
-    r"(?<![A-Za-z0-9+/])(?!(?:[A-Za-z0-9+]{0,11}+/){5})"
-    r"(?=[a-z0-9+/]*+[A-Z])(?=[A-Z0-9+/]*+[a-z])(?=[A-Za-z+/]*+\d)[A-Za-z0-9+/]{56,}={0,2}"
-)
-_NO_MARKER = r"(?:(?!-----)[\s\S])"
-_SAMPLE = r"(?i)example|sample|dummy|fake|placeholder|redacted|your|x{6}|0{8}|\*{3}"
-_LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|invalid|local)\b"
+Span = tuple[int, int]
 
 # The variables that hold a model's key. They are masked in output and kept from project commands.
 MODEL_KEY_VARIABLES = (
@@ -93,6 +42,7 @@ _HOST_TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN")
 # Masking a shorter value, such as the key "ollama", would mangle ordinary text.
 _SHORTEST_HIDDEN = 8
 _hidden: set[str] = set()
+_MARKER = r"\[masked(?: [A-Za-z ]{1,30})?\]"
 
 
 def hide(value: str) -> None:
@@ -101,28 +51,28 @@ def hide(value: str) -> None:
         _hidden.add(value)
 
 
-def find(text: str) -> list[Secret]:
-    """The secrets in the text, in order, none inside another."""
-    found: list[Secret] = []
-    for secret in sorted(_candidates(text), key=lambda secret: (secret.start, -secret.end)):
-        if not found or secret.start >= found[-1].end:
-            found.append(secret)
-    return found
+def hide_contents(path: "Path") -> None:
+    """Mask the values in this file or folder from now on: weak ones only in `mask_output`."""
+    from mihenk.secrets import contents, known
+
+    known.remember(contents.values_under(path))
+    _hidden.update(known.strong)
 
 
-def mask(text: str) -> str:
-    """The text with each secret replaced by its kind. Every line keeps its number."""
-    pieces, position = [], 0
-    for secret in find(text):
-        breaks = "\n" * text.count("\n", secret.start, secret.end)
-        pieces += [text[position : secret.start], f"[masked {secret.kind}]", breaks]
-        position = secret.end
-    masked = "".join([*pieces, text[position:]])
-    for variable in (*MODEL_KEY_VARIABLES, *_HOST_TOKEN_VARIABLES):
-        hide(os.environ.get(variable, "").strip())
-    for value in sorted(_hidden, key=len, reverse=True):
-        masked = masked.replace(value, "[masked]")
-    return masked
+def mask(text: str, also: Iterable[Span] = ()) -> str:
+    """The text with a marker for each secret, and for each span given. Lines keep their numbers."""
+    found = [(secret.start, secret.end, f"[masked {secret.kind}]") for secret in find(text)]
+    found += [(start, end, "") for start, end in (*_hidden_values(text), *also)]
+    return _replaced(text, found) if found else text
+
+
+def mask_output(text: str) -> str:
+    """`mask` for what a project's command printed, which may hold what it was given to read."""
+    from mihenk.secrets import known
+
+    known.remember(known.telling_variables())
+    _hidden.update(known.strong)
+    return mask(text, known.weak_values(text))
 
 
 def masked(data: Data) -> Data:
@@ -146,49 +96,28 @@ def _masked(data: Any) -> Any:
     return data
 
 
-def holds_secrets(path: str) -> bool:
-    """Whether a file exists to hold credentials, so that none of it may be shown or sent."""
-    name = path.rpartition("/")[2].lower()
-    if name.endswith((".example", ".sample", ".template", ".dist", ".pub")):
-        return False
-    return (
-        name in (".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", "credentials")
-        or name in (".git-credentials", "credentials.json", "secrets.json", "secrets.toml")
-        or name in ("secrets.yml", "secrets.yaml", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-        or name.startswith(".env.")
-        or name.endswith((".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".tfvars", ".tfstate"))
-    )
+def _hidden_values(text: str) -> Iterator[Span]:
+    for variable in (*MODEL_KEY_VARIABLES, *_HOST_TOKEN_VARIABLES):
+        hide(os.environ.get(variable, "").strip())
+    for value in tuple(_hidden):  # another thread may add one
+        start = text.find(value)
+        while start >= 0:
+            yield start, start + len(value)
+            start = text.find(value, start + len(value))
 
 
-def _candidates(text: str) -> Iterator[Secret]:
-    for kind, words, pattern in _FORMATS:
-        if any(word in text for word in words):
-            for match in re.finditer(pattern, text):
-                start, end = match.span("value" if "value" in match.re.groupindex else 0)
-                yield Secret(kind, start, end, _is_placeholder(text[start:end], match))
-    if "PRIVATE KEY" in text:
-        yield from _private_keys(text)
-
-
-def _is_placeholder(value: str, match: re.Match[str]) -> bool:
-    if re.search(_SAMPLE, value):
-        return True
-    if "host" not in match.re.groupindex:
-        return False
-    looks_made_up = len(value) < 8 or value.isalpha() or re.search(r"[${}<>%\[]|(?i:pass)", value)
-    return bool(looks_made_up or re.search(_LOCAL_HOST, match["host"]))
-
-
-def _private_keys(text: str) -> Iterator[Secret]:
-    """Each key's body. Code that only names the header has none, and stays readable."""
-    body = re.compile(
-        # Between two lines of a key stand quotes, escapes, operators and PEM's own fields,
-        r"(?:(?:\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|[^A-Za-z0-9-]){0,80}+"
-        r"(?:[A-Za-z0-9+/]|\\/){32,}+={0,2}"  # PHP's JSON escapes a slash
-        # or any code, such as `text.append(`, before a whole line.
-        rf"|{_NO_MARKER}{{0,120}}?{_KEY_LINE})++"
-        rf"(?:{_NO_MARKER}{{0,240}}+(?=-----END))?"
-    )
-    for header in re.finditer(_PRIVATE_KEY_START, text):
-        if match := body.match(text, header.end()):
-            yield Secret("private key", header.start(), match.end())
+def _replaced(text: str, found: list[tuple[int, int, str]]) -> str:
+    """Spans that overlap become one marker. A marker that is already there counts as a span."""
+    earlier = [(*match.span(), match[0]) for match in re.finditer(_MARKER, text)]
+    merged: list[tuple[int, int, str]] = []
+    for start, end, marker in sorted(earlier + found, key=lambda span: (span[0], -span[1])):
+        if merged and start < merged[-1][1]:
+            first, last, first_marker = merged[-1]
+            merged[-1] = first, max(last, end), first_marker or marker
+        else:
+            merged.append((start, end, marker))
+    pieces, position = [], 0
+    for start, end, marker in merged:
+        pieces += [text[position:start], marker or "[masked]", "\n" * text.count("\n", start, end)]
+        position = end
+    return "".join([*pieces, text[position:]])

@@ -1,0 +1,98 @@
+"""Remember the values that a project's commands can read, to mask them in what those print."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from mihenk.secrets.names import Strength, strength_of, word_set
+from mihenk.secrets.spellings import spellings
+from mihenk.secrets.values import HARMLESS, is_like_password, is_location, is_random, is_secret
+
+# Spellings of random values, which can be masked anywhere,
+strong: set[str] = set()
+# and of the rest, each with whether it is masked only where it stands alone.
+_weak: dict[str, bool] = {}
+_seen: set[tuple[str, str]] = set()
+
+# As passwords these protect nothing, and a log is full of them.
+_COMMON = HARMLESS | word_set("test testing pass password secret token key user error dev local")
+_IN_ADDRESS = r"://[^\s/:@]*+:([^\s/]+)@|://([^\s/:@]{16,}+)@|^[\w.-]++:([^\s/]+)@"
+_PARAMETER = r"(?<![\w.-])([\w.-]++)=([^\s&;]+)"
+# After a colour code or an escape, a word starts although a letter stands before it.
+_ALONE_BEFORE = r"(?<![\w/\\])(?<!\w[.-])|(?<=[\d\[]m)|(?<=\\[nrt])"
+_ALONE_AFTER = r"(?![\w/]|[.-]\w|://)"
+
+
+def telling_variables() -> Iterator[tuple[str, str]]:
+    for name, value in os.environ.items():
+        if is_telling_variable(name):
+            yield name, value
+        else:
+            yield from _credentials_within(value)
+
+
+def is_telling_variable(name: str) -> bool:
+    # Terminals and agents name folders after their sessions.
+    return bool(strength_of(name)) and not name.endswith(("SESSION_ID", "SESSION", "OLDPWD"))
+
+
+def remember(values: Iterable[tuple[str, str]]) -> None:
+    """Take values with their names. An empty name marks one that is private for where it lies."""
+    for name, value in values:
+        if (name, value) in _seen:
+            continue
+        _seen.add((name, value))
+        remember(_credentials_within(value))
+        lines = [line.strip() for line in value.strip().splitlines()]
+        for line in lines:
+            # One line of several says little, unless it is part of a key.
+            if is_random(line) or len(lines) == 1 or line.endswith("="):
+                _remember(line, name)
+
+
+def weak_values(text: str) -> Iterator[tuple[int, int]]:
+    for value, alone in tuple(_weak.items()):
+        if value in text:
+            exact = re.escape(value)
+            pattern = f"(?:{_ALONE_BEFORE}){exact}{_ALONE_AFTER}" if alone else exact
+            yield from (match.span() for match in re.finditer(pattern, text))
+
+
+def _remember(value: str, name: str) -> None:
+    if (
+        value.lower() in _COMMON
+        or value.startswith("-----")
+        or (value.isdigit() and len(value) < 4)
+    ):
+        return
+    if is_location(value):
+        if "://" in value:  # the secret part of a webhook's address
+            remember(("", part) for part in re.split("[/?&=]", value)[3:] if is_random(part))
+    elif is_random(value):
+        strong.update(spelling for spelling in spellings(value) if "\n" not in spelling)
+    elif is_secret(value, strength_of(name)) if name else _may_be_private(value):
+        alone = not is_like_password(value) or value.isdigit()
+        _weak.update(
+            {each: alone and (each == value or len(each) < 8) for each in spellings(value)}
+        )
+
+
+def _may_be_private(value: str) -> bool:
+    """Unlike `development`, `3000`, `us-east-1` or `db.local:5432`."""
+    runs = re.findall(r"[^\s._:/,-]+", value)
+    is_mixed = any(is_like_password(run) and not run.isdigit() for run in runs)
+    return is_mixed or len(value) >= 20
+
+
+def _credentials_within(value: str) -> Iterator[tuple[str, str]]:
+    """Those in an address, a connection string or a header."""
+    for match in re.finditer(_IN_ADDRESS, value):
+        yield from (
+            ("password", each) for part in match.groups("") for each in (part, unquote(part))
+        )
+    for name, part in re.findall(_PARAMETER, value):
+        if strength_of(name) > Strength.FAINT:
+            yield "password", part.strip("'\"")
+    if header := re.match(r"(?:Bearer|Basic|Token) (\S+)$", value):
+        yield "token", header[1]

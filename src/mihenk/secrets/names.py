@@ -1,0 +1,91 @@
+"""Judge how strongly a name, such as `dbPassword` or `next_token`, says that it holds a secret."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+
+class Strength(IntEnum):
+    NONE = 0
+    FAINT = 1  # `key`, `token_url`: only a random value is a secret
+    LIKELY = 2  # `token`, `credentials`: so is one that looks like a password
+    SURE = 3  # `password`, `api_key`: so is any literal
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# These also end a longer word, as in PGPASSWORD.
+_PASSWORDS = (
+    *("password", "passwd", "passphrase", "passcode", "secret", "pwd", "pswd", "passwort"),
+    *("kennwort", "parola", "sifre", "senha", "contrasena"),
+)
+_WORDS = {
+    **dict.fromkeys(word_set("pw psk şifre contraseña authorization"), Strength.SURE),
+    **dict.fromkeys(
+        word_set("pass token auth credential credentials cred creds passwords secrets salt pepper"),
+        Strength.LIKELY,
+    ),
+    **dict.fromkeys(
+        word_set("""key keys tokens cookie session sessionid jsessionid phpsessid sid signature sig
+        hmac jwt bearer oauth dsn pat webhook authentication"""),
+        Strength.FAINT,
+    ),
+}
+_SERVICES = """db database sql mysql pg postgres redis mongo smtp mail email ftp ssh ldap admin root
+    user client app api auth master service account"""
+# The words before it that make an ordinary word a credential.
+_QUALIFIERS = {
+    "key": word_set(f"""{_SERVICES} secret private priv access signing sign encryption encrypt enc
+        decryption crypto cipher aes hmac jwt license licence subscription consumer shared deploy
+        webhook application server""")
+    - word_set("db database sql redis mongo user email mail"),
+    "token": word_set(f"""{_SERVICES} access refresh bearer oauth session secret private security
+        personal bot deploy jwt github gitlab slack npm vault webhook"""),
+    "pass": word_set(f"{_SERVICES} store key keystore require login wifi my"),
+    "auth": word_set("basic master proxy redis"),
+}
+# A token of a parser or a language model.
+_OF_TEXT = word_set("""next prev last first start end begin open close current left right eof eos
+    bos pad unk sep cls mask stop special max min num""")
+# The words after it that leave a name about the secret itself,
+_VARIANTS = word_set("""value val str string text plain raw hex base b encoded hash hashed bytes
+    data prod production live dev development test staging local default old new confirm
+    confirmation again primary secondary v""")
+# and those that make it about something else.
+_ABOUT = word_set("""name names id url uri endpoint path file dir sock field label type kind header
+    prefix length len size count limit env var ref arn pattern regex format error message msg
+    algorithm alg method mode version class selector placeholder hint title template timeout""")
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*", name)]
+
+
+@lru_cache(maxsize=4096)
+def strength_of(name: str) -> Strength:
+    words = words_of(name)
+    strengths = [Strength.NONE]
+    for index, word in enumerate(words):
+        if strength := _of_word(word, words[index - 1] if index else "", name):
+            after = [each for each in words[index + 1 :] if each not in _VARIANTS]
+            if after:
+                strength = Strength.FAINT if after[-1] in _ABOUT else Strength(max(1, strength - 1))
+            strengths.append(strength)
+    return max(strengths)
+
+
+def _of_word(word: str, before: str, name: str) -> Strength:
+    if word.endswith(_PASSWORDS) or (before, word) in (("pass", "phrase"), ("pass", "word")):
+        return Strength.SURE
+    for noun, qualifiers in _QUALIFIERS.items():
+        if word.endswith(noun) and (word.removesuffix(noun) or before) in qualifiers:
+            return Strength.SURE
+    if word in ("token", "pass") and before in _OF_TEXT:
+        return Strength.FAINT
+    if name == "pass" or (word in ("token", "pass") and name.isupper() and name != "PASS"):
+        return Strength.SURE
+    if word not in _WORDS and word.endswith(("token", "key", "keys")):
+        return Strength.FAINT
+    return _WORDS.get(word, Strength.NONE)

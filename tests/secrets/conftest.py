@@ -1,0 +1,11 @@
+import pytest
+
+from mihenk import secrets
+from mihenk.secrets import known
+
+
+@pytest.fixture(autouse=True)
+def no_remembered_values(monkeypatch):
+    monkeypatch.setattr(secrets, "_hidden", set())
+    for name in ("strong", "_weak", "_seen"):
+        monkeypatch.setattr(known, name, type(getattr(known, name))())
