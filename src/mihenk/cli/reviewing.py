@@ -12,7 +12,6 @@ from mihenk.errors import Exit, MihenkError
 from mihenk.git.repository import Repository, discover
 from mihenk.output import formats
 from mihenk.output.style import Style
-from mihenk.patterns import PathTest
 from mihenk.providers.base import Request
 from mihenk.review import baseline
 from mihenk.review.policy import Policy, policy_at, policy_in_folder
@@ -53,7 +52,7 @@ def proven(
     return review._replace(findings=tuple(findings))
 
 
-def adopt(review: Review, root: Path, outdated: PathTest) -> Review:
+def adopt(review: Review, root: Path, outdated: baseline.EntryTest) -> Review:
     """Put the review's findings in the baseline, and so out of the review."""
     total = baseline.update(root, (*review.findings, *review.unmerged), outdated=outdated)
     console.notice(f"{BASELINE_FILE} now holds {count(total, 'finding')}. Commit it to share it.")

@@ -6,7 +6,7 @@ from mihenk.cli import console, reviewing
 from mihenk.cli.review_options import add_review_options, options_of
 from mihenk.errors import Exit
 from mihenk.git.revisions import WORKTREE
-from mihenk.review.scan import find_target, scan
+from mihenk.review.scan import find_target, looked_for, scan
 
 EXAMPLES = (
     "mihenk scan                         everything in the current folder",
@@ -31,12 +31,6 @@ def run(args: argparse.Namespace) -> Exit:
         result = scan(target, policy, options)
     result = reviewing.proven(result, target.root, WORKTREE, policy, args)
     if args.update_baseline:
-        unread = {skip.file for skip in result.unchecked}
-        result = reviewing.adopt(
-            result,
-            target.root,
-            outdated=lambda path: (
-                target.covers(path) and options.wanted(path) and path not in unread
-            ),
-        )
+        outdated = looked_for(target, policy, options, result)
+        result = reviewing.adopt(result, target.root, outdated)
     return reviewing.deliver(result, policy, args)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mihenk.git.repository import (
     NoRepositoryError,
+    Repository,
     discover_if_any,
     git_environment,
     run_git,
@@ -29,6 +30,11 @@ def files_under(folder: Path) -> list[str]:
     else:
         names = _without_repository(folder)
     return sorted(name for name in set(names) if _is_file_or_link(f"{folder}/{name}"))
+
+
+def outside_sparse_checkout(repo: Repository) -> set[str]:
+    """The tracked paths that git does not expect on disk."""
+    return {name[2:] for name in repo.names("ls-files", "-z", "-t") if name.startswith("S ")}
 
 
 def _without_repository(folder: Path) -> list[str]:

@@ -1,17 +1,17 @@
 """The baseline: findings that a project has adopted as known, so that only new ones count."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from mihenk.config.settings import BASELINE_FILE, read_if_present
 from mihenk.errors import MihenkError
 from mihenk.findings import Finding
-from mihenk.patterns import PathTest
-from mihenk.storage import write_atomically
+from mihenk.storage import locked, project_file, rewrite
 
 FORMAT_VERSION = 1
 
 Entry = dict[str, str]
+EntryTest = Callable[[Entry], bool]
 
 
 def parse(text: str | None) -> list[Entry]:
@@ -37,27 +37,27 @@ def parse(text: str | None) -> list[Entry]:
         ) from error
 
 
-def update(root: Path, findings: Iterable[Finding], *, outdated: PathTest) -> int:
-    """Record the findings in place of those of `outdated` files. Returns how many it holds."""
+def update(root: Path, findings: Iterable[Finding], *, outdated: EntryTest) -> int:
+    """Record the findings in place of the `outdated` entries. Returns how many it then holds."""
+    file = project_file(root, BASELINE_FILE)
+    with locked(file):
+        entries = {e["fingerprint"]: e for e in parse(read_if_present(file)) if not outdated(e)}
+        for finding in findings:
+            if finding.rule != "policy-changed":
+                entries[finding.fingerprint] = {
+                    "fingerprint": finding.fingerprint,
+                    "rule": finding.rule or "model",
+                    "file": finding.file,
+                    "title": finding.title,
+                }
+        rewrite(file, _text_of(entries.values()))
+    return len(entries)
+
+
+def _text_of(entries: Iterable[Entry]) -> str:
     import json
 
-    entries = {
-        entry["fingerprint"]: entry
-        for entry in parse(read_if_present(root / BASELINE_FILE))
-        # Only a review finds a model's findings, so their absence from a scan means nothing.
-        if entry.get("rule") == "model" or not outdated(str(entry.get("file")))
-    }
-    for finding in findings:
-        if finding.rule != "policy-changed":
-            entries[finding.fingerprint] = {
-                "fingerprint": finding.fingerprint,
-                "rule": finding.rule or "model",
-                "file": finding.file,
-                "title": finding.title,
-            }
     # One entry a line, in a fixed order, keeps diffs and merges small.
-    ordered = sorted(entries.values(), key=lambda e: (str(e.get("file")), e["fingerprint"]))
+    ordered = sorted(entries, key=lambda e: (str(e.get("file")), e["fingerprint"]))
     rows = ",".join(f"\n  {json.dumps(entry, ensure_ascii=False)}" for entry in ordered)
-    text = f'{{"version": {FORMAT_VERSION}, "findings": [{rows}\n]}}\n'
-    write_atomically(root / BASELINE_FILE, text)
-    return len(entries)
+    return f'{{"version": {FORMAT_VERSION}, "findings": [{rows}\n]}}\n'

@@ -10,9 +10,10 @@ from mihenk.changes import Skipped
 from mihenk.errors import MihenkError
 from mihenk.findings import Finding, in_order
 from mihenk.git.content import read_file
-from mihenk.git.listing import files_under
+from mihenk.git.listing import files_under, outside_sparse_checkout
 from mihenk.git.repository import Repository, discover_if_any
 from mihenk.git.trees import FolderTree
+from mihenk.review.baseline import Entry, EntryTest
 from mihenk.review.describe import FileText, describe
 from mihenk.review.excuses import Excuses
 from mihenk.review.options import Options
@@ -21,6 +22,7 @@ from mihenk.review.result import Excused, Review
 from mihenk.review.rule_pass import gate_of, hits_in_file
 from mihenk.review.selection import left_out_by_content
 from mihenk.review.suppressions import Suppressions
+from mihenk.rules.catalog import RULES, severity_of
 from mihenk.rules.rule import Project
 from mihenk.text import count, decode
 
@@ -88,6 +90,30 @@ def scan(target: Target, policy: Policy, options: Options) -> Review:
         excused=excused,
         notices=tuple(notices),
     )
+
+
+def looked_for(target: Target, policy: Policy, options: Options, result: Review) -> EntryTest:
+    """Whether the scan would have reported a baseline's entry, if its finding were still there."""
+    project = Project(policy.settings, FolderTree(target.root, target.repo))
+    listed, skipped = set(_files_of(target)), {skip.file for skip in result.skipped}
+    elsewhere = outside_sparse_checkout(target.repo) if target.repo else set()
+
+    def is_read_or_deleted(path: str) -> bool:
+        if path in skipped or not (target.covers(path) and options.wanted(path)):
+            return False
+        return path in listed or not (path in elsewhere or os.path.lexists(target.root / path))
+
+    def test(entry: Entry) -> bool:
+        rule, path = str(entry.get("rule")), str(entry.get("file"))
+        is_flaky = rule in RULES and RULES[rule].family == "flaky"
+        return (
+            (rule == "secret" or (is_flaky and project.is_test(path)))
+            and severity_of(rule, path, policy.settings) is not None
+            and entry["fingerprint"] not in options.accepted
+            and is_read_or_deleted(path)
+        )
+
+    return test
 
 
 def _files_of(target: Target) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mihenk.config.settings import read_if_present
 from mihenk.errors import MihenkError
-from mihenk.storage import write_atomically
+from mihenk.storage import locked, rewrite
 from mihenk.team import program
 
 FILE = ".claude/settings.json"
@@ -18,22 +18,26 @@ def install(root: Path, *, with_model: bool) -> Path:
     # Exit 2 would keep the agent from stopping, however often mihenk failed; 1 tells the user.
     options = " --with-model" if with_model else ""
     command = f"{program.for_shared_file()} hook claude{options} || exit 1"
-    settings = _read(root)
     ours = {"hooks": [{"type": "command", "command": command}]}
-    settings.setdefault("hooks", {})["Stop"] = [*_others(settings), ours]
-    return _write(root, settings)
+    with locked(root / FILE):
+        settings = _read(root)
+        settings.setdefault("hooks", {})["Stop"] = [*_others(settings), ours]
+        return _write(root, settings)
 
 
 def uninstall(root: Path) -> Path | None:
-    if not installed_in(root):
-        return None
+    with locked(root / FILE):
+        return _remove_ours(root) if installed_in(root) else None
+
+
+def _remove_ours(root: Path) -> Path:
     settings = _read(root)
     settings["hooks"]["Stop"] = _others(settings)
     if not settings["hooks"]["Stop"]:
         del settings["hooks"]["Stop"]
     if not settings["hooks"]:
         del settings["hooks"]
-    if settings:
+    if settings or (root / FILE).is_symlink():
         return _write(root, settings)
     (root / FILE).unlink()
     return root / FILE
@@ -74,9 +78,5 @@ def _read(root: Path) -> dict[str, Any]:
 
 
 def _write(root: Path, settings: dict[str, Any]) -> Path:
-    file = root / FILE
-    # The file may hold keys under `env`, so one that was private stays so.
-    private = file.exists() and not file.stat().st_mode & 0o044
-    text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
-    write_atomically(file.resolve(), text, private=private)
-    return file
+    rewrite(root / FILE, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
+    return root / FILE

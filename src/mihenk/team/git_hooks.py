@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mihenk.errors import MihenkError
 from mihenk.git.repository import Repository
-from mihenk.storage import write_atomically
+from mihenk.storage import locked, rewrite
 from mihenk.team import program
 
 HOOKS = ("pre-commit", "pre-push")
@@ -48,23 +48,29 @@ class Installed(NamedTuple):
 
 def install(repo: Repository, hook: str, *, with_model: bool) -> Installed:
     file = _file_of(repo, hook)
-    script = _script_in(file)
-    if script is None:
-        script = _NEW_SCRIPT + (_set_aside(file) if os.path.lexists(file) else "")
-    script = re.sub(_BLOCK, "", script)
     is_own = file.is_relative_to(repo.common_dir)
     is_tracked_place = not is_own and file.is_relative_to(repo.root)
     block = _block(hook, with_model=with_model, shared=is_tracked_place)
-    top = script.find("\n") + 1 if script.startswith("#!") else 0
-    _write(file, script[:top] + block + script[top:])
+    # The folder, since a hook that is a link is set aside, and its name then leads elsewhere.
+    with locked(file.parent):
+        script = _script_in(file)
+        if script is None:
+            script = _NEW_SCRIPT + (_set_aside(file) if os.path.lexists(file) else "")
+        script = re.sub(_BLOCK, "", script)
+        top = script.find("\n") + 1 if script.startswith("#!") else 0
+        rewrite(file, script[:top] + block + script[top:], new_mode=0o755)
     return Installed(file, script != _NEW_SCRIPT, not (is_own or is_tracked_place))
 
 
 def uninstall(repo: Repository, hook: str) -> Path | None:
     """The file that held mihenk, if one did. It is left as it was before."""
-    file = installed_in(repo, hook)
-    if file is None:
-        return None
+    with locked(_file_of(repo, hook).parent):
+        if file := installed_in(repo, hook):
+            _remove_block(file)
+    return file
+
+
+def _remove_block(file: Path) -> None:
     rest = re.sub(_BLOCK, "", _script_in(file) or "")
     aside = Path(f"{file}{_ASIDE}")
     if rest == _NEW_SCRIPT + _CALLS_ASIDE and os.path.lexists(aside):
@@ -72,8 +78,7 @@ def uninstall(repo: Repository, hook: str) -> Path | None:
     elif rest in (_NEW_SCRIPT, _NEW_SCRIPT + _CALLS_ASIDE):
         file.unlink()
     else:
-        _write(file, rest)
-    return file
+        rewrite(file, rest)
 
 
 def installed_in(repo: Repository, hook: str) -> Path | None:
@@ -130,9 +135,3 @@ def _block(hook: str, *, with_model: bool, shared: bool) -> str:
         finding, name = f'mihenk={path}\n[ -x "$mihenk" ] || mihenk=mihenk\n', '"$mihenk"'
     command = f"{name} hook {hook}{' --with-model' if with_model else ''}"
     return _BEGIN + finding + _CALLS[hook].format(command=command) + _END
-
-
-def _write(file: Path, script: str) -> None:
-    mode = file.stat().st_mode if file.exists() else 0o755
-    write_atomically(file, script)
-    file.chmod(mode)
