@@ -29,7 +29,7 @@ inputs:
     description: The most dollars that a review may be expected to cost. A dearer one fails the job.
     default: "2"
   sarif-file:
-    description: Also write the findings to this file as SARIF.
+    description: Also write the findings to this file as SARIF. A job that fails early leaves no such file.
     default: ""
   pull-request:
     description: The number of the pull request.
@@ -41,6 +41,16 @@ inputs:
 runs:
   using: composite
   steps:
+    # Any later step can fail, and a job may upload the file all the same.
+    - name: Remove an earlier result
+      shell: bash
+      env:
+        SARIF_FILE: ${{ inputs.sarif-file }}
+      run: |
+        if [ -f "$SARIF_FILE" ] && grep -q '"runs"' -- "$SARIF_FILE"; then
+          rm -- "$(realpath -- "$SARIF_FILE")"
+        fi
+
     - id: python
       uses: actions/setup-python@v6
       with:

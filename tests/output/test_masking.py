@@ -93,7 +93,7 @@ def test_a_review(choice):
     review = planted(Review, choice)
     view = formats.View(NARROW, waiver=lambda _: PLANTED)
     shown = {name: formats.render(name, review, view) for name in formats.FORMATS}
-    assert_masked(*shown.values(), *github.annotations(review, view))
+    assert_masked(*shown.values(), github.annotations(review, view))
     assert all(json.loads(shown[name]) for name in ("json", "sarif", "gitlab"))
 
 

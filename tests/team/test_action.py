@@ -46,5 +46,19 @@ def test_a_fork_with_no_key_and_a_read_only_token_is_gated(repo, github, tmp_pat
     assert "time.sleep(2)" in (tmp_path / "summary.md").read_text()
 
 
+def test_an_earlier_sarif_file_goes_before_any_step_that_can_fail(repo, tmp_path):
+    step = ACTION["runs"]["steps"][0]
+    repo.mihenk("--sarif", "-o", tmp_path / "old.sarif")
+    (tmp_path / "-link").symlink_to("old.sarif")
+    (tmp_path / "mine").write_text("mine")
+    assert (tmp_path / "-link").exists()
+
+    for name in ("", "missing", "mine", "-link"):
+        env = os.environ | dict.fromkeys(step["env"], name)
+        subprocess.run(["bash", "-ec", step["run"]], cwd=tmp_path, env=env, check=True)
+
+    assert sorted(os.listdir(tmp_path)) == ["-link", "mine", "repo"]
+
+
 def test_no_input_becomes_script_text():
     assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])

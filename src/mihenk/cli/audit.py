@@ -70,7 +70,11 @@ def _audit(args: argparse.Namespace) -> Exit:
     provider = None if args.no_model else connect(settings)
     if not (provider or args.no_model):
         console.notice("no model is set, so only checks decide. To add one, run: mihenk setup")
-    folder = reports.chosen_folder(args.output) if args.output else reports.new_folder(repo)
+    if args.output:
+        scenarios = rubric.plan.scenarios if rubric.plan else ()
+        folder = reports.chosen_folder(args.output, [scenario.name for scenario in scenarios])
+    else:
+        folder = reports.new_folder(repo)
 
     with console.progress() as progress:
         job = (rubric, folder, settings, provider, progress)

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from mihenk.cli import streams
 from mihenk.errors import MihenkError
+from mihenk.output.ci_logs import for_log
 from mihenk.output.style import Style
 from mihenk.secrets import mask
 from mihenk.text import one_line
@@ -19,12 +21,8 @@ Progress = Callable[[str], None]
 
 
 def show(text: str) -> None:
-    """Write a rendered result. A reader that went away, as `head` does, changes no exit code."""
-    try:
-        sys.stdout.write(text if text.endswith("\n") else text + "\n")
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    """Write a result that `mihenk.output` has rendered, and so masked."""
+    streams.write("stdout", text if text.endswith("\n") else text + "\n")
 
 
 def deliver(render: Callable[[Style], str], file: Path | None, *, copy: bool = False) -> None:
@@ -37,8 +35,10 @@ def deliver(render: Callable[[Style], str], file: Path | None, *, copy: bool = F
     if copy:
         _copy(render(Style()))
     if file is not None:
+        from mihenk.cli import output_file
+
         try:
-            file.write_text(render(Style()), encoding="utf-8", errors="backslashreplace")
+            output_file.write(file, render(Style()))
         except OSError as error:
             show(render(style_of(sys.stdout)))
             raise MihenkError(
@@ -60,8 +60,12 @@ def _copy(text: str) -> None:
 
 
 def notice(text: str) -> None:
-    sys.stderr.write(f"mihenk: {one_line(mask(text))}\n")
-    sys.stderr.flush()
+    streams.write("stderr", f"mihenk: {one_line(mask(text))}\n")
+
+
+def say(text: str) -> None:
+    """Write to stderr with the text's own line breaks, as a question or a menu needs."""
+    streams.write("stderr", mask(text))
 
 
 def style_of(stream: TextIO) -> Style:
@@ -75,12 +79,11 @@ def style_of(stream: TextIO) -> Style:
 
 
 def is_interactive() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def confirm(question: str) -> bool:
-    sys.stderr.write(f"{one_line(question)} [y/N] ")
-    sys.stderr.flush()
+    say(f"{question} [y/N] ")
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
@@ -100,7 +103,7 @@ def progress() -> Iterator[Progress]:
             from rich.console import Console
             from rich.text import Text
 
-            text = Text(one_line(mask(message)))
+            text = Text(for_log(one_line(mask(message))))
             if not spinners:
                 spinners.append(stack.enter_context(Console(stderr=True).status(text)))
             spinners[0].update(text)

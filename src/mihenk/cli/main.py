@@ -5,49 +5,66 @@ its help, and `EXAMPLES` follows the options. Only the chosen module is imported
 """
 
 import atexit
+import contextlib
 import gc
-import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
-from itertools import pairwise
 
+from mihenk.cli import streams
 from mihenk.errors import Exit, MihenkError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    streams.prepare()
     # Being told to stop unwinds as Ctrl-C does, so that clean-ups run.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A review makes many objects and few cycles: collecting, at exit too, only costs it time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    try:
-        # Loading is a good part of a run, and Ctrl-C may come during it.
-        from mihenk.cli.parser import parse
+    code = _run(list(sys.argv[1:] if argv is None else argv))
+    if failure := streams.failure():
+        streams.write("stderr", f"mihenk: {failure}.\n")
+        return Exit.ERROR
+    return code
 
-        args = parse(words)
-        args.words = words
-        return int(args.run(args))
-    except KeyboardInterrupt:
-        _fail(MihenkError("interrupted", "Run the command again to finish it."), words)
-        return Exit.INTERRUPTED
-    except MihenkError as error:
-        _fail(error, words)
-    except Exception as error:
-        if os.environ.get("MIHENK_DEBUG"):
-            raise
-        _fail(_unexpected(error), words)
+
+def _run(words: list[str]) -> int:
+    with contextlib.ExitStack() as stack:
+        try:
+            # Loading is a good part of a run, and Ctrl-C may come during it.
+            from mihenk.cli import parser, typed
+
+            asked = typed.read(words)
+            if asked.output:
+                from mihenk.cli.earlier_results import cleared
+
+                stack.enter_context(cleared(asked, asked.output))
+            args = parser.parse(words)
+            args.words = words
+            return int(args.run(args))
+        except SystemExit as done:  # argparse has shown the help or the version
+            return int(done.code or 0)
+        except KeyboardInterrupt:
+            _fail(MihenkError("interrupted", "Run the command again to finish it."), words)
+            return Exit.INTERRUPTED
+        except MihenkError as error:
+            _fail(error, words)
+        except Exception as error:
+            _fail(_unexpected(error), words)
     return Exit.ERROR
 
 
 def _unexpected(error: Exception) -> MihenkError:
+    if os.environ.get("MIHENK_DEBUG"):
+        import traceback
+
+        from mihenk.cli import console
+
+        console.say(traceback.format_exc())
     if isinstance(error, OSError) and error.filename:
         return MihenkError(f"{error.filename}: {error.strerror}", "Mend that and try again.")
     return MihenkError(
@@ -57,11 +74,14 @@ def _unexpected(error: Exception) -> MihenkError:
 
 
 def _fail(error: MihenkError, words: list[str]) -> None:
-    from mihenk.cli import console
+    from mihenk.cli import console, typed
 
     console.notice(str(error))
-    # The arguments themselves may be what failed, so the words are read as they were typed.
-    if {"--json", "--format=json"} & {*words, *map("=".join, pairwise(words))}:
+    if typed.wants_json(words):
+        from mihenk.cli.earlier_results import record_failure
         from mihenk.output.json import render_error
 
-        console.show(render_error(error))
+        asked, document = typed.read(words), render_error(error)
+        if asked.output:
+            record_failure(asked, asked.output, document)
+        console.show(document)

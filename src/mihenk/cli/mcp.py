@@ -4,7 +4,9 @@ They work on the repository around the folder that the server is started in.
 """
 
 import argparse
+from typing import cast
 
+from mihenk.cli import streams
 from mihenk.errors import Exit
 from mihenk.team import extras
 
@@ -23,5 +25,8 @@ def run(args: argparse.Namespace) -> Exit:
     extras.require("mcp", "the MCP server")
     from mihenk.team.mcp_server import serve
 
-    serve()
+    try:
+        serve()
+    except* OSError as errors:  # the SDK writes by itself, and answers a tool's own errors
+        streams.give_up("stdout", cast(OSError, errors.exceptions[0]))
     return Exit.PASSED

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NoReturn
 
 from mihenk import __version__
+from mihenk.cli import streams
 from mihenk.errors import MihenkError
 from mihenk.text import suggest
 
@@ -36,6 +37,10 @@ COMMANDS = {
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise MihenkError(message, f"See `{self.prog} --help`.")
+
+    def _print_message(self, message: str, _file: object = None) -> None:
+        """The help and the version. argparse itself would ignore a write that fails."""
+        streams.write("stdout", message)
 
 
 def parse(words: list[str]) -> argparse.Namespace:

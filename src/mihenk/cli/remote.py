@@ -101,7 +101,7 @@ def _as_action(
     with _checked(client, pull._replace(head=args.head or pull.head), clone, args) as checked:
         review, code = checked.review, checked.review.exit_code
         view = formats.View(min_severity=checked.policy.settings["review.min_severity"])
-        console.show(github.for_log(formats.render("text", review, view)))
+        console.show(formats.render("text", review, view))
         if args.output:
             code = reviewing.deliver(review, checked.policy, args)
         else:
@@ -114,7 +114,7 @@ def _as_action(
             return code
         failure = None if args.no_post else _post(client, checked, even_if_clean=False)
         if (failure or args.no_post) and (annotations := github.annotations(review, view)):
-            console.show("\n".join(annotations))
+            console.show(annotations)
         return _exit(code, failure)
 
 

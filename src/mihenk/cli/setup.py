@@ -99,9 +99,8 @@ def _ask_for_provider() -> str:
             "there is no terminal to ask on", f"Pass --provider with one of {', '.join(PROVIDERS)}."
         )
     numbered = {str(number): name for number, name in enumerate(PROVIDERS, 1)}
-    sys.stderr.write("Who should run the model? The rules need none.\n\n")
-    sys.stderr.writelines(f"  {n}  {name:19}{_ABOUT[name]}\n" for n, name in numbered.items())
-    sys.stderr.write("\n")
+    menu = "".join(f"  {n}  {name:19}{_ABOUT[name]}\n" for n, name in numbered.items())
+    console.say(f"Who should run the model? The rules need none.\n\n{menu}\n")
     while True:
         said = _ask(f"Provider (1 to {len(PROVIDERS)})").lower()
         if said in numbered or said in PROVIDERS:
@@ -137,8 +136,7 @@ def _key_at_hand(provider: Provider) -> str:
 
 
 def _ask(question: str, default: str = "") -> str:
-    sys.stderr.write(f"{question} [{one_line(default)}]: " if default else f"{question}: ")
-    sys.stderr.flush()
+    console.say(f"{question} [{one_line(default)}]: " if default else f"{question}: ")
     if not (line := sys.stdin.readline()):
         raise MihenkError("nothing was saved: the input ended", "Run `mihenk setup` again.")
     return line.strip() or default

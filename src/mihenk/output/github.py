@@ -1,8 +1,7 @@
 """A review as GitHub Actions workflow commands, which annotate the lines of a change."""
 
-import re
-
 from mihenk.findings import Finding
+from mihenk.output.ci_logs import Commands, for_log
 from mihenk.output.formats import View
 from mihenk.output.labels import Labels
 from mihenk.output.masking import masks_arguments
@@ -19,23 +18,19 @@ def render(review: Review, view: View) -> str:
     labels, hidden = Labels(review.lang), len(review.findings) - len(view.shown(review))
     statements = [labels.total(review), *labels.details(review, hidden), labels.closed(review)]
     summary = [f"{one_line(statement)}." for statement in statements if statement]
-    return "\n".join([*annotations(review, view), *map(for_log, summary)]) + "\n"
+    return Commands(annotations(review, view) + for_log("\n".join(summary)) + "\n")
 
 
 @masks_arguments
-def annotations(review: Review, view: View) -> list[str]:
+def annotations(review: Review, view: View) -> Commands:
     """GitHub shows ten of each level, so the most severe come first."""
     labels, closing = Labels(review.lang), {finding.fingerprint for finding in review.closing}
     incomplete = labels.incomplete(review)
-    return [
+    commands = [
         *([_command("warning", incomplete, title="mihenk")] if incomplete else []),
         *(_annotation(f, f.fingerprint in closing, labels) for f in view.shown(review)),
     ]
-
-
-def for_log(text: str) -> str:
-    """The runner takes `::` at the start of a line, or `##[` anywhere, for a command."""
-    return re.sub(r"(?m)^([^\S\n]*)::", r"\1\\::", inert(text).replace("##[", "##\\["))
+    return Commands("".join(commands))
 
 
 def _annotation(finding: Finding, closes_gate: bool, labels: Labels) -> str:
@@ -52,8 +47,8 @@ def _annotation(finding: Finding, closes_gate: bool, labels: Labels) -> str:
 
 def _command(level: str, message: str, **properties: object) -> str:
     listed = ",".join(
-        f"{name}={for_log(str(value)).translate(_IN_PROPERTIES)}"
+        f"{name}={for_log(inert(str(value))).translate(_IN_PROPERTIES)}"
         for name, value in properties.items()
     )
-    text = shorten(for_log(message), _LONGEST_MESSAGE)
-    return f"::{level} {listed}::{text.translate(_IN_MESSAGES)}"
+    text = shorten(for_log(inert(message)), _LONGEST_MESSAGE)
+    return f"::{level} {listed}::{text.translate(_IN_MESSAGES)}\n"
