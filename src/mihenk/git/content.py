@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from mihenk.git.repository import Repository
+from mihenk.git.repository import GIT, NO_HOOKS, Repository
 from mihenk.text import decode
 
 MAX_FILE_BYTES = 10 * 2**20
@@ -91,7 +91,7 @@ class Blobs:
 
     def _start(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            ["git", "cat-file", "--batch"],
+            [*GIT, *NO_HOOKS, "cat-file", "--batch"],
             cwd=self.repo.root,
             env=self.repo.env,
             stdin=subprocess.PIPE,

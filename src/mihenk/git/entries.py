@@ -3,10 +3,11 @@
 import os
 from typing import NamedTuple
 
-from mihenk.git.repository import Repository
+from mihenk.git.repository import NO_HOOKS, Repository, split_names, with_settings
 from mihenk.git.revisions import INDEX, WORKTREE, Comparison
 
 _RAW_DIFF = (
+    *NO_HOOKS,
     *("-c", "diff.autoRefreshIndex=true", "diff", "--raw", "-z", "--no-abbrev", "--no-color"),
     *("--no-ext-diff", "--no-textconv", "--no-relative", f"-O{os.devnull}"),
     *("--find-renames", "-l5000", "--ignore-submodules=dirty"),
@@ -22,22 +23,46 @@ class Entry(NamedTuple):
     old_blob: str | None
     new_blob: str | None
     kind: str = "file"  # or "symbolic link", "submodule", "unmerged"
+    # Git would pass the file on disk through a program, so it may not be what gets committed.
+    is_filtered: bool = False
 
 
 def list_entries(repo: Repository, comparison: Comparison, base: str) -> list[Entry]:
+    repo, filters = _without_filters(repo, comparison)
     entries = _raw_diff(repo, base, comparison.target, ())
     if comparison.untracked:
         others = repo.names("ls-files", "-z", "--others", "--exclude-standard")
         entries += [Entry(path, path, None, WORKTREE) for path in others if not path.endswith("/")]
     # An unmerged path is listed twice, and must stay marked as unmerged.
     by_path = {entry.path: entry for entry in sorted(entries, key=lambda e: e.kind == "unmerged")}
+    on_disk = [path for path, entry in by_path.items() if entry.new_blob == WORKTREE]
+    for path in _filtered(repo, on_disk, filters) if filters and on_disk else ():
+        by_path[path] = by_path[path]._replace(is_filtered=True)
     return [by_path[path] for path in sorted(by_path)]
 
 
 def paths_in_pathspecs(repo: Repository, comparison: Comparison) -> set[str]:
     """Asked apart from the entries, since a pathspec would turn a rename into a new file."""
+    repo, _ = _without_filters(repo, comparison)
     narrowed = _raw_diff(repo, comparison.bases[0], comparison.target, comparison.pathspecs)
     return {entry.path for entry in narrowed}
+
+
+def _without_filters(repo: Repository, comparison: Comparison) -> tuple[Repository, set[str]]:
+    """Git runs a file's clean filter to compare it with a blob. Also gives the filters' names."""
+    if comparison.target != WORKTREE:
+        return repo, set()
+    programs = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+    keys = repo.names(*programs, ok=(0, 1))
+    names = {key.removeprefix("filter.").rpartition(".")[0] for key in keys}
+    off = [(key, "") for key in (*keys, *(f"filter.{name}.required" for name in names))]
+    return repo._replace(env=with_settings(repo.env, off)), names
+
+
+def _filtered(repo: Repository, paths: list[str], filters: set[str]) -> list[str]:
+    asked = os.fsencode("\0".join([*paths, ""]))
+    fields = split_names(repo.run("check-attr", "-z", "--stdin", "filter", stdin=asked))
+    return [path for path, name in zip(fields[::3], fields[2::3], strict=True) if name in filters]
 
 
 def _raw_diff(repo: Repository, base: str, target: str, pathspecs: tuple[str, ...]) -> list[Entry]:

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Sequence
 
 from mihenk.changes import Hunk
-from mihenk.git.repository import run_git
+from mihenk.git.repository import run_git, search_path
 
 _HEADER = rb"(?m)^(?:\+\+\+ b/new/(\d+)$|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)"
 _DIFF = (
@@ -47,7 +47,7 @@ def _ask_git(pairs: dict[int, tuple[str, str]]) -> dict[int, list[Hunk]]:
                 with open(f"{scratch}/{name}/{number}", "wb") as file:
                     file.write(pair[side].encode())
         unconfigured = {
-            "PATH": os.environ.get("PATH", os.defpath),
+            "PATH": search_path(),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_ATTR_NOSYSTEM": "1",
             "GIT_DIR": os.devnull,

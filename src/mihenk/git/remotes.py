@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mihenk.git.repository import Repository, discover, git_environment, run_git
+from mihenk.git.repository import Repository, discover, git_environment, run_git, with_settings
 from mihenk.secrets import hide
 
 _QUIETLY = (
@@ -35,7 +35,10 @@ def lacking(repo: Repository, commits: Sequence[str]) -> list[str]:
 
 
 def fetch(repo: Repository, remote: str, commits: Sequence[str]) -> None:
-    repo.run(*_QUIETLY, "--", remote, *commits)
+    """The user asked for this fetch, so it goes by the repository's settings, as git's would."""
+    run_git(
+        *_QUIETLY, "--", remote, *commits, cwd=repo.root, env=git_environment(keep_location=True)
+    )
 
 
 @contextlib.contextmanager
@@ -51,7 +54,7 @@ def snapshots(
         env = git_environment(keep_location=False)
         run_git("init", "--quiet", "--template=", folder, cwd=folder, env=env)
         repo = discover(Path(folder))
-        signed_in = repo._replace(env=env | (_authorization(env, server, token) if token else {}))
+        signed_in = repo._replace(env=_signed_in(env, server, token) if token else env)
         signed_in.run(*_QUIETLY, "--depth=1", "--", address, *dict.fromkeys(commits))
         with contextlib.suppress(OSError):  # without it, replies are only not kept
             data_dir.mkdir(parents=True, exist_ok=True)
@@ -59,15 +62,9 @@ def snapshots(
         yield repo
 
 
-def _authorization(env: dict[str, str], server: str, token: str) -> dict[str, str]:
-    """Settings by way of the environment, which other users cannot read as they can arguments."""
+def _signed_in(env: dict[str, str], server: str, token: str) -> dict[str, str]:
     basic = b64encode(f"x-access-token:{token}".encode()).decode()
     hide(basic)
-    first = int(env.get("GIT_CONFIG_COUNT") or 0)
     # The empty value drops a header from the user's own settings: a server refuses two.
-    headers = {first: "", first + 1: f"Authorization: Basic {basic}"}
-    return {
-        "GIT_CONFIG_COUNT": str(first + len(headers)),
-        **{f"GIT_CONFIG_KEY_{index}": f"http.{server}/.extraHeader" for index in headers},
-        **{f"GIT_CONFIG_VALUE_{index}": header for index, header in headers.items()},
-    }
+    headers = ("", f"Authorization: Basic {basic}")
+    return with_settings(env, [(f"http.{server}/.extraHeader", header) for header in headers])

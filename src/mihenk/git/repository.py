@@ -1,8 +1,9 @@
 """Finding a repository and running git in it."""
 
 import os
+import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,13 @@ _DISTORTING_VARIABLES = (
     "GIT_NOGLOB_PATHSPECS",
     "GIT_LITERAL_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
+)
+# A folder under review brings its own git settings, and no program that they name may run.
+GIT = ("git", "-c", "core.fsmonitor=")
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_FETCH_PROGRAMS = (
+    r"core\.(sshcommand|gitproxy|askpass|alternaterefscommand)|credential\..*helper"
+    r"|remote\..*\.(uploadpack|vcs)|protocol\..*allow"
 )
 
 
@@ -89,7 +97,26 @@ def discover(folder: Path | None = None) -> Repository:
     root, git_dir, common_dir = map(Path, paths.replace("\n/", "\0/").split("\0"))
     if "GIT_DIR" in env:
         env |= {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(root)}
-    return Repository(root, git_dir, common_dir, prefix, env)
+    repo = Repository(root, git_dir, common_dir, prefix, env)
+    if _may_fetch_with_own_program(repo):
+        env["GIT_ALLOW_PROTOCOL"] = ""
+    return repo
+
+
+def _may_fetch_with_own_program(repo: Repository) -> bool:
+    """In a partial clone, any read may start a fetch."""
+    try:
+        written = (repo.common_dir / "config").read_bytes().lower()
+    except OSError:
+        return False
+    # Most repositories have none of these, which spares a commit one call of git.
+    if not any(w in written for w in (b"promisor", b"partialclone", b"include", b"worktreeconfig")):
+        return False
+    listed = repo.names("config", "-z", "--list", "--name-only", "--show-scope")
+    return any(
+        scope in ("local", "worktree") and re.fullmatch(_FETCH_PROGRAMS, name)
+        for scope, name in zip(listed[::2], listed[1::2], strict=True)
+    )
 
 
 def discover_if_any(folder: Path | None = None) -> Repository | None:
@@ -103,7 +130,22 @@ def git_environment(*, keep_location: bool) -> dict[str, str]:
     dropped = _DISTORTING_VARIABLES + (() if keep_location else _LOCATION_VARIABLES)
     kept = {name: value for name, value in os.environ.items() if name not in dropped}
     # LANGUAGE keeps git's messages in English without changing the locale's encoding.
-    return kept | {"LANGUAGE": "en", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    fixed = {"LANGUAGE": "en", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    return kept | fixed | {"PATH": search_path()}
+
+
+def search_path() -> str:
+    """PATH without its empty and relative entries, which would find a `git` in the repository."""
+    return os.pathsep.join(filter(os.path.isabs, os.get_exec_path())) or os.defpath
+
+
+def with_settings(env: Mapping[str, str], settings: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Unlike `-c`, the environment takes any key, and other users cannot read it."""
+    first = int(env.get("GIT_CONFIG_COUNT") or 0)
+    added = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for index, (key, value) in enumerate(settings, first):
+        added |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return {**env, **added}
 
 
 def run_git(
@@ -114,7 +156,7 @@ def run_git(
     ok: tuple[int, ...] = (0,),
 ) -> bytes:
     try:
-        done = subprocess.run(["git", *args], cwd=cwd, env=env, input=stdin, capture_output=True)
+        done = subprocess.run([*GIT, *args], cwd=cwd, env=env, input=stdin, capture_output=True)
     except FileNotFoundError as error:
         if error.filename != "git":
             raise

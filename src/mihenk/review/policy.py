@@ -57,11 +57,6 @@ def policy_at(repo: Repository, revision: str, flags: Mapping[str, Any] | None =
         return _policy({name: tree.read(name) for name in POLICY_FILES}, flags)
 
 
-def may_hold_policy(path: str) -> bool:
-    """Such a file is read even when it is ignored. Any Markdown file may be a rubric."""
-    return path in POLICY_FILES or path.lower().endswith(".md")
-
-
 def _policy(texts: Mapping[str, str | None], flags: Mapping[str, Any] | None) -> Policy:
     def first(names: tuple[str, ...]) -> str:
         return next((text for name in names if (text := texts[name]) is not None), "")

@@ -12,8 +12,8 @@ from mihenk.git.revisions import WORKTREE, Comparison
 from mihenk.git.trees import tree_of
 from mihenk.languages import is_test_path
 from mihenk.patterns import PathTest
-from mihenk.review.policy import Policy, may_hold_policy
-from mihenk.review.selection import left_out_by_content
+from mihenk.review.policy import Policy
+from mihenk.review.selection import is_for_rules, left_out_by_content, may_hold_policy
 from mihenk.text import decode
 
 MAX_CHANGE_BYTES = 128 * 2**20
@@ -119,6 +119,10 @@ class _Reader:
             self.skipped.append(skip)
             if not may_hold_policy(entry.path):
                 return None
+        elif entry.is_filtered and not is_for_rules(entry.path):
+            # No filter is run, and this one may encrypt the file.
+            self.skipped.append(Skipped(entry.path, "has a git filter"))
+            return None
         # What comes in from a path that was not checked is new code.
         was_checked = entry.old_path == entry.path or not self._policy.left_out(entry.old_path)
         try:

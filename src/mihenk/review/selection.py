@@ -3,8 +3,10 @@
 import re
 
 from mihenk.changes import Skipped
+from mihenk.config.settings import POLICY_FILES
 from mihenk.git.content import MAX_FILE_BYTES, Content
 from mihenk.languages import language_name
+from mihenk.rules.weakened.runners import format_of
 
 MAX_DATA_BYTES = 256 * 2**10
 
@@ -36,6 +38,16 @@ def left_out_by_name(path: str) -> Skipped | None:
     if "node_modules" in folders or "vendor" in folders[:1]:
         return Skipped(path, "vendored")
     return None
+
+
+def is_for_rules(path: str) -> bool:
+    """Whether it is source, says how tests are run, or may be part of the policy."""
+    return bool(language_name(path) or format_of(path, "")) or may_hold_policy(path)
+
+
+def may_hold_policy(path: str) -> bool:
+    """Such a file is read even when it is ignored. Any Markdown file may be a rubric."""
+    return path in POLICY_FILES or path.lower().endswith(".md")
 
 
 def left_out_by_content(

@@ -1,8 +1,10 @@
 """Spreading a scan over the cores. The parser holds the interpreter lock, so threads would not."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -15,6 +17,7 @@ Result = TypeVar("Result")
 _MOST_WORKERS = 8
 # Small enough that a few large files do not leave one worker with all that remains.
 _LARGEST_BATCH = 8
+_starting = threading.Lock()
 _work: Callable[[str], Any]
 
 
@@ -24,11 +27,32 @@ def map_in_processes(work: Callable[[str], Result], items: Sequence[str]) -> Ite
     if workers == 1:
         yield from map(work, items)
         return
-    pool = ProcessPoolExecutor(workers, initializer=_begin, initargs=(work,))
-    try:
-        yield from pool.map(_do, items, chunksize=max(1, min(_LARGEST_BATCH, len(items) // 100)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with contextlib.ExitStack() as stack:
+        with _safe_imports():  # `map` starts every process before it returns
+            pool = ProcessPoolExecutor(workers, initializer=_begin, initargs=(work,))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            batch = max(1, min(_LARGEST_BATCH, len(items) // 100))
+            results = pool.map(_do, items, chunksize=batch)
+        yield from results
+
+
+@contextlib.contextmanager
+def _safe_imports() -> Iterator[None]:
+    """Spawn and forkserver start `python -c`, which imports from the current folder first.
+
+    The environment is put back afterwards, since `--prove` runs the project's tests in it.
+    """
+    with _starting, contextlib.ExitStack() as stack:
+        for name, value in {"PYTHONSAFEPATH": "1", "PYTHONPATH": ""}.items():
+            if name in os.environ:
+                stack.callback(os.environ.__setitem__, name, os.environ[name])
+            else:
+                stack.callback(os.environ.pop, name)
+            os.environ[name] = value
+        # Workers inherit -E, which pipx puts in its scripts, and then heed no variable.
+        if sys.flags.ignore_environment:
+            stack.enter_context(contextlib.chdir("/"))
+        yield
 
 
 def _begin(work: Callable[[str], Any]) -> None:

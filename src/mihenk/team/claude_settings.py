@@ -17,7 +17,7 @@ _OURS = r"mihenk'? hook claude\b"
 def install(root: Path, *, with_model: bool) -> Path:
     # Exit 2 would keep the agent from stopping, however often mihenk failed; 1 tells the user.
     options = " --with-model" if with_model else ""
-    command = f"{program.for_shared_file()} hook claude{options} || exit 1"
+    command = f"{program.shell_prefix()}{program.for_shared_file()} hook claude{options} || exit 1"
     ours = {"hooks": [{"type": "command", "command": command}]}
     with locked(root / FILE):
         settings = _read(root)

@@ -133,5 +133,5 @@ def _block(hook: str, *, with_model: bool, shared: bool) -> str:
         # Editors and git clients seldom have the PATH of the user's shell.
         path = shlex.quote(str(program.own_path()))
         finding, name = f'mihenk={path}\n[ -x "$mihenk" ] || mihenk=mihenk\n', '"$mihenk"'
-    command = f"{name} hook {hook}{' --with-model' if with_model else ''}"
+    command = f"{program.shell_prefix()}{name} hook {hook}{' --with-model' if with_model else ''}"
     return _BEGIN + finding + _CALLS[hook].format(command=command) + _END

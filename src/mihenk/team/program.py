@@ -17,6 +17,13 @@ def is_on_path() -> bool:
     return found is not None and Path(found).resolve() == own_path().resolve()
 
 
+def shell_prefix() -> str:
+    """Python runs a `sitecustomize.py` on PYTHONPATH, which often holds the project's folders."""
+    given = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    is_needed = Path(__file__).resolve().parents[2] in (Path(entry).resolve() for entry in given)
+    return "" if is_needed else "PYTHONPATH= "
+
+
 def for_shared_file() -> str:
     """A shell word. Teammates have other paths, so it is the bare name wherever that works."""
     return "mihenk" if is_on_path() else shlex.quote(str(own_path()))
