@@ -1,26 +1,12 @@
 import json
-import os
-import subprocess
 import sys
 
 import pytest
 
-from tests.support.command import MIHENK, PROJECT
+from tests.support.command import PROJECT
+from tests.support.hooks import attempt
 from tests.support.repo import Repo
 from tests.support.samples import QUIET_TEST, SLEEPY_TEST
-
-
-def attempt(repo, *command, env=None, stdin=""):
-    path = {"PATH": os.pathsep.join([os.path.dirname(MIHENK), os.environ["PATH"]])}
-    done = subprocess.run(
-        command,
-        cwd=repo.path,
-        env=os.environ | path | (env or {}),
-        input=stdin,
-        capture_output=True,
-        text=True,
-    )
-    return done.returncode, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("folder", [".git/hooks", "my hooks"])
@@ -110,9 +96,3 @@ def test_an_agent_that_keeps_changing_things_is_let_go_in_the_end(repo, stop):
         repo.write({f"test_{turn}.py": SLEEPY_TEST})
         blocks.append("decision" in stop(again=turn > 0))
     assert blocks == [True, True, True, False, False]
-
-
-def test_a_hook_says_when_it_goes_by_policy_that_is_not_staged(repo):
-    repo.stage({"test_job.py": SLEEPY_TEST})
-    repo.write({".mihenkignore": "test_job.py\n"})
-    assert ".mihenkignore counts as it is on disk" in repo.mihenk("hook", "pre-commit").stderr

@@ -8,11 +8,11 @@ import argparse
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from mihenk.cli import console, reviewing
 from mihenk.cli.options import add_lang_option, flags_of
 from mihenk.cli.review_options import add_gate_options, options_of
-from mihenk.config.settings import POLICY_FILES
 from mihenk.errors import Exit, MihenkError
 from mihenk.git import revisions
 from mihenk.git.repository import Repository, discover
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> Exit:
 
 def _pre_commit(args: argparse.Namespace) -> Exit:
     repo = discover()
-    return _gate(repo, _review_of(repo, revisions.staged(repo)), args, "git commit")
+    return _gate_on(repo, revisions.staged(repo), args, "git commit")
 
 
 def _pre_push(args: argparse.Namespace) -> Exit:
@@ -61,7 +61,7 @@ def _pre_push(args: argparse.Namespace) -> Exit:
     if any(len(fields) != 4 for fields in lines):
         raise MihenkError("stdin does not hold git's list of refs", "Git runs this command.")
     comparisons = dict.fromkeys(pushed(repo, fields[1], fields[3]) for fields in lines)
-    codes = [_gate(repo, _review_of(repo, c), args, "git push") for c in comparisons if c]
+    codes = [_gate_on(repo, c, args, "git push") for c in comparisons if c]
     return Exit.FAILED if Exit.FAILED in codes else max(codes, default=Exit.PASSED)
 
 
@@ -69,12 +69,9 @@ def _framework(args: argparse.Namespace) -> Exit:
     from mihenk.team import framework
 
     repo, files = discover(), [*args.files, *args.pathspecs]
-    return _gate(
-        repo,
-        lambda policy, options: framework.check(repo, files, policy, options),
-        args,
-        framework.typed_command(),
-    )
+    comparison = framework.comparison_of(repo)
+    check = partial(framework.check, repo, comparison, files)
+    return _gate(repo, comparison.target, check, args, framework.typed_command())
 
 
 def _claude(args: argparse.Namespace) -> Exit:
@@ -100,24 +97,19 @@ _CALLERS = {
 }
 
 
-def _review_of(repo: Repository, comparison: revisions.Comparison) -> Check:
-    return lambda policy, options: review(repo, comparison, policy, options)
+def _gate_on(
+    repo: Repository, comparison: revisions.Comparison, args: argparse.Namespace, again: str
+) -> Exit:
+    return _gate(repo, comparison.target, partial(review, repo, comparison), args, again)
 
 
-def _gate(repo: Repository, check: Check, args: argparse.Namespace, again: str) -> Exit:
-    policy = gated(reviewing.policy_for(args, repo.root, repo))
-    if args.policy_from is None and (unstaged := _unstaged_policy(repo)):
-        console.notice(f"{', '.join(unstaged)} counts as it is on disk, which is not staged.")
+def _gate(repo: Repository, side: str, check: Check, args: argparse.Namespace, again: str) -> Exit:
+    policy = gated(reviewing.policy_for(args, repo.root, repo, side))
     if not args.no_model and policy.settings["provider"] == "none":
         console.notice("no model is set, so only the rules run. Add one with `mihenk setup`.")
     with console.progress() as progress:
         result = check(policy, _options(args, repo, progress))
     return reviewing.deliver(result, policy, args, again)
-
-
-def _unstaged_policy(repo: Repository) -> list[str]:
-    present = [name for name in POLICY_FILES if (repo.root / name).exists()]
-    return repo.names("ls-files", "-z", "--modified", "--others", "--", *present) if present else []
 
 
 def _options(args: argparse.Namespace, repo: Repository, progress: console.Progress) -> Options:

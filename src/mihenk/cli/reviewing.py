@@ -10,25 +10,43 @@ from mihenk.cli.options import flags_of, warned
 from mihenk.config.settings import BASELINE_FILE
 from mihenk.errors import Exit, MihenkError
 from mihenk.git.repository import Repository, discover
+from mihenk.git.revisions import INDEX, WORKTREE, from_words
 from mihenk.output import formats
 from mihenk.output.style import Style
 from mihenk.providers.base import Request
 from mihenk.review import baseline
-from mihenk.review.policy import Policy, policy_at, policy_in_folder
+from mihenk.review.policy import Policy, policy_at, policy_in_folder, stored_policy
 from mihenk.review.result import Review
 from mihenk.text import count
 
+# Git sets the first for every hook and the second for a commit's; pre-commit.com sets the last.
+_HOOK_VARIABLES = ("GIT_PREFIX", "GIT_INDEX_FILE", "PRE_COMMIT")
 
-def policy_for(args: argparse.Namespace, root: Path, repo: Repository | None) -> Policy:
-    """The policy as the flags leave it, after any warnings about it."""
-    if args.policy_from is None:
-        policy = policy_in_folder(root, flags_of(args))
-    else:
+
+def policy_for(
+    args: argparse.Namespace, root: Path, repo: Repository | None, side: str | None = None
+) -> Policy:
+    """The policy as the flags leave it, after any warnings about it.
+
+    A hook goes by that of the `side` that is committed or pushed, and a person by what is on disk.
+    """
+    if args.policy_from is not None:
         policy = policy_at(repo or discover(root), args.policy_from, flags_of(args))
+    elif repo and (side or any(name in os.environ for name in _HOOK_VARIABLES)):
+        policy = stored_policy(repo, side or _side_of_own_hook(args, repo), flags_of(args))
+    else:
+        policy = policy_in_folder(root, flags_of(args))
     warned(policy.settings)
     if args.no_baseline or args.update_baseline:
         return policy._replace(baseline=frozenset())
     return policy
+
+
+def _side_of_own_hook(args: argparse.Namespace, repo: Repository) -> str:
+    """For a hook that the user wrote, which runs `mihenk`, `mihenk diff` or `mihenk scan`."""
+    revisions = getattr(args, "revisions", None)
+    target = from_words(repo, revisions, args.pathspecs).target if revisions else INDEX
+    return INDEX if target == WORKTREE else target
 
 
 def proven(

@@ -1,5 +1,6 @@
 """The project as it is in a commit, in the index or on disk: each is a `changes.Tree`."""
 
+import os
 import posixpath
 from pathlib import Path
 
@@ -11,21 +12,26 @@ from mihenk.git.revisions import INDEX, WORKTREE, empty_tree
 from mihenk.text import decode
 
 _GREP = ("grep", "-z", "-l", "-I", "-F", "-w", "--no-color", "--no-recurse-submodules")
+_MOST_LINKS = 8
 
 
 def tree_of(side: str, blobs: Blobs) -> Tree:
-    return FolderTree(blobs.repo.root, blobs.repo) if side == WORKTREE else StoredTree(side, blobs)
+    """On every side, a link to a file of the project reads as that file."""
+    return FolderTree(blobs.repo.root, blobs.repo) if side == WORKTREE else LinkedTree(side, blobs)
 
 
 class StoredTree:
-    """A commit, or the index."""
+    """A commit, or the index. A link reads as the path that it holds."""
 
     def __init__(self, side: str, blobs: Blobs) -> None:
         self._side, self._blobs, self._repo = side, blobs, blobs.repo
 
     def read(self, path: str) -> str | None:
+        return text_of(self.content(path))
+
+    def content(self, path: str) -> Content | None:
         prefix = ":0" if self._side == INDEX else self._side
-        return _text(self._blobs.read(f"{prefix}:{posixpath.normpath(path)}"))
+        return self._blobs.read(f"{prefix}:{posixpath.normpath(path)}")
 
     def glob(self, pattern: str) -> list[str]:
         if self._side == INDEX:
@@ -41,6 +47,29 @@ class StoredTree:
         return [name.removeprefix(f"{self._side}:") for name in found]
 
 
+class LinkedTree(StoredTree):
+    """A commit or the index, in which links are followed."""
+
+    def __init__(self, side: str, blobs: Blobs) -> None:
+        super().__init__(side, blobs)
+        self.links: set[str] = set()  # those that it has met
+
+    def content(self, path: str) -> Content | None:
+        for _ in range(_MOST_LINKS):
+            content = super().content(path)
+            # Asking costs a git call, which a file that has a line end is spared.
+            if not (content and b"\n" not in content.data and self._is_link(path)):
+                return content
+            self.links.add(path)
+            path = posixpath.join(posixpath.dirname(path), os.fsdecode(content.data))
+        return None
+
+    def _is_link(self, path: str) -> bool:
+        listing = ("ls-files", "--stage") if self._side == INDEX else ("ls-tree", self._side)
+        row = self._repo.run("--literal-pathspecs", *listing, "--", posixpath.normpath(path))
+        return row.startswith(b"120000 ")
+
+
 class FolderTree:
     """Files on disk, tracked or not, less what git ignores. The folder needs no repository."""
 
@@ -51,7 +80,7 @@ class FolderTree:
     def read(self, path: str) -> str | None:
         try:
             file = (self._root / path).resolve()
-            return _text(read_file(file)) if file.is_relative_to(self._root) else None
+            return text_of(read_file(file)) if file.is_relative_to(self._root) else None
         except (OSError, RuntimeError, ValueError):  # a name made up from code may be no path
             return None
 
@@ -74,7 +103,7 @@ class FolderTree:
         return self._paths
 
 
-def _text(content: Content | None) -> str | None:
+def text_of(content: Content | None) -> str | None:
     if content is None or content.is_binary or not content.is_whole:
         return None
     return decode(content.data)

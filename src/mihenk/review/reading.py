@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mihenk.changes import Change, FileChange, Skipped
+from mihenk.config.settings import POLICY_FILES
 from mihenk.errors import MihenkError
 from mihenk.git.content import Blobs, Content, read_file
 from mihenk.git.entries import Entry, list_entries, paths_in_pathspecs
@@ -13,6 +14,7 @@ from mihenk.git.trees import tree_of
 from mihenk.languages import is_test_path
 from mihenk.patterns import PathTest
 from mihenk.review.policy import Policy
+from mihenk.review.policy_edits import with_policy_edits
 from mihenk.review.selection import is_for_rules, left_out_by_content, may_hold_policy
 from mihenk.text import decode
 
@@ -25,7 +27,7 @@ class Reading(NamedTuple):
     skipped: tuple[Skipped, ...]
     # The change against each parent, with files outside the filters: a test may have moved there.
     changes: tuple[Change, ...]
-    # Every changed path that the filters choose, left out or not.
+    # Every changed path that the filters choose, left out or not, and the policy's files.
     chosen: frozenset[str]
 
 
@@ -60,8 +62,8 @@ def read_change(
     return Reading(
         tuple(file for file in files if not policy.left_out(file.path)),
         tuple(skip for skip in readers[0].skipped if skip.file in chosen),
-        changes,
-        frozenset(chosen),
+        tuple(with_policy_edits(*each, policy) for each in zip(changes, by_parent, strict=True)),
+        frozenset(chosen).union(() if comparison.pathspecs else filter(wanted, POLICY_FILES)),
     )
 
 

@@ -3,30 +3,34 @@
 import os
 from collections.abc import Sequence
 
-from mihenk.git import revisions
+from mihenk.config.settings import POLICY_FILES
 from mihenk.git.entries import list_entries
 from mihenk.git.repository import Repository
+from mihenk.git.revisions import INDEX, Comparison, from_words, staged
 from mihenk.review.options import Options
 from mihenk.review.pipeline import review
 from mihenk.review.policy import Policy
 from mihenk.review.result import Review
 
 
-def check(repo: Repository, files: Sequence[str], policy: Policy, options: Options) -> Review:
-    """A range or the staged change is reviewed; files that are in neither are scanned whole."""
+def comparison_of(repo: Repository) -> Comparison:
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
-    is_range = bool(start and end)
-    comparison = (
-        revisions.from_words(repo, [f"{start}...{end}"]) if is_range else revisions.staged(repo)
-    )
+    return from_words(repo, [f"{start}...{end}"]) if start and end else staged(repo)
+
+
+def check(
+    repo: Repository, comparison: Comparison, files: Sequence[str], policy: Policy, options: Options
+) -> Review:
+    """A range or the staged change is reviewed; files that are in neither are scanned whole."""
+    is_range = comparison.target != INDEX
     entries = list_entries(repo, comparison, comparison.bases[0])
     # `--all-files` and `--files` leave no sign but the names, and in CI nothing is staged.
     if not (is_range or _is_commit() or set(files) <= {entry.path for entry in entries}):
         from mihenk.review.scan import Target, scan
 
         return scan(Target(repo.root, repo, tuple(files)), policy, options)
-    # The names honour the project's `exclude`, but a deleted file is never among them.
-    chosen = {*files, *(entry.path for entry in entries if entry.new_blob is None)}
+    # The names honour the project's `exclude`, but a deleted file or a link is never among them.
+    chosen = {*files, *POLICY_FILES, *(entry.path for entry in entries if entry.new_blob is None)}
     return review(repo, comparison, policy, options._replace(wanted=chosen.__contains__))
 
 
