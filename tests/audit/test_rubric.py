@@ -159,14 +159,6 @@ def test_a_page_with_no_scenario_is_seen_at_rest():
     assert (scenario.name, scenario.open, scenario.action) == ("page", "/", ())
 
 
-def test_a_check_that_would_not_run_draws_a_warning():
-    rubric = parse(PAGE + "- Fades. check: crossfade #grid\n\n`check: scroll-reset`")
-    assert rubric.warnings == (
-        "r.md:4: `check: crossfade` needs backticks around it to run",
-        "r.md:6: `check: scroll-reset` is in no item, so is not used",
-    )
-
-
 def front(lines):
     return f"---\n{lines}\n---\n- Calm"
 

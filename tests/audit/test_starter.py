@@ -13,9 +13,7 @@ def package(**scripts):
 def starter_for(repo, files):
     repo.write(files)
     write_starter(repo.path / "rubric.md")
-    rubric = read_rubric(repo.path / "rubric.md")
-    assert rubric.warnings == ()
-    return rubric
+    return read_rubric(repo.path / "rubric.md")
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,16 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from mihenk.audit.front_matter import Written
-from mihenk.browser.plan import CHECKS, Check, parse_check
+from mihenk.audit.unused_tags import refuse_unused, tag_in
+from mihenk.browser.plan import Check, parse_check
 from mihenk.errors import MihenkError
+from mihenk.secrets import mask
 from mihenk.text import shorten, suggest
 
 MOST_ITEMS = 200
 _DEEPEST_LEVEL = 18  # the parser drops what lies below its twentieth
-_TAGS = ("check", "scenario")
+# A comment that is never closed matches to the end, so that it is searched only once.
+_CODE_OR_COMMENT = r"(?s)`[^`\n]*`|<!--.*?(?:(?P<comment>-->)|\Z)"
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,20 @@ class Body:
     scenarios: tuple[str, ...]
     title: str = ""
     items: list[Item] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
     def read(self, text: str) -> "Body":
-        tokens = MarkdownIt("commonmark", {"html": False}).parse(_as_meant(text))
+        self._require_closed_comments(text)
+        options = {"html": False, "inline_definitions": True}
+        markdown = _as_meant(text)
+        tokens = MarkdownIt("commonmark", options).parse(markdown)
         for token in tokens:
             if token.level > _DEEPEST_LEVEL and token.map:
                 raise MihenkError(
                     f"{self.name}:{token.map[0] + 1}: this nests too deeply", "Flatten the list."
                 )
-        self._read_block(SyntaxTreeNode(tokens))
+        document = SyntaxTreeNode(tokens)
+        self._read_block(document)
+        refuse_unused(document, markdown, self.name, self.scenarios)
         if not self.items:
             raise MihenkError(
                 f"{self.name}:1: the rubric is empty: it has no list items",
@@ -51,15 +58,27 @@ class Body:
             )
         return self
 
+    def _require_closed_comments(self, text: str) -> None:
+        """One that is left open would run on to the end of the next, over the checks between."""
+        for found in re.finditer(_CODE_OR_COMMENT, text):
+            swallowed = found[0].rpartition("<!--")[0] if found["comment"] else ""
+            if re.search(r"(?i)(?:check|scenario) ?:", swallowed):
+                line = text.count("\n", 0, found.start()) + 1
+                raise MihenkError(
+                    f"{self.name}:{line}: this comment is not closed before the next, and hides "
+                    "a check",
+                    "End it with `-->`.",
+                )
+
     def _read_block(self, node: SyntaxTreeNode) -> None:
         if node.type == "list_item":
             self._add_item(node)
         elif node.type == "inline":
             self._read_prose(node)
         elif node.type == "code_block" and re.match(r"\s*(?:[-*+]|\d+[.)])\s", node.content):
+            first = shorten(mask(node.content.splitlines()[0]), 40)
             raise MihenkError(
-                f"{self._where(node)}: `{shorten(node.content.splitlines()[0], 40)}` is indented "
-                "so far that Markdown takes it for code",
+                f"{self._where(node)}: `{first}` is indented so far that it counts as code",
                 "Indent it less or, if it is code, fence it with ```.",
             )
         else:
@@ -75,8 +94,6 @@ class Body:
             )
         if not self.title and inline.parent and inline.parent.type == "heading":
             self.title = _words(inline)
-        for kind, tag in self._tags(inline):
-            self.warnings.append(f"{tag.where}: `{kind}: {tag.text}` is in no item, so is not used")
 
     def _add_item(self, node: SyntaxTreeNode) -> None:
         if len(self.items) == MOST_ITEMS:
@@ -99,6 +116,11 @@ class Body:
             holds_for = tuple(scenarios) or self.scenarios
             number = str(len(self.items) + 1)
             self.items.append(Item(number, text, holds_for, tuple(checks), tuple(commands)))
+        elif scenarios:
+            raise MihenkError(
+                f"{self._where(node)}: this item holds only a `scenario`, so it would not be used",
+                "Put the tag on each item that it is for.",
+            )
 
     def _points(
         self, point: SyntaxTreeNode, inherited: tuple[str, ...]
@@ -117,19 +139,8 @@ class Body:
         breaks = 0
         for node in inline.walk():
             breaks += node.type in ("softbreak", "hardbreak")
-            where = self._where(inline, breaks)
-            if node.type == "code_inline" and (tag := _tag(node)):
-                yield tag[0], Written(tag[1], where)
-            elif node.type in ("code_inline", "text"):
-                self._notice_near_miss(node.content, where)
-
-    def _notice_near_miss(self, text: str, where: str) -> None:
-        """A check that would otherwise be read as mere words, and never run."""
-        meant = re.search(rf"(?i)\b(\w{{4,7}}): ?({'|'.join(CHECKS)}|run )", text)
-        if meant and meant[1].lower() == "check":
-            self.warnings.append(f"{where}: `{meant[0].strip()}` needs backticks around it to run")
-        elif meant and meant.start() == 0 and (hint := suggest(meant[1], ["check"])):
-            raise MihenkError(f"{where}: unknown word `{meant[1]}`", hint)
+            if node.type == "code_inline" and (tag := tag_in(node)):
+                yield tag[0], Written(tag[1], self._where(inline, breaks))
 
     def _named(self, tag: Written) -> Iterator[str]:
         known = {name.lower(): name for name in self.scenarios}
@@ -160,8 +171,7 @@ def without_comments(text: str) -> str:
     def blanked(found: re.Match[str]) -> str:
         return found[0] if found["comment"] is None else "\n" * found[0].count("\n")
 
-    # A comment that is never closed matches to the end, so that it is searched only once.
-    return re.sub(r"(?s)`[^`\n]*`|<!--.*?(?:(?P<comment>-->)|\Z)", blanked, text)
+    return re.sub(_CODE_OR_COMMENT, blanked, text)
 
 
 def _as_meant(text: str) -> str:
@@ -201,18 +211,12 @@ def _words(inline: SyntaxTreeNode) -> str:
     for node in inline.walk():
         if node.type == "text":
             pieces.append(node.content)
-        elif node.type == "code_inline" and not _tag(node):
+        elif node.type == "code_inline" and not tag_in(node):
             pieces.append(f"`{node.content}`")
         elif node.type in ("softbreak", "hardbreak"):
             pieces.append(" ")
     text = " ".join("".join(pieces).split())
     return re.sub(r"^\[[ xX]?\](?: |$)| ?\(\)$", "", text)  # a task's box; brackets round a tag
-
-
-def _tag(code: SyntaxTreeNode) -> tuple[str, str] | None:
-    word, colon, rest = code.content.partition(":")
-    kind = word.strip().lower()
-    return (kind, rest.strip()) if colon and kind in _TAGS else None
 
 
 def _command(tag: Written) -> Written:

@@ -35,7 +35,6 @@ class Rubric:
     copy: tuple[Written, ...]
     source: tuple[Written, ...]
     protect: tuple[Written, ...] | None  # None when the key is absent
-    warnings: tuple[str, ...]
 
     def moved_to(self, root: Path) -> "Rubric":
         """This same rubric, for another checkout of the project."""
@@ -105,7 +104,6 @@ def parse_rubric(text: str, name: str, folder: Path, root: Path) -> Rubric:
         copy=listed("copy"),
         source=listed("source"),
         protect=listed("protect") if "protect" in fields else None,
-        warnings=tuple(body.warnings),
     )
 
 

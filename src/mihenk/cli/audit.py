@@ -62,8 +62,6 @@ def _audit(args: argparse.Namespace) -> Exit:
 
     repo = discover_if_any(args.rubric.parent) if args.rubric.is_file() else None
     rubric = read_rubric(args.rubric, repo.root if repo else None)
-    for warning in rubric.warnings:
-        console.notice(warning)
     if args.base is not None and not repo:
         raise MihenkError(f"--base needs git, and {args.rubric} is in no repository", "Drop it.")
     settings = settings_for(args, repo)

@@ -109,8 +109,6 @@ def _open(
             repo, args.resume, *job, accepts_rubric=args.accept_rubric, sign_offs=args.sign_off
         )
     rubric = read_rubric(args.rubric, repo.root)
-    for warning in rubric.warnings:
-        console.notice(warning)
     return starting.started(repo, rubric, args.task, *job)
 
 
