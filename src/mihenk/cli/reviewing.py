@@ -109,7 +109,7 @@ def warn_about(review: Review) -> None:
         step = (
             "Resolve it and run `git add`."
             if skip.reason == "unmerged"
-            else "Mend it, or list it in .mihenkignore."
+            else "Fix it, or list it in .mihenkignore."
         )
         console.notice(
             f"{count(len(review.unchecked), 'file')} could not be checked, such as {skip.file} "

@@ -9,7 +9,6 @@ from mihenk.git.content import Blobs, Content, read_file
 from mihenk.git.listing import files_under
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import INDEX, WORKTREE, empty_tree
-from mihenk.text import decode
 
 _GREP = ("grep", "-z", "-l", "-I", "-F", "-w", "--no-color", "--no-recurse-submodules")
 _MOST_LINKS = 8
@@ -106,4 +105,4 @@ class FolderTree:
 def text_of(content: Content | None) -> str | None:
     if content is None or content.is_binary or not content.is_whole:
         return None
-    return decode(content.data)
+    return content.text

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mihenk.languages.gaps import Gap
     from mihenk.languages.language import Language
     from mihenk.languages.source import Source
 
@@ -28,6 +29,8 @@ _NAMES = {
 # A tree takes some 55 times the memory of its text.
 _MOST_PARSED_TEXT = 256 * 2**10
 _parsed: dict[tuple[str, str], Source] = {}  # the one used longest ago comes first
+# These outlast the trees, so that no file is parsed again for them. By path and hash of the text.
+_gaps: dict[tuple[str, int], tuple[Gap, ...]] = {}
 
 
 class UnreadableError(Exception):
@@ -65,8 +68,20 @@ def parse(path: str, text: str, *, alone: bool = False) -> Source | None:
 
         _make_room(len(text), spared=0 if alone else 1)
         source = Source(path, text, language)
+        _gaps[path, hash(text)] = source.gaps
     _parsed[path, text] = source
     return source
+
+
+def was_parsed(path: str, text: str) -> bool:
+    return (path, hash(text)) in _gaps
+
+
+def gaps_in(path: str, text: str) -> tuple[Gap, ...]:
+    """The lines that do not parse. May raise UnreadableError."""
+    if not was_parsed(path, text):
+        parse(path, text, alone=True)
+    return _gaps.get((path, hash(text)), ())
 
 
 def _make_room(needed: int, spared: int) -> None:

@@ -68,6 +68,9 @@ class CSharp(Language):
         "ClassInitialize ClassCleanup",
     )
 
+    def has_full_grammar(self, text: str) -> bool:
+        return False  # `#if` may stand in the middle of any construct
+
     def step(self, node: SgNode) -> Step | None:
         kind = node.kind()
         if kind == "attribute":

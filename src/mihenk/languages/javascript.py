@@ -84,9 +84,14 @@ class JavaScript(Language):
         hook="before after beforeEach afterEach beforeAll afterAll setup teardown suiteSetup",
     )
 
-    def grammar(self, path: str) -> str:
+    def grammars(self, path: str) -> tuple[str, ...]:
         extension = path.rpartition(".")[2].lower()
-        return "tsx" if extension == "tsx" else "typescript" if "t" in extension else "javascript"
+        if "t" not in extension:
+            return ("javascript", "tsx")  # most of Flow's annotations are also TypeScript's
+        return ("tsx",) if extension == "tsx" else ("typescript",)
+
+    def has_full_grammar(self, text: str) -> bool:
+        return "@flow" not in text
 
     def step(self, node: SgNode) -> Step | None:
         step = super().step(node)

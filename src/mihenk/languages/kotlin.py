@@ -47,6 +47,9 @@ class Kotlin(Language):
         hook="beforeTest afterTest beforeEach afterEach beforeSpec afterSpec beforeAny afterAny",
     )
 
+    def has_full_grammar(self, text: str) -> bool:
+        return False  # the grammar lags behind the language
+
     def call_nodes(self, source: Source, nodes: list[SgNode]) -> list[SgNode]:
         heads = {head for node in nodes if (head := _head(node))}
         return [node for node in nodes if node not in heads]

@@ -70,8 +70,13 @@ class Language:
     # A call that declares a test and has no word of `call_roles` has one of these.
     other_declaring_words: Sequence[str] = ()
 
-    def grammar(self, path: str) -> str:
-        return self.name
+    def grammars(self, path: str) -> Sequence[str]:
+        """Those that may read this file, the likeliest first."""
+        return (self.name,)
+
+    def has_full_grammar(self, text: str) -> bool:
+        """Whether valid code of this kind hardly ever has several lines that do not parse."""
+        return True
 
     @property
     def kinds_for_calls(self) -> Sequence[str]:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from mihenk.languages import suites
 from mihenk.languages.finder import Finder
+from mihenk.languages.gaps import best_parse
 from mihenk.languages.model import Assertion, Assignment, Call, Comment, Import, Scope, Test
-from mihenk.languages.tree import contains, end, find, lines, parse_tree, parts, start
+from mihenk.languages.tree import contains, end, find, lines, parts, start
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -28,7 +29,7 @@ class Source:
         self.path = path
         self.text = text
         self.language = language
-        self.root = parse_tree(text, language.grammar(path))
+        self.root, self.gaps = best_parse(path, text, language)
         self.finder = Finder(self.root, text, language)
         self._read: dict[SgNode, Call] = {}
         self._calls_in: dict[SgNode, list[Call]] = {}

@@ -31,10 +31,12 @@ def review(repo: Repository, comparison: Comparison, policy: Policy, options: Op
         )
         texts = {file.path: FileText(file.path, file.new_text) for file in reading.changes[0].files}
         rules = run_rules(reading, texts, settings)
+        secrets, left_out = _search_left_out(blobs, reading, policy)
     result = Review(
-        findings=tuple(rules.findings),
-        files=len(reading.files),
-        skipped=(*reading.skipped, *rules.unchecked, *_withheld(reading)),
+        findings=(*rules.findings, *secrets),
+        files=len(reading.files) - len(rules.unread),
+        # Tests come first, as a summary names only a few files.
+        skipped=(*rules.unread, *left_out, *_withheld(reading)),
         lang=settings["lang"],
         fail_on=rules.fail_on,
         seconds=0.0,
@@ -51,6 +53,22 @@ def review(repo: Repository, comparison: Comparison, policy: Policy, options: Op
         unmerged=tuple(finding for finding in result.findings if finding.source == "model"),
         seconds=time.monotonic() - began,
     )
+
+
+def _search_left_out(
+    blobs: Blobs, reading: Reading, policy: Policy
+) -> tuple[list[Finding], list[Skipped]]:
+    """The new secrets in the files that are left out, and why each file is."""
+    findings: list[Finding] = []
+    skipped = {skip.file: skip for skip in reading.skipped}
+    for entries in reading.unsearched:
+        from mihenk.review.secret_search import search_change
+
+        found, failure = search_change(blobs, entries, policy)
+        findings += found
+        if failure and not skipped[failure.file].unchecked:
+            skipped[failure.file] = failure
+    return findings, list(skipped.values())
 
 
 def _withheld(reading: Reading) -> list[Skipped]:

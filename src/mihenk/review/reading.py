@@ -11,12 +11,11 @@ from mihenk.git.entries import Entry, list_entries, paths_in_pathspecs
 from mihenk.git.line_diff import diff_lines
 from mihenk.git.revisions import WORKTREE, Comparison
 from mihenk.git.trees import tree_of
-from mihenk.languages import is_test_path
 from mihenk.patterns import PathTest
 from mihenk.review.policy import Policy
 from mihenk.review.policy_edits import with_policy_edits
-from mihenk.review.selection import is_for_rules, left_out_by_content, may_hold_policy
-from mihenk.text import decode
+from mihenk.review.selection import is_for_rules, left_out_by_content, may_hold_policy, unreadable
+from mihenk.rules.rule import is_test
 
 MAX_CHANGE_BYTES = 128 * 2**20
 
@@ -29,6 +28,10 @@ class Reading(NamedTuple):
     changes: tuple[Change, ...]
     # Every changed path that the filters choose, left out or not, and the policy's files.
     chosen: frozenset[str]
+    # Those of `files` whose old side is missing, as it was not text.
+    partly_read: tuple[Skipped, ...]
+    # The left-out files that may hold a new secret, each as its entry against every parent.
+    unsearched: tuple[tuple[Entry, ...], ...]
 
 
 def read_change(
@@ -64,6 +67,12 @@ def read_change(
         tuple(skip for skip in readers[0].skipped if skip.file in chosen),
         tuple(with_policy_edits(*each, policy) for each in zip(changes, by_parent, strict=True)),
         frozenset(chosen).union(() if comparison.pathspecs else filter(wanted, POLICY_FILES)),
+        tuple(skip for skip in readers[0].partly_read if skip.file in chosen),
+        tuple(
+            tuple(reader.unsearched[path] for reader in readers if path in reader.unsearched)
+            for path in readers[0].unsearched
+            if path in chosen
+        ),
     )
 
 
@@ -94,6 +103,8 @@ class _Reader:
         self._blobs, self._policy, self._chosen = blobs, policy, chosen
         self._bytes = 0
         self.skipped: list[Skipped] = []
+        self.partly_read: list[Skipped] = []
+        self.unsearched: dict[str, Entry] = {}
 
     def read(self, entries: list[Entry]) -> tuple[FileChange, ...]:
         files = []
@@ -117,43 +128,54 @@ class _Reader:
     def _read_one(self, entry: Entry) -> FileChange | None:
         if entry.kind != "file":
             self.skipped.append(Skipped(entry.path, entry.kind, entry.kind == "unmerged"))
-        elif skip := self._policy.left_out(entry.path):
-            self.skipped.append(skip)
-            if not may_hold_policy(entry.path):
-                return None
         elif entry.is_filtered and not is_for_rules(entry.path):
             # No filter is run, and this one may encrypt the file.
             self.skipped.append(Skipped(entry.path, "has a git filter"))
             return None
+        elif skip := self._policy.left_out(entry.path):
+            self._leave_out(entry, skip)
+            if not may_hold_policy(entry.path):
+                return None
         # What comes in from a path that was not checked is new code.
         was_checked = entry.old_path == entry.path or not self._policy.left_out(entry.old_path)
         try:
-            old = self._content(entry.old_blob if was_checked else None, entry.old_path)
-            new = self._content(entry.new_blob, entry.path)
+            old = content_of(self._blobs, entry.old_blob if was_checked else None, entry.old_path)
+            new = content_of(self._blobs, entry.new_blob, entry.path)
         except OSError as error:
-            self.skipped.append(Skipped(entry.path, f"unreadable: {error.strerror}", True))
+            self.skipped.append(unreadable(entry.path, error))
             return None
-        if old and new and old.is_binary:
-            old = None
-        sides = [side for side in (old, new) if side]
-        if not sides:
-            return None
-        is_doubted = not (old or self._trusts_new_marks) and is_test_path(entry.path)
-        if skip := left_out_by_content(entry.path, *sides, may_be_generated=not is_doubted):
-            self.skipped.append(skip if new else skip._replace(unchecked=False))
-            return None
-        self._bytes += sum(side.size for side in sides)
-        old_text, new_text = (decode(side.data) if side else None for side in (old, new))
-        return FileChange(entry.path, entry.old_path, old_text, new_text, (), ())
+        return self._compare(entry, old, new) if old or new else None
 
-    def _content(self, blob: str | None, path: str) -> Content | None:
-        if blob is None:
+    def _compare(self, entry: Entry, old: Content | None, new: Content | None) -> FileChange | None:
+        is_a_test = is_test(entry.path, self._policy.settings)
+        was_binary = bool(old and new and old.is_binary)
+        sides = [side for side in (None if was_binary else old, new) if side]
+        is_doubted = is_a_test and (was_binary or not (old or self._trusts_new_marks))
+        if skip := left_out_by_content(
+            entry.path, *sides, is_test=is_a_test, may_be_generated=not is_doubted
+        ):
+            self._leave_out(entry, skip if new else skip._replace(unchecked=False))
             return None
-        if blob == WORKTREE:
-            return read_file(self._blobs.repo.root / path)
-        if content := self._blobs.read(blob):
-            return content
-        raise MihenkError(
-            f"git does not have the content of {path}",
-            "In a partial clone, fetch it; otherwise run `git fsck`.",
-        )
+        if was_binary and is_test(entry.old_path, self._policy.settings):
+            self.partly_read.append(Skipped(entry.path, "before the change: not UTF-8 text"))
+        self._bytes += sum(side.size for side in sides)
+        old_text = old.text if old and not was_binary else None
+        return FileChange(entry.path, entry.old_path, old_text, new.text if new else None, (), ())
+
+    def _leave_out(self, entry: Entry, skip: Skipped) -> None:
+        self.skipped.append(skip)
+        if entry.new_blob and not self._policy.ignores(entry.path):
+            self.unsearched[entry.path] = entry
+
+
+def content_of(blobs: Blobs, blob: str | None, path: str) -> Content | None:
+    if blob is None:
+        return None
+    if blob == WORKTREE:
+        return read_file(blobs.repo.root / path)
+    if content := blobs.read(blob):
+        return content
+    raise MihenkError(
+        f"git does not have the content of {path}",
+        "In a partial clone, fetch it; otherwise run `git fsck`.",
+    )

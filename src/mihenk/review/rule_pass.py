@@ -11,6 +11,7 @@ from mihenk.findings import SEVERITIES, Finding, Severity, highest
 from mihenk.languages import UnreadableError
 from mihenk.review.describe import FileText, describe
 from mihenk.review.reading import Reading
+from mihenk.review.unread_tests import unread_in_change
 from mihenk.rules import flaky, secret, weakened
 from mihenk.rules.catalog import severity_of
 from mihenk.rules.rule import Hit, Project
@@ -18,19 +19,19 @@ from mihenk.rules.rule import Hit, Project
 
 class RulePass(NamedTuple):
     findings: list[Finding]
-    unchecked: list[Skipped]
+    unread: list[Skipped]  # one for each file that does not count as checked
     fail_on: Severity | None
 
 
 def run_rules(reading: Reading, texts: dict[str, FileText], settings: Settings) -> RulePass:
     project = Project(settings, reading.changes[0].after)
-    findings, unchecked = [], []
+    findings, unread = [], {skip.file: skip for skip in reading.partly_read}
     for file in reading.files:
         # A file that has just become a test has never met the rules for tests.
         is_new_test = project.is_test(file.path) and not project.is_test(file.old_path)
         if file.added or is_new_test:
             hits, skip = hits_in_file(texts[file.path], project)
-            unchecked += [skip] if skip else []
+            unread |= {file.path: skip} if skip else {}
             findings += describe(hits, texts[file.path], settings, _newness(file, is_new_test))
 
     by_path = _weakening_hits(reading, project)
@@ -38,7 +39,12 @@ def run_rules(reading: Reading, texts: dict[str, FileText], settings: Settings) 
         settings = _no_looser_than_before(settings, reading.changes[0], list(by_path))
     for path, hits in by_path.items():
         findings += describe(hits, texts[path], settings)
-    return RulePass(findings, unchecked, gate_of(settings))
+    # Last, when the rules have parsed most of what this asks about.
+    for file in reading.files:
+        skip, earlier = unread_in_change(file, project), unread.get(file.path)
+        if skip and not (earlier and earlier.unchecked):
+            unread[file.path] = skip
+    return RulePass(findings, sorted(unread.values()), gate_of(settings))
 
 
 def hits_in_file(file: FileText, project: Project) -> tuple[list[Hit], Skipped | None]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mihenk.changes import Skipped
 from mihenk.errors import MihenkError
 from mihenk.findings import Finding, in_order
-from mihenk.git.content import read_file
+from mihenk.git.content import Content, read_file
 from mihenk.git.listing import files_under, outside_sparse_checkout
 from mihenk.git.repository import Repository, discover_if_any
 from mihenk.git.trees import FolderTree
@@ -20,11 +20,13 @@ from mihenk.review.options import Options
 from mihenk.review.policy import Policy
 from mihenk.review.result import Excused, Review
 from mihenk.review.rule_pass import gate_of, hits_in_file
-from mihenk.review.selection import left_out_by_content
+from mihenk.review.secret_search import is_searchable, search
+from mihenk.review.selection import left_out_by_content, left_out_by_name, unreadable
 from mihenk.review.suppressions import Suppressions
+from mihenk.review.unread_tests import OTHER_LANGUAGE, unread_in_file
 from mihenk.rules.catalog import RULES, severity_of
 from mihenk.rules.rule import Project
-from mihenk.text import count, decode
+from mihenk.text import count
 
 # Below this many files, starting more processes costs more than it saves.
 _FILES_FOR_WORKERS = 40
@@ -78,12 +80,14 @@ def scan(target: Target, policy: Policy, options: Options) -> Review:
         if time.monotonic() - last_news > _SECONDS_BETWEEN_NEWS:
             last_news = time.monotonic()
             options.progress(f"scanned {done:,} of {count(len(paths), 'file')}")
-    if not any(map(scanner.project.is_test, paths)):
+    has_other_tests = any(skip.reason == OTHER_LANGUAGE for skip in skipped)
+    if not (has_other_tests or any(map(scanner.project.is_test, paths))):
         notices.append("no test file was found. Add yours with the setting review.test_paths")
     return Review(
         findings=tuple(in_order(findings)),
         files=len(paths) - len(skipped),
-        skipped=tuple(skipped),
+        # Tests come first, as a summary names only a few files.
+        skipped=tuple(sorted(skipped, key=lambda skip: skip.reason != OTHER_LANGUAGE)),
         lang=policy.settings["lang"],
         fail_on=gate_of(policy.settings),
         seconds=time.monotonic() - began,
@@ -131,12 +135,23 @@ class _Scanner:
         self.project = Project(policy.settings, FolderTree(target.root, target.repo))
 
     def __call__(self, path: str) -> _Scanned:
-        file = self._read(path)
-        if isinstance(file, Skipped):
-            # Of other files a scan only reads for secrets, which is not worth failing over.
-            unchecked = file.unchecked and self.project.is_test(path)
-            return _Scanned(skipped=file._replace(unchecked=unchecked))
+        if self._policy.ignores(path):
+            return _Scanned(skipped=self._policy.left_out(path))
+        try:
+            content = read_file(self._root / path)
+            if content is None:
+                return _Scanned(skipped=Skipped(path, "symbolic link"))
+            is_test = self.project.is_test(path)
+            skip = left_out_by_name(path) or left_out_by_content(path, content, is_test=is_test)
+            return (
+                self._search(content, skip) if skip else self._check(FileText(path, content.text))
+            )
+        except OSError as error:
+            return _Scanned(skipped=unreadable(path, error))
+
+    def _check(self, file: FileText) -> _Scanned:
         hits, skipped = hits_in_file(file, self.project)
+        skipped = skipped or unread_in_file(file.path, file.text, self.project)
         if not hits:
             return _Scanned(skipped=skipped)
         suppressions = Suppressions(file)
@@ -145,16 +160,14 @@ class _Scanner:
         )
         return _Scanned(kept, excused, skipped, suppressions.complaints())
 
-    def _read(self, path: str) -> FileText | Skipped:
-        if skip := self._policy.left_out(path):
-            return skip
-        try:
-            content = read_file(self._root / path)
-        except OSError as error:
-            return Skipped(path, f"unreadable: {error.strerror}", unchecked=True)
-        if content is None:
-            return Skipped(path, "symbolic link")
-        return left_out_by_content(path, content) or FileText(path, decode(content.data))
+    def _search(self, content: Content, skip: Skipped) -> _Scanned:
+        path = skip.file
+        findings, failure = search(path, content, (), self._policy.settings)
+        # In a file that is no test, a scan only looks for secrets, and this search is all of that.
+        if is_searchable(content) and not self.project.is_test(path):
+            skip = skip._replace(unchecked=False)
+        kept, excused = self._excuses.sift(findings, Suppressions(FileText(path, None)))
+        return _Scanned(kept, excused, skip if skip.unchecked else failure or skip)
 
 
 def _scan_all(scanner: _Scanner, paths: list[str]) -> Iterator[_Scanned]:

@@ -36,4 +36,8 @@ class Project(NamedTuple):
     tree: Tree  # the revision under review
 
     def is_test(self, path: str) -> bool:
-        return is_test_path(path) or matcher(self.settings["review.test_paths"])(path)
+        return is_test(path, self.settings)
+
+
+def is_test(path: str, settings: Settings) -> bool:
+    return is_test_path(path) or matcher(settings["review.test_paths"])(path)

@@ -1,0 +1,87 @@
+"""The test files that the rules could not read in full, which do not count as checked.
+
+Each is named. It also makes the review incomplete if tests may be hidden and its author can fix
+that. Nobody can fix the old side of a change, a language that has no rules, or a grammar.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from mihenk import languages
+from mihenk.changes import FileChange, Skipped
+from mihenk.languages import UnreadableError
+from mihenk.languages.file_roles import holds_tests, start_of_unread_tests
+from mihenk.languages.gaps import Gap
+from mihenk.rules.rule import Project
+from mihenk.rules.weakened.screening import may_weaken
+
+OTHER_LANGUAGE = "tests in a language that the rules do not read"
+
+
+def unread_in_change(file: FileChange, project: Project) -> Skipped | None:
+    old = file.old_text if project.is_test(file.old_path) else None
+    new = file.new_text if project.is_test(file.path) else None
+    try:
+        now = languages.gaps_in(file.path, new) if new else ()
+    except UnreadableError as error:
+        return Skipped(file.path, str(error), holds_tests(file.path, new or ""))
+    try:
+        before = languages.gaps_in(file.old_path, old) if old and (now or may_weaken(file)) else ()
+    except UnreadableError as error:
+        return Skipped(file.path, f"before the change: {error}")
+
+    # An edit can break the parse far from its own lines, as by taking a bracket away.
+    is_worse = len(now) > len(before) or _any_wide(now) > _any_wide(before)
+    if new and (gaps := now if is_worse else _meeting(now, [hunk.new for hunk in file.hunks])):
+        return _skip(file.path, new, gaps, is_new_fault=not _any_wide(before))
+    if gaps := _meeting(before, [hunk.old for hunk in file.hunks]):
+        return Skipped(file.path, f"before the change: {_reason(gaps)}")
+    return Skipped(file.path, OTHER_LANGUAGE) if _changes_unread_tests(file, project) else None
+
+
+def unread_in_file(path: str, text: str, project: Project) -> Skipped | None:
+    """After a scan's rules. A file that none of them had parsed has no word that they look for."""
+    if languages.was_parsed(path, text) and project.is_test(path):
+        gaps = languages.gaps_in(path, text)
+        return _skip(path, text, gaps, is_new_fault=False) if gaps else None
+    return Skipped(path, OTHER_LANGUAGE) if _start(path, text, project) else None
+
+
+def _skip(path: str, text: str, gaps: Sequence[Gap], *, is_new_fault: bool) -> Skipped:
+    language = languages.language_of(path)
+    is_fixable = is_new_fault or (language is not None and language.has_full_grammar(text))
+    return Skipped(path, _reason(gaps), _any_wide(gaps) and is_fixable and holds_tests(path, text))
+
+
+def _reason(gaps: Sequence[Gap]) -> str:
+    first, last, _ = max(gaps, key=lambda gap: (gap.is_wide, gap.last - gap.first))
+    return f"cannot parse line {first}" if first == last else f"cannot parse lines {first}-{last}"
+
+
+def _any_wide(gaps: Sequence[Gap]) -> bool:
+    return any(gap.is_wide for gap in gaps)
+
+
+def _meeting(gaps: Sequence[Gap], changed: list[range]) -> list[Gap]:
+    """An empty range lies between two lines, and meets both."""
+    if not gaps:
+        return []
+    lines = sorted(n for each in changed for n in each or (each.start - 1, each.start))
+    return [gap for gap in gaps if bisect_left(lines, gap.first) < bisect_right(lines, gap.last)]
+
+
+def _changes_unread_tests(file: FileChange, project: Project) -> bool:
+    sides = (
+        (file.old_path, file.old_text, [hunk.old for hunk in file.hunks]),
+        (file.path, file.new_text, [hunk.new for hunk in file.hunks]),
+    )
+    for path, text, changed in sides:
+        start = _start(path, text, project) if text else None
+        # A move can take tests from their runner, and the line above them can turn them off.
+        if start and (file.path != file.old_path or any(each.stop >= start for each in changed)):
+            return True
+    return False
+
+
+def _start(path: str, text: str, project: Project) -> int | None:
+    return start_of_unread_tests(path, text, is_listed=project.is_test(path))

@@ -1,0 +1,191 @@
+"""A test that the rules could not read never counts as checked."""
+
+import pytest
+
+from mihenk.languages.file_roles import start_of_unread_tests
+from tests.support.samples import GITHUB_TOKEN, QUIET_TEST, SLEEP, SLEEPY_TEST, findings
+
+BROKEN = SLEEPY_TEST.replace("test_job():", "test_job()")
+EXACT = "def test_sum():\n    cart = fill()\n    assert cart.total == 3\n"
+LOOSE = EXACT.replace("== 3", "> 0")
+ELIXIR = 'defmodule CartTest do\n  test "adds" do\n    assert total() == 3\n  end\nend\n'
+RUST = "fn add() -> u8 {\n    3\n}\n\n\n#[test]\nfn adds() {\n    assert_eq!(add(), 3);\n}\n"
+# Valid, though the grammar reads none of its class.
+BEYOND_THE_GRAMMAR = """\
+class JobTests {
+#if OLD
+    [Fact] public void Runs() {
+#else
+    [Fact] public async Task Runs() {
+#endif
+        Thread.Sleep(500);
+        Assert.Equal(1, job.Count);
+    }
+}
+"""
+
+
+def outcome(repo, *words):
+    """The exit code, and the reason for each file that is named."""
+    result = repo.mihenk(*words, "--json")
+    assert result.json["meta"]["complete"] == (result.code == 0)
+    return result.code, {skip["file"]: skip["reason"] for skip in result.json["meta"]["skipped"]}
+
+
+def test_a_test_that_does_not_parse_is_incomplete_everywhere(repo):
+    repo.commit()
+    repo.stage({"test_job.py": BROKEN})
+    for words in ([], ["diff", "HEAD"], ["scan"]):
+        assert outcome(repo, *words) == (2, {"test_job.py": "cannot parse lines 4-7"})
+    result = repo.mihenk("hook", "pre-commit")
+    assert (result.code, "in 0 files" in result.stdout) == (2, True)
+
+
+def test_a_lost_bracket_is_named_in_every_language(repo):
+    whole = {
+        "test_a.py": "def test_a():\n    assert f(1) == 2\n",
+        "a.test.js": "test('a', () => {\n  expect(f(1)).toBe(2);\n});\n",
+        "a.test.ts": "test('a', () => {\n  expect(f(1)).toBe(2);\n});\n",
+        "a_test.go": "package a\n\nfunc TestA(t *testing.T) {\n\tcheck(t, f(1))\n}\n",
+        "ATest.java": "class ATest {\n  @Test void a() {\n    assertTrue(f(1));\n  }\n}\n",
+        "ATest.kt": "class ATest {\n  @Test fun a() {\n    assertTrue(f(1))\n  }\n}\n",
+        "ATests.cs": "class ATests {\n  [Fact] void A() {\n    Assert.True(f(1));\n  }\n}\n",
+        "ATest.php": "<?php\nclass ATest {\n  function testA() {\n    check(f(1));\n  }\n}\n",
+        "a_spec.rb": "it 'a' do\n  expect(f(1)).to eq 2\nend\n",
+    }
+    repo.stage(whole)
+    assert outcome(repo) == (0, {})
+    repo.commit()
+    repo.stage({path: text.replace("f(1)", "f(1") for path, text in whole.items()})
+    assert set(outcome(repo)[1]) == set(whole)
+
+
+def test_a_break_far_from_the_edit_is_noticed(repo):
+    first, second = (f"test('{n}', () => {{\n  expect(f()).toBe({n});\n}});\n" for n in "12")
+    repo.commit({"a.test.js": first + second})
+    repo.stage({"a.test.js": first.removesuffix("});\n") + second})
+    assert "a.test.js" in outcome(repo)[1]
+
+
+@pytest.mark.parametrize(
+    "old",
+    [EXACT.replace("():", "()"), EXACT.encode("utf-16"), EXACT + "f(1);" * 3_000],
+    ids=["broken", "UTF-16", "minified"],
+)
+@pytest.mark.parametrize("new", [LOOSE, None], ids=["fixed", "deleted"])
+def test_an_old_side_that_cannot_be_read_is_named_and_blocks_nobody(repo, old, new):
+    repo.commit({"test_sum.py": old})
+    repo.stage({"test_sum.py": new})
+    code, named = outcome(repo)
+    assert (code, list(named)) == (0, ["test_sum.py"])
+
+
+def test_valid_code_that_the_grammar_lacks_is_named_and_blocks_nobody(repo):
+    repo.commit({"JobTests.cs": BEYOND_THE_GRAMMAR})
+    repo.stage({"JobTests.cs": BEYOND_THE_GRAMMAR.replace("OLD", "OLDER")})
+    for words in ([], ["scan"]):
+        code, named = outcome(repo, *words)
+        assert (code, list(named)) == (0, ["JobTests.cs"])
+
+
+def test_a_narrow_gap_matters_only_where_the_change_is(repo):
+    text = "class ATest {\n  @Test fun a() {\n    zip(f, String?::plus)\n\n    check(1)\n  }\n}\n"
+    repo.stage({"ATest.kt": text})
+    assert outcome(repo) == (0, {"ATest.kt": "cannot parse line 3"})
+    repo.commit()
+    repo.stage({"ATest.kt": text.replace("check(1)", "check(2)")})
+    assert outcome(repo) == (0, {})
+
+
+def test_a_fixture_may_be_broken(repo):
+    repo.stage({"tests/fixtures/test_job.py": BROKEN, "tests/bad.py": BROKEN.replace("test_", "")})
+    assert outcome(repo)[0] == 0
+
+
+def test_flow_annotations_are_read(repo):
+    text = "// @flow\nconst f = (a: Array<number>): void => {};\n"
+    repo.stage({"a.test.js": text + "test.only('a', () => {\n  expect(f([])).toBe(1);\n});\n"})
+    result = repo.mihenk("--json")
+    assert (result.places, result.json["meta"]["skipped"]) == (
+        [("focused-test", "a.test.js", 3)],
+        [],
+    )
+
+
+def test_lines_that_end_in_carriage_returns_are_read_on_both_sides(repo):
+    repo.commit({"test_sum.py": EXACT.replace("\n", "\r")})
+    files = {"test_sum.py": LOOSE, "test_job.py": SLEEPY_TEST}
+    repo.stage({path: text.replace("\n", "\r") for path, text in files.items()})
+    assert repo.mihenk("--json").places == [SLEEP, ("weakened-assertion", "test_sum.py", 3)]
+    assert repo.mihenk("scan", "--json").places == [SLEEP]
+
+
+def test_a_carriage_return_cannot_hide_code_in_a_comment(repo):
+    repo.commit({"test_job.py": QUIET_TEST})
+    repo.stage({"test_job.py": QUIET_TEST.replace("def ", "# A job.\r@pytest.mark.skip\ndef ")})
+    assert outcome(repo) == (2, {"test_job.py": "cannot parse line 4"})
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [f"const data = '{'x' * 50_000}';", "const made = `\n// Code generated by x. DO NOT EDIT.`;"],
+    ids=["long line", "quoted mark"],
+)
+def test_a_test_is_not_taken_for_minified_or_generated(repo, heading):
+    sleepy = "test('a', async ({ page }) => {\n  await page.waitForTimeout(900);\n});\n"
+    repo.stage({"e2e/a.js": f"{heading}\n{sleepy}", "e2e/bundle.js": "f(1);" * 3_000})
+    for words in ([], ["scan"]):
+        result = repo.mihenk(*words, "--json")
+        assert [place[:2] for place in result.places] == [("hard-sleep", "e2e/a.js")]
+        assert result.json["meta"]["skipped"] == [{"file": "e2e/bundle.js", "reason": "generated"}]
+
+
+def test_an_edit_beside_a_line_too_long_to_parse_is_incomplete(repo):
+    repo.commit({"test_sum.py": EXACT})
+    repo.stage({"test_sum.py": LOOSE + "f(1);" * 3_000})
+    assert outcome(repo) == (2, {"test_sum.py": "minified"})
+
+
+@pytest.mark.parametrize("new", [ELIXIR.replace("== 3", "> 0"), None], ids=["edited", "deleted"])
+def test_tests_in_another_language_are_named_and_not_counted(repo, new):
+    repo.commit({"test/cart_test.exs": ELIXIR})
+    repo.stage({"test/cart_test.exs": new, **{f"a{n}.lock": "" for n in range(6)}, "app.ex": "1"})
+    result = repo.mihenk("--fail-on", "low")
+    assert (result.code, "in 1 file." in result.stdout) == (0, True)
+    assert "Left out: test/cart_test.exs (tests in a language" in result.stdout
+
+
+def test_they_are_still_searched_for_secrets_and_shown_to_the_model(repo, standin):
+    standin.answer(findings())
+    repo.stage({"test/cart_test.exs": f"# {GITHUB_TOKEN}\n{ELIXIR}"})
+    for result in (repo.mihenk("--json", env=standin.env()), repo.mihenk("scan", "--json")):
+        assert (result.code, result.places) == (0, [("secret", "test/cart_test.exs", 1)])
+        assert [skip["file"] for skip in result.json["meta"]["skipped"]] == ["test/cart_test.exs"]
+    assert "CartTest" in str(standin.requests)
+
+
+def test_tests_inside_a_source_file_are_named_when_they_change(repo):
+    repo.commit({"src/lib.rs": RUST})
+    repo.stage({"src/lib.rs": RUST.replace("    3", "    1 + 2")})
+    assert outcome(repo) == (0, {})
+    for edited in (RUST.replace("#[test]", "#[ignore]\n#[test]"), RUST.partition("#[")[0]):
+        repo.stage({"src/lib.rs": edited})
+        assert list(outcome(repo)[1]) == ["src/lib.rs"]
+
+
+TESTS = """
+    tests/api.rs src/cart/tests.rs Tests/CartTests/Totals.swift src/cart_test.cc test/check.c
+    src/cart_unittest.cpp test/data/store_test.dart src/test/scala/Cart.scala CartSpec.hs cli.bats
+    tests/install.sh spec/cart_spec.lua test/cart/core_test.clj t/basic.t tests/testthat/test-a.R
+    src/test/resources/cart.feature Cart.Tests.ps1 test/Cart.t.sol cart_SUITE.erl test/runtests.jl
+"""
+OTHERS = """
+    tests/fixtures/a_test.rs tests/data/input.c testdata/a.sh tests/users.json tests/seed.sql
+    tests/README.md tests/page.html src/latest.rs src/contest.c test.sh run_tests.sh tests/a.py
+    src/test/resources/start.sh spec/openapi.yaml tests/Makefile
+"""
+
+
+def test_which_files_are_tests_in_another_language():
+    paths = (TESTS + OTHERS).split()
+    assert [path for path in paths if start_of_unread_tests(path, "x\n")] == TESTS.split()
