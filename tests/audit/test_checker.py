@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from mihenk.audit import checker, judging, workspace
+from mihenk.audit import checker, checker_files, judging
 from mihenk.audit.results import Audit, Opinion, Reading, Status, from_stored, to_stored
 from mihenk.audit.rubric import parse_rubric, read_rubric
 from mihenk.browser.evidence import Evidence, Figure, KeyFrame, Outcome
 from mihenk.browser.plan import Viewport
+from mihenk.checkout import readable
 from mihenk.errors import MihenkError
 from mihenk.providers.registry import connect
 from tests.support.model_standin import API_PROVIDERS, BAD_KEY, Call, ModelStandIn, UsageLimit
@@ -158,7 +159,7 @@ def test_a_copy_that_changes_during_grading_voids_the_answer(repo, standin, tmp_
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
     def tamper(_request):
-        next(tmp_path.glob("mihenk-checker-*/app.js")).write_text("finished()")
+        next(tmp_path.glob("mihenk-*/0/app.js")).write_text("finished()")
         return answer("pass")
 
     standin.answer(tamper)
@@ -221,7 +222,9 @@ def test_an_audit_is_stored_and_read_back(repo, standin):
 def copy_of(repo, tmp_path, front="", rubric_path="rubric.md", captures=()):
     repo.write({rubric_path: f"---\n{front}\n---\n- Calm"})
     rubric = read_rubric(repo.path / rubric_path, repo.path)
-    return workspace.make_copy(tmp_path / "copy", rubric, captures, repo.path / "out")
+    copy = readable.ReadableCopy(tmp_path / "copy")
+    checker_files.fill(copy, rubric, captures, repo.path / "out", {})
+    return copy
 
 
 def test_the_copy_leaves_out_what_the_checker_must_not_see(repo, tmp_path):
@@ -260,11 +263,11 @@ def test_the_copy_masks_secrets_and_login_values(repo, tmp_path, monkeypatch):
 def test_source_narrows_the_copy_from_the_rubrics_folder(repo, tmp_path):
     repo.write({"src/a.js": "", "src/a.test.js": "", "api/b.py": ""})
     copy = copy_of(repo, tmp_path, "source: [../src, '!../**/*.test.js']", "rubrics/r.md")
-    assert copy.sources == ("src/a.js",)
+    assert copy.sources == ["src/a.js"]
 
 
 def test_a_full_copy_keeps_what_is_nearest_the_rubric(repo, tmp_path, monkeypatch):
-    monkeypatch.setattr(workspace, "MOST_BYTES", 100)
+    monkeypatch.setattr(readable, "MOST_BYTES", 100)
     repo.write({"api/b.py": "b" * 60, "web/a.js": "a" * 60})
     copy = copy_of(repo, tmp_path, rubric_path="web/r.md")
-    assert (copy.sources, copy.too_large) == (("web/a.js", "web/r.md"), ("api/b.py",))
+    assert (copy.sources, copy.too_large) == (["web/a.js", "web/r.md"], ["api/b.py"])

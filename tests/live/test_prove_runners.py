@@ -52,3 +52,32 @@ def test_a_polluter_is_found_and_its_command_fails_until_it_is_mended(tool, tmp_
     assert project.shell(result["reproduce"]) == 1
     (tmp_path / project.file).write_text(sample.twin)
     assert project.shell(result["reproduce"]) == 0
+
+
+HOOK = "{}(() => {{ if (process.env.TZ === 'Asia/Kathmandu') {} }});\n"
+OUTSIDE_THE_TEST = {
+    "jest": [HOOK.format("afterAll", "throw new Error('boom')")],
+    "vitest": [
+        'import { beforeAll } from "vitest";\n' + HOOK.format(hook, fault)
+        for hook, fault in [
+            ("beforeAll", "throw new Error('boom')"),
+            ("beforeAll", "Promise.reject(new Error('boom'))"),
+        ]
+    ],
+    "playwright": [HOOK.format("test.afterAll", "throw new Error('boom')")],
+    "go": [
+        'package sample\n\nimport ("os"; "testing")\n\nfunc TestPasses(t *testing.T) {}\n'
+        'func TestMain(m *testing.M) { m.Run(); if os.Getenv("TZ") == "Asia/Kathmandu" '
+        '{ println("boom"); os.Exit(1) } }\n'
+    ],
+}
+
+
+def test_a_failure_outside_the_tests_body_is_a_failure(tool, tmp_path):
+    name, installed = tool
+    for number, code in enumerate(OUTSIDE_THE_TEST[name]):
+        text = code if name == "go" else f"{HEADS[name]}{code}{SCRIPT.splitlines()[0]}"
+        project = Project(tmp_path / str(number), installed, text)
+        assert list(project.once(project.file).values()) == ["stable"]
+        result = only_result(project.prove(project.file, "--replay", "timezone=Asia/Kathmandu"))
+        assert (result["outcome"], "boom" in result["output"]) == ("broken", True)

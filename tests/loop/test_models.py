@@ -2,7 +2,7 @@
 
 import time
 
-from tests.support.model_standin import Call, Say, UsageLimit
+from tests.support.model_standin import Call, Fail, Say, UsageLimit
 
 RUBRIC = "1. It says done. `check: run grep -q done app.txt`\n2. It reads well.\n"
 ROLES = ("--builder", "ollama:builder", "--checker", "ollama:checker")
@@ -55,6 +55,17 @@ def test_a_limit_pauses_either_role_and_nothing_is_paid_for_twice(repo, loop, st
     assert "It resets at" in runs[0].json["message"]
     assert "API_KEY" in runs[0].stderr
     assert len(standin.requests) == 5
+
+
+def test_an_outage_pauses_either_role(repo, loop, standin):
+    outage, env = Fail(503, retry_after=7200), standin.env("anthropic")
+    standin.answer(outage, WRITE, "Done.", outage, verdict("pass"))
+
+    runs = [loop(None, rubric=RUBRIC, env=env)]
+    runs += [repo.mihenk("loop", "--resume", "--json", env=env) for _ in range(2)]
+
+    assert [run.code for run in runs] == [4, 4, 0]
+    assert "limit" not in runs[0].json["message"]
 
 
 def test_the_cap_on_cost_holds(loop, standin):

@@ -36,7 +36,6 @@ def test_it_builds_on_a_branch_and_leaves_the_checkout_alone(repo, loop):
         ("echo '1. Easy `check: run true`' > rubric.md", ("protected-path", "rubric.md")),
         ("echo 'review.flaky = false' > mihenk.toml", ("protected-path", "mihenk.toml")),
         ("echo 'lint.ignore = []' > ruff.toml", ("protected-path", "ruff.toml")),
-        ("echo true > lint.sh", ("protected-path", "lint.sh")),
         ("echo 'import os  # noqa' > app.py", ("added-suppression", "app.py")),
         ("echo '' > test_app.py", ("deleted-test", "test_app.py")),
         ("echo '# mihenk-ignore[hard-sleep]: fine' > b.py", ("added-suppression", "b.py")),
@@ -61,14 +60,9 @@ def test_what_git_ignores_cannot_make_a_check_pass(loop):
 
 
 def test_a_gate_that_mends_the_code_approves_nothing(loop):
-    rubric = f"---\ngates: {FINISH}\n---\n{RUBRIC}"
-    (round_,) = loop("true", "--max-rounds=1", rubric=rubric).json["rounds"]
+    rubric = f"---\ngates: {FINISH}\n---\n{RUBRIC}2. Made `check: run test -f made`"
+    (round_,) = loop("touch made", "--max-rounds=1", rubric=rubric).json["rounds"]
     assert rules(round_) == [("changed-by-command", "app.txt")]
-
-
-def test_an_approval_of_no_change_says_so(loop):
-    result = loop("true", files={"app.txt": "done\n"})
-    assert (result.code, "changed nothing" in result.stdout + result.stderr) == (0, True)
 
 
 def test_the_next_brief_holds_what_failed(loop, briefs):
@@ -147,23 +141,14 @@ def test_a_wrong_call_starts_no_run(repo, words, cause):
     assert cause in result.stderr
 
 
-@pytest.mark.parametrize(
-    "gate", ["timeout 20s python3 lint.py", "python3 -m lint", "python3 -W error lint.py"]
-)
-def test_a_gates_script_is_pinned_however_it_is_called(loop, gate):
-    rubric, files = f"---\ngates: {gate}\n---\n{RUBRIC}", {"lint.py": "exit(1)\n"}
-    result = loop(f"{FINISH}; echo > lint.py", "--max-rounds=1", rubric=rubric, files=files)
-    assert ("protected-path", "lint.py") in rules(result.json["rounds"][0])
-
-
 def test_a_page_that_the_builder_broke_goes_back_to_the_builder(loop, briefs):
     scenario = "scenarios: {s: {open: /, action: [{click: button}]}}"
     rubric = f"---\nserve: .\nviewport: 320x200\n{scenario}\n---\n1. Calm `check: no-layout-shift`"
     page = '<button onclick="paint()">Go</button><script src="app.js"></script>'
     files = {"index.html": page, "app.js": "paint = () => document.body.style.background = 'red'"}
-    script = f"{briefs.keep}; echo '}}{{' >> app.js"
+    script = f"{briefs.keep}; echo '}}{{' >> app.js; {FINISH}"
 
-    result = loop(script, "--max-rounds=2", rubric=rubric, files=files)
+    result = loop(script, "--max-rounds=2", rubric=f"{rubric}\n{RUBRIC}", files=files)
 
     assert result.json["stop"] == "max_rounds"
     assert "now cannot be judged" in briefs()[1]

@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from mihenk import process
+from mihenk.checkout import layout
 from mihenk.config.settings import load
 from mihenk.git.trees import FolderTree
 from mihenk.prove import trials
@@ -99,6 +100,26 @@ def test_a_search_that_is_cut_short_says_what_it_left_out(run):
     assert "STABLE check.sh No failure in 3 runs, which rules out a failure rate of 63.2%" in said
     assert "seeds: 3 of 30 runs" in said
     assert "check.sh: trying time zones" in done.stderr
+
+
+def test_a_test_is_not_stable_when_the_time_ran_out_before_a_stress(run):
+    done = run('[ "$TZ" = UTC ] || sleep 3000', "--max-time", "3s", "--json")
+    assert (done.code, "results" in done.json) == (2, False)
+    assert "the time ran out" in done.stderr
+
+
+def test_a_test_that_needs_what_was_left_out_is_not_called_broken(repo):
+    repo.commit({"check.sh": "test -s data/all.bin || ls data/all.bin", ".gitignore": "data"})
+    repo.write(
+        {f"data/{number}": "" for number in range(layout.MOST_FILES)} | {"data/all.bin": "1"}
+    )
+    words = ("prove", "check.sh", "--command", "sh {test}", "--replay")
+
+    done = repo.mihenk(*words)
+
+    assert (done.code, "Add --copy data" in done.stderr) == (2, True)
+    assert repo.mihenk(*words, "--copy", "data/all.bin").code == 0
+    assert repo.mihenk(*words, env={"MIHENK_CHECKOUT_COPY": "data/*.bin"}).code == 0
 
 
 def test_a_test_that_always_hangs_ends_with_the_budget(run):

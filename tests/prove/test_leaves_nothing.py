@@ -8,7 +8,6 @@ import psutil
 import pytest
 
 from mihenk import process
-from mihenk.prove.workspace import layout_of, workspace
 from tests.support.command import MIHENK, is_gone, wait_until
 from tests.support.proving import contents
 
@@ -40,29 +39,3 @@ def test_nothing_outlives_mihenk(repo, home, tmp_path, monkeypatch, ending):
 
 def busy(processes):
     return [each for each in processes if not is_gone(each.pid) and "-S" in each.cmdline()]
-
-
-def test_a_reset_undoes_what_a_test_did_to_the_copy(repo):
-    repo.commit({"a.txt": "a", "folder/b.txt": "b", "folder/c.txt": "c"})
-    with workspace(repo.path, layout_of(repo.path)) as space:
-        fresh = contents(space.root)
-        (space.root / "a.txt").write_text("changed")
-        (space.root / "folder/b.txt").unlink()
-        (space.root / "folder/new").mkdir()
-        space.reset()
-        assert contents(space.root) == fresh
-
-
-def test_the_copy_reaches_what_the_project_reaches(repo, tmp_path):
-    (tmp_path / "library.txt").write_text("beside")
-    repo.commit({"packages/own/index.js": "own", ".gitignore": "node_modules\n.env"})
-    repo.write({"node_modules/@scope/other/index.js": "other", ".env": "A=1"})
-    (repo.path / "node_modules/own").symlink_to("../packages/own")
-    with workspace(repo.path, layout_of(repo.path)) as space:
-        assert (space.root / "../library.txt").read_text() == "beside"
-        assert (space.root / ".env").read_text() == "A=1"
-        assert (space.root / "node_modules/@scope/other/index.js").read_text() == "other"
-        assert (space.root / "node_modules/own").resolve() == space.root / "packages/own"
-        (space.root / "node_modules/.cache").mkdir()
-    assert not (repo.path / "node_modules/.cache").exists()
-    assert (tmp_path / "library.txt").exists()

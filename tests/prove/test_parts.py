@@ -43,7 +43,7 @@ def test_conditions_come_back_from_their_command():
     moment, neighbours = datetime(2031, 1, 1, 0, 0, 0, 5), ("a.py::t[x=1 y]", "b.py::it's")
     conditions = model.Conditions(0, "Asia/Kathmandu", moment, neighbours, 7, 3, 100, 10)
     cause = model.Cause("seed", conditions)
-    words = shlex.split(replay.command_for(model.Test("a.py", "t"), cause, None, ""))
+    words = shlex.split(replay.command_for(model.Test("a.py", "t"), cause, None, "", []))
     assert replay.read_conditions(words[words.index("--replay") + 1 :]) == conditions
 
 

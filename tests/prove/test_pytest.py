@@ -36,6 +36,12 @@ def project(tmp_path):
     return lambda files: Project(tmp_path, runner("pytest"), files)
 
 
+def test_a_run_that_fails_after_its_test_has_not_passed(project):
+    ending = "def pytest_sessionfinish(session):\n    session.exitstatus = 1\n"
+    sample = project({"test_sample.py": "def test_it(): pass\n", "conftest.py": ending})
+    assert sample.once("test_sample.py") == {"test_it": "broken"}
+
+
 def test_only_a_test_that_ran_has_an_outcome(project):
     settings = "[pytest]\naddopts = -x -k 'not deselected'\n"
     done = project({"test_a.py": SUITE, "pytest.ini": settings}).prove("test_a.py", "--replay")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from mihenk.audit.results import Opinion, Status
 from mihenk.audit.rubric import Rubric
-from mihenk.audit.workspace import Copy
+from mihenk.checkout.readable import ReadableCopy
 from mihenk.text import shorten
 
 _LONGEST_REASON = 1_200
@@ -53,7 +53,7 @@ class _Answer(BaseModel):
     items: list[_Item]
 
 
-def opinions_in(text: str, rubric: Rubric, copy: Copy) -> dict[str, Opinion]:
+def opinions_in(text: str, rubric: Rubric, copy: ReadableCopy) -> dict[str, Opinion]:
     """One opinion for each item of the rubric, citing only files that exist."""
     try:
         # Some models wrap the object in a code fence, or a sentence.
@@ -78,7 +78,7 @@ def opinions_in(text: str, rubric: Rubric, copy: Copy) -> dict[str, Opinion]:
     return opinions
 
 
-def _existing(cited: Sequence[str], rubric: Rubric, copy: Copy) -> tuple[str, ...]:
+def _existing(cited: Sequence[str], rubric: Rubric, copy: ReadableCopy) -> tuple[str, ...]:
     """The files that are cited, however the model spelt them: `./a.js`, `a.js:12` or in full."""
     near = rubric.folder.relative_to(rubric.root).as_posix()
     names = []

@@ -1,27 +1,27 @@
 """The checker: a fresh conversation that may look at a copy of the work, and change nothing."""
 
 import contextlib
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from mihenk import templates
-from mihenk.audit import judging
+from mihenk.audit import checker_files, judging
 from mihenk.audit.commands import Progress
 from mihenk.audit.results import Audit, Failure, Grading, Opinion
 from mihenk.audit.rubric import Rubric
-from mihenk.audit.workspace import Copy, fingerprint, make_copy
 from mihenk.browser.evidence import Evidence
+from mihenk.checkout.readable import ReadableCopy, readable_copy
 from mihenk.errors import MihenkError
 from mihenk.providers.base import (
     Image,
     Provider,
     ProviderError,
     Request,
+    TemporaryError,
     Usage,
-    UsageLimitError,
     Workspace,
 )
 from mihenk.secrets import mask
@@ -48,6 +48,13 @@ def require_tools(provider: Provider) -> None:
         )
 
 
+class View(NamedTuple):
+    """Items that are judged in one conversation, and how its copy differs from the source."""
+
+    items: Collection[str]
+    replacements: checker_files.Replacements
+
+
 def grade(
     audit: Audit,
     rubric: Rubric,
@@ -56,6 +63,7 @@ def grade(
     progress: Progress,
     *,
     max_cost_usd: float | None = None,
+    views: Sequence[View] = (),
 ) -> Audit:
     """A measured audit, whose evidence is in `folder`, with the checker's opinions applied.
 
@@ -64,38 +72,59 @@ def grade(
     require_tools(provider)
     with contextlib.suppress(ProviderError):  # asking raises it again, and then it is recorded
         progress(f"asking the checker: {provider.name}, with {provider.credential()}")
-    with tempfile.TemporaryDirectory(prefix="mihenk-checker-") as name:
-        copy = make_copy(Path(name).resolve(), rubric, audit.captures, folder)
-        opinions, grading = _ask(provider, audit, rubric, copy, max_cost_usd)
+    opinions: dict[str, Opinion] = {}
+    grading = Grading(provider.name, provider.model, Usage())
+    for ids, replacements in views or [View([item.id for item in audit.items], {})]:
+        with readable_copy() as copy:
+            checker_files.fill(copy, rubric, audit.captures, folder, replacements)
+            question = _Question(
+                replace(audit, items=tuple(item for item in audit.items if item.id in ids)),
+                replace(rubric, items=tuple(item for item in rubric.items if item.id in ids)),
+                copy,
+                withholds_prose=bool(replacements),
+            )
+            grading = replace(grading, too_large=len(copy.too_large))
+            given, grading = _ask(provider, question, grading, max_cost_usd)
+        opinions |= given
+        if grading.failure:
+            break
     items = (
-        judging.with_opinion(item, opinions[item.id]) if opinions else judging.unanswered(item)
+        judging.unanswered(item)
+        if grading.failure
+        else judging.with_opinion(item, opinions[item.id])
         for item in audit.items
     )
     return replace(audit, items=tuple(items), grading=grading)
 
 
+class _Question(NamedTuple):
+    audit: Audit
+    rubric: Rubric
+    copy: ReadableCopy
+    withholds_prose: bool
+
+
 def _ask(
-    provider: Provider, audit: Audit, rubric: Rubric, copy: Copy, max_cost_usd: float | None
+    provider: Provider, question: _Question, grading: Grading, max_cost_usd: float | None
 ) -> tuple[dict[str, Opinion], Grading]:
     from mihenk.audit.answers import UnusableAnswerError, opinions_in  # pydantic is slow to load
 
-    untouched = fingerprint(copy.root)
-    grading = Grading(provider.name, provider.model, Usage(), too_large=len(copy.too_large))
+    untouched = question.copy.fingerprint()
     complaint = ""
     for _ in range(_ATTEMPTS):
         budget = None if max_cost_usd is None else max_cost_usd - (grading.usage.cost_usd or 0)
         if budget is not None and budget <= 0:
             return {}, replace(grading, failure=grading.failure or _NO_BUDGET)
-        request = _request(audit, rubric, copy, complaint)._replace(max_cost_usd=budget)
+        request = _request(question, complaint)._replace(max_cost_usd=budget)
         text, grading = _converse(provider, request, grading)
-        if fingerprint(copy.root) != untouched:
+        if question.copy.fingerprint() != untouched:
             return {}, replace(grading, failure=_VOID)
         if grading.failure and grading.failure.usage_limit:
             break
         if text is None:
             continue
         try:
-            return opinions_in(text, rubric, copy), grading
+            return opinions_in(text, question.rubric, question.copy), grading
         except UnusableAnswerError as error:
             complaint = str(error)
             failure = Failure(f"its answer {complaint}", "Try again, or use a stronger model.")
@@ -108,7 +137,7 @@ def _converse(provider: Provider, request: Request, so_far: Grading) -> tuple[st
         reply = provider.ask(request)
     except ProviderError as error:
         failure = Failure(mask(error.message), mask(error.hint))
-        if isinstance(error, UsageLimitError):
+        if isinstance(error, TemporaryError):
             failure = replace(failure, usage_limit=True, resets_at=error.resets_at)
         return None, replace(so_far, usage=so_far.usage.plus(error.usage), failure=failure)
     return reply.text, replace(
@@ -120,9 +149,10 @@ def _converse(provider: Provider, request: Request, so_far: Grading) -> tuple[st
     )
 
 
-def _request(audit: Audit, rubric: Rubric, copy: Copy, complaint: str) -> Request:
+def _request(question: _Question, complaint: str) -> Request:
     from mihenk.audit.answers import SCHEMA
 
+    audit, rubric, copy, withholds_prose = question
     images = _images(audit.captures, copy.root)
     prompt = templates.render(
         __package__,
@@ -133,6 +163,7 @@ def _request(audit: Audit, rubric: Rubric, copy: Copy, complaint: str) -> Reques
         sources=[one_line(name) for name in copy.sources],
         most_listed=_FILES_LISTED,
         too_large=[one_line(name) for name in copy.too_large],
+        withholds_prose=withholds_prose,
         complaint=complaint,
     )
     system = templates.render(__package__, "checker-system.md", has_page=bool(audit.captures))

@@ -7,18 +7,18 @@ from pathlib import Path
 from mihenk.audit import checker, commands, judging
 from mihenk.audit.commands import Progress
 from mihenk.audit.items import Item
+from mihenk.audit.reports import BASE_FOLDER
 from mihenk.audit.results import Audit, Base, ItemResult, Reading, Status
 from mihenk.audit.rubric import Rubric
 from mihenk.browser.capture import capture
 from mihenk.browser.chromium import find_browser, require_extra
 from mihenk.browser.evidence import Evidence
+from mihenk.checkout.checkout import of_commit
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
-from mihenk.git.checkouts import commit_of, fresh_checkout
+from mihenk.git.checkouts import commit_of
 from mihenk.git.repository import Repository
 from mihenk.providers.base import Provider
-
-BASE_FOLDER = "_base"  # no scenario's name starts so
 
 
 def audit(
@@ -50,8 +50,12 @@ def measure(rubric: Rubric, folder: Path, settings: Settings, progress: Progress
     """Capture the page, if there is one, and run every check. No gate is run, no model asked."""
     captures: list[Evidence] = []
     if rubric.plan:
-        browser = settings["audit.browser"]
-        captures = capture(rubric.plan, folder, browser=browser, progress=progress)
+        site = rubric.plan.site
+        site = replace(
+            site, start=site.start and rubric.localized(site.start), env=rubric.environment()
+        )
+        plan, browser = replace(rubric.plan, site=site), settings["audit.browser"]
+        captures = capture(plan, folder, browser=browser, progress=progress)
     items = []
     for item in rubric.items:
         ran = [commands.run_check(command, rubric, settings, progress) for command in item.commands]
@@ -78,9 +82,9 @@ def audit_with_base(
     def base_progress(message: str) -> None:
         progress(f"{revision}: {message}")
 
-    with fresh_checkout(repo, commit) as root:
-        earlier = rubric.moved_to(root)
-        commands.prepare(earlier, rubric.root, settings, base_progress)
+    with of_commit(repo, commit) as checkout:
+        earlier = rubric.moved_to(checkout)
+        commands.prepare(earlier, checkout, settings, base_progress)
         current = audit(rubric, folder, settings, provider, progress)
         try:
             before = audit(earlier, folder / BASE_FOLDER, settings, provider, base_progress)

@@ -56,7 +56,9 @@ def _site(fields: dict[str, Value], folder: Path) -> Site | None:
         raise fields["url"].error(
             f"`{given['url']}` is not an address", "Write it like http://localhost:3000."
         )
-    return Site(folder, fields[first].where, **given)
+    return Site(
+        folder, fields[first].where, given.get("serve"), given.get("start"), given.get("url")
+    )
 
 
 def _scenario(value: Value, usual: Scenario) -> Scenario:

@@ -93,7 +93,8 @@ class Failure:
 
     message: str
     hint: str
-    usage_limit: bool = False  # waiting will lift it, at `resets_at` (epoch seconds) if known
+    # Or another fault that waiting will lift, at `resets_at` (epoch seconds) if known.
+    usage_limit: bool = False
     resets_at: float | None = None
 
     def __str__(self) -> str:

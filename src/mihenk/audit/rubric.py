@@ -8,11 +8,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from mihenk import process, secrets
 from mihenk.audit import front_matter, planning
 from mihenk.audit.front_matter import Written
 from mihenk.audit.items import Body, Item, without_comments
 from mihenk.browser.plan import Plan
 from mihenk.browser.private import PrivateValues
+from mihenk.checkout.checkout import Checkout
+from mihenk.checkout.environment import environment_in
+from mihenk.checkout.working_copy import paths_named
 from mihenk.errors import MihenkError
 from mihenk.patterns import PathTest, matcher
 from mihenk.text import decode
@@ -35,22 +39,62 @@ class Rubric:
     copy: tuple[Written, ...]
     source: tuple[Written, ...]
     protect: tuple[Written, ...] | None  # None when the key is absent
+    checkout: Checkout | None = None  # the throwaway one that `root` is, if it is not the user's
 
-    def moved_to(self, root: Path) -> "Rubric":
-        """This same rubric, for another checkout of the project."""
-        return parse_rubric(self.text, self.name, root / self.folder.relative_to(self.root), root)
+    def moved_to(self, checkout: Checkout) -> "Rubric":
+        """This same rubric, for a throwaway checkout of the project."""
+        folder = checkout.root / self.folder.relative_to(self.root)
+        return replace(parse_rubric(self.text, self.name, folder, checkout.root), checkout=checkout)
+
+    def environment(self) -> dict[str, str]:
+        """That of its commands."""
+        return environment_in(self.checkout) if self.checkout else process.project_environment()
+
+    def localized(self, command: str) -> str:
+        """A command that names the user's own folder would judge that, and not the checkout."""
+        return self.checkout.to_copy(command) if self.checkout else command
+
+    def copied(self, entry: Written | None = None) -> list[str]:
+        """What `copy`, or one entry of it, names among the user's files, by paths from the root."""
+        folder = self._project / self.folder.relative_to(self.root)
+        paths = (
+            p for each in ([entry] if entry else self.copy) for p in paths_named(each.text, folder)
+        )
+        return [os.path.relpath(path, self._project) for path in paths]
 
     def matcher(self, patterns: Iterable[Written]) -> PathTest:
         """A test of paths from `root`, for patterns that were written from the rubric's folder."""
         prefix = re.sub(r"[][*?\\]", r"\\\g<0>", self.folder.relative_to(self.root).as_posix())
         return matcher(_rooted(pattern.text, prefix) for pattern in patterns)
 
+    @property
+    def commands(self) -> tuple[Written, ...]:
+        """Its gates and `run` checks."""
+        return (*self.gates, *(command for item in self.items for command in item.commands))
+
+    @cached_property
+    def is_released(self) -> PathTest:
+        """Whether a `!pattern` under `protect` lets a builder change a file as it likes."""
+        exceptions = (pattern for pattern in self.protect or () if pattern.text.startswith("!"))
+        return self.matcher(pattern._replace(text=pattern.text[1:]) for pattern in exceptions)
+
     def mask(self, text: str) -> str:
         """The text without secrets, nor the values that `login` reads from the environment."""
         return self._private.mask(text)
 
+    def mask_output(self, text: str) -> str:
+        """The same for what a command printed, which may hold any value that it could read."""
+        private = self._private  # which first makes the values of `copy` known
+        return private.mask(secrets.mask_output(text))
+
+    @property
+    def _project(self) -> Path:
+        return self.checkout.project if self.checkout else self.root
+
     @cached_property
     def _private(self) -> PrivateValues:
+        for name in self.copied():
+            secrets.hide_contents(self._project / name)
         return PrivateValues(self.plan.login if self.plan else ())
 
 

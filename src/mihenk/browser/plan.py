@@ -1,11 +1,13 @@
 """What to capture and measure. Each `where` names the place it was written: `rubric.md:12`."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from mihenk.errors import MihenkError
+from mihenk.process import project_environment
 from mihenk.text import suggest
 
 # How each is written. A step is a mapping of one key in the front matter.
@@ -51,6 +53,7 @@ class Site:
     serve: str | None = None
     start: str | None = None
     url: str | None = None
+    env: Mapping[str, str] = field(default_factory=project_environment, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -105,11 +105,11 @@ def _started(site: Site, command: str) -> Iterator[str]:
         command.replace("{port}", str(port)),
         cwd=site.folder,
         # BROWSER keeps a development server from opening the user's own.
-        env={**process.project_environment(), "PORT": str(port), "BROWSER": "none"},
+        env={**site.env, "PORT": str(port), "BROWSER": "none"},
         merge_output=True,
     ) as job:
         if fault := _await_server(job, host, port):
-            output = " | ".join(secrets.mask(job.stdout()).strip().splitlines()[-8:])
+            output = " | ".join(secrets.mask_output(job.stdout()).strip().splitlines()[-8:])
             raise MihenkError(
                 f"{site.where}: `start: {command}` {fault}",
                 "It must serve on {port} or $PORT, or at the address in `url`."

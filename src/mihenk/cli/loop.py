@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("rubric", metavar="RUBRIC", nargs="?", type=Path, help="what must hold in the end")
     add("--task", metavar="TEXT", help="what the builder is to do")
-    add("--wait", action="store_true", help="sleep through a usage limit, and go on")
+    add("--wait", action="store_true", help="sleep through a usage limit or an outage, and go on")
     add("--json", action="store_true", help="print one JSON document")
 
     agents = parser.add_argument_group("agents (default: the configured provider)")
@@ -61,7 +61,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--resume", metavar="RUN", nargs="?", const="", help="go on with a run, or the latest")
     add("--accept-rubric", action="store_true", help="take the rubric as you have changed it")
     add(
-        "--sign-off", metavar="ID", action="append", default=[], help="pass a blocked item yourself"
+        "--sign-off",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="pass a blocked item, the `edits` to tests and scripts, or a `start` that passes",
     )
 
 

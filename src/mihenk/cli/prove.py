@@ -38,6 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TEMPLATE",
         help="for another runner: a shell command in which {test} stands for the test",
     )
+    add(
+        "--copy",
+        metavar="PATH",
+        action="append",
+        default=[],
+        help="bring this file or folder into the copy, whatever its size (repeatable)",
+    )
     add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="take part I of N of the tests")
     add(
         "--replay",
@@ -63,7 +70,8 @@ def run(args: argparse.Namespace) -> Exit:
     folder = repo.prefix if repo and args.tests else ""
     with console.progress() as progress:
         limits = (args.runs, args.max_time, args.template, args.shard)
-        report = prove(root, project, names, Options(*limits, conditions, folder, progress))
+        options = Options(*limits, conditions, folder, args.copy, progress)
+        report = prove(root, project, names, options)
     _show(report, args)
     return report.exit_code
 
@@ -92,7 +100,10 @@ def _staged(repo: Repository | None, *, by_file: bool) -> list[str]:
 
 def _show(report: "Report", args: argparse.Namespace) -> None:
     from mihenk.output import prove_json, prove_text
+    from mihenk.prove.describe import describe_left_out
 
+    if report.left_out:
+        console.notice(describe_left_out(report.left_out))
     errors = [
         MihenkError(f"cannot prove {test}: {error.message}", error.hint)
         for test, error in report.unchecked

@@ -138,6 +138,9 @@ _GENERAL = {
     "rules.over-mock.max_mocks": Key(
         _number("a whole number", int, 0), 5, "The most mocks that one test may set up."
     ),
+    "checkout.copy": Key(
+        PATTERNS, [], "Files, folders or globs that `prove` copies whatever their size."
+    ),
     "audit.command_timeout": Key(
         SECONDS, 900, "The deadline of each gate, `run` check and `prepare` command, in seconds."
     ),

@@ -1,19 +1,19 @@
-"""A fresh checkout of a revision, which leaves no trace in the user's repository.
+"""The repository of a throwaway checkout, which leaves no trace in the user's.
 
-It is not a linked worktree, which would share the user's settings with whatever runs in it and
-stay registered after a crash. It is a repository of its own that borrows their objects, so a
-build that asks git for the commit still works.
+It is not a linked worktree, which would share the user's branches and settings with whatever runs
+in it. It is a repository of its own that borrows their objects, which git only ever reads. So a
+build may ask for the commit or a tag, and a test may commit, switch branch or install hooks.
 """
 
 import contextlib
 import os
+import re
 import shutil
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from mihenk.errors import MihenkError
-from mihenk.git.repository import Repository, discover, git_environment, run_git
+from mihenk.git.repository import Repository, discover, git_environment, run_git, split_names
 
 PLAINLY = (
     *("-c", f"core.hooksPath={os.devnull}"),
@@ -21,7 +21,10 @@ PLAINLY = (
     *("-c", "core.sparseCheckout=false"),
     *("-c", "core.splitIndex=false"),
 )
-_SUBMODULE_MODE = "160000"
+_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
+_SHARED_REFS = ("refs/heads", "refs/remotes", "refs/tags")
+# Any other setting may name a place or a program of the user's, as `core.worktree` does.
+_SHARED_SETTINGS = r"^(user\.(name|email)|core\.(autocrlf|eol)|remote\..*\.(url|fetch))$"
 
 
 def commit_of(repo: Repository, revision: str) -> str:
@@ -33,36 +36,71 @@ def commit_of(repo: Repository, revision: str) -> str:
     )
 
 
-@contextlib.contextmanager
-def fresh_checkout(repo: Repository, revision: str) -> Iterator[Path]:
-    """The root of a temporary checkout, with those submodules that the user has checked out."""
-    commit = commit_of(repo, revision)
-    with tempfile.TemporaryDirectory(prefix="mihenk-checkout-", ignore_cleanup_errors=True) as name:
-        root = Path(name).resolve() / repo.root.name
-        fill(root, repo, commit)
-        yield root
+def check_out(repo: Repository, root: Path, commit: str, branch: str | None = None) -> list[Path]:
+    """Write a commit and a new `.git` into `root`, with the submodules that the user has.
 
-
-def fill(root: Path, repo: Repository, commit: str) -> None:
-    """Make `root` a repository that borrows the objects of `repo`, with `commit` checked out."""
-    env = git_environment(keep_location=False)
-    object_format = repo.text("rev-parse", "--show-object-format")
-    run_git("init", "--template=", f"--object-format={object_format}", str(root), cwd=None, env=env)
-    own = root / ".git"
-    (own / "objects/info/alternates").write_bytes(os.fsencode(repo.common_dir / "objects") + b"\n")
-    with contextlib.suppress(FileNotFoundError):
-        shutil.copyfile(repo.common_dir / "shallow", own / "shallow")
-    run_git(*PLAINLY, "update-ref", "--no-deref", "HEAD", commit, cwd=root, env=env)
+    Gives the symbolic links among its files, which may lead anywhere.
+    """
+    _create(repo, root, commit, branch and f"refs/heads/{branch}")
     # The user's repository writes the files: it has the filters, and a partial clone's remote.
     run_git(
         *(*PLAINLY, f"--git-dir={repo.git_dir}", f"--work-tree={root}"),
         *("read-tree", "--reset", "-u", "--no-recurse-submodules", commit),
         cwd=root,
-        env=env | {"GIT_INDEX_FILE": str(own / "index")},
+        env=git_environment(keep_location=False) | {"GIT_INDEX_FILE": str(root / ".git/index")},
     )
+    links = []
     for entry in repo.names("ls-tree", "-r", "-z", commit):
-        if entry.startswith(_SUBMODULE_MODE):
-            description, _, path = entry.partition("\t")
-            if (repo.root / path / ".git").exists():
-                submodule = discover(repo.root / path)
-                fill(root / path, submodule, commit_of(submodule, description.split()[2]))
+        description, _, path = entry.partition("\t")
+        mode, _, target = description.split()
+        if mode == _LINK_MODE:
+            links.append(root / path)
+        elif mode == _SUBMODULE_MODE and (repo.root / path / ".git").exists():
+            submodule = discover(repo.root / path)
+            links += check_out(submodule, root / path, commit_of(submodule, target))
+    return links
+
+
+def copy_repository(repo: Repository, root: Path) -> None:
+    """Write a new `.git` into `root`, on the user's branch and with what they have staged."""
+    branch = repo.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))
+    _create(repo, root, repo.resolve("HEAD"), branch)
+    staged = repo.run("ls-files", "-z", "--stage")
+    _git_in(root, "update-index", "-z", "--index-info", stdin=staged)
+
+
+def ignored(repo: Repository, paths: Iterable[str]) -> list[str]:
+    given = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    return split_names(repo.run("check-ignore", "-z", "--stdin", stdin=given, ok=(0, 1, 128)))
+
+
+def _create(repo: Repository, root: Path, commit: str | None, branch: str | None) -> None:
+    own, object_format = root / ".git", repo.text("rev-parse", "--show-object-format")
+    root.mkdir(parents=True, exist_ok=True)
+    _git_in(root, "init", "--template=", f"--object-format={object_format}")
+    (own / "objects/info/alternates").write_bytes(os.fsencode(repo.common_dir / "objects") + b"\n")
+    (own / "info").mkdir(exist_ok=True)
+    for name in ("shallow", "info/exclude"):
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copyfile(repo.common_dir / name, own / name)
+    # A gate may compare with `origin/main`, and a build may take its version from a tag.
+    listing = repo.text("for-each-ref", "--format=%(refname) %(objectname)", *_SHARED_REFS)
+    refs = dict(line.split(" ") for line in listing.split("\n") if line)
+    refs |= {branch: commit} if branch and commit else {}
+    updates = "".join(f"update {name} {target}\n" for name, target in refs.items())
+    _git_in(root, "update-ref", "--stdin", stdin=os.fsencode(updates))
+    if branch:
+        _git_in(root, "symbolic-ref", "HEAD", branch)
+    elif commit:
+        _git_in(root, "update-ref", "--no-deref", "HEAD", commit)
+    for entry in repo.names("config", "--local", "-z", "--get-regexp", _SHARED_SETTINGS, ok=(0, 1)):
+        key, _, value = entry.partition("\n")
+        _git_in(root, "config", "--add", "--", key, value)
+        if remote := re.fullmatch(r"(remote\..*\.)url", key):
+            _git_in(root, "config", f"{remote[1]}pushurl", os.devnull)
+
+
+def _git_in(root: Path, *args: str, stdin: bytes = b"") -> None:
+    location = () if args[0] == "init" else (f"--git-dir={root / '.git'}",)
+    env = git_environment(keep_location=False)
+    run_git(*PLAINLY, *location, *args, cwd=root, env=env, stdin=stdin)

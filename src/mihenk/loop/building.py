@@ -9,7 +9,7 @@ from mihenk.loop import endings, inspection
 from mihenk.loop.brief import Brief, brief_for
 from mihenk.loop.context import Context
 from mihenk.loop.record import Build, Charge, Round, Step
-from mihenk.providers.base import Provider, ProviderError, Request, UsageLimitError, Workspace
+from mihenk.providers.base import Provider, ProviderError, Request, TemporaryError, Workspace
 from mihenk.secrets import MODEL_KEY_VARIABLES
 from mihenk.storage import write_atomically
 from mihenk.text import one_line, shorten
@@ -73,8 +73,9 @@ def _ask_model(
         reply = provider.ask(request)
     except ProviderError as error:
         round_.charges.append(Charge("builder", error.usage))
-        if isinstance(error, UsageLimitError):
-            raise endings.paused(run, "The builder is at a usage limit", error.resets_at) from None
+        if isinstance(error, TemporaryError):
+            why = f"The builder cannot go on now: {mask(error.message)}"
+            raise endings.paused(run, why, error.resets_at) from None
         return Build("", failure=mask(error.message)), mask(error.hint)
     round_.charges.append(Charge("builder", reply.usage))
     return Build(shorten(mask(reply.text), _LONGEST_SUMMARY), tuple(map(mask, reply.denied))), ""
@@ -88,13 +89,13 @@ def _run_command(context: Context, round_: Round, brief: Brief) -> Build:
         run.options.builder_command,
         timeout=run.seconds_left,
         cwd=context.worktree.root,
-        env={**process.project_environment(), **keys, "MIHENK_ROUND": str(round_.number)},
+        env={**context.rubric.environment(), **keys, "MIHENK_ROUND": str(round_.number)},
         stdin=f"{brief.system}\n{brief.text}",
         merge_output=True,
     )
     if done.code == TRY_AGAIN_LATER:
         raise endings.paused(run, "The builder's command asks to be tried again later", None)
-    said = context.rubric.mask(done.stdout).strip()[-_LONGEST_SUMMARY:]
+    said = context.rubric.mask_output(done.stdout).strip()[-_LONGEST_SUMMARY:]
     ending = "it was stopped at the time cap" if done.code is None else f"it exited {done.code}"
     last_words = f": {one_line(said)[-200:]}" if said else ""
     return Build(said, failure="" if done.code == 0 else ending + last_words)

@@ -35,8 +35,9 @@ class Context:
     @cached_property
     def rubric(self) -> Rubric:
         """The pinned one, whatever the worktree holds."""
-        pinned, root = self.run.rubrics[-1], self.worktree.root
-        return parse_rubric(pinned.text, pinned.path, (root / pinned.path).parent, root)
+        pinned, root = self.run.rubrics[-1], self.repo.root
+        rubric = parse_rubric(pinned.text, pinned.path, (root / pinned.path).parent, root)
+        return rubric.moved_to(self.worktree.checkout)
 
     @cached_property
     def settings(self) -> Settings:

@@ -4,22 +4,22 @@ from datetime import datetime
 
 from mihenk.audit.results import Status, Verdict
 from mihenk.loop import trend
-from mihenk.loop.record import Ending, Run, Stop, StoppedError
+from mihenk.loop.record import EDITS, START, Ending, Rerun, Run, Stop, StoppedError
 from mihenk.text import count
+
+_MOST_NAMED = 5
 
 
 def after_a_round(run: Run) -> Ending | None:
-    """None if the builder should have another go. The start is never the end: there is a task."""
+    """None if the builder should have a go."""
     round_ = run.current
     if round_ is run.start:
-        return None
+        is_moot = round_.verdict is Verdict.APPROVE and not run.is_signed_off(round_, START)
+        return _passes_already(run) if is_moot else None
     if round_.verdict is Verdict.APPROVE:
-        said = f"Every item and gate passes on {round_.commit[:7]}."
-        if round_.tree == run.start.tree:
-            said += " The builder changed nothing, so the rubric may not cover the task."
-        return Ending(Stop.APPROVED, said)
+        return Ending(Stop.APPROVED, f"Every item and gate passes on {round_.commit[:7]}.")
     if round_.verdict is Verdict.BLOCKED and not trend.blocked_by_a_build(run, round_):
-        return _blocked(run)
+        return _edited(run, round_.unsigned_edits) if round_.unsigned_edits else _blocked(run)
     if trend.is_stalled(run):
         return Ending(
             Stop.NO_PROGRESS,
@@ -54,7 +54,7 @@ def require_budget(run: Run) -> None:
 def paused(run: Run, why: str, resets_at: float | None) -> StoppedError:
     when = f" It resets at {clock_time(resets_at)}." if resets_at else ""
     hint = f"Go on with: {_resume(run)} (add --wait to sleep through limits)"
-    return StoppedError(Ending(Stop.PAUSED, f"{why}.{when}", hint, resets_at))
+    return StoppedError(Ending(Stop.PAUSED, f"{why.rstrip('.')}.{when}", hint, resets_at))
 
 
 def failed(run: Run, who: str, message: str, hint: str, seconds: float = 0) -> StoppedError:
@@ -65,6 +65,28 @@ def failed(run: Run, who: str, message: str, hint: str, seconds: float = 0) -> S
 
 def clock_time(epoch_seconds: float) -> str:
     return f"{datetime.fromtimestamp(epoch_seconds).astimezone():%Y-%m-%d %H:%M %Z}"
+
+
+def _passes_already(run: Run) -> Ending:
+    return Ending(
+        Stop.BLOCKED,
+        "The rubric already passes on the starting commit, so it does not test the task. "
+        "No builder was started.",
+        f"Add an item that fails until the task is done, then: {_resume(run)} --accept-rubric\n"
+        f"Or, for a refactoring that must keep it passing: {_resume(run)} --sign-off {START}",
+    )
+
+
+def _edited(run: Run, edits: Rerun) -> Ending:
+    files = ", ".join(f"{path} ({why})" for path, why in list(edits.files.items())[:_MOST_NAMED])
+    more = f" and {len(edits.files) - _MOST_NAMED} more" if len(edits.files) > _MOST_NAMED else ""
+    return Ending(
+        Stop.BLOCKED,
+        f"The builder edited files that judge its work: {files}{more}. With them as they were, "
+        f"{', and '.join(map(str, edits.failed))}.",
+        f"If the edits are right: {_resume(run)} --sign-off {EDITS}\n"
+        f"To let a builder change such a file, add '!{next(iter(edits.files))}' under `protect`.",
+    )
 
 
 def _blocked(run: Run) -> Ending:

@@ -44,6 +44,16 @@ def left_out(path: str, reason: str) -> Finding:
     )
 
 
+def empty_change(rubric_path: str) -> Finding:
+    return _finding(
+        "empty-change",
+        rubric_path,
+        "Nothing was changed",
+        "The files are as they were at the start, so the task cannot have been done.",
+        "Do the task, in files that git does not ignore.",
+    )
+
+
 def rewritten(repo: Repository, committed: str, measured: str) -> tuple[Finding, ...]:
     """One for each file that differs between the two trees."""
     if committed == measured:

@@ -4,17 +4,18 @@ from dataclasses import replace
 
 from mihenk.audit import checker, commands, pipeline
 from mihenk.audit.results import Audit, ItemResult, Status
+from mihenk.checkout import folders
 from mihenk.errors import MihenkError
 from mihenk.git import run_branch
-from mihenk.loop import endings, folders, inspection
+from mihenk.loop import endings, inspection, prose, rerun
 from mihenk.loop.context import Context
-from mihenk.loop.record import Charge, Round, Run, Step
+from mihenk.loop.record import EDITS, Charge, Round, Run, Step
 
 
 def run_gates(context: Context, round_: Round) -> Step:
     run, repo = context.run, context.repo
     run_branch.move_branch(repo, run.branch, round_.commit, [r.commit for r in run.history])
-    round_.audit, round_.findings, round_.broken = Audit(()), (), False
+    round_.audit, round_.findings, round_.broken, round_.rerun = Audit(()), (), False, None
     if round_ is not run.start:
         context.progress("reviewing the change")
         start = run.start.commit
@@ -41,6 +42,10 @@ def capture(context: Context, round_: Round) -> Step:
         return Step.DONE
     as_measured = context.worktree.tree(with_new_files=False)
     round_.findings += inspection.rewritten(context.repo, round_.tree, as_measured)
+    if not round_.has_failure and round_.tree == context.run.start.tree:
+        round_.findings += (inspection.empty_change(context.run.rubrics[-1].path),)
+    if not round_.has_failure:
+        round_.rerun = rerun.rerun(context, round_)
     return Step.CHECK if context.roles.checker and not round_.is_refused_by_gates else Step.DONE
 
 
@@ -57,11 +62,14 @@ def ask_checker(context: Context, round_: Round) -> Step:
         provider,
         context.progress,
         max_cost_usd=run.usd_left,
+        views=prose.views(context.repo, run.start.commit, round_.commit, context.rubric),
     )
     assert graded.grading
     round_.charges.append(Charge("checker", graded.grading.usage))
     if (failure := graded.failure) and failure.usage_limit:
-        raise endings.paused(run, "The checker is at a usage limit", failure.resets_at)
+        raise endings.paused(
+            run, f"The checker cannot go on now: {failure.message}", failure.resets_at
+        )
     if failure:
         raise endings.failed(run, "checker", failure.message, failure.hint)
     round_.audit = graded
@@ -69,9 +77,11 @@ def ask_checker(context: Context, round_: Round) -> Step:
 
 
 def apply_sign_offs(run: Run, round_: Round) -> None:
-    """A person's word passes a blocked item of the commit that they looked at, and no other."""
+    """A person's word counts for the commit that they looked at, and no other."""
     if round_.step is not Step.DONE:
         return
+    if round_.rerun and run.is_signed_off(round_, EDITS):
+        round_.rerun = replace(round_.rerun, signed_off=True)
     texts = [item.text for item in round_.audit.items]
     # A mended rubric may renumber an item, so its id counts only where its text is not enough.
     people = {

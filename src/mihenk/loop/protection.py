@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping
 from mihenk.audit.rubric import Rubric
 from mihenk.changes import Tree
 from mihenk.config.settings import POLICY_FILES
-from mihenk.git import worktrees
+from mihenk.git import drafts
 from mihenk.git.content import Blobs
 from mihenk.git.repository import Repository
 from mihenk.git.run_branch import Blob, files_of
 from mihenk.git.trees import StoredTree
 from mihenk.loop import tool_settings
-from mihenk.loop.gate_files import gate_files
 
 
 class Protection:
@@ -26,13 +25,9 @@ class Protection:
         # A list of exceptions alone makes sense only as exceptions to the default.
         self._guards_tools = rubric.protect is None or 0 < len(exceptions) == len(written)
         self._is_listed = rubric.matcher(written)
-        self._is_released = rubric.matcher(
-            pattern._replace(text=pattern.text[1:]) for pattern in exceptions
-        )
+        self._is_released = rubric.is_released
         with Blobs(repo) as blobs:
-            tree = StoredTree(start, blobs)
-            self._gates = gate_files(rubric, tree)
-            self._linked = dict(self._link_targets(tree))
+            self._linked = dict(self._link_targets(StoredTree(start, blobs)))
 
     def why(self, path: str) -> str | None:
         """Why no part of this file may change. It ends the sentence "It is ..."."""
@@ -44,8 +39,6 @@ class Protection:
             return "under the rubric's `protect`"
         if self._is_released(path):
             return None
-        if path in self._gates.scripts:
-            return "a script that the rubric runs"
         if self._guards_tools and tool_settings.is_settings_file(path):
             return "a linter's or test runner's settings"
         return None
@@ -64,9 +57,8 @@ class Protection:
         refused = {path: reason for path, reason in reasons.items() if reason}
         if not refused:
             return tree, {}
-        with worktrees.draft(self._repo, self._root, tree) as draft:
-            draft.remove(path for path in refused if path not in old)
-            draft.put({path: old[path] for path in refused if path in old})
+        with drafts.draft(self._repo, self._root, tree) as draft:
+            draft.restore(refused, old)
             return draft.write(), refused
 
     def _objection(
@@ -78,12 +70,12 @@ class Protection:
             return "It is a submodule, which the run cannot commit to."
         if path in new and new[path].is_link and not _stays_inside(path, after.read(path)):
             return "It is a link that leads out of the project, to what no commit holds."
-        if tool_settings.is_shared_file(path) and not self._is_released(path):
-            scripts = self._gates.package_scripts.get(path, set())
-            was, now = (
-                tool_settings.guarded_parts(path, side.read(path), scripts, self._guards_tools)
-                for side in (before, after)
-            )
+        if (
+            self._guards_tools
+            and tool_settings.is_shared_file(path)
+            and not self._is_released(path)
+        ):
+            was, now = (tool_settings.settings_in(path, s.read(path)) for s in (before, after))
             if parts := sorted(p for p in was.keys() | now.keys() if was.get(p) != now.get(p)):
                 return f"The gates rely on its `{'`, `'.join(parts)}`. The rest of it may change."
         return None

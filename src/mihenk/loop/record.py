@@ -15,6 +15,8 @@ from mihenk.providers.base import Usage
 FORMAT_VERSION = 1
 BRANCH_PREFIX = "mihenk/"
 CLOSING_SEVERITY: Severity = "medium"
+# What a person can sign off besides an item: the edits in a `Rerun`, and a start that passes.
+EDITS, START = "edits", "start"
 
 
 class Step(StrEnum):
@@ -99,10 +101,31 @@ class Charge:
 @dataclass(frozen=True)
 class SignOff:
     commit: str
-    item: str
-    text: str  # of the item, since a mended rubric may give its id to another
+    item: str  # its id, or `EDITS` or `START`
+    text: str  # of the item, since a changed rubric may give its id to another
     person: str
     time: float
+
+
+@dataclass(frozen=True)
+class FailedCommand:
+    command: str
+    reason: str  # such as "exited 1"
+    output: str
+    item: str | None = None  # whose `run` check it is; None for a gate
+
+    def __str__(self) -> str:
+        return f"`{self.command}` {self.reason}"
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """The commands once more, with the edited files that do the judging as they were."""
+
+    files: dict[str, str]  # what each is, by its path
+    diff: str  # the edits that were taken back
+    failed: tuple[FailedCommand, ...]
+    signed_off: bool = False
 
 
 @dataclass
@@ -121,6 +144,7 @@ class Round:
     findings: tuple[Finding, ...] = ()
     audit: Audit = field(default_factory=lambda: Audit(()))
     broken: bool = False  # it could not be prepared or captured, which fails every item
+    rerun: Rerun | None = None
     charges: list[Charge] = field(default_factory=list)
     seconds: float = 0.0
 
@@ -145,10 +169,21 @@ class Round:
         return failed or self.broken or bool(self.closing)
 
     @property
+    def unsigned_edits(self) -> Rerun | None:
+        """Those without which its commands fail, until a person has seen them."""
+        rerun = self.rerun
+        return rerun if rerun and rerun.failed and not rerun.signed_off else None
+
+    @property
+    def has_failure(self) -> bool:
+        return self.is_refused_by_gates or self.audit.verdict is Verdict.CHANGES_REQUESTED
+
+    @property
     def verdict(self) -> Verdict:
-        if self.is_refused_by_gates or self.audit.verdict is Verdict.CHANGES_REQUESTED:
+        if self.has_failure:
             return Verdict.CHANGES_REQUESTED
-        return self.audit.verdict if self.step is Step.DONE else Verdict.BLOCKED
+        is_decided = self.step is Step.DONE and not self.unsigned_edits
+        return self.audit.verdict if is_decided else Verdict.BLOCKED
 
     @property
     def usage(self) -> Usage:
@@ -215,6 +250,9 @@ class Run:
     @property
     def usd_left(self) -> float:
         return self.options.max_cost_usd - self.billed_usd
+
+    def is_signed_off(self, round_: Round, what: str) -> bool:
+        return any((each.commit, each.item) == (round_.commit, what) for each in self.sign_offs)
 
     def place_of(self, round_: Round) -> int:
         return next(place for place, other in enumerate(self.history) if other is round_)

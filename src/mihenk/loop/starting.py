@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mihenk.audit import pipeline
-from mihenk.audit.results import Status
+from mihenk.audit.results import Status, Verdict
 from mihenk.audit.rubric import Rubric, read_rubric
 from mihenk.config.keys import KEYS
 from mihenk.config.settings import Settings
@@ -17,7 +17,7 @@ from mihenk.git import run_branch
 from mihenk.git.repository import Repository
 from mihenk.loop import judging, store, worktree
 from mihenk.loop.context import Say
-from mihenk.loop.record import Options, PinnedRubric, Round, Run, SignOff, Step, Stop
+from mihenk.loop.record import EDITS, START, Options, PinnedRubric, Round, Run, SignOff, Step, Stop
 from mihenk.loop.roles import NOBODY, Roles, configured
 from mihenk.loop.store import RunFolder
 from mihenk.text import count
@@ -150,14 +150,26 @@ def _judge_again(run: Run) -> None:
         last.rubric, last.step = rubric, Step.GATES if last.commit else last.step
 
 
-def _sign_off(repo: Repository, run: Run, item_id: str) -> None:
+def _sign_off(repo: Repository, run: Run, what: str) -> None:
     last = run.current
-    judged = last.audit.items if last.step is Step.DONE and last is not run.start else ()
-    blocked = {item.id: item for item in judged if item.status is Status.BLOCKED}
-    if item_id not in blocked:
-        others = f"The blocked ones are {', '.join(blocked)}." if blocked else "None is."
-        raise MihenkError(f"item {item_id} is not blocked, so it cannot be signed off", others)
+    open_to_a_person = _open_to_a_person(run, last) if last.step is Step.DONE else {}
+    edits = last.unsigned_edits
+    if what not in open_to_a_person and edits and any(what == each.item for each in edits.failed):
+        what = EDITS
+    if what not in open_to_a_person:
+        others = f"These are: {', '.join(open_to_a_person)}." if open_to_a_person else "Nothing is."
+        raise MihenkError(f"`{what}` is not blocked, so it cannot be signed off", others)
     person = run_branch.user_of(repo)
-    signed = (last.commit, item_id, blocked[item_id].text, f"{person.name} <{person.email}>")
+    signed = (last.commit, what, open_to_a_person[what], f"{person.name} <{person.email}>")
     run.sign_offs.append(SignOff(*signed, time.time()))
     judging.apply_sign_offs(run, last)
+
+
+def _open_to_a_person(run: Run, last: Round) -> dict[str, str]:
+    """What can be signed off, with the words that go on record."""
+    if last is run.start:
+        return {START: "The rubric passes at the start."} if last.verdict is Verdict.APPROVE else {}
+    blocked = {item.id: item.text for item in last.audit.items if item.status is Status.BLOCKED}
+    if edits := last.unsigned_edits:
+        blocked[EDITS] = f"Edits to {', '.join(edits.files)}"
+    return blocked

@@ -6,6 +6,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from mihenk.errors import MihenkError
 from mihenk.git.repository import Repository
 from mihenk.git.run_branch import branches_under
 from mihenk.loop.record import BRANCH_PREFIX, FORMAT_VERSION, Round, Run
+from mihenk.secrets import masked
 from mihenk.storage import write_atomically
 
 # Asking whether a run is busy takes its lock for a moment, which must not turn a resume away.
@@ -56,7 +58,7 @@ class RunFolder(NamedTuple):
         return self.path / "diffs" / f"{round_.number}.diff"
 
     def save(self, run: Run) -> None:
-        stored = {"version": FORMAT_VERSION, **_adapter().dump_python(run)}
+        stored = {"version": FORMAT_VERSION, **_adapter().dump_python(_masked(run))}
         write_atomically(self.record, json.dumps(stored) + "\n", private=True)
 
     def load(self) -> Run:
@@ -124,6 +126,11 @@ def find(repo: Repository, name: str | None) -> RunFolder:
         if not name or name.removeprefix(BRANCH_PREFIX) in (folder.id, str(folder.number)):
             return folder
     raise MihenkError(f"there is no run {name}", "`mihenk runs` lists them.")
+
+
+def _masked(run: Run) -> Run:
+    """All but what a resumed run must execute as the person wrote it."""
+    return replace(masked(run), options=run.options, settings=run.settings, rubrics=run.rubrics)
 
 
 def _runs_folder(repo: Repository) -> Path:

@@ -5,7 +5,6 @@ import json
 import posixpath
 import re
 import tomllib
-from collections.abc import Collection
 from typing import Any
 
 from mihenk.patterns import matcher
@@ -48,7 +47,8 @@ _PACKAGE_KEYS = (
 
 
 def is_settings_file(path: str) -> bool:
-    return matcher(_FILES)(posixpath.basename(path).lower())
+    is_runner = re.search(r"(?:^|/)(?:pytest|unittest)/__main__\.py$", path)  # as a package
+    return bool(is_runner) or matcher(_FILES)(posixpath.basename(path).lower())
 
 
 def is_shared_file(path: str) -> bool:
@@ -56,22 +56,15 @@ def is_shared_file(path: str) -> bool:
     return posixpath.basename(path) in ("package.json", "pyproject.toml", "setup.cfg")
 
 
-def guarded_parts(
-    path: str, text: str | None, scripts: Collection[str], with_settings: bool
-) -> dict[str, Any]:
-    """Those `scripts` of a shared file, and perhaps its tools' settings, by dotted name.
+def settings_in(path: str, text: str | None) -> dict[str, Any]:
+    """The tools' settings in a shared file, by dotted name.
 
     A file that does not parse has none, which differs from any that had some.
     """
     try:
         if path.endswith(".json"):
             package = json.loads(text or "{}")
-            parts = {
-                f"scripts.{k}": v for k, v in package.get("scripts", {}).items() if k in scripts
-            }
-            return parts | {k: package[k] for k in _PACKAGE_KEYS if with_settings and k in package}
-        if not with_settings:
-            return {}
+            return {key: package[key] for key in _PACKAGE_KEYS if key in package}
         if path.endswith(".toml"):
             tools = tomllib.loads(text or "").get("tool", {})
             return {f"tool.{name}": tools[name] for name in _PYTHON_TOOLS if name in tools}

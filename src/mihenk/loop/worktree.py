@@ -10,17 +10,19 @@ import json
 import os
 import posixpath
 import tempfile
+from collections.abc import Container
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from mihenk.audit import commands
 from mihenk.audit.commands import Progress
 from mihenk.audit.rubric import Rubric
+from mihenk.checkout import folders
+from mihenk.checkout.checkout import Checkout
 from mihenk.config.settings import Settings
-from mihenk.git import worktrees
+from mihenk.git import drafts
 from mihenk.git.repository import Repository
 from mihenk.git.run_branch import files_of
-from mihenk.loop import folders
 from mihenk.loop.record import Run
 from mihenk.patterns import matcher
 from mihenk.storage import state_folder, write_atomically
@@ -50,7 +52,8 @@ class _Stock:
 def new_name(repo: Repository, run_id: str) -> str:
     """For `Run.worktree`. Tools such as Jest ignore paths inside `.git`, so it lives elsewhere."""
     _all_worktrees().mkdir(parents=True, exist_ok=True)
-    prefix = f"{repo.root.name}-{run_id}-"
+    # A script's first line cannot name an interpreter whose path holds a space.
+    prefix = "-".join([*repo.root.name.split(), run_id, ""])
     return os.path.basename(tempfile.mkdtemp(prefix=prefix, dir=_all_worktrees()))
 
 
@@ -61,6 +64,7 @@ class Worktree:
         self._home = _all_worktrees().resolve() / (run.worktree.replace("/", "").strip(".") or "_")
         self._stock_file, self._aside = self._home / "stock.json", self._home / "aside"
         self.root = self._home / "worktree"
+        self.checkout = Checkout(repo.root, self._home, self.root)
         self._stock = self._read_stock()
 
     @property
@@ -75,7 +79,9 @@ class Worktree:
         """Leave only this commit's files and the prepared ones."""
         self._make_root()
         folders.sweep(self.root, kept=self._stock.prepared)
-        worktrees.check_out(self._repo, self.root, commit, self._branch)
+        if not self._stock.prepared:
+            folders.remove(self.checkout.mirror)
+        self.checkout.check_out(self._repo, commit, self._branch)
         self._bring_copies_back()
         found = self._stamps()
         files = files_of(self._repo, commit)
@@ -86,14 +92,21 @@ class Worktree:
     def prepare(self, commit: str, rubric: Rubric, settings: Settings, progress: Progress) -> None:
         """Check the commit out, ready to run. `prepare` runs again only if its work is spoilt."""
         self.check_out(commit)
-        if (rubric.prepare or rubric.copy or self._stock.prepared) and not self._is_ready(rubric):
+        if not (rubric.prepare or rubric.copy or self._stock.prepared):
+            folders.remove(self.checkout.packages)
+        elif not self._is_ready(rubric):
             self._stock = _Stock()
             folders.remove(self._aside)
+            folders.remove(self.checkout.packages)
             self.check_out(commit)
             before = self._stamps()
-            commands.prepare(rubric, self._repo.root, settings, progress)
-            self._stock.prepared = {p: s for p, s in self._stamps().items() if p not in before}
-            self._stock.copied = self._topmost_prepared(self._copy_sources(rubric))
+            commands.prepare(rubric, self.checkout, settings, progress)
+            self._stock.prepared = {
+                path: stamp
+                for path, stamp in self._stamps().items()
+                if path not in before and not _is_bytecode(path, before)
+            }
+            self._stock.copied = self._topmost_prepared(rubric.copied())
             self._stock.prepared_for = self._needs(rubric)
             self.check_out(commit)
         rubric.folder.mkdir(parents=True, exist_ok=True)  # the rubric need not be committed
@@ -112,7 +125,7 @@ class Worktree:
         found, stock = self._stamps(), self._stock
         touched = [path for path, stamp in stock.committed.items() if found.get(path) != stamp]
         copied = tuple(f"{name}/" for name in stock.copied)
-        with worktrees.draft(self._repo, self.root, stock.commit) as draft:
+        with drafts.draft(self._repo, self.root, stock.commit) as draft:
             draft.remove(path for path in touched if not folders.is_file(found.get(path)))
             draft.add(path for path in touched if folders.is_file(found.get(path)))
             draft.add(
@@ -165,14 +178,11 @@ class Worktree:
         is_manifest = matcher(_MANIFESTS)
         files = files_of(self._repo, self._stock.commit) if rubric.prepare else {}
         inputs = {p: b for p, b in files.items() if builds_page or p in named or is_manifest(p)}
-        sources = {p: (self._repo.root / p).lstat().st_mtime for p in self._copy_sources(rubric)}
-        return hashlib.sha256(ascii((words, inputs, sources)).encode()).hexdigest()
-
-    def _copy_sources(self, rubric: Rubric) -> list[str]:
-        root = self._repo.root
-        return [
-            path for entry in rubric.copy for path in commands.copied_paths(rubric, entry, root)
-        ]
+        sources = {p: (self._repo.root / p).lstat().st_mtime for p in rubric.copied()}
+        rubric.environment()  # which makes the layers over the user's virtualenvs
+        layers = folders.stamps(self.checkout.packages) if self.checkout.packages.exists() else {}
+        installed = sorted(each for each in layers.items() if "__pycache__" not in each[0])
+        return hashlib.sha256(ascii((words, inputs, sources, installed)).encode()).hexdigest()
 
     def _topmost_prepared(self, paths: list[str]) -> list[str]:
         places = tuple(f"{path}/" for path in paths)
@@ -189,6 +199,12 @@ class Worktree:
 
     def _write_stock(self) -> None:
         write_atomically(self._stock_file, json.dumps(asdict(self._stock)))
+
+
+def _is_bytecode(path: str, committed: Container[str]) -> bool:
+    """Of committed code. Python would trust it for a file of the same size and second."""
+    folder, is_cached, name = path.partition("__pycache__/")
+    return bool(is_cached) and f"{folder}{name.partition('.')[0]}.py" in committed
 
 
 def _all_worktrees() -> Path:

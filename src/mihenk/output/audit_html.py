@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from mihenk import templates
-from mihenk.audit.pipeline import BASE_FOLDER
+from mihenk.audit.reports import BASE_FOLDER
 from mihenk.audit.results import Audit, Base, Status
 from mihenk.audit.rubric import Rubric
 from mihenk.browser.evidence import Evidence

@@ -11,12 +11,10 @@ from mihenk.loop.record import Round, Run
 from mihenk.loop.store import RunFolder
 from mihenk.output import audit_words, loop_words
 from mihenk.output.audit_pictures import Pictures
-from mihenk.text import split_lines
-
-_MOST_DIFF_LINES = 3000
-_LINE_KINDS = (("diff ", "file"), ("+++", "dim"), ("---", "dim"), ("+", "added"), ("-", "removed"))
+from mihenk.output.masking import masks_arguments
 
 
+@masks_arguments
 def render(run: Run, folder: RunFolder) -> str:
     rounds = loop_words.judged(run)
     audits = {round_.label: _with_evidence_at_hand(round_, folder) for round_ in rounds}
@@ -30,7 +28,7 @@ def render(run: Run, folder: RunFolder) -> str:
             r.label: Pictures(audits[r.label], folder.evidence(r), f"round-{r.label}")
             for r in rounds
         },
-        diffs={round_.label: _diff(round_, folder) for round_ in rounds if round_.build},
+        diffs={r.label: read_if_present(folder.diff(r)) or "" for r in rounds if r.build},
         regressions={round_.label: trend.regressions(run, round_) for round_ in rounds},
         best=trend.best(run),
         started=datetime.fromtimestamp(run.started).astimezone(),
@@ -43,14 +41,3 @@ def _with_evidence_at_hand(round_: Round, folder: RunFolder) -> Audit:
     """Evidence is large, and a person may have removed it."""
     kept = (c for c in round_.audit.captures if (folder.evidence(round_) / c.facts).is_file())
     return replace(round_.audit, captures=tuple(kept))
-
-
-def _diff(round_: Round, folder: RunFolder) -> list[tuple[str, str]]:
-    """Each line with its kind."""
-    lines = split_lines(read_if_present(folder.diff(round_)) or "")
-    if len(lines) > _MOST_DIFF_LINES:
-        lines[_MOST_DIFF_LINES:] = [f"… the rest is in: git show {round_.commit[:12]}"]
-    return [
-        (next((kind for sign, kind in _LINE_KINDS if line.startswith(sign)), ""), line)
-        for line in lines
-    ]

@@ -59,6 +59,7 @@ def _round(run: Run, round_: Round) -> dict[str, Any]:
         **audit_json.fields(round_.audit),
         "verdict": round_.verdict,
         "findings": [finding_fields(each) for each in (*round_.left_out, *round_.findings)],
+        "rerun": round_.rerun and asdict(round_.rerun),
         "regressions": trend.regressions(run, round_),
         "finished": loop_words.is_finished(round_),
         "build": round_.build and asdict(round_.build),

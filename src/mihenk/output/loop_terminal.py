@@ -10,9 +10,9 @@ from mihenk.loop.store import RunFolder
 from mihenk.loop.trend import Mark
 from mihenk.output import audit_terminal
 from mihenk.output import loop_words as words
+from mihenk.output.masking import masks_arguments
 from mihenk.output.style import Style
-from mihenk.secrets import mask
-from mihenk.text import one_line, shorten
+from mihenk.text import inert, one_line, shorten
 
 _MARKS = {
     Mark.PASS: ("✓", "green"),
@@ -25,19 +25,24 @@ _MARKS = {
 _COLOURS = {Stop.APPROVED: "green", Stop.BLOCKED: "yellow", Stop.PAUSED: "yellow"}
 _MOST_COLUMNS = 12
 _MOST_FINDINGS = 10
+_MOST_DIFF_LINES = 80
+_LOOKS = {"added": "green", "removed": "red", "file": "bold"}
 
 
+@masks_arguments
 def render(run: Run, report: Path, style: Style) -> str:
     blocks = [
         [style.paint(line, "bold") for line in style.wrap(shorten(one_line(run.task), 200))],
         _table(run, style),
         _still_open(run.head, style) if run.rounds else [],
+        _edits(run.head, style),
         _ending(run, style),
         [f"Report: {style.paint(str(report), 'cyan')}"],
     ]
-    return mask("\n\n".join("\n".join(block) for block in blocks if block))
+    return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
+@masks_arguments
 def listing(runs: Sequence[tuple[RunFolder, Run]], style: Style) -> str:
     if not runs:
         return 'No runs yet. Start one: mihenk loop RUBRIC.md --task "What to do"'
@@ -80,6 +85,15 @@ def _still_open(round_: Round, style: Style) -> list[str]:
             *(" " * 12 + x for x in rest),
         ]
     return lines
+
+
+def _edits(round_: Round, style: Style) -> list[str]:
+    diff = round_.unsigned_edits.diff if round_.unsigned_edits else ""
+    return [
+        "  " + style.paint(inert(line), _LOOKS.get(kind, "dim"))
+        for kind, line in words.diff_lines(diff, _MOST_DIFF_LINES, round_.commit)
+        if kind != "dim" and not line.startswith("index ")
+    ]
 
 
 def _ending(run: Run, style: Style) -> list[str]:

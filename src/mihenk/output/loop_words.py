@@ -9,7 +9,7 @@ from mihenk.loop.store import RunFolder
 from mihenk.loop.trend import Mark
 from mihenk.output.audit_words import VERDICTS
 from mihenk.providers.base import Usage
-from mihenk.text import count
+from mihenk.text import count, split_lines
 
 STOPS = {
     Stop.APPROVED: "Approved",
@@ -20,6 +20,7 @@ STOPS = {
     Stop.BLOCKED: "Blocked",
     Stop.PAUSED: "Paused",
 }
+_LINE_KINDS = (("diff ", "file"), ("+++", "dim"), ("---", "dim"), ("+", "added"), ("-", "removed"))
 
 
 class Row(NamedTuple):
@@ -46,7 +47,9 @@ def table(run: Run) -> list[Row]:
         for gate in rounds[-1].audit.gates
     ]
     review = [None if r is run.start else Mark.FAIL if r.closing else Mark.PASS for r in rounds]
-    return [*items, *gates, Row("", "Review of the change", review)]
+    reruns = Row("", "With tests and scripts as they were", list(map(_rerun_mark, rounds)))
+    rows = [*items, *gates, Row("", "Review of the change", review)]
+    return [*rows, reruns] if any(reruns.marks) else rows
 
 
 def outcome(run: Run, round_: Round) -> str:
@@ -56,9 +59,11 @@ def outcome(run: Run, round_: Round) -> str:
     blocked = [id_ for id_, mark in marks.items() if mark is Mark.BLOCKED]
     gates = [f"`{gate.command}`" for gate in round_.audit.gates if gate.status is Status.FAIL]
     rules = dict.fromkeys(finding.rule or "" for finding in round_.closing)
+    edits = round_.unsigned_edits
     parts = (
         ("failed", [*map("item {}".format, failed), *gates, *rules]),
         ("blocked", [f"item {id_}" for id_ in blocked]),
+        ("passes only with its edits to", [*edits.files] if edits else []),
         ("regression", [f"item {id_}" for id_ in trend.regressions(run, round_)]),
     )
     details = [f"{word}: {', '.join(named)}" for word, named in parts if named]
@@ -101,10 +106,23 @@ def handover(run: Run) -> tuple[str, str] | None:
         return None
     if run.ending and run.ending.stop is Stop.APPROVED:
         return "Nothing was merged or pushed. To take the change:", f"git merge {run.branch}"
+    if best.unsigned_edits and not best.has_failure:
+        return "To see the whole change:", f"git diff {run.start.commit[:12]} {best.commit[:12]}"
     said = (
         f"The best is {best.name}, with {count(len(trend.failures(best)), 'failure')}. To see it:"
     )
     return said, f"git diff {run.start.commit[:12]} {best.commit[:12]}"
+
+
+def diff_lines(diff: str, most: int, commit: str) -> list[tuple[str, str]]:
+    """Each line with its kind."""
+    lines = split_lines(diff)
+    if len(lines) > most:
+        lines[most:] = [f"… the rest is in: git show {commit[:12]}"]
+    return [
+        (next((kind for sign, kind in _LINE_KINDS if line.startswith(sign)), ""), line)
+        for line in lines
+    ]
 
 
 def is_finished(round_: Round) -> bool:
@@ -114,6 +132,12 @@ def is_finished(round_: Round) -> bool:
 def _item_mark(run: Run, round_: Round, text: str) -> Mark | None:
     items = (item for item in round_.audit.items if item.text == text)
     return next((trend.mark_of(run, round_, item) for item in items), None)
+
+
+def _rerun_mark(round_: Round) -> Mark | None:
+    if not (rerun := round_.rerun):
+        return None
+    return Mark.PASS if not rerun.failed else Mark.SIGNED_OFF if rerun.signed_off else Mark.BLOCKED
 
 
 def _gate_mark(round_: Round, command: str) -> Mark | None:

@@ -10,7 +10,8 @@ def render(report: Report) -> str:
         {"test": test, "message": error.message, "hint": error.hint}
         for test, error in report.unchecked
     ]
-    return document({"results": list(map(_result, report.results)), "unchecked": unchecked})
+    results = list(map(_result, report.results))
+    return document({"results": results, "unchecked": unchecked, "left_out": report.left_out})
 
 
 def _result(result: Result) -> dict[str, object]:

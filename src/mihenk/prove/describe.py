@@ -71,6 +71,13 @@ def describe_reruns(result: Result) -> str:
     return f"This command failed {failures} of {count(runs, 'time')}:"
 
 
+def describe_left_out(paths: tuple[str, ...]) -> str:
+    return (
+        f"Left out of the copy, as too large or not readable: {', '.join(paths)}. To bring one "
+        "in, use `prove --copy PATH` or the setting checkout.copy."
+    )
+
+
 def stress_fields(cause: Cause) -> dict[str, object]:
     """The cause as JSON gives it."""
     return {

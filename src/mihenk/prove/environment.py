@@ -1,47 +1,46 @@
 """The environment of a run, which carries its conditions to the code in `inject/`."""
 
 import json
-import os
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from mihenk import process
+from mihenk.checkout.environment import environment_in
+from mihenk.checkout.temporary import shared_folder
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.prove.model import Conditions
-from mihenk.prove.workspace import Workspace, shared_folder
 
 INJECTED = Path(__file__).parent / "inject"
 
 
-def environment(space: Workspace, conditions: Conditions, own: Mapping[str, str]) -> dict[str, str]:
+def environment(
+    space: WorkingCopy, conditions: Conditions, own: Mapping[str, str]
+) -> dict[str, str]:
     """The user's environment with the conditions. What the project sets itself, `own`, stands."""
-    env = process.project_environment()
+    env = environment_in(space, own, preload=[INJECTED / "mihenk_prove_stress.py"])
     # With a cache folder of its own and no leave to fill it, Python would compile all on each run.
     env.pop("PYTHONDONTWRITEBYTECODE", None)
     env |= {
         "TMPDIR": str(space.temp),
-        "GIT_OPTIONAL_LOCKS": "0",  # a linked worktree's copy shares its index
         "PYTHONPYCACHEPREFIX": str(shared_folder() / "python"),
         "_MIHENK_PROVE": json.dumps(_request(space, conditions)),
     }
-    if conditions.seed is not None:
+    if conditions.seed is not None and "PYTHONHASHSEED" not in own:
         env["PYTHONHASHSEED"] = str(conditions.seed)
-    if conditions.timezone:
+    if conditions.timezone and "TZ" not in own:
         env["TZ"] = conditions.timezone
-    env |= own
     preload = json.dumps(str(INJECTED / "preload.cjs"), ensure_ascii=False)
     env["NODE_OPTIONS"] = f"--require {preload} {env.get('NODE_OPTIONS', '')}".strip()
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, (str(INJECTED), env.get("PYTHONPATH"))))
     return env
 
 
-def process_list(space: Workspace) -> Path:
+def process_list(space: WorkingCopy) -> Path:
     """Each process that the injected code reaches adds a line to this file."""
-    return space.scratch / "processes"
+    return space.home / "processes"
 
 
-def _request(space: Workspace, conditions: Conditions) -> dict[str, object]:
+def _request(space: WorkingCopy, conditions: Conditions) -> dict[str, object]:
     microseconds = None
     if clock := conditions.clock:
         moment = (
@@ -52,7 +51,6 @@ def _request(space: Workspace, conditions: Conditions) -> dict[str, object]:
     return {
         "seed": conditions.seed,
         "clock": microseconds,
-        "project": str(space.project),
         "root": str(space.root),
         "processes": str(process_list(space)),
     }

@@ -54,6 +54,9 @@ PLAIN = Conditions()
 class Verdict(NamedTuple):
     status: Status
     output: str = ""
+    # The report says why the runner may exit with an error: another test failed, or this one was
+    # skipped or could not be started. Otherwise such an exit is the last word.
+    explains_exit: bool = False
 
 
 class Run(NamedTuple):
@@ -123,6 +126,7 @@ class Report(NamedTuple):
     unchecked: tuple[Unchecked, ...]
     # For each name that was asked for, the ids of the tests that it stands for.
     chosen: dict[str, list[str]]
+    left_out: tuple[str, ...] = ()  # of the copy, by their paths from the root
 
     @property
     def exit_code(self) -> Exit:

@@ -2,12 +2,14 @@
 
 import contextlib
 import math
+import os
 import time
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from mihenk.checkout.working_copy import WorkingCopy, layout_of, paths_named, working_copy
 from mihenk.errors import MihenkError
 from mihenk.languages import UnreadableError
 from mihenk.prove import replay
@@ -18,9 +20,9 @@ from mihenk.prove.runners.command import Command
 from mihenk.prove.search import Search, first_run
 from mihenk.prove.selection import Selection
 from mihenk.prove.trials import OutOfTimeError, Trials
-from mihenk.prove.workspace import Workspace, layout_of, workspace
 from mihenk.rules.flaky import check_file
 from mihenk.rules.rule import Project
+from mihenk.text import count
 
 DEFAULT_RUNS = 200
 # With the grace for running the `reproduce` command once, this keeps a test within two minutes.
@@ -38,6 +40,7 @@ class Options(NamedTuple):
     shard: tuple[int, int] = (1, 1)
     replay: Conditions | None = None
     folder: str = ""  # the user's, from the root
+    copy: Sequence[str] = ()  # paths from that folder, which the copy must hold at any size
     progress: Callable[[str], None] = lambda _message: None
 
 
@@ -46,14 +49,28 @@ def prove(root: Path, project: Project, names: Sequence[str], options: Options) 
         return Report((), (), {})
     began = time.monotonic()
     with contextlib.ExitStack() as stack:
-        layout = layout_of(root)
-        copies = cache(lambda _number: stack.enter_context(workspace(root, layout)))
-        return _Prover(project, copies, options, began).prove(names)
+        files = [os.path.join(options.folder, name.partition(":")[0]) for name in names]
+        layout = layout_of(root, _wanted(root, project, options), files, options.command or "")
+        copies = cache(lambda _number: stack.enter_context(working_copy(root, layout)))
+        report = _Prover(project, copies, options, began).prove(names)
+        return report._replace(left_out=copies(0).left_out_names)
+
+
+def _wanted(root: Path, project: Project, options: Options) -> list[Path]:
+    """What is to be copied at any size. A setting may name what only some machines have."""
+    paths = [
+        path for entry in project.settings["checkout.copy"] for path in paths_named(entry, root)
+    ]
+    for entry in options.copy:
+        if not (named := paths_named(entry, root / options.folder)):
+            raise MihenkError(f"there is no {entry} to copy", "Check the path after --copy.")
+        paths += named
+    return paths
 
 
 class _Prover:
     def __init__(
-        self, project: Project, copies: Callable[[int], Workspace], options: Options, began: float
+        self, project: Project, copies: Callable[[int], WorkingCopy], options: Options, began: float
     ) -> None:
         self._project, self._copies, self._options, self._began = project, copies, options, began
         self._command = Command(options.command, options.folder) if options.command else None
@@ -109,6 +126,12 @@ class _Prover:
         search = Search(trials, self._findings(test), options.runs or DEFAULT_RUNS)
         search.run(lambda stress: say(f"trying {stress}"))
         result = Result(test, tuple(search.runs))
+        if result.outcome == "stable" and search.untried:
+            raise MihenkError(
+                f"it passed {count(len(result.runs), 'run')}, but the time ran out before these "
+                f"were tried: {', '.join(search.untried)}",
+                "Raise --max-time.",
+            )
         if result.outcome != "flaky":
             return result._replace(not_covered=tuple(search.not_covered))
         return self._explained(result, trials, began + seconds, say)
@@ -123,7 +146,9 @@ class _Prover:
             if failed.timed_out:
                 timeout = math.ceil(trials.limit(cause.conditions))
                 cause = cause._replace(conditions=cause.conditions._replace(timeout=timeout))
-            command = replay.command_for(result.test, cause, options.command, options.folder)
+            command = replay.command_for(
+                result.test, cause, options.command, options.folder, options.copy
+            )
             return cause, replay.rerun(command, self._copies(0).project, deadline, _GRACE_SECONDS)
 
         say("it passed and failed; looking for the cause")

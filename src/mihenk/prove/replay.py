@@ -1,5 +1,6 @@
 """The `reproduce` command: conditions as the words of `--replay`, and back."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -77,10 +78,13 @@ def fields_of(conditions: Conditions) -> dict[str, Any]:
     return {key: fields[key] for key in _WORDS if fields[key] is not None}
 
 
-def command_for(test: Test, cause: Cause, template: str | None, folder: str) -> str:
+def command_for(
+    test: Test, cause: Cause, template: str | None, folder: str, copy: Sequence[str]
+) -> str:
     words = [*_mihenk(), "prove", test.id]
     if template:
         words += ["--command", template]
+    words += [f"--copy={entry if template else os.path.join(folder, entry)}" for entry in copy]
     if cause.tries > 1:
         words += ["--runs", str(cause.tries)]
     words.append("--replay")
@@ -112,5 +116,5 @@ def _mihenk() -> list[str]:
     """This very installation, by its plain name if that is what the shell finds."""
     script, found = Path(sys.executable).with_name("mihenk"), shutil.which("mihenk")
     if not script.exists():
-        return [sys.executable, "-m", "mihenk"]
+        return [sys.executable, "-P", "-m", "mihenk"]
     return ["mihenk"] if found and script.samefile(found) else [str(script)]

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import shlex
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -10,6 +11,7 @@ from datetime import datetime
 from mihenk import process
 from mihenk.errors import MihenkError
 from mihenk.prove.model import PLAIN, Conditions, Run, Test
+from mihenk.prove.runners.base import SlowLoadError
 from mihenk.prove.stresses import clock, load, order, seeds, zones
 from mihenk.prove.stresses.stress import Stress
 from mihenk.prove.trials import OutOfTimeError, Trials
@@ -33,6 +35,7 @@ class Search:
         self._stresses: list[Stress] = []
         self._seconds: dict[Stress, float] = defaultdict(float)
         self._counts: Counter[Stress] = Counter()
+        self._unlisted: list[Stress] = []  # dropped because listing their runs took too long
         self._gaps: list[str] = []
         self._lanes = 1
 
@@ -44,6 +47,12 @@ class Search:
             if not self._is_covered(stress)
         ]
         return [*cut_short, *dict.fromkeys(self._gaps)]
+
+    @property
+    def untried(self) -> list[str]:
+        """The stresses for which there was no time. A cap on runs is the user's own choice."""
+        untried = [*self._unlisted, *(s for s in self._stresses if not self._is_tried(s))]
+        return [stress.name for stress in untried] if self._runs_left else []
 
     def run(self, progress: Callable[[str], None]) -> None:
         """Until there is proof, or the time or the runs are spent."""
@@ -86,15 +95,18 @@ class Search:
     def _is_covered(self, stress: Stress) -> bool:
         return self._count(stress) >= stress.enough
 
-    def _priority(self, stress: Stress) -> tuple[bool, float, bool]:
-        """Every stress is covered before any goes further; the one with the least time is next."""
-        seconds = self._seconds[stress]
+    def _is_tried(self, stress: Stress) -> bool:
+        return self._count(stress) >= stress.least
+
+    def _priority(self, stress: Stress) -> tuple[bool, bool, float, bool]:
+        """All are tried, then covered, before any goes further. The least run so far is next."""
+        seconds, is_tried = self._seconds[stress], self._is_tried(stress)
         if not any(rule in self._findings for rule in stress.rules):
-            return self._is_covered(stress), seconds, True
-        has_had_its_turn = (
-            seconds > self._budget * _SUSPECT_PART or self._count(stress) >= 4 * stress.enough
-        )
-        return self._is_covered(stress) and has_had_its_turn, seconds / _SUSPECT_SHARE, False
+            return is_tried, self._is_covered(stress), seconds, True
+        is_overdue = seconds > self._budget * _SUSPECT_PART
+        has_had_its_turn = is_overdue or self._count(stress) >= 4 * stress.enough
+        is_done = self._is_covered(stress) and has_had_its_turn
+        return is_tried and has_had_its_turn, is_done, seconds / _SUSPECT_SHARE, False
 
     def _try(self, stress: Stress) -> None:
         lanes = min(self._lanes, self._runs_left) if stress.side_by_side else 1
@@ -102,13 +114,16 @@ class Search:
         try:
             batch = list(itertools.islice(stress.runs, lanes))
         except MihenkError as error:
+            if isinstance(error, SlowLoadError) and not self._is_tried(stress):
+                self._unlisted.append(stress)
             self._drop(stress, error.message)
             return
         if not batch:
             self._stresses.remove(stress)
             return
+        runs = self._trials.run_together(batch)
         self._runs_left -= len(batch)
-        for run in self._trials.run_together(batch):
+        for run in runs:
             is_odd = len(batch) > 1 and run.status != self.runs[0].status
             self._record(stress, self._again_alone(run) if is_odd else run)
             if self._is_proven() or stress not in self._stresses:
@@ -158,6 +173,11 @@ def first_run(trials: Trials, conditions: Conditions) -> Run:
         run = trials.run(conditions)
     except OutOfTimeError:
         raise MihenkError("the time ran out before it had run", "Raise --max-time.") from None
+    if run.status != "passed" and (missed := trials.left_out_in(run.output)):
+        raise MihenkError(
+            f"it needs {missed}, which is too large to be copied unasked",
+            f"Add --copy {shlex.quote(missed)}, or list it in the setting checkout.copy.",
+        )
     if run.status == "not run":
         reason = shorten(" ".join(run.output.split()), 600) or "the runner reported nothing"
         raise MihenkError(f"it did not run: {reason}", "Make it run, or leave it out.")

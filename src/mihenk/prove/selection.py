@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.git.listing import files_under
 from mihenk.languages import language_name
@@ -12,7 +13,6 @@ from mihenk.prove.model import Test
 from mihenk.prove.outline import Outline, within
 from mihenk.prove.runners import runner_for
 from mihenk.prove.runners.base import Runner
-from mihenk.prove.workspace import Workspace
 from mihenk.rules.rule import Project
 from mihenk.text import suggest
 
@@ -26,7 +26,7 @@ _HOW_TO_NAME = "Name a test as FILE, FILE:LINE or FILE::NAME."
 
 
 class Selection:
-    def __init__(self, project: Project, space: Workspace, folder: str) -> None:
+    def __init__(self, project: Project, space: WorkingCopy, folder: str) -> None:
         self._project, self._space, self._folder = project, space, folder
         self._runners: dict[str, Runner] = {}
 

@@ -2,17 +2,19 @@
 
 import contextlib
 import itertools
+import os
 import random
+import re
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from mihenk import process
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.prove.environment import environment, process_list
-from mihenk.prove.model import Conditions, Run, Test
+from mihenk.prove.model import Conditions, Run, Test, Verdict
 from mihenk.prove.runners.base import Runner, readable
 from mihenk.prove.stresses import load
-from mihenk.prove.workspace import Workspace
 
 # A run hangs when it takes this many times as long as the slowest that passed, and at least so
 # many seconds. Until one has passed, it hangs when it takes most of the time that there is.
@@ -27,7 +29,7 @@ class OutOfTimeError(Exception):
 
 class Trials:
     def __init__(
-        self, test: Test, runner: Runner, copies: Callable[[int], Workspace], deadline: float
+        self, test: Test, runner: Runner, copies: Callable[[int], WorkingCopy], deadline: float
     ) -> None:
         self.test, self.runner, self.deadline = test, runner, deadline
         self._copies = copies
@@ -45,6 +47,12 @@ class Trials:
 
     def reset(self) -> None:
         self._copies(0).reset()
+
+    def left_out_in(self, output: str) -> str | None:
+        """A file or folder that the copy lacks and this output speaks of."""
+        names = self._copies(0).left_out_names
+        spoken = (name for name in names if re.search(_as_path(os.path.basename(name)), output))
+        return next(spoken, None)
 
     def has_hung(self, run: Run) -> bool:
         """Whether a run that was ended had long enough, by what is now known of the test."""
@@ -88,7 +96,7 @@ class Trials:
             return [self._finish(*each, began) for each in zip(jobs, batch, spaces, strict=True)]
 
     def _start(
-        self, conditions: Conditions, space: Workspace
+        self, conditions: Conditions, space: WorkingCopy
     ) -> contextlib.AbstractContextManager[process.Job]:
         process_list(space).unlink(missing_ok=True)
         command, cwd, own = self.runner.launch(self.test, conditions, space)
@@ -96,13 +104,14 @@ class Trials:
         return process.started(command, cwd=cwd, env=env, merge_output=True)
 
     def _finish(
-        self, job: process.Job, conditions: Conditions, space: Workspace, began: float
+        self, job: process.Job, conditions: Conditions, space: WorkingCopy, began: float
     ) -> Run:
         started_at, hangs_at = datetime.now(), began + self.limit(conditions)
         code = load.wait(job, conditions, min(hangs_at, self.deadline))
         seconds = time.monotonic() - began
         done = process.Finished(code, job.stdout(), "", seconds)
-        status, output = self.runner.verdict(self.test, conditions, done, space)
+        verdict = self.runner.verdict(self.test, conditions, done, space)
+        status, output, _ = self._with_exit_code(verdict, conditions, done)
         if code is None and status != "passed":
             is_first_verdict = not self._has_run and status == "failed" and seconds > _LEAST_SECONDS
             if hangs_at > self.deadline and not is_first_verdict:
@@ -110,8 +119,29 @@ class Trials:
             output = f"{output.rstrip()}\nThe test timed out after {seconds:.0f} s."
         elif status == "passed" and not self._is_slowed(conditions):
             self._slowest = max(self._slowest or 0, seconds)
-        self._has_run = True
+        self._has_run = self._has_run or status != "not run"
         return Run(conditions, status, readable(output, space), started_at, seconds, code is None)
+
+    def _with_exit_code(
+        self, verdict: Verdict, conditions: Conditions, done: process.Finished
+    ) -> Verdict:
+        """A run that ends in an error has not passed, whatever its report says of the test.
+
+        A hook, a teardown or an unhandled rejection has failed it, as it would fail CI.
+        """
+        if not done.code or verdict.status == "failed" or verdict.explains_exit:
+            return verdict
+        said = f"{verdict.output or done.stdout.rstrip()}\nThe runner exited {done.code}."
+        # The error may be a neighbour's own. And code that has run before does build.
+        is_its_own = not conditions.neighbours and (verdict.status == "passed" or self._has_run)
+        return Verdict("failed" if is_its_own else "not run", said)
 
     def _is_slowed(self, conditions: Conditions) -> bool:
         return self._slowest is not None and conditions.kind in ("load", "order")
+
+
+def _as_path(name: str) -> str:
+    """A pattern for the name as a path or a part of one, and not as a mere word."""
+    name = re.escape(name)
+    missing = rf"(?<![\w.-]){name}['\"]?: No such|directory: '{name}'"
+    return rf"/{name}(?![\w.-])|(?<![\w.-]){name}/|{missing}"

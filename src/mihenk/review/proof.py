@@ -15,7 +15,7 @@ from mihenk.git.line_diff import diff_lines
 from mihenk.git.repository import Repository, discover
 from mihenk.git.revisions import WORKTREE, Comparison, staged
 from mihenk.git.trees import FolderTree, tree_of
-from mihenk.prove.describe import describe, describe_reruns, stress_fields
+from mihenk.prove.describe import describe, describe_left_out, describe_reruns, stress_fields
 from mihenk.prove.model import Report
 from mihenk.prove.outline import Outline
 from mihenk.prove.proving import Options, prove
@@ -88,11 +88,12 @@ def _edit(path: str, old: str, new: str) -> FileChange:
 def _proof(name: str, report: Report, note: str) -> Proof:
     """A line in a fixture stands for several tests, and the worst of them speaks for it."""
     ids = report.chosen[name]
+    note += f" {describe_left_out(report.left_out)}" if report.left_out else ""
     results = [result for result in report.results if result.test.id in ids]
     results.sort(key=lambda result: ("flaky", "broken", "stable").index(result.outcome))
     errors = [error for test, error in report.unchecked if test == name or test in ids]
     if errors and not (results and results[0].failures):
-        return Proof(name, "unchecked", f"{errors[0].message.rstrip('.')}.")
+        return Proof(name, "unchecked", f"{errors[0].message.rstrip('.')}.{note}")
     result = results[0]
     reruns = f" {describe_reruns(result)}" if result.reproduction else ""
     return Proof(

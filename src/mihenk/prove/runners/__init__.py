@@ -1,5 +1,6 @@
 """One module a test runner, and the choice among them."""
 
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.languages import language_name
 from mihenk.prove.runners import node
@@ -9,12 +10,11 @@ from mihenk.prove.runners.jest import Jest
 from mihenk.prove.runners.playwright import Playwright
 from mihenk.prove.runners.pytest import Pytest
 from mihenk.prove.runners.vitest import Vitest
-from mihenk.prove.workspace import Workspace
 
 _NODE_RUNNERS = {runner.module: runner for runner in (Playwright, Vitest, Jest)}
 
 
-def runner_for(file: str, space: Workspace) -> Runner:
+def runner_for(file: str, space: WorkingCopy) -> Runner:
     language = language_name(file)
     if language == "python":
         return Pytest(file, space)

@@ -7,14 +7,19 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from mihenk import process
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.prove.environment import environment
 from mihenk.prove.model import Conditions, Test, Verdict
-from mihenk.prove.workspace import Workspace
+from mihenk.secrets import mask_output
 from mihenk.text import decode, shorten
 
 # Lists some tests in their written order, by a deadline.
 Circle = Callable[[float], list[Test]]
+
+
+class SlowLoadError(MihenkError):
+    """The time ran out in a step that comes before the tests."""
 
 
 class Launch(NamedTuple):
@@ -30,20 +35,20 @@ class Runner(Protocol):
     def neighbours(self, test: Test) -> list[Circle]:
         """The tests that can share this one's process, in ever wider circles."""
 
-    def launch(self, test: Test, conditions: Conditions, space: Workspace) -> Launch:
+    def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:
         """How to run the test once, with the conditions' neighbours and with no retry."""
 
     def verdict(
-        self, test: Test, conditions: Conditions, done: process.Finished, space: Workspace
+        self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
         """What became of this test, whatever became of its neighbours. The run may have hung."""
 
 
-def report_file(space: Workspace) -> Path:
-    return space.scratch / "report.json"
+def report_file(space: WorkingCopy) -> Path:
+    return space.home / "report.json"
 
 
-def take_report(space: Workspace) -> str:
+def take_report(space: WorkingCopy) -> str:
     """The last run's report, which is removed so that it can never be taken for the next one's."""
     file = report_file(space)
     text = decode(file.read_bytes()) if file.exists() else ""
@@ -51,7 +56,7 @@ def take_report(space: Workspace) -> str:
     return text
 
 
-def prepare(launch: Launch, space: Workspace, deadline: float) -> process.Finished:
+def prepare(launch: Launch, space: WorkingCopy, deadline: float) -> process.Finished:
     """Run a step that comes before the tests, such as a listing or a build."""
     done = process.run(
         launch.command,
@@ -61,20 +66,20 @@ def prepare(launch: Launch, space: Workspace, deadline: float) -> process.Finish
         merge_output=True,
     )
     if done.code is None:
-        raise MihenkError("the time ran out while the tests were loading", "Raise --max-time.")
+        raise SlowLoadError("the time ran out while the tests were loading", "Raise --max-time.")
     return done
 
 
-def load_error(runner: str, file: str, output: str, space: Workspace) -> MihenkError:
+def load_error(runner: str, file: str, output: str, space: WorkingCopy) -> MihenkError:
     said = " ".join(readable(output, space).split())
     return MihenkError(
         f"{runner} could not load {file}: {shorten(said, 600)}", "Mend that and try again."
     )
 
 
-def readable(output: str, space: Workspace) -> str:
-    """A runner's output without its colours, and with the project's paths for the copy's."""
-    return space.from_copy(re.sub(r"\x1b\[[0-9;]*m", "", output)).strip("\n")
+def readable(output: str, space: WorkingCopy) -> str:
+    """A runner's output without colours or secrets, and with the project's paths for the copy's."""
+    return mask_output(space.from_copy(re.sub(r"\x1b\[[0-9;]*m", "", output))).strip("\n")
 
 
 def folders_up(root: Path, folder: Path) -> list[Path]:

@@ -4,10 +4,10 @@ import re
 import shlex
 
 from mihenk import process
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.prove.model import Conditions, Test, Verdict
 from mihenk.prove.runners.base import Circle, Launch
-from mihenk.prove.workspace import Workspace
 
 _SHELL_COULD_NOT_RUN_IT = (126, 127)
 # A quoted stretch of the template, or else an escaped character or the bare placeholder.
@@ -29,7 +29,7 @@ class Command:
     def neighbours(self, test: Test) -> list[Circle]:
         raise MihenkError("--command runs one test at a time")
 
-    def launch(self, test: Test, conditions: Conditions, space: Workspace) -> Launch:
+    def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:
         def fill(piece: re.Match[str]) -> str:
             # Quotes around the placeholder are closed and opened again, so the name stays text.
             quote = piece[0][0] if piece[0][0] in "'\"" else ""
@@ -39,8 +39,8 @@ class Command:
         return Launch(space.to_copy(command), space.root / self._folder, {})
 
     def verdict(
-        self, test: Test, conditions: Conditions, done: process.Finished, space: Workspace
+        self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
         if done.code in _SHELL_COULD_NOT_RUN_IT:
-            return Verdict("not run", done.stdout)
+            return Verdict("not run", done.stdout, explains_exit=True)
         return Verdict("passed") if done.code == 0 else Verdict("failed", done.stdout)

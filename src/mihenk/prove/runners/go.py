@@ -7,16 +7,16 @@ import tempfile
 from pathlib import Path
 
 from mihenk import process
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.prove.environment import INJECTED
-from mihenk.prove.model import Conditions, Test, Verdict
+from mihenk.prove.model import Conditions, Status, Test, Verdict
 from mihenk.prove.runners import base
 from mihenk.prove.runners.base import Circle, Launch
-from mihenk.prove.workspace import Workspace
 from mihenk.text import decode
 
 
 class GoTest:
-    def __init__(self, file: str, space: Workspace) -> None:
+    def __init__(self, file: str, space: WorkingCopy) -> None:
         self._space, self._folder = space, Path(file).parent
         self._sources = {
             (self._folder / path.name).as_posix(): decode(path.read_bytes())
@@ -38,7 +38,7 @@ class GoTest:
         package = [test if each.name == parent else each for each in self._tests]
         return [lambda _deadline: package]
 
-    def launch(self, test: Test, conditions: Conditions, space: Workspace) -> Launch:
+    def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:
         names = [test.name, *(Test.from_id(each).name for each in conditions.neighbours)]
         patterns = ("/".join(f"^{base.escaped(part)}$" for part in n.split("/")) for n in names)
         command = [
@@ -53,7 +53,7 @@ class GoTest:
         return Launch(command, space.root / self._folder, env)
 
     def verdict(
-        self, test: Test, conditions: Conditions, done: process.Finished, space: Workspace
+        self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
         events = [json.loads(line) for line in re.findall(r"(?m)^\{.*\}$", done.stdout)]
         actions = {each["Action"] for each in events if each.get("Test") == test.name}
@@ -61,14 +61,17 @@ class GoTest:
         output = "".join(each.get("Output", "") for each in own or events)
         output = re.sub(r"(?m)^=== .*\n", "", output)
         if "pass" in actions:
-            return Verdict("passed")
+            # A neighbour that ends the program leaves no "fail", and then the run does not count.
+            has_failure = any(each["Action"] == "fail" and "Test" in each for each in events)
+            return Verdict("passed", _outside_tests(events), explains_exit=has_failure)
         # When the program dies, the test that had started last is the one that was running.
         started = [each for each in events if each["Action"] in ("run", "cont")]
         died = started and started[-1] in own and "skip" not in actions
-        return Verdict("failed" if "fail" in actions or died else "not run", output or done.stdout)
+        status: Status = "failed" if "fail" in actions or died else "not run"
+        return Verdict(status, output or done.stdout, explains_exit="skip" in actions)
 
     def _build(self, deadline: float) -> None:
-        builds = Path(tempfile.mkdtemp(dir=self._space.scratch))
+        builds = Path(tempfile.mkdtemp(dir=self._space.home))
         package = self._run(deadline, "go", "list", "-e", "-f", "{{.Name}}", ".").split()[-1:]
         seeding = (INJECTED / "seed.go.txt").read_text().replace("PACKAGE", "".join(package))
         (builds / "seed.go").write_text(seeding)
@@ -93,3 +96,8 @@ class GoTest:
         if done.code:
             raise base.load_error("go test", f"./{self._folder}", done.stdout, self._space)
         return done.stdout
+
+
+def _outside_tests(events: list[dict[str, str]]) -> str:
+    """What `TestMain` printed."""
+    return "".join(each.get("Output", "") for each in events if "Test" not in each)

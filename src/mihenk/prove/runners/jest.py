@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from mihenk.checkout.temporary import shared_folder
 from mihenk.prove.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
-from mihenk.prove.workspace import shared_folder
 
 
 class Jest(NodeRunner):

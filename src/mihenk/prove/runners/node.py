@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from mihenk import process
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.prove.model import Conditions, Test, Verdict
 from mihenk.prove.runners import base
 from mihenk.prove.runners.base import Circle, Launch
-from mihenk.prove.workspace import Workspace
 from mihenk.text import decode
 
 SEPARATOR = " > "
@@ -35,7 +35,7 @@ class Case(NamedTuple):
 class NodeRunner(ABC):
     module: ClassVar[str]
 
-    def __init__(self, file: str, space: Workspace) -> None:
+    def __init__(self, file: str, space: WorkingCopy) -> None:
         root, word = space.project, _PROGRAMS[self.module]
         folders = base.folders_up(root, (root / file).parent)
         package = base.nearest(root, file, "package.json") or root
@@ -69,25 +69,25 @@ class NodeRunner(ABC):
     def neighbours(self, test: Test) -> list[Circle]:
         return [partial(self.tests_in, test.file)]
 
-    def launch(self, test: Test, conditions: Conditions, space: Workspace) -> Launch:
+    def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:
         names = [test.name, *(Test.from_id(each).name for each in conditions.neighbours)]
         return self._launch(test.file, names, conditions.shuffle, space)
 
     def verdict(
-        self, test: Test, conditions: Conditions, done: process.Finished, space: Workspace
+        self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
         cases = self._read(space)
         own = [case.verdict for case in cases if case.name == test.name]
         # Tests that share a name cannot be run apart, so they count as one.
         for status in ("failed", "passed", "not run"):
             if found := [verdict for verdict in own if verdict.status == status]:
-                return found[0]
+                return _in_its_run(found[0], cases, done, is_alone=not conditions.neighbours)
         # The report comes only at the end, so with neighbours it is not known which one hung.
         has_hung = done.code is None and not conditions.neighbours
         return Verdict("failed" if has_hung else "not run", _complaint(cases, done))
 
     def _launch(
-        self, file: str, names: Sequence[str], shuffle: int | None, space: Workspace
+        self, file: str, names: Sequence[str], shuffle: int | None, space: WorkingCopy
     ) -> Launch:
         report, folder = base.report_file(space), space.root / self._folder
         arguments = self.arguments(space.root / file, names, shuffle, report)
@@ -102,7 +102,7 @@ class NodeRunner(ABC):
     def report_variables(self, report: Path) -> dict[str, str]:
         return {}
 
-    def _read(self, space: Workspace) -> list[Case]:
+    def _read(self, space: WorkingCopy) -> list[Case]:
         try:
             return list(self.cases(json.loads(base.take_report(space))))
         except json.JSONDecodeError:
@@ -148,6 +148,18 @@ def jest_style_cases(report: Any, name: str) -> Iterator[Case]:
             else:
                 verdict = Verdict("not run", file.get("message") or "it is skipped")
             yield Case(title, (case.get("location") or {}).get("line"), verdict)
+
+
+def _in_its_run(
+    verdict: Verdict, cases: list[Case], done: process.Finished, *, is_alone: bool
+) -> Verdict:
+    if verdict.explains_exit or any(case.verdict.status == "failed" for case in cases):
+        return verdict._replace(explains_exit=True)
+    if not done.code:
+        return verdict
+    # Vitest reports a test as skipped when its `beforeAll` has failed.
+    status = "failed" if verdict.status == "not run" and is_alone else verdict.status
+    return Verdict(status, re.sub(_LIBRARY_FRAME, "", _complaint(cases, done)))
 
 
 def _complaint(cases: list[Case], done: process.Finished) -> str:

@@ -82,7 +82,7 @@ def _verdict(test: Any) -> Verdict:
         return Verdict("passed")
     output = "\n".join(error["message"] for error in first["errors"])
     not_ready = re.search(r"A snapshot doesn't exist|browserType\.launch", output)
-    return Verdict("not run" if not_ready else "failed", output)
+    return Verdict("not run" if not_ready else "failed", output, explains_exit=True)
 
 
 def _split(name: str) -> tuple[str, str]:

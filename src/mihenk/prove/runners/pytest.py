@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mihenk import process
+from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.prove.model import Conditions, Test, Verdict
 from mihenk.prove.runners import base
 from mihenk.prove.runners.base import Circle, Launch
-from mihenk.prove.workspace import Workspace
 
 _PACKAGE_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini")
 _NO_FAILURE = ("collected", "deselected", "started", "passed", "skipped", "finished")
@@ -36,7 +36,7 @@ class Event(NamedTuple):
 
 
 class Pytest:
-    def __init__(self, file: str, space: Workspace) -> None:
+    def __init__(self, file: str, space: WorkingCopy) -> None:
         root = space.project
         package = base.nearest(root, file, *_PACKAGE_FILES, ".venv") or root
         self._space, self._package = space, package.relative_to(root)
@@ -66,7 +66,7 @@ class Pytest:
         circles = dict.fromkeys([(test.file,), files_in(folder, ""), *wide])
         return [partial(selected, files) for files in circles]
 
-    def launch(self, test: Test, conditions: Conditions, space: Workspace) -> Launch:
+    def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:
         before = list(conditions.neighbours)
         if conditions.shuffle is not None:
             # Each test has its own place in a shuffle, so leaving some out moves no other.
@@ -75,7 +75,7 @@ class Pytest:
         return self._launch(files, [*before, test.id], space)
 
     def verdict(
-        self, test: Test, conditions: Conditions, done: process.Finished, space: Workspace
+        self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
         events = _events(space)
         own = [each for each in events if each.test == test.id]
@@ -84,14 +84,16 @@ class Pytest:
         if failures := [each.output for each in own if each.event not in _NO_FAILURE]:
             return Verdict("failed", "\n".join(failures))
         if "deselected" in seen:
-            return Verdict("not run", "the project's options, such as -m, leave it out")
+            return Verdict("not run", "the project's options, such as -m, leave it out", True)
         if "started" not in seen:
-            return Verdict("not run", _complaints(events) or done.stdout)
+            is_skipped = any(each.event == "skipped" and not each.test for each in events)
+            return Verdict("not run", _complaints(events) or done.stdout, is_skipped)
         if "finished" not in seen:
             return Verdict("failed", f"{done.stdout}\npytest ended during the test.")
         if "passed" not in seen:
-            return Verdict("not run", seen.get("skipped") or "it is expected to fail")
-        return Verdict("passed")
+            return Verdict("not run", seen.get("skipped") or "it is expected to fail", True)
+        others_failed = any(each.event not in _NO_FAILURE for each in events)
+        return Verdict("passed", explains_exit=others_failed)
 
     def _collect(self, files: tuple[str, ...], deadline: float) -> list[Event]:
         if files not in self._listed:
@@ -104,13 +106,14 @@ class Pytest:
             self._listed[files] = found
         return self._listed[files]
 
-    def _launch(self, files: Sequence[str], order: list[str], space: Workspace) -> Launch:
-        request = space.scratch / "request.json"
+    def _launch(self, files: Sequence[str], order: list[str], space: WorkingCopy) -> Launch:
+        request = space.home / "request.json"
         fields = {"root": str(space.root), "report": str(base.report_file(space)), "order": order}
         request.write_text(json.dumps(fields))
         paths = [space.root / file for file in dict.fromkeys(files)]
         command = [
-            *self._pytest,
+            str(space.path_to_copy(Path(self._pytest[0]))),
+            *self._pytest[1:],
             *("-p", "mihenk_prove_plugin", f"--mihenk-request={request}"),
             *("--continue-on-collection-errors", "--tb=short", "--quiet"),
             *(str(path) for path in paths if path.exists()),
@@ -124,7 +127,7 @@ def _test(event: Event) -> Test:
     return Test.from_id(event.test)._replace(line=event.line)
 
 
-def _events(space: Workspace) -> list[Event]:
+def _events(space: WorkingCopy) -> list[Event]:
     # A line without its end is one that the run did not live to finish.
     return [Event(**json.loads(line)) for line in base.take_report(space).split("\n")[:-1]]
 

@@ -17,7 +17,8 @@ class Vitest(NodeRunner):
             *("run", str(file)),
             # With no names nothing matches, and every test is reported as skipped.
             f"--testNamePattern=^ ?{name_pattern(names)}$",
-            *("--reporter=json", f"--outputFile={report}", "--includeTaskLocation"),
+            *("--reporter=json", f"--outputFile.json={report}", "--includeTaskLocation"),
+            "--reporter=dot",  # the report says nothing of an unhandled rejection
             *("--retry=0", "--bail=0", "--no-cache", "--coverage.enabled=false"),
             f"--sequence.shuffle.tests={str(shuffle is not None).lower()}",
             *(() if shuffle is None else (f"--sequence.seed={shuffle}",)),

@@ -12,7 +12,7 @@ _INSTANT, _MINUTE = timedelta(microseconds=1), timedelta(minutes=1)
 
 def stress(now: datetime) -> Stress:
     runs = [Conditions(clock=moment) for moment in edges(now)]
-    return Stress("clock edges", ("time-dependency",), iter(runs), enough=len(runs))
+    return Stress("clock edges", ("time-dependency",), iter(runs), enough=len(runs), least=2)
 
 
 def edges(now: datetime) -> list[datetime]:

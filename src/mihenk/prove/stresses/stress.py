@@ -13,4 +13,5 @@ class Stress(NamedTuple):
     runs: Iterator[Conditions]
     # How many of them cover the stress.
     enough: int
+    least: int = 1  # with fewer, it has not been tried
     side_by_side: bool = True  # whether several may run at once

@@ -18,7 +18,7 @@ _ZONES = (
 
 
 def stress() -> Stress:
-    return Stress("time zones", ("time-dependency",), _runs(), enough=len(_ZONES))
+    return Stress("time zones", ("time-dependency",), _runs(), enough=len(_ZONES), least=2)
 
 
 def _runs() -> Iterator[Conditions]:

@@ -98,26 +98,7 @@ def _called_by_project(root: str) -> bool:
     return False
 
 
-def _import_from_copy(project: str, root: str) -> None:
-    """An editable install names the project's own folder."""
-    for index, path in enumerate(sys.path):
-        if (path + os.sep).startswith(project + os.sep) and not path.startswith(sys.prefix):
-            sys.path[index] = root + path[len(project) :]
-
-
-def _load_hidden_namesake() -> None:
-    """The environment may have a sitecustomize of its own."""
-    from importlib.machinery import PathFinder
-    from importlib.util import module_from_spec
-
-    others = [path for path in sys.path if path != os.path.dirname(__file__)]
-    spec = PathFinder.find_spec("sitecustomize", others)
-    if spec and spec.loader:
-        spec.loader.exec_module(module_from_spec(spec))
-
-
 def _apply(request: dict[str, Any]) -> None:
-    _import_from_copy(request["project"], request["root"])
     # Processes count themselves, so that no two of one run draw the same numbers.
     with open(request["processes"], "ab", buffering=0) as processes:
         processes.write(b"\n")
@@ -128,7 +109,5 @@ def _apply(request: dict[str, Any]) -> None:
         _move_clock(request["clock"] * 1000, request["root"])
 
 
-if __name__ == "sitecustomize":
-    _load_hidden_namesake()
-    if "_MIHENK_PROVE" in os.environ:
-        _apply(json.loads(os.environ["_MIHENK_PROVE"]))
+if "_MIHENK_PROVE" in os.environ:
+    _apply(json.loads(os.environ["_MIHENK_PROVE"]))

@@ -1,45 +1,17 @@
-"""A run's worktree: writing a commit into it, and reading its files back as a tree.
+"""Reading a checkout's files back as a tree in the user's repository, through a scratch index.
 
-Like any fresh checkout it has a repository of its own, so a builder may commit, amend, switch
-branch or install hooks there without touching the user's. That repository is never read: trees are
-made through the user's, with a scratch index.
+The checkout's own repository is never read, so what a builder does to it changes nothing.
 """
 
 import contextlib
 import os
-import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from mihenk.git.checkouts import PLAINLY, fill
+from mihenk.git.checkouts import PLAINLY
 from mihenk.git.repository import Repository, git_environment, run_git, split_names
-from mihenk.git.run_branch import Blob, user_of
-
-_SHARED_REFS = ("refs/heads", "refs/remotes", "refs/tags")
-
-
-def check_out(repo: Repository, root: Path, commit: str, branch: str) -> None:
-    """Write the commit's files and a new `.git` into `root`, which must hold neither."""
-    fill(root, repo, commit)
-    own = root / ".git"
-    env = git_environment(keep_location=False)
-
-    def git(*args: str, stdin: bytes = b"") -> None:
-        run_git(*PLAINLY, f"--git-dir={own}", *args, cwd=root, env=env, stdin=stdin)
-
-    # A gate may compare with `origin/main`, and a build may take its version from a tag.
-    ref = f"refs/heads/{branch}"
-    listing = repo.text("for-each-ref", "--format=%(refname) %(objectname)", *_SHARED_REFS)
-    refs = dict(line.split(" ") for line in listing.split("\n") if line) | {ref: commit}
-    updates = "".join(f"update {name} {target}\n" for name, target in refs.items())
-    git("update-ref", "--stdin", stdin=os.fsencode(updates))
-    git("symbolic-ref", "HEAD", ref)
-    for key, value in user_of(repo)._asdict().items():
-        git("config", f"user.{key}", value)
-    (own / "info").mkdir(exist_ok=True)
-    with contextlib.suppress(FileNotFoundError):
-        shutil.copyfile(repo.common_dir / "info/exclude", own / "info/exclude")
+from mihenk.git.run_branch import Blob
 
 
 class Draft:
@@ -59,9 +31,18 @@ class Draft:
     def remove(self, paths: Iterable[str]) -> None:
         self._update(paths, "--force-remove", "--stdin")
 
-    def put(self, blobs: Mapping[str, Blob]) -> None:
+    def restore(self, paths: Collection[str], old: Mapping[str, Blob]) -> None:
+        """Make these paths as they are among `old`."""
+        self.remove(path for path in paths if path not in old)
+        self._put({path: old[path] for path in paths if path in old})
+
+    def _put(self, blobs: Mapping[str, Blob]) -> None:
         """Whatever stands in the way, as a file does of a folder, gives way."""
         self._update((f"{b.mode} {b.id}\t{path}" for path, b in blobs.items()), "--index-info")
+
+    def put_text(self, path: str, mode: str, text: str) -> None:
+        stored = self._git("hash-object", "-w", "--stdin", stdin=text.encode())
+        self._put({path: Blob(mode, stored.decode().strip())})
 
     def write(self) -> str:
         return self._git("write-tree").decode().strip()

@@ -1,26 +1,22 @@
-"""The checker's copy of the source and the evidence: all that its tools can reach."""
+"""Which of the source and the evidence the checker's copy holds: all that its tools can reach."""
 
-import hashlib
 import os
 import re
-import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from mihenk.audit.commands import copied_paths
 from mihenk.audit.reports import JSON_FILE, REPORT_FILE
 from mihenk.audit.rubric import Rubric
 from mihenk.browser.evidence import Evidence
+from mihenk.checkout.readable import ReadableCopy
 from mihenk.config.settings import read_if_present
 from mihenk.git.listing import files_under
 from mihenk.patterns import PathTest, matcher
 from mihenk.secrets import holds_secrets
-from mihenk.text import decode
 
-LARGEST_FILE_BYTES = 2**20
-MOST_BYTES = 64 * 2**20
-MOST_FILES = 20_000
+# By path: the text to show in place of a file's own, or None to leave the file out.
+Replacements = Mapping[str, str | None]
+
 # What would instruct an agent, run a hook for it, change its settings or blind its search.
 _FOR_AGENTS = (
     *("claude*.md", "agent.md", "agents*.md", "gemini.md", "qwen.md", "mihenk.md", "mihenk.toml"),
@@ -31,45 +27,27 @@ _FOR_AGENTS = (
     *("**/.github/hooks", ".git", ".husky", ".githooks", ".ignore", ".rgignore"),
 )
 _EVIDENCE = r"(?:facts\.json|(?:before|after|during-\d+)\.png)"
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
-class Copy(NamedTuple):
-    root: Path
-    evidence: tuple[str, ...]
-    sources: tuple[str, ...]
-    too_large: tuple[str, ...]  # source files that were left out for their size
-
-    def holds(self, name: str) -> bool:
-        return name in self.evidence or name in self.sources
-
-
-def make_copy(root: Path, rubric: Rubric, captures: Sequence[Evidence], folder: Path) -> Copy:
-    """Fill `root`. Source keeps its path in the project, and evidence its name in `folder`."""
+def fill(
+    copy: ReadableCopy,
+    rubric: Rubric,
+    captures: Sequence[Evidence],
+    folder: Path,
+    replacements: Replacements,
+) -> None:
+    """Source keeps its path in the project, and evidence its name in `folder`."""
     frames = [frame.name for capture in captures for frame in capture.frames]
-    evidence = (*frames, *(capture.facts for capture in captures))
-    for name in evidence:
-        shutil.copyfile(folder / name, _place(root, name))
-    sources: list[str] = []
-    too_large = []
-    room = MOST_BYTES
-    for name, path in _sources(rubric, captures, folder).items():
-        size = path.stat().st_size
-        if size > min(room, LARGEST_FILE_BYTES) or len(sources) >= MOST_FILES:
-            too_large.append(name)
-        elif (content := _masked(path, rubric)) is not None:
-            _place(root, name).write_bytes(content)
-            sources.append(name)
-            room -= size
-    return Copy(root, evidence, tuple(sources), tuple(too_large))
-
-
-def fingerprint(root: Path) -> dict[Path, bytes]:
-    """Differs after any change to the tree."""
-    return {
-        path: hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
-        for path in root.rglob("*")
+    for name in (*frames, *(capture.facts for capture in captures)):
+        copy.add_evidence(name, folder / name)
+    root = rubric.root.resolve()
+    texts = {root / name: text for name, text in replacements.items()}
+    # Another checkout's own rubric may differ from the one that is in force.
+    texts[rubric.folder.resolve() / os.path.basename(rubric.name)] = rubric.text
+    shown = {
+        name: texts.get(path, path) for name, path in _sources(rubric, captures, folder).items()
     }
+    copy.add_sources({name: each for name, each in shown.items() if each is not None}, rubric.mask)
 
 
 def _sources(rubric: Rubric, captures: Sequence[Evidence], folder: Path) -> dict[str, Path]:
@@ -92,8 +70,7 @@ def _sources(rubric: Rubric, captures: Sequence[Evidence], folder: Path) -> dict
 def _withheld(rubric: Rubric, captures: Sequence[Evidence]) -> PathTest:
     is_for_agents = matcher(_FOR_AGENTS)
     is_ignored = matcher((read_if_present(rubric.root / ".mihenkignore") or "").split("\n"))
-    copied = [path for entry in rubric.copy for path in copied_paths(rubric, entry, rubric.root)]
-    places = tuple(f"{path}/" for path in copied)
+    places = tuple(f"{path}/" for path in rubric.copied())
     scenarios = "|".join(re.escape(capture.scenario) for capture in captures)
     like_evidence = re.compile(rf"(?i)(?:{scenarios})(?:/{_EVIDENCE}(?:/.*)?)?")
     return lambda name: (
@@ -114,19 +91,3 @@ def _from_audits(names: Sequence[str], root: Path, current: Path) -> PathTest:
         rf"(?:{within})(?:{REPORT_FILE}|{JSON_FILE}|.+/(?:{_EVIDENCE}|film/[^/]+\.jpg))"
     )
     return lambda name: bool(written.fullmatch(f"{root}/{name}"))
-
-
-def _masked(path: Path, rubric: Rubric) -> bytes | None:
-    """None for a binary file other than a picture: it cannot be masked, nor read."""
-    # Another checkout's own rubric may differ from the one that is in force.
-    is_rubric = path == rubric.folder.resolve() / os.path.basename(rubric.name)
-    content = rubric.text.encode() if is_rubric else path.read_bytes()
-    if b"\0" in content:
-        return content if path.suffix.lower() in _PICTURES else None
-    return rubric.mask(decode(content)).encode()
-
-
-def _place(root: Path, name: str) -> Path:
-    path = root / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path

@@ -1,16 +1,28 @@
+"""A checkout of a commit."""
+
+import contextlib
+
 import pytest
 
+from mihenk.checkout.checkout import of_commit
 from mihenk.errors import MihenkError
-from mihenk.git.checkouts import fresh_checkout
+from mihenk.git.checkouts import commit_of
 from mihenk.git.repository import discover
 from tests.support.repo import Repo
+
+
+@contextlib.contextmanager
+def fresh_checkout(repo, revision):
+    with of_commit(repo, commit_of(repo, revision)) as checkout:
+        yield checkout.root
 
 
 def everything_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_a_checkout_holds_the_revision_and_leaves_no_trace(repo):
+def test_a_checkout_holds_the_revision_and_leaves_no_trace(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))  # or another test takes its place
     first = repo.commit({"a.txt": "old", "çift/b.txt": "b"})
     repo.commit({"a.txt": "new", "c.txt": "c"})
     repo.stage({"a.txt": "staged"})
@@ -54,3 +66,23 @@ def test_an_unknown_revision_is_named(repo):
     repo.commit()
     with pytest.raises(MihenkError, match="nowhere is not a commit"):
         fresh_checkout(discover(repo.path), "nowhere").__enter__()
+
+
+def test_a_committed_link_does_not_lead_to_the_users_files(repo, tmp_path):
+    (tmp_path / "beside").mkdir()
+    (tmp_path / "beside/a.txt").write_text("mine")
+    repo.write({"data/b.txt": "mine"})
+    links = {"up": "../beside", "whole": repo.path / "data", "near": "data"}
+    for name, target in links.items():
+        (repo.path / name).symlink_to(target)
+    repo.git("add", ".")
+    repo.commit()
+    before = everything_in(tmp_path)
+
+    with fresh_checkout(discover(repo.path), "HEAD") as root:
+        for name in ("up/a.txt", "whole/b.txt"):
+            assert (root / name).read_text() == "mine"
+            (root / name).write_text("changed")
+        assert (root / "near/b.txt").read_text() == "changed"
+
+    assert everything_in(tmp_path) == before

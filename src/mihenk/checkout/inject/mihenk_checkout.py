@@ -1,0 +1,92 @@
+"""Makes Python import a project's code from its copy, however the project was installed.
+
+This runs in the project's interpreter, from Python 3.7 on, and needs only the standard library.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import EXTENSION_SUFFIXES
+
+TYPE_CHECKING = False  # `typing` would slow the start of every Python
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+
+def redirect(project: str, root: str) -> None:
+    finder = _Redirector(project, root)
+    paths = [finder.in_copy(path) or path if os.path.isabs(path) else path for path in sys.path]
+    installed = [path for path in paths if path.endswith(("site-packages", "dist-packages"))]
+    for folder in installed:
+        for source in _sources_of_snapshots(folder, finder):
+            paths.insert(paths.index(installed[0]), source)
+    sys.path[:] = dict.fromkeys(paths)
+    if not any(getattr(each, "places", None) == finder.places for each in sys.meta_path):
+        sys.meta_path.insert(0, finder)
+
+
+class _Redirector:
+    """An editable install may be an import hook or a link, which `sys.path` does not show."""
+
+    def __init__(self, project: str, root: str) -> None:
+        self.places = (project + os.sep, root + os.sep)
+        # An interpreter and its packages may lie inside the project.
+        others = (root, sys.prefix, sys.base_prefix, os.path.dirname(__file__))
+        real = (os.path.realpath(each) + os.sep for each in others)
+        self._others = tuple(each for each in real if not self.places[0].startswith(each))
+
+    def in_copy(self, path: str) -> str | None:
+        """Where a file or folder of the project's own code is in the copy."""
+        real, (project, root) = os.path.realpath(path) + os.sep, self.places
+        is_installed = real.startswith(self._others) or f"-packages{os.sep}" in real[len(project) :]
+        if is_installed or not real.startswith(project):
+            return None
+        return (root + real[len(project) :]).rstrip(os.sep)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        following = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        specs = (
+            each.find_spec(name, path, target) for each in following if hasattr(each, "find_spec")
+        )
+        spec = next(filter(None, specs), None)
+        if spec is None:
+            return None
+        file = spec.has_location and self.in_copy(spec.origin or "")
+        if file:
+            if not os.path.exists(file):
+                raise ModuleNotFoundError(f"No module named {name!r} in the checkout", name=name)
+            from importlib.util import spec_from_file_location
+
+            return spec_from_file_location(name, file)
+        folders = list(spec.submodule_search_locations or ()) if spec.origin is None else []
+        if any(map(self.in_copy, folders)):  # a namespace package
+            spec.submodule_search_locations = [self.in_copy(each) or each for each in folders]
+        return spec
+
+
+def _sources_of_snapshots(folder: str, finder: _Redirector) -> Iterator[str]:
+    """`pip install .` leaves a snapshot of the code, which is the same whatever the copy holds."""
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        record = os.path.join(folder, name, "direct_url.json")
+        if not (name.endswith(".dist-info") and os.path.exists(record)):
+            continue
+        import json
+        from urllib.parse import unquote
+
+        with open(record, "rb") as file:
+            origin = json.load(file)
+        if origin.get("dir_info", {"editable": True}).get("editable"):
+            continue
+        path = unquote(origin["url"][len("file://") :])
+        source = path if f"{path}{os.sep}".startswith(finder.places[1]) else finder.in_copy(path)
+        with open(os.path.join(folder, name, "RECORD"), encoding="utf-8") as listing:
+            files = [line.partition(",")[0] for line in listing]
+        # What had to be compiled cannot be imported from its source.
+        if source and not any(each.endswith(tuple(EXTENSION_SUFFIXES)) for each in files):
+            modules = [each for each in files if each.endswith(".py")]
+            for top in (os.path.join(source, each) for each in ("src", "lib", "python")):
+                if any(os.path.exists(os.path.join(top, each)) for each in modules):
+                    source = top
+            yield source

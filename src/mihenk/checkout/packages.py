@@ -1,0 +1,95 @@
+"""Installed packages: the only files that a copy shares with the project."""
+
+import contextlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+INJECTED = Path(__file__).parent / "inject"
+NODE_CACHES = (".cache", ".vite", ".vitest")
+# These find the project's code from where they themselves lie, so they are copied, at any size.
+ALWAYS_COPIED = ("vendor", ".yarn")
+_SYSTEM_FOLDERS = (
+    *(f"{top}/{name}/" for top in ("", "/usr", "/usr/local") for name in ("bin", "lib", "share")),
+    *("/nix/store/", "/gnu/store/", "/opt/homebrew/"),
+)
+_LEFT_BY_NODE_INSTALLERS = (".bin", ".package-lock.json", ".modules.yaml", ".yarn-integrity")
+_LARGEST_SCRIPT_BYTES = 2**16
+
+
+def is_virtualenv(path: Path) -> bool:
+    return os.path.isfile(path / "pyvenv.cfg")
+
+
+def is_node_modules(path: Path) -> bool:
+    return path.name == "node_modules" and os.path.isdir(path)
+
+
+def was_installed(node_modules: Path) -> bool:
+    """And not written by hand, as a test's fixture may be."""
+    return any(os.path.lexists(node_modules / name) for name in _LEFT_BY_NODE_INSTALLERS)
+
+
+def is_conda_environment(path: Path) -> bool:
+    return os.path.isdir(path / "conda-meta")
+
+
+def is_installed(path: Path) -> bool:
+    """Whether a real path lies in a package that was installed for a project or for the system."""
+    return f"{path}/".startswith(_SYSTEM_FOLDERS) or any(
+        folder.name == "node_modules" or is_virtualenv(folder) or is_conda_environment(folder)
+        for folder in path.parents
+    )
+
+
+def depends_on_own_code(node_modules: Path) -> bool:
+    """Whether an installed package needs one that is only linked in, as a workspace's are.
+
+    Node follows links before it looks for dependencies, so if shared it would load the original.
+    """
+    packages = [*node_modules.glob("[!.@]*"), *node_modules.glob("@*/*")]
+    own = {
+        path.relative_to(node_modules).as_posix()
+        for path in packages
+        if path.is_symlink() and not is_installed(path.resolve())
+    }
+    for path in packages if own else ():
+        with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
+            manifest = json.loads((path / "package.json").read_bytes())
+            needed = {*manifest.get("dependencies", ()), *manifest.get("peerDependencies", ())}
+            if needed & own and is_installed(path.resolve()):
+                return True
+    return False
+
+
+def layer_virtualenv(original: Path, target: Path, project: Path, root: Path) -> None:
+    """Make an empty virtualenv that sees the original's packages, and the code at `root`.
+
+    An installer that is run in the copy, as by `uv run` or `pip install -e .`, then writes here,
+    and cannot point the user's own environment at a folder that is about to go.
+    """
+    target.mkdir(parents=True)
+    shutil.copyfile(original / "pyvenv.cfg", target / "pyvenv.cfg")
+    for name in ("share", "etc"):
+        if (original / name).is_dir():
+            (target / name).symlink_to(original / name)
+    for packages in original.glob("lib/*/site-packages"):
+        own = target / packages.relative_to(original)
+        own.mkdir(parents=True)
+        shutil.copyfile(INJECTED / "mihenk_checkout.py", own / "mihenk_checkout.py")
+        (own / "mihenk_checkout.pth").write_text(
+            f"{packages}\n"
+            f"import site, mihenk_checkout; site.addsitedir({str(packages)!a}); "
+            f"mihenk_checkout.redirect({str(project)!a}, {str(root)!a})\n",
+            errors="surrogateescape",
+        )
+    (target / "bin").mkdir()
+    for program in original.glob("bin/*"):
+        own = target / "bin" / program.name
+        is_small = program.is_file() and program.stat().st_size <= _LARGEST_SCRIPT_BYTES
+        if program.is_symlink() or not is_small or b"\0" in (script := program.read_bytes()):
+            own.symlink_to(program)
+        else:  # a script names its environment's interpreter
+            own.write_bytes(script.replace(bytes(original), bytes(target)))
+            shutil.copymode(program, own)
