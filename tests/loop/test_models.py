@@ -58,7 +58,7 @@ def test_a_limit_pauses_either_role_and_nothing_is_paid_for_twice(repo, loop, st
 
 
 def test_an_outage_pauses_either_role(repo, loop, standin):
-    outage, env = Fail(503, retry_after=7200), standin.env("anthropic")
+    outage, env = Fail(503, headers={"retry-after": "7200"}), standin.env("anthropic")
     standin.answer(outage, WRITE, "Done.", outage, verdict("pass"))
 
     runs = [loop(None, rubric=RUBRIC, env=env)]
