@@ -6,7 +6,7 @@ Importing this package costs nothing: a language's module, and the parser, load 
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -47,6 +47,7 @@ def language_of(path: str) -> Language | None:
     return _load("javascript" if name == "typescript" else name) if name else None
 
 
+@lru_cache(maxsize=256)
 def is_test_path(path: str) -> bool:
     """Whether its ecosystem would take this for a test, or for a test's helper or set-up."""
     language = language_of(path)

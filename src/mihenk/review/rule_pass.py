@@ -12,7 +12,7 @@ from mihenk.languages import UnreadableError
 from mihenk.review.describe import FileText, describe
 from mihenk.review.reading import Reading
 from mihenk.review.unread_tests import unread_in_change
-from mihenk.rules import flaky, secret, weakened
+from mihenk.rules import secret, weakened
 from mihenk.rules.catalog import severity_of
 from mihenk.rules.rule import Hit, Project
 
@@ -51,6 +51,8 @@ def hits_in_file(file: FileText, project: Project) -> tuple[list[Hit], Skipped |
     """What the rules that need only one side find in a whole file."""
     hits = list(secret.check_file(file.path, file.text))
     if project.is_test(file.path):
+        from mihenk.rules import flaky
+
         try:
             hits += flaky.check_file(file.path, file.text, project)
         except UnreadableError as error:

@@ -13,7 +13,6 @@ from mihenk.languages import UnreadableError
 from mihenk.languages.file_roles import holds_tests, start_of_unread_tests
 from mihenk.languages.gaps import Gap
 from mihenk.rules.rule import Project
-from mihenk.rules.weakened.screening import may_weaken
 
 OTHER_LANGUAGE = "tests in a language that the rules do not read"
 
@@ -26,7 +25,10 @@ def unread_in_change(file: FileChange, project: Project) -> Skipped | None:
     except UnreadableError as error:
         return Skipped(file.path, str(error), holds_tests(file.path, new or ""))
     try:
-        before = languages.gaps_in(file.old_path, old) if old and (now or may_weaken(file)) else ()
+        removes_lines = any(hunk.old for hunk in file.hunks)
+        # The rules parse the old side only if the changed lines could weaken it.
+        matters = old and (now or languages.was_parsed(file.old_path, old) or removes_lines)
+        before = languages.gaps_in(file.old_path, old) if old and matters else ()
     except UnreadableError as error:
         return Skipped(file.path, f"before the change: {error}")
 
