@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from mihenk.browser.capture import capture
-from mihenk.browser.plan import Plan, Scenario, Site, Step, Viewport, parse_check
+from mihenk.browser.check_syntax import parse_check
+from mihenk.browser.plan import Plan, Scenario, Site, Step, Viewport
 
 FADE, BLANK, LOADING = "crossfade #grid", "never-blank .poster", "visible-during #loading"
 SHAPE, SHIFT, TOP, QUIET = (

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from mihenk.audit.rubric import parse_rubric
-from mihenk.browser import site, tab
 from mihenk.browser.capture import capture
+from mihenk.browser.driving import server, tab
 from mihenk.errors import MihenkError
 from tests.support.command import is_gone
 
@@ -41,7 +41,7 @@ def test_a_page_that_hangs(tmp_path, monkeypatch):
     ("command", "cause"), [("echo Oops; exit 3", "Oops"), ("sleep 600", "did not listen")]
 )
 def test_a_server_that_never_starts(tmp_path, monkeypatch, command, cause):
-    monkeypatch.setattr(site, "START_SECONDS", 0 if command.startswith("sleep") else 60)
+    monkeypatch.setattr(server, "START_SECONDS", 0 if command.startswith("sleep") else 60)
     said = failure(tmp_path, f"start: {command}")
     assert (said.startswith("rubric.md:2: "), cause in said) == (True, True)
 

@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from mihenk.audit.front_matter import Written
 from mihenk.audit.unused_tags import refuse_unused, tag_in
-from mihenk.browser.plan import Check, parse_check
+from mihenk.browser.check_syntax import Check, parse_check
 from mihenk.errors import MihenkError
 from mihenk.secrets import mask
 from mihenk.text import shorten, suggest

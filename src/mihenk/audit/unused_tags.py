@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
-from mihenk.browser.plan import CHECKS
+from mihenk.browser.check_syntax import CHECKS
 from mihenk.errors import MihenkError
 from mihenk.text import one_line, split_lines
 

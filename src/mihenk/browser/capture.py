@@ -22,6 +22,6 @@ def capture(
     """
     require_extra()
     program = find_browser(browser)
-    from mihenk.browser.session import capture_with  # which needs the extra
+    from mihenk.browser.scenarios import capture_with  # which needs the extra
 
     return capture_with(program, plan, folder, progress)

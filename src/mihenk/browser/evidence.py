@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from mihenk.browser.plan import Check, Viewport
+from mihenk.browser.check_syntax import Check
+from mihenk.browser.plan import Viewport
 
 
 class Box(NamedTuple):
@@ -88,3 +89,4 @@ class Evidence:
     film: tuple[FilmFrame, ...]  # in <scenario>/film/, for people rather than models
     shifts: tuple[Shift, ...]
     measurements: tuple[Measurement, ...]  # one for each of the scenario's checks, in order
+    fault: str = ""  # which step could not be done, and why; it fails every item of the scenario

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from mihenk.browser.check_syntax import NUMBER, Check
 from mihenk.errors import MihenkError
 from mihenk.process import project_environment
 from mihenk.text import suggest
@@ -20,20 +21,9 @@ STEPS = {
     "press": "press: Enter",
     "scroll": "scroll: 1200",
 }
-CHECKS = {
-    "crossfade": "crossfade SELECTOR",
-    "never-blank": "never-blank SELECTOR",
-    "no-layout-shift": "no-layout-shift",
-    "visible-during": "visible-during SELECTOR",
-    "aspect-ratio": "aspect-ratio W:H SELECTOR",
-    "scroll-reset": "scroll-reset",
-    "no-console-errors": "no-console-errors",
-    "fps": "fps N",
-}
 DEFAULT_NETWORK_DELAY_MS = 400
 LONGEST_NETWORK_DELAY_MS = 10_000
 _VIEWPORT_SIDES = range(100, 3841)
-_NUMBER = r"(\d{1,6}(?:\.\d+)?)"
 
 
 class Viewport(NamedTuple):
@@ -65,15 +55,6 @@ class Step:
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.target}"
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str  # a key of CHECKS
-    text: str  # as written
-    where: str
-    selector: str = ""
-    number: float = 0  # width over height, or frames a second
 
 
 @dataclass(frozen=True)
@@ -117,27 +98,6 @@ def parse_steps(kind: str, value: object, where: str) -> list[Step]:
     raise MihenkError(f"{where}: the step `{kind}` cannot take `{value}`", hint)
 
 
-def parse_check(text: str, where: str) -> Check:
-    """A page check from its words, such as `aspect-ratio 2:3 .poster`."""
-    text = text.strip()
-    name, arguments = [*text.split(maxsplit=1), "", ""][:2]
-    name = name.lower()
-    if name not in CHECKS:
-        known = [*CHECKS, "run"]
-        hint = suggest(name, known) or f"The checks are {', '.join(known)}."
-        raise MihenkError(f"{where}: unknown check `{name}`", hint)
-    if name == "aspect-ratio":
-        match = re.fullmatch(rf"{_NUMBER}\s*[:/]\s*{_NUMBER}\s+(.+)", arguments, re.DOTALL)
-        if match and float(match[1]) and float(match[2]):
-            return Check(name, text, where, match[3], float(match[1]) / float(match[2]))
-    elif name == "fps":
-        if re.fullmatch(_NUMBER, arguments) and float(arguments):
-            return Check(name, text, where, number=float(arguments))
-    elif bool(arguments) == CHECKS[name].endswith("SELECTOR"):
-        return Check(name, text, where, arguments)
-    raise MihenkError(f"{where}: cannot read the check `{text}`", f"Write `{CHECKS[name]}`.")
-
-
 def parse_viewport(value: object, where: str) -> Viewport:
     match = re.fullmatch(r"(\d{1,5})\s*[xX×]\s*(\d{1,5})", str(value).strip())
     if not match or any(int(side) not in _VIEWPORT_SIDES for side in match.groups()):
@@ -151,7 +111,7 @@ def parse_viewport(value: object, where: str) -> Viewport:
 
 def parse_network_delay(value: object, where: str) -> int:
     """Milliseconds, from `400`, `400ms` or `0.4s`."""
-    match = re.fullmatch(rf"{_NUMBER}\s*(ms|s)?", str(value).strip())
+    match = re.fullmatch(rf"{NUMBER}\s*(ms|s)?", str(value).strip())
     delay = round(float(match[1]) * (1000 if match[2] == "s" else 1)) if match else None
     if delay is None or delay > LONGEST_NETWORK_DELAY_MS:
         raise MihenkError(

@@ -43,7 +43,7 @@ const isEndless = animation => endOf(animation) === Infinity;
 async function tick() {
   reads = 0;
   await runTimers(now + TICK);
-  advanceGlides();
+  advanceSmoothScrolls();
   // An animation that began since the last frame is drawn at its start, as it would be.
   for (const animation of animations) {
     if (!isEndless(animation)) {

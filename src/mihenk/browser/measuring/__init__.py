@@ -1,0 +1,1 @@
+"""Judging a finished recording, and saving its evidence. Nothing here touches the browser."""

@@ -1,0 +1,1 @@
+"""Taking frames and readings from a page while it is driven."""

@@ -1,0 +1,116 @@
+"""All that was seen of one scenario. Times are milliseconds of page time since the action began."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from mihenk.browser.driving.network import Request
+from mihenk.browser.evidence import Box, Shift
+from mihenk.browser.pictures import Mask, Picture
+from mihenk.browser.plan import Scenario
+from mihenk.browser.recording.readings import EndReadings, FrameReadings
+
+FRAME_MS = 1000 / 60
+_FOCUS_RING = 8  # pixels round a control
+_FEWEST_CHANGED = 3  # pixels of a thumbnail
+
+
+class Span(NamedTuple):
+    start_ms: float
+    end_ms: float
+
+    @property
+    def length_ms(self) -> float:
+        return self.end_ms - self.start_ms
+
+
+class Message(NamedTuple):
+    time_ms: float  # below zero before the action
+    is_error: bool
+    text: str
+
+
+class Scroll(NamedTuple):
+    element: str
+    offset: float
+    reach: float  # the greatest offset there is
+    height: float
+
+
+class View(NamedTuple):
+    """The page at rest, at one scroll offset."""
+
+    offset: float
+    picture: Picture
+
+
+class FrameRate(NamedTuple):
+    """Of the action in real time."""
+
+    frames_a_second: float
+    duration_ms: float
+    longest_frame_ms: float
+    machines_best: float | None  # frames a second on an empty page, measured after a shortfall
+
+
+@dataclass(eq=False)
+class Frame:
+    """It shows until the next one's time."""
+
+    time_ms: float
+    picture: Picture
+    scroll: Scroll
+    readings: FrameReadings = field(default_factory=FrameReadings)
+
+
+@dataclass(eq=False)
+class Recording:
+    scenario: Scenario
+    frames: list[Frame] = field(default_factory=list)  # the first is from before the action
+    duration_ms: float = 0
+    settled: bool = True
+    address: str = ""  # at the end
+    steps: list[tuple[float, str]] = field(default_factory=list)
+    scrolled_from: Scroll | None = None  # the furthest at which an input was given
+    old_views: list[View] = field(default_factory=list)
+    new_views: list[View] = field(default_factory=list)
+    pressed: list[Box] = field(default_factory=list)  # controls that only show hover and focus
+    restless: list[Box] = field(default_factory=list)  # what moves without any action
+    shifts: list[Shift] = field(default_factory=list)
+    fades: list[Span] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    requests: list[Request] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    end: EndReadings = field(default_factory=EndReadings)
+    fault: str = ""  # which step could not be done, and why; the recording ends there
+    pace: FrameRate | None = None
+
+    @property
+    def before(self) -> Frame:
+        return self.frames[0]
+
+    @property
+    def after(self) -> Frame:
+        return self.frames[-1]
+
+    def spans(self) -> list[tuple[Frame, Span]]:
+        """Each frame, and when it was on screen."""
+        ends = [*(frame.time_ms for frame in self.frames[1:]), self.duration_ms]
+        return [(f, Span(f.time_ms, end)) for f, end in zip(self.frames, ends, strict=True)]
+
+    def frame_at(self, time_ms: float) -> Frame:
+        shown = (frame for frame in reversed(self.frames) if frame.time_ms <= time_ms + 1)
+        return next(shown, self.before)
+
+    def change(self, one: Frame, other: Frame) -> Mask:
+        """Where two frames differ, other than by what would have changed anyway."""
+        return one.picture.differs(other.picture) & self._telling
+
+    @cached_property
+    def changed(self) -> bool:
+        """Whether the action did anything that can be seen."""
+        return any(self.change(self.before, f).sum() >= _FEWEST_CHANGED for f in self.frames[1:])
+
+    @cached_property
+    def _telling(self) -> Mask:
+        return ~self.before.picture.mask([*self.pressed, *self.restless], _FOCUS_RING)
