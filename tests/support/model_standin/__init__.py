@@ -8,11 +8,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.model_standin import anthropic, chat, gemini, ollama, responses
 from tests.support.model_standin.script import (
+    AT_ONCE,
     BAD_KEY,
     NO_CREDIT,
     TOO_LONG,
     UNKNOWN_MODEL,
     BadRequestError,
+    Break,
     Call,
     Drop,
     Fail,
@@ -22,16 +24,19 @@ from tests.support.model_standin.script import (
     Say,
     Turn,
     UsageLimit,
+    as_events,
     as_json,
 )
 
 __all__ = [
     "API_PROVIDERS",
+    "AT_ONCE",
     "BAD_KEY",
     "KEY",
     "NO_CREDIT",
     "TOO_LONG",
     "UNKNOWN_MODEL",
+    "Break",
     "Call",
     "Drop",
     "Fail",
@@ -64,10 +69,12 @@ class ModelStandIn:
             assert "a.py" in standin.requests[0].prompt
 
     An answer is text, a dict (sent as JSON, the way that the client asked for it), a `Say`, a
-    `Call` or a list of them, a `Fail`, `UsageLimit`, `Raw`, `Hang()` or `Drop()`, or a function
-    from the request (`script.Received`) to one of those. Queued answers come first, then the
-    `always` one. A wrong key gets the vendor's refusal, and uses up no answer. A malformed request,
-    a script that runs out and a script that raises each fail the test when the block ends.
+    `Call` or a list of them, a `Fail`, `UsageLimit`, `Raw`, `Break`, `Hang()` or `Drop()`, or a
+    function from the request (`script.Received`) to one of those. Queued answers come first, then
+    the `always` one. A wrong key gets the vendor's refusal, and uses up no answer. A malformed
+    request, a script that runs out and a script that raises each fail the test when the block ends.
+
+    A passing fault is retried for a minute, unless it comes as `Fail(503, headers=AT_ONCE)`.
 
     `ollama` loads no SDK, so it is by far the cheapest provider for a test that starts `mihenk`.
     """
@@ -173,7 +180,27 @@ class ModelStandIn:
                 return protocol.fail(answer)
             case UsageLimit():
                 return protocol.limit(answer.resets_at)
+            case Break():
+                whole = protocol.answer(request, _turn(request, answer.content))
+                return _broken(protocol, whole, answer.how)
         return protocol.answer(request, _turn(request, answer))
+
+
+def _broken(protocol, whole, how):
+    is_stream = whole.headers["content-type"] == "text/event-stream"
+    events = whole.body.split("\n\n")[:-1]
+    first = "".join(f"{event}\n\n" for event in events[: (len(events) + 1) // 2])
+    if not is_stream or len(events) == 1:
+        first = whole.body[: len(whole.body) // 2]
+    if isinstance(how, str):
+        return Raw(first, 200, whole.headers, unsent=100 * (how == "drop"))
+    error = json.loads(protocol.fail(how).body)
+    if protocol is responses:
+        return responses.failed(error["error"], first if is_stream else None)
+    if not is_stream:
+        return as_json(error)
+    begun = first if len(events) > 1 else ""
+    return Raw(begun + as_events([error], named="type" in error).body, 200, whole.headers)
 
 
 def _key_in(headers):
@@ -212,7 +239,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = response.body.encode()
         with contextlib.suppress(ConnectionError):  # the client gave up
             self.send_response(response.status)
-            for name, value in {**response.headers, "content-length": len(body)}.items():
+            length = len(body) + response.unsent
+            for name, value in {**response.headers, "content-length": length}.items():
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body)

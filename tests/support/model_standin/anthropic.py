@@ -22,7 +22,13 @@ _KNOWN = {
     ),
     "model": (404, "not_found_error", "model: unknown"),
 }
-_TYPES = {400: "invalid_request_error", 429: "rate_limit_error", 529: "overloaded_error"}
+_TYPES = {
+    400: "invalid_request_error",
+    403: "permission_error",
+    429: "rate_limit_error",
+    504: "timeout_error",
+    529: "overloaded_error",
+}
 
 
 def read(request):

@@ -5,7 +5,7 @@ import time
 import uuid
 
 from tests.support.model_standin import chat
-from tests.support.model_standin.script import as_events, as_json, require
+from tests.support.model_standin.script import Raw, as_events, as_json, require
 
 fail, limit = chat.fail, chat.limit
 
@@ -93,3 +93,20 @@ def answer(request, turn):
             {"type": f"response.{response['status']}", "response": response},
         ]
     )
+
+
+def failed(error, begun):
+    """A response that failed after its status was sent. `begun` is the start of its stream."""
+    response = {
+        "id": f"resp_{uuid.uuid4().hex}",
+        "object": "response",
+        "created_at": int(time.time()),
+        "model": "failed",
+        "status": "failed",
+        "error": {"code": error["code"] or error["type"], "message": error["message"]},
+        "output": [],
+    }
+    if begun is None:
+        return as_json(response)
+    last = as_events([{"type": "response.failed", "response": response}])
+    return Raw(begun + last.body, headers=last.headers)

@@ -32,6 +32,7 @@ class Fail:
     kind: str = ""
 
 
+AT_ONCE = {"retry-after": "0"}  # the headers of a `Fail` that is retried with no pause
 BAD_KEY = Fail(401, kind="key")
 NO_CREDIT = Fail(kind="credit")
 TOO_LONG = Fail(400, kind="too-long")
@@ -52,6 +53,7 @@ class Raw:
     body: str
     status: int = 200
     headers: dict = field(default_factory=lambda: {"content-type": "text/html"})
+    unsent: int = 0  # bytes that are promised, and never come
 
 
 class Hang:
@@ -60,6 +62,18 @@ class Hang:
 
 class Drop:
     """The connection is closed with no answer."""
+
+
+@dataclass
+class Break:
+    """An answer that begins with status 200, and stops half way.
+
+    `how` is "drop" (the connection is lost), "end" (the body just ends), or a `Fail`, which the
+    vendor then reports inside the body.
+    """
+
+    how: str | Fail
+    content: object = "Half of an answer"
 
 
 @dataclass
