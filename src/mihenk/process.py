@@ -57,6 +57,11 @@ class Job:
     def stdout(self) -> str:
         return _tail(self._stdout)
 
+    def stdout_from(self, offset: int) -> bytes:
+        """What it has printed after its first `offset` bytes."""
+        size = os.fstat(self._stdout.fileno()).st_size
+        return os.pread(self._stdout.fileno(), max(0, size - offset), offset)
+
     def stderr(self) -> str:
         return _tail(self._stderr)
 
@@ -83,22 +88,26 @@ def started(
     *,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
-    stdin: str = "",
+    stdin: str | int = "",
     merge_output: bool = False,
 ) -> Iterator[Job]:
-    """Start a program, and end its whole process tree on leaving the block."""
+    """Start a program, and end its whole process tree on leaving the block.
+
+    `stdin` is all of its input, or a file descriptor to read that from.
+    """
     job_id = uuid.uuid4().hex
     with contextlib.ExitStack() as stack:
         given, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
-        given.write(stdin.encode(errors="replace"))
-        given.seek(0)
+        if isinstance(stdin, str):
+            given.write(stdin.encode(errors="replace"))
+            given.seek(0)
         try:
             child = subprocess.Popen(
                 command,
                 shell=isinstance(command, str),
                 cwd=cwd,
                 env={**watched(os.environ if env is None else env), _MARK: job_id},
-                stdin=given,
+                stdin=given if isinstance(stdin, str) else stdin,
                 stdout=stdout,
                 stderr=stdout if merge_output else stderr,
                 start_new_session=True,

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import time
 
@@ -11,7 +12,8 @@ import psutil
 import pytest
 
 from mihenk.config.settings import load
-from mihenk.providers.base import Request, UsageLimitError
+from mihenk.providers import retries
+from mihenk.providers.base import Request, TemporaryError, UsageLimitError
 from mihenk.providers.registry import connect
 from tests.support import agent_clis
 from tests.support.command import MIHENK, is_gone, wait_until
@@ -21,6 +23,7 @@ from tests.support.model_standin import (
     NO_CREDIT,
     TOO_LONG,
     UNKNOWN_MODEL,
+    Break,
     Call,
     Fail,
     Hang,
@@ -100,14 +103,13 @@ def test_findings_are_placed_merged_gated_and_priced(repo, standin, env, name):
     [
         (BAD_KEY, "refused the key in MIHENK_PROVIDERS_.*Check the key"),
         (NO_CREDIT, "no credit left.*Add credit"),
-        (Fail(429, "slow down"), "rate or usage limit.*Try again later"),
-        (Fail(500, f"broke on {KEY}"), "failed on its side.*Try again later"),
+        (Fail(403, f"No use of {KEY} in your country"), "denied access.*your country"),
         (UNKNOWN_MODEL, "does not know.*--model"),
         (TOO_LONG, "too long.*context_tokens"),
         (Say('{"findings": [{"sev', stop="length"), "cut at its token limit"),
         ("Looks fine to me.", "unusable.*Try again"),
     ],
-    ids=["key", "credit", "rate", "server", "model", "long", "cut", "prose"],
+    ids=["key", "credit", "forbidden", "model", "long", "cut", "prose"],
 )
 def test_a_failure_is_one_line_after_few_tries_and_keeps_the_rules_findings(
     repo, standin, env, tmp_path, answer, words
@@ -121,6 +123,61 @@ def test_a_failure_is_one_line_after_few_tries_and_keeps_the_rules_findings(
     assert KEY not in result.stdout + result.stderr
     assert len(standin.requests) <= 4
     assert list((tmp_path / "temporary").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [Fail(529), Fail(429), Break("drop"), Break("end"), Break(Fail(529))],
+    ids=["overload", "rate", "dropped", "ended", "error in stream"],
+)
+def test_a_passing_fault_that_outlasts_the_programs_own_tries_is_sat_out(repo, standin, env, fault):
+    standin.answer(*[fault] * 4).always(CLEAN)
+    result = repo.mihenk("--json", env=env)
+    assert (result.code, result.json["meta"]["complete"]) == (0, True), result.stderr
+    assert len(standin.requests) == 5
+
+
+def test_a_fault_that_stays_is_temporary(standin, env, monkeypatch):
+    for pair in env.items():
+        monkeypatch.setenv(*pair)
+    monkeypatch.setattr(retries, "_PATIENCE_SECONDS", 0)
+    standin.always(Fail(503))
+    told = []
+    with pytest.raises(TemporaryError, match="failed on its side"):
+        connect(load()).ask(Request("Be strict.", "Review this", progress=told.append))
+    assert "retry 1 in" in told[0]
+
+
+def test_a_server_that_is_not_there_is_not_waited_for(repo, env, name):
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{bound.getsockname()[1]}"
+        result = repo.mihenk(env={**env, variable(name, "BASE_URL"): address})
+    assert (result.code, "retry" in result.stderr) == (2, False)
+    assert f"cannot reach {name}" in result.stderr
+
+
+def test_a_program_that_stays_after_its_result_is_ended(repo, standin, client, tmp_path):
+    name, program = client
+    wrapper = tmp_path / "wrapper"
+    wrapper.write_text(f'#!/bin/sh\n"{program}" "$@"\nexec tail -f /dev/null\n')
+    wrapper.chmod(0o755)
+    standin.answer({"findings": [FINDING]}, NO_CREDIT).always(NO_CREDIT)
+    env = standin.env(name, command=wrapper, model=MODELS[name])
+    assert repo.mihenk("--json", env=env).places == [(None, "pay.py", 2), SLEEP]
+    assert "no credit left" in repo.mihenk("--no-cache", env=env).stderr
+
+
+def test_an_empty_list_after_words_in_an_earlier_message_is_no_review(repo, standin, env, name):
+    call = {
+        "claude-cli": Call("StructuredOutput", findings=[]),
+        "codex-cli": Call("exec", input="text('')"),
+        "gemini-cli": Call("list_directory", dir_path="."),
+    }[name]
+    standin.always(lambda request: CLEAN if request.turn else Say(call, before="Nothing came."))
+    result = repo.mihenk("--json", env=env)
+    assert result.code == 2
+    assert result.json["content"].startswith("Nothing came.")
 
 
 def test_a_prompt_that_the_server_cut_is_no_review(repo, standin, env):

@@ -1,21 +1,20 @@
 """The real Claude Code client with a workspace, as the audit and the loop use it."""
 
-import base64
-
 import pytest
 
 from mihenk.config.settings import load
-from mihenk.providers.base import Image, ProviderError, Request, Workspace
+from mihenk.providers import retries
+from mihenk.providers.base import Image, ProviderError, Request, TemporaryError, Workspace
 from mihenk.providers.registry import connect
 from tests.support.agent_clis import claude_cli
-from tests.support.model_standin import Call, Hang, Say
+from tests.support.model_standin import Call, Drop, Fail, Hang, Say
+from tests.support.pictures import opened, picture
 from tests.support.planted import PLANTED, plant
+from tests.support.samples import GITHUB_TOKEN
 
 pytestmark = pytest.mark.live
 
-PIXEL = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
-)
+PIXEL = picture()
 SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
 PRIVATE = "private-words"
 CLOSED = ("../outside/file.txt", ".env.local", "local/da[t]a 1.json", "src/deep/.env")
@@ -104,6 +103,55 @@ def test_no_path_or_link_leads_out_or_to_a_hidden_file(claude, standin, workspac
     assert all((workspace.root / path).read_text() == PRIVATE for path in files)
     assert not any((workspace.root / path).exists() for path in new_files)
     assert any("file.txt" in call for call in reply.denied)
+
+
+def test_a_builder_sees_no_secret_and_edits_across_one(claude, standin, workspace, repo):
+    code = f"token = '{GITHUB_TOKEN}'\r\nretries = 1\r\n"
+    repo.commit({"api.py": code.encode(), f"{GITHUB_TOKEN}.txt": ""}, f"Add {GITHUB_TOKEN}")
+    shown = "token = '[masked GitHub token]'\nretries = 1"
+    standin.answer(
+        [Call("Read", file_path=str(repo.path / "api.py")), Call("Grep", pattern="token")],
+        [Call("Glob", pattern="*.txt"), Call("Write", file_path="copy.py", content=shown)],
+        Call("Edit", file_path="api.py", old_string=shown, new_string=shown.replace("1", "5")),
+        "Done.",
+    )
+    claude.ask(Request("Build.", f"Mind {GITHUB_TOKEN}", workspace=workspace))
+
+    assert all("[masked GitHub token]" in each for each in standin.requests[-1].tool_results[:3])
+    assert not any(GITHUB_TOKEN in request.raw for request in standin.requests)
+    assert (repo.path / "api.py").read_bytes().decode() == code.replace("= 1", "= 5")
+    assert not (repo.path / "copy.py").exists()
+
+
+def test_a_long_page_and_a_tall_picture_arrive(claude, standin, workspace, repo):
+    repo.write({"tall.webp": picture((90, 9000), "WEBP"), "long.txt": "ş,1;ğ.2" * 200 + "\n"})
+    (repo.path / "long.txt").write_text((repo.path / "long.txt").read_text() * 28 + "the end\n")
+    standin.answer([Call("Read", file_path=name) for name in ("long.txt", "tall.webp")], "Done.")
+    claude.ask(Request("Check.", "Go", workspace=workspace))
+    assert "29\tthe end" in standin.requests[-1].tool_results[0]
+    assert opened(standin.requests[-1].images[0]).size == (16, 1568)
+
+
+def test_a_builder_keeps_its_conversation_through_an_outage(claude, standin, workspace):
+    edit = Call("Edit", file_path="src/app.js", old_string="200", new_string="2000")
+    faults = [Fail(529)] * 3 + [Drop()] * 3
+    standin.answer(Say(edit, input_tokens=1000), *faults, Say("Done.", input_tokens=2000))
+    told = []
+    reply = claude.ask(Request("Build.", "Go", workspace=workspace, progress=told.append))
+
+    assert (reply.text, reply.usage.input_tokens, len(told)) == ("Done.", 3000, 2)
+    assert standin.requests[-1].tool_results[0].startswith("Saved.")
+    assert (workspace.root / "src/app.js").read_text() == "fade(2000)\n"
+
+
+def test_a_build_that_is_cut_off_keeps_its_work(claude, standin, workspace, monkeypatch):
+    monkeypatch.setattr(retries, "_PATIENCE_SECONDS", 0)
+    write = Call("Write", file_path="new.js", content="half\n")
+    standin.answer(Say(write, input_tokens=1000)).always(Fail(503))
+    with pytest.raises(TemporaryError) as raised:
+        claude.ask(Request("Build.", "Go", workspace=workspace))
+    assert raised.value.usage.input_tokens == 1000
+    assert (workspace.root / "new.js").read_text() == "half\n"
 
 
 def test_every_turn_is_counted_even_when_the_answer_never_fits(claude, standin):

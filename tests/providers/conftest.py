@@ -1,8 +1,8 @@
 import pytest
 
-from mihenk.providers import conversation
+from mihenk.providers import retries
 
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(conversation, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(retries, "FIRST_PAUSE", 0)

@@ -12,7 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mihenk.providers.base import Image, ProviderError, Request, UsageLimitError, Workspace
+from mihenk.providers.base import (
+    Image,
+    ProviderError,
+    Request,
+    TemporaryError,
+    UsageLimitError,
+    Workspace,
+)
 from mihenk.providers.registry import connect
 from mihenk.secrets import MODEL_KEY_VARIABLES
 from tests.support.command import wait_until
@@ -23,7 +30,6 @@ from tests.support.model_standin import (
     TOO_LONG,
     UNKNOWN_MODEL,
     Call,
-    Drop,
     Fail,
     Hang,
     ModelStandIn,
@@ -31,6 +37,8 @@ from tests.support.model_standin import (
     Say,
     UsageLimit,
 )
+from tests.support.pictures import picture
+from tests.support.samples import GITHUB_TOKEN
 
 FINDING = {
     "type": "object",
@@ -50,7 +58,7 @@ SCHEMA = {
 ANSWER = {"findings": [{"severity": "high", "title": "Şifre açıkta"}]}
 QUESTION = Request("Be strict.", "Review ığüşöç", SCHEMA)
 LONG_QUESTION = Request("Be strict.", "total = price * count + 1\n" * 1500)
-PNG = b"\x89PNG\r\n\x1a\n\xfb\xff\xfe"
+PNG, AFTER = picture(), picture(colour="blue")
 
 every_provider = pytest.mark.parametrize("name", API_PROVIDERS)
 
@@ -111,7 +119,7 @@ def test_a_lasting_failure_names_its_cause_and_is_not_retried(standin, name, ans
     standin.answer(answer)
     error = failure_of(standin, name)
     assert words in str(error)
-    assert not isinstance(error, UsageLimitError)
+    assert not isinstance(error, TemporaryError)
 
 
 @pytest.mark.parametrize("name", ["anthropic", "openai", "gemini", "openai-compatible"])
@@ -130,11 +138,15 @@ def test_a_wrong_key_is_named_by_its_setting(standin, name):
 
 
 @every_provider
-def test_a_passing_failure_is_tried_three_times(standin, name):
-    standin.answer(Fail(503), Drop(), "third time")
-    assert ask(standin, name).text == "third time"
-    standin.answer(*[Fail(500, f"broke on {KEY}\n\x1b[2J")] * 3)
-    assert r"HTTP 500: broke on [masked] \x1b[2J" in failure_of(standin, name).message
+def test_whatever_a_caller_hands_over_is_masked_as_its_preview_shows(standin, name):
+    standin.answer(ANSWER)
+    images = (Image(f"{GITHUB_TOKEN}.png", PNG),)
+    request = Request(f"Mind {GITHUB_TOKEN}", f"a = '{GITHUB_TOKEN}'", SCHEMA, images)
+    provider = connect(standin.settings(name))
+    provider.ask(request)
+    [sent], shown = standin.requests, provider.preview(request)
+    assert GITHUB_TOKEN not in sent.raw
+    assert (sent.system, sent.prompt.split("\n")[0]) == (shown.system, shown.prompt)
 
 
 @every_provider
@@ -148,7 +160,7 @@ def test_a_long_wait_is_a_usage_limit_with_its_time(standin, name):
 
 @every_provider
 def test_a_rate_limit_that_does_not_lift_is_a_usage_limit(standin, name):
-    standin.answer(*[Fail(429, "slow down")] * 3)
+    standin.always(Fail(429, "slow down"))
     error = failure_of(standin, name)
     assert isinstance(error, UsageLimitError)
     assert error.resets_at is None
@@ -172,7 +184,7 @@ def test_a_spending_limit_lifts_on_the_day_that_it_names(standin):
 
 
 def test_a_wait_that_no_calendar_holds_is_an_unknown_time(standin):
-    standin.answer(Fail(429, headers={"retry-after": "1e30"}), *[Fail(429)] * 2)
+    standin.answer(Fail(429, headers={"retry-after": "9" * 30}))
     assert failure_of(standin, "ollama").resets_at is None
 
 
@@ -196,6 +208,7 @@ def test_a_server_that_is_not_running_is_named(standin, name):
         address = f"127.0.0.1:{bound.getsockname()[1]}"
         error = failure_of(standin, name, base_url=f"http://{address}")
     assert f"cannot reach {name} at http://{address}" in error.message
+    assert not isinstance(error, TemporaryError)
 
 
 @every_provider
@@ -325,7 +338,7 @@ def test_a_low_count_with_another_reason_is_accepted(standin, prompt, counts):
 @every_provider
 def test_a_checker_sees_images_reads_files_and_cannot_write(standin, name, tmp_path):
     (tmp_path / "app.js").write_text("fade(200)\n")
-    (tmp_path / "after.png").write_bytes(PNG + b"after")
+    (tmp_path / "after.png").write_bytes(AFTER)
     standin.answer(
         [Call("Read", file_path="app.js"), Call("Read", file_path="after.png")],
         [Call("Write", file_path="app.js", content=""), Call("Read", file_path="../other")],
@@ -338,7 +351,7 @@ def test_a_checker_sees_images_reads_files_and_cannot_write(standin, name, tmp_p
     assert "before.png" in first.prompt
     assert first.schema or "findings" in first.system
     assert last.tool_results[0] == "1\tfade(200)"
-    assert last.images == [PNG, PNG + b"after"]
+    assert last.images == [PNG, AFTER]
     assert reply.denied == ("Write", "Read ../other")
     assert json.loads(reply.text) == ANSWER
     assert (tmp_path / "app.js").read_text() == "fade(200)\n"

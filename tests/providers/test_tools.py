@@ -3,9 +3,11 @@ import os
 
 import pytest
 
+from mihenk import secrets
 from mihenk.providers import search
 from mihenk.providers.base import Workspace
-from mihenk.providers.tools import LONGEST_RESULT, Picture, Toolbox
+from mihenk.providers.tools import LONGEST_RESULT, Toolbox
+from tests.support.pictures import picture
 
 TOKEN = "ghp_" + "a1B2" * 9
 FILES = {
@@ -93,8 +95,8 @@ def test_reading_goes_page_by_page_to_the_end(root, use):
 
 
 def test_an_image_is_known_by_its_bytes(root, use):
-    (root / "photo").write_bytes(b"\xff\xd8\xff\x00")
-    assert use("Read", file_path="photo") == Picture(b"\xff\xd8\xff\x00", "image/jpeg")
+    (root / "photo").write_bytes(picture(kind="JPEG"))
+    assert use("Read", file_path="photo") == picture(kind="JPEG")
 
 
 @pytest.mark.parametrize(
@@ -179,5 +181,13 @@ def test_a_secret_is_never_shown_nor_overwritten_by_its_mask(root, use):
     shown = use("Read", file_path="a.py").partition("\t")[2]
     assert shown == "token = '[masked GitHub token]'"
     assert use("Grep", pattern=TOKEN[:8]) == "Nothing matches."
-    assert use("Write", file_path="a.py", content=shown).startswith("Error")
-    assert TOKEN in (root / "a.py").read_text()
+    assert use("Write", file_path="a.py", content=f"{shown}\nmore = 1\n") == "Saved."
+    assert (root / "a.py").read_text() == f"token = '{TOKEN}'\nmore = 1\n"
+    assert use("Write", file_path="b.py", content=shown).startswith("Error")
+    assert not (root / "b.py").exists()
+
+
+def test_a_search_masks_the_users_own_values_and_the_names_of_files(root, use):
+    secrets.hide("known-to-this-process-alone")
+    (root / f"{TOKEN}.txt").write_text(f"{'x' * 280} known-to-this-process-alone\n")
+    assert use("Grep", pattern="xxx") == f"[masked GitHub token].txt:1:{'x' * 280} [masked]"

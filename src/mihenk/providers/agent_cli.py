@@ -1,28 +1,23 @@
 """Providers that are a vendor's own agent program, run once for each request."""
 
 import contextlib
-import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar
 
 from mihenk import process
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
-from mihenk.providers.base import ProviderError, Reply, Request, Usage
+from mihenk.providers import agent_run
+from mihenk.providers.agent_run import Event, Launch, Run
+from mihenk.providers.base import ProviderError, Reply, Request, TemporaryError, Usage
 from mihenk.providers.configured import Configured
 from mihenk.providers.failures import Cause, cause_of, check_whole_prompt_was_read
-
-Event = dict[str, Any]
-
-
-class Launch(NamedTuple):
-    arguments: list[str]
-    stdin: str
-    env: dict[str, str]
+from mihenk.providers.retries import Retries
 
 
 class AgentCli(Configured):
@@ -32,6 +27,7 @@ class AgentCli(Configured):
     package: ClassVar[str]
     # Phrases in the errors of a program that gives no code for them.
     error_words: ClassVar[Mapping[str, Cause]] = {}
+    retries_to_connect = 0  # the program has made its own
     default_model = ""
     default_concurrency = 2
     can_use_tools = False
@@ -44,10 +40,18 @@ class AgentCli(Configured):
         """`scratch` is for the run's own files. The program starts in an empty folder below it."""
         raise NotImplementedError
 
-    def read(self, request: Request, done: process.Finished) -> Reply:
+    def has_result(self, run: Run) -> bool:
+        """Whether it has printed its final result, good or bad."""
         raise NotImplementedError
 
-    def spent(self, done: process.Finished) -> Usage:
+    def read(self, request: Request, run: Run) -> Reply:
+        raise NotImplementedError
+
+    def notice(self, event: Event) -> str:
+        """What the user is told of an event while they wait, if anything."""
+        return ""
+
+    def spent(self, run: Run) -> Usage:
         """What a run used before its deadline ended it."""
         return Usage()
 
@@ -63,25 +67,24 @@ class AgentCli(Configured):
         """A subscription bills nothing by the token."""
         return self.price(sent, received, cached, stored) if self.key else None
 
-    def ask(self, request: Request) -> Reply:
-        self.credential()
+    def send(self, request: Request) -> Reply:
         if (request.workspace or request.images) and not self.can_use_tools:
             raise ProviderError(
                 f"{self.name} cannot be confined to a set of tools",
                 "Use claude-cli or an API provider.",
             )
-        done = self._run(request)
-        if done.code is None:
-            seconds = f"{self.seconds_for(request):g} s"
-            raise Cause.TIMEOUT.error(self, seconds, usage=self.spent(done))
-        try:
-            reply = self.read(request, done)
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
-            raise Cause.PROGRAM.error(self, "its output is not in the known form") from error
-        check_whole_prompt_was_read(self, request.system + request.prompt, reply.usage)
-        if not (reply.text.strip() or request.workspace):
-            raise Cause.EMPTY.error(self, usage=reply.usage)
-        return reply
+        retries, spent = Retries(request, self.seconds_for(request)), Usage()
+        while True:
+            try:
+                with self._started(request) as run:
+                    reply = self._converse(request, run, retries)
+                return reply._replace(usage=spent.plus(reply.usage))
+            except ProviderError as error:
+                error.usage = spent = spent.plus(error.usage)
+                # To start again would pay for the turns with tools a second time.
+                if request.workspace:
+                    raise
+                time.sleep(retries.pause_after(error))
 
     def failure(
         self, status: int | None, message: str, usage: Usage | None = None
@@ -94,9 +97,9 @@ class AgentCli(Configured):
             usage = Usage(cost_usd=None)  # it was paid for, but the program does not say how much
         return cause.error(self, message, usage=usage)
 
-    def crash(self, done: process.Finished) -> ProviderError:
+    def crash(self, run: Run) -> ProviderError:
         """The program ended with no result, as one does that is too old for our flags."""
-        lines = done.stderr.strip().splitlines() or [f"exit code {done.code}"]
+        lines = run.stderr().strip().splitlines() or [f"exit code {run.code}"]
         errors = (line for line in lines if "error" in line.lower())
         return Cause.PROGRAM.error(self, next(errors, lines[-1]))
 
@@ -105,21 +108,53 @@ class AgentCli(Configured):
         env = process.project_environment()
         return {name: env[name] for name in env.keys() - {"PWD", "OLDPWD"}}
 
-    def _run(self, request: Request) -> process.Finished:
-        with tempfile.TemporaryDirectory(prefix="mihenk-", ignore_cleanup_errors=True) as scratch:
-            launch = self.launch(request, Path(scratch))
-            empty = Path(tempfile.mkdtemp(dir=scratch))
+    def _converse(self, request: Request, run: Run, retries: Retries) -> Reply:
+        """A program that listens keeps its conversation through a failure, and is told to go on."""
+        while True:
+            calls = run.host.calls if run.host else 0
             try:
-                return process.run(
-                    [self._find_program(), *launch.arguments],
-                    timeout=self.seconds_for(request),
-                    cwd=request.workspace.root if request.workspace else empty,
-                    # Gemini CLI leaves the whole prompt in a temporary file when a call fails.
-                    env={**launch.env, "TMPDIR": tempfile.mkdtemp(dir=scratch)},
-                    stdin=launch.stdin,
-                )
+                return self._reply(request, run, retries.deadline)
+            except TemporaryError as error:
+                if not (run.host and run.is_listening):
+                    raise
+                if run.host.calls > calls:
+                    retries.reset()
+                time.sleep(retries.pause_after(error))
+                run.tell(run.host.go_on)
+
+    def _reply(self, request: Request, run: Run, deadline: float) -> Reply:
+        def watch(event: Event) -> None:
+            if notice := self.notice(event):
+                request.progress(notice)
+
+        try:
+            if not run.wait(self.has_result, deadline, watch):
+                seconds = f"{self.seconds_for(request):g} s"
+                raise Cause.TIMEOUT.error(self, seconds, usage=self.spent(run))
+            reply = self.read(request, run)
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            raise Cause.PROGRAM.error(self, "its output is not in the known form") from error
+        self.has_answered = True
+        run.finish()
+        check_whole_prompt_was_read(self, request.system + request.prompt, reply.usage)
+        if not (reply.text.strip() or request.workspace):
+            raise Cause.EMPTY.error(self, usage=reply.usage)
+        return reply
+
+    @contextlib.contextmanager
+    def _started(self, request: Request) -> Iterator[Run]:
+        scratch = tempfile.TemporaryDirectory(prefix="mihenk-", ignore_cleanup_errors=True)
+        with scratch, contextlib.ExitStack() as stack:
+            launch = self.launch(request, Path(scratch.name))
+            empty = Path(tempfile.mkdtemp(dir=scratch.name))
+            # Gemini CLI leaves the whole prompt in a temporary file when a call fails.
+            launch.env["TMPDIR"] = tempfile.mkdtemp(dir=scratch.name)
+            cwd = request.workspace.root if request.workspace else empty
+            try:
+                run = stack.enter_context(agent_run.started(self._find_program(), launch, cwd))
             except MihenkError as error:
                 raise ProviderError(error.message, error.hint) from error
+            yield run
 
     def _find_program(self) -> str:
         if found := shutil.which(os.path.expanduser(self._command)):
@@ -128,14 +163,6 @@ class AgentCli(Configured):
             f"{self.name} needs the program {self._command}, which was not found",
             f"Install it (npm install -g {self.package}), or set {self.setting('command')}.",
         )
-
-
-def events(output: str) -> Iterator[Event]:
-    """The JSON objects in a program's output, one to a line, among whatever else it printed."""
-    for line in output.split("\n"):
-        if line.startswith("{"):
-            with contextlib.suppress(ValueError):
-                yield json.loads(line)
 
 
 def saved(path: Path, text: str) -> str:

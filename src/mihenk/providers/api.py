@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from mihenk.providers.base import ProviderError, Reply, Request
 from mihenk.providers.configured import Configured
-from mihenk.providers.schemas import Schema, portable
+from mihenk.providers.schemas import Schema, portable, with_instruction
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -35,10 +35,14 @@ class ApiProvider(Configured):
         self.check_key()
         return self.key_source or "no key"
 
-    def ask(self, request: Request) -> Reply:
+    def worded(self, request: Request) -> Request:
+        if self.takes_schema and not self.self_hosted:
+            return request
+        return request._replace(system=with_instruction(request.system, request.schema))
+
+    def send(self, request: Request) -> Reply:
         from mihenk.providers import background
 
-        self.credential()
         return background.run(self._converse(request))
 
     async def _converse(self, request: Request) -> Reply:

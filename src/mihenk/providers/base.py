@@ -1,6 +1,6 @@
 """What every provider takes, gives and raises."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -27,7 +27,7 @@ class Usage(NamedTuple):
 
 class Image(NamedTuple):
     name: str
-    png: bytes
+    data: bytes  # a PNG, JPEG, GIF or WebP file of any size
 
 
 class Workspace(NamedTuple):
@@ -52,6 +52,8 @@ class Request(NamedTuple):
     timeout: float | None = None
     # A conversation with tools ends, with a `ProviderError`, once it has cost this much.
     max_cost_usd: float | None = None
+    # Told, from any thread, when the call waits to be tried again.
+    progress: Callable[[str], None] = lambda _message: None
 
 
 class Reply(NamedTuple):
@@ -62,12 +64,15 @@ class Reply(NamedTuple):
     model: str
     # Tool calls that were refused, such as "Bash" or "Write ../x".
     denied: tuple[str, ...] = ()
+    # What the model said, or tried to answer, before its final answer.
+    earlier: tuple[str, ...] = ()
 
 
 class ProviderError(MihenkError):
     """A call that gave no answer. `usage` is what it spent all the same."""
 
     usage = Usage()
+    retries = 0  # that such a failure is worth, before it reaches the caller
 
 
 class TemporaryError(ProviderError):
@@ -93,7 +98,13 @@ class Provider(Protocol):
     can_use_tools: bool
 
     def ask(self, request: Request) -> Reply:
-        """Safe to call from several threads. Ends by its deadline, or raises `ProviderError`."""
+        """Safe to call from several threads. Ends by its deadline, or raises `ProviderError`.
+
+        Whatever it sends is masked first, and its pictures are scaled.
+        """
+
+    def preview(self, request: Request) -> Request:
+        """The request in the words that `ask` would send."""
 
     def estimate_cost(self, input_tokens: int, output_tokens: int) -> float | None:
         """Dollars, or None when the price is unknown."""

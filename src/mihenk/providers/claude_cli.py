@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from mihenk.process import Finished
-from mihenk.providers.agent_cli import AgentCli, Event, Launch, events, saved
-from mihenk.providers.base import MAX_TURNS, ProviderError, Reply, Request, Usage, Workspace
-from mihenk.providers.confinement import hidden_files
+from mihenk.providers.agent_cli import AgentCli, saved
+from mihenk.providers.agent_run import Event, Launch, Run
+from mihenk.providers.base import MAX_TURNS, Image, ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause
+from mihenk.providers.pictures import media_type
 
 _ISOLATED = [
     "--print",
@@ -20,6 +20,7 @@ _ISOLATED = [
     "--output-format=stream-json",
     "--safe-mode",
     "--restricted",
+    "--tools=",
     "--strict-mcp-config",
     "--disable-slash-commands",
     "--no-session-persistence",
@@ -43,9 +44,11 @@ _CAUSES = {
     "max_output_tokens": Cause.CUT,
     "refusal": Cause.REFUSAL,
     "prompt_too_long": Cause.TOO_LONG,
-    "connection_failed": Cause.CONNECTION,
-    "unexpected_response": Cause.GARBLED,
 }
+# It has one code for each of these pairs of causes, which only its words tell apart.
+_NEVER_CONNECTED = r"ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|(?i:certificate|proxy)"
+_BEGAN_WELL = r"[1-9]\d* stream events? received"
+_GO_ON = "The service failed for a moment. Go on where you were."
 
 
 class ClaudeCli(AgentCli):
@@ -63,8 +66,8 @@ class ClaudeCli(AgentCli):
         return source if self.key else next(filter(os.environ.get, _TOKENS), source)
 
     def launch(self, request: Request, scratch: Path) -> Launch:
-        arguments = [*_ISOLATED, *_tools(request.workspace, scratch)]
-        arguments += ["--system-prompt-file", saved(scratch / "system.md", request.system)]
+        arguments = [*_ISOLATED, "--system-prompt-file"]
+        arguments.append(saved(scratch / "system.md", request.system))
         if self.model:
             arguments.append(f"--model={self.model}")
         if request.schema is not None:
@@ -79,33 +82,42 @@ class ClaudeCli(AgentCli):
             env |= {name: os.environ[name] for name in _TOKENS if name in os.environ}
         if self.endpoint:
             env["ANTHROPIC_BASE_URL"] = self.endpoint
-        return Launch(arguments, _first_message(request), env)
+        launch = Launch(arguments, _message(request.prompt, request.images), env)
+        return _with_tools(launch, request) if request.workspace else launch
 
-    def read(self, request: Request, done: Finished) -> Reply:
-        log = list(events(done.stdout))
-        result = _last(log, "result")
+    def has_result(self, run: Run) -> bool:
+        return bool(_last(run.latest, "result"))
+
+    def read(self, request: Request, run: Run) -> Reply:
+        log, result = run.events, _last(run.latest, "result")
         if not result:
-            raise self.crash(done)
+            raise self.crash(run)
         usage = self._usage(log, result)
-        calls = [block for block in _blocks(log, "assistant") if block["type"] == "tool_use"]
+        self.has_answered |= bool(usage.input_tokens)
+        calls = [block for block in _blocks(log) if block["type"] == "tool_use"]
         if "structured_output" in result:
             text = json.dumps(result["structured_output"], ensure_ascii=False)
         elif result["subtype"] == "error_max_structured_output_retries":
             attempts = [call["input"] for call in calls if call["name"] == _ANSWER_TOOL]
             text = json.dumps(attempts[-1], ensure_ascii=False)
         elif result["is_error"]:
-            raise self._failure(log, result, usage)
+            raise self._failure(run.latest, result, usage)
         else:
             text = result["result"]
         start = next((event for event in log if event.get("subtype") == "init"), {})
         unknown = [call["name"] for call in calls if call["name"] not in start.get("tools", ())]
-        refused = [_named(denial) for denial in result.get("permission_denials", ())]
+        denied = (*unknown, *(run.host.denied if run.host else ()))
         # It turns to an older model when its default one is not open to the account.
         model = _last(log, "assistant").get("message", start).get("model", self.model)
-        return Reply(text, usage, model, (*unknown, *refused))
+        said = filter(None, map(_words, _blocks(log)))
+        return Reply(text, usage, model, denied, tuple(each for each in said if each != text))
 
-    def spent(self, done: Finished) -> Usage:
-        turns = {e["message"]["id"]: e["message"] for e in _all(events(done.stdout), "assistant")}
+    def notice(self, event: Event) -> str:
+        seconds = event["retry_delay_ms"] / 1000 if event.get("subtype") == "api_retry" else 0
+        return f"{self.name} was asked to wait; retry in {seconds:.0f} s" if seconds > 2 else ""
+
+    def spent(self, run: Run) -> Usage:
+        turns = {e["message"]["id"]: e["message"] for e in _all(run.events, "assistant")}
         total = Usage()
         for turn in turns.values():
             tokens = _tokens(turn["usage"])
@@ -136,25 +148,29 @@ class ClaudeCli(AgentCli):
             if cause := _CAUSES.get(result.get(field, "")):
                 return cause.error(self, usage=usage)
         message = result.get("result") or " ".join(result.get("errors", ()))
+        if result.get("api_error") == "connection_failed":
+            cause = Cause.CONNECTION if re.search(_NEVER_CONNECTED, message) else Cause.DROPPED
+            return cause.error(self, message, usage=usage)
+        if result.get("api_error") == "unexpected_response":
+            cause = Cause.DROPPED if re.search(_BEGAN_WELL, message) else Cause.GARBLED
+            return cause.error(self, usage=usage)
         return self.failure(result.get("api_error_status"), message, usage)
 
 
-def _tools(workspace: Workspace | None, scratch: Path) -> list[str]:
-    if workspace is None:
-        return ["--tools", ""]
-    tools = "Read,Grep,Glob" + (",Edit,Write" if workspace.writable else "")
-    closed = ["./" + re.sub(r"([][*?\\])", r"\\\1", path) for path in hidden_files(workspace)]
-    rules = [f"{tool}({pattern})" for pattern in closed for tool in ("Read", "Edit")]
-    settings = saved(scratch / "settings.json", json.dumps({"permissions": {"deny": rules}}))
-    mode = "acceptEdits" if workspace.writable else "dontAsk"
-    return [f"--tools={tools}", f"--permission-mode={mode}", f"--settings={settings}"]
+def _with_tools(launch: Launch, request: Request) -> Launch:
+    from mihenk.providers import claude_tools  # pydantic is slow to load
+    from mihenk.providers.tools import Toolbox
+
+    server = claude_tools.ToolServer(Toolbox(request.workspace, request.images), _message(_GO_ON))
+    arguments = launch.arguments + claude_tools.ARGUMENTS
+    return Launch(arguments, launch.stdin, launch.env | claude_tools.SWITCHES, server)
 
 
-def _first_message(request: Request) -> str:
-    content: list[object] = [{"type": "text", "text": request.prompt}]
-    for image in request.images:
-        data = base64.b64encode(image.png).decode()
-        source = {"type": "base64", "media_type": "image/png", "data": data}
+def _message(text: str, images: Iterable[Image] = ()) -> str:
+    content: list[object] = [{"type": "text", "text": text}]
+    for image in images:
+        data = base64.b64encode(image.data).decode()
+        source = {"type": "base64", "media_type": media_type(image.data), "data": data}
         content += [{"type": "text", "text": image.name}, {"type": "image", "source": source}]
     return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
 
@@ -166,13 +182,16 @@ def _tokens(usage: Event) -> tuple[int, int, int, int]:
     return fresh + stored + cached, received, cached, stored
 
 
-def _named(denial: Event) -> str:
-    given = denial.get("tool_input", {})
-    return f"{denial['tool_name']} {given.get('file_path') or given.get('path') or ''}".strip()
+def _blocks(log: list[Event]) -> list[Event]:
+    """What the model gave. The program words its own errors as messages of the model."""
+    given = (event for event in _all(log, "assistant") if not event.get("error"))
+    return [block for event in given for block in event["message"]["content"]]
 
 
-def _blocks(log: list[Event], kind: str) -> list[Event]:
-    return [block for event in _all(log, kind) for block in event["message"]["content"]]
+def _words(block: Event) -> str:
+    if block.get("name") == _ANSWER_TOOL:
+        return json.dumps(block["input"], ensure_ascii=False)
+    return str(block.get("text", ""))
 
 
 def _all(log: Iterable[Event], kind: str) -> list[Event]:

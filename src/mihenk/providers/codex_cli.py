@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from mihenk.config.settings import read_if_present
-from mihenk.process import Finished
-from mihenk.providers.agent_cli import AgentCli, Event, Launch, events, saved
+from mihenk.providers.agent_cli import AgentCli, saved
+from mihenk.providers.agent_run import Event, Launch, Run
 from mihenk.providers.base import ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause
 from mihenk.providers.schemas import strict
@@ -50,7 +50,9 @@ _ERROR_WORDS = {
     "max_output_tokens": Cause.CUT,
     "content_filter": Cause.REFUSAL,
     "high demand": Cause.SERVER,
-    "stream disconnected": Cause.CONNECTION,
+    "at capacity": Cause.SERVER,
+    "connection failed": Cause.CONNECTION,
+    "stream disconnected": Cause.DROPPED,
 }
 
 
@@ -75,16 +77,20 @@ class CodexCli(AgentCli):
         env = self.environment() | ({"CODEX_API_KEY": self.key} if self.key else {})
         return Launch([*arguments, "-"], request.prompt, env)
 
-    def read(self, request: Request, done: Finished) -> Reply:
-        text = ""
-        for event in events(done.stdout):
+    def has_result(self, run: Run) -> bool:
+        return any(event.get("type") in ("turn.completed", "turn.failed") for event in run.events)
+
+    def read(self, request: Request, run: Run) -> Reply:
+        said = []
+        for event in run.events:
             if event["type"] == "item.completed" and event["item"]["type"] == "agent_message":
-                text = event["item"]["text"]
+                said.append(event["item"]["text"])
             elif event["type"] == "turn.failed":
                 raise self._failure(event["error"]["message"])
             elif event["type"] == "turn.completed":
-                return Reply(text, self._usage(event["usage"]), self.model)
-        raise self.crash(done)
+                *earlier, text = said or [""]
+                return Reply(text, self._usage(event["usage"]), self.model, (), tuple(earlier))
+        raise self.crash(run)
 
     def _usage(self, used: Event) -> Usage:
         tokens = (used["input_tokens"], used["output_tokens"], used["cached_input_tokens"])

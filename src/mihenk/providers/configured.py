@@ -1,18 +1,19 @@
 """What all providers share: their settings, key and prices."""
 
 import os
-from typing import Any, ClassVar
+from typing import Any, ClassVar, final
 
 from mihenk.config.keys import variable_of
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
-from mihenk.providers.base import ProviderError, Request
+from mihenk.providers.base import ProviderError, Reply, Request
+from mihenk.providers.outgoing import outgoing
 
 _MOST_REPLY_TOKENS = 32_000
 
 
 class Configured:
-    """A subclass states its vendor's defaults, and adds `ask`."""
+    """A subclass states its vendor's defaults, and adds `send`."""
 
     name: str
     can_use_tools = True
@@ -25,6 +26,9 @@ class Configured:
     # A server that the user runs enforces a schema as a grammar, so the model never sees it and
     # cannot call a tool beside it. It may also cut a prompt to its context without a word.
     self_hosted: ClassVar[bool] = False
+    # Once it has, a server that cannot be reached is down for now, and not at another address.
+    has_answered = False
+    retries_to_connect: ClassVar[int] = 2  # until then
 
     def __init__(self, settings: Settings) -> None:
         def own(name: str) -> Any:
@@ -38,10 +42,30 @@ class Configured:
         self.context_tokens: int = own("context_tokens") or self.default_context
         self.reply_tokens = min(_MOST_REPLY_TOKENS, self.context_tokens // 4)
         self.concurrency: int = own("concurrency") or self.default_concurrency
-        self._timeout: float = own("timeout")
+        self.timeout: float = own("timeout")
         keys: list[tuple[str, str]] = [(own("api_key") or "", self._key_setting(settings))]
         keys += [(os.environ.get(name, "").strip(), name) for name in self.key_variables]
         self.key, self.key_source = next((pair for pair in keys if pair[0]), ("", ""))
+
+    @final
+    def ask(self, request: Request) -> Reply:
+        self.credential()
+        return self.send(outgoing(request))
+
+    @final
+    def preview(self, request: Request) -> Request:
+        return self.worded(outgoing(request))
+
+    def send(self, request: Request) -> Reply:
+        """Only `ask` calls this, with a request that is safe to send."""
+        raise NotImplementedError
+
+    def worded(self, request: Request) -> Request:
+        """The request with whatever `send` adds to its text."""
+        return request
+
+    def credential(self) -> str:
+        raise NotImplementedError
 
     def setting(self, name: str) -> str:
         return f"providers.{self.name}.{name}"
@@ -53,7 +77,7 @@ class Configured:
         )
 
     def seconds_for(self, request: Request) -> float:
-        return self._timeout if request.timeout is None else request.timeout
+        return self.timeout if request.timeout is None else request.timeout
 
     def estimate_cost(self, input_tokens: int, output_tokens: int) -> float | None:
         return self.price(input_tokens, output_tokens)

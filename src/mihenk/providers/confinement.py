@@ -31,16 +31,16 @@ def locate(workspace: Workspace, given: str) -> Path:
     return path
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, largest: int = LARGEST_FILE) -> bytes:
     if not path.is_file():  # to open a named pipe would be to wait for ever
         raise ToolError("it is a folder; use Glob" if path.is_dir() else "there is no such file")
-    if path.stat().st_size > LARGEST_FILE:
-        raise ToolError(f"it is larger than {LARGEST_FILE:,} bytes")
+    if path.stat().st_size > largest:
+        raise ToolError(f"it is larger than {largest:,} bytes")
     return path.read_bytes()
 
 
 def shown_text(data: bytes) -> str:
-    """A file as a model may see it."""
+    """A file as a model may see it: masked as a whole, since part of a key looks like none."""
     if b"\0" in data:
         raise ToolError("it is not a text file")
     return mask(decode(data))
@@ -65,16 +65,6 @@ def files_under(workspace: Workspace, start: Path) -> Iterator[Path]:
             yield from walk(path, [] if ignored else ignores) if slash else [path]
 
     return walk(root, [])
-
-
-def hidden_files(workspace: Workspace) -> Iterator[str]:
-    """The paths that are out of reach now, for an agent that has tools of its own."""
-    for folder, folders, files in os.walk(workspace.root):
-        prefix = Path(folder).relative_to(workspace.root)
-        names = {name: (prefix / name).as_posix() for name in (*folders, *files)}
-        hidden = {name for name, path in names.items() if _is_hidden(workspace, path)}
-        yield from (names[name] for name in sorted(hidden))
-        folders[:] = [name for name in folders if name not in (*hidden, "node_modules")]
 
 
 def _is_hidden(workspace: Workspace, path: str) -> bool:

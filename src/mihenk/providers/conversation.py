@@ -8,23 +8,24 @@ import warnings
 import httpx2
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request
-from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from mihenk.providers.api import ApiProvider
-from mihenk.providers.api_errors import Failure, explain
+from mihenk.providers.api_errors import Failure, explain, failure_inside
 from mihenk.providers.base import MAX_TURNS, ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause, check_whole_prompt_was_read, fills_a_context
+from mihenk.providers.pictures import media_type
+from mihenk.providers.retries import Retries
 from mihenk.providers.schemas import with_instruction
-from mihenk.providers.tools import Picture, Toolbox
+from mihenk.providers.tools import Toolbox
 
-RETRY_PAUSES = (0.5, 2.0)
-LONGEST_PAUSE = 60.0
+STALLED_SECONDS = 600.0  # after which the vendors' own clients try a silent call again
 _CONNECT_SECONDS = 15.0
 _PADDING = "\n\nThat is the end of the instructions. The request itself comes next."
-_STOPS = {"length": Cause.CUT, "content_filter": Cause.REFUSAL, "error": Cause.SERVER}
+_STOPS = {"length": Cause.CUT, "content_filter": Cause.REFUSAL}
 
 for _library in ("anthropic", "openai", "google_genai"):
     logging.getLogger(_library).addHandler(logging.NullHandler())
@@ -35,13 +36,14 @@ async def converse(provider: ApiProvider, request: Request) -> Reply:
         "ignore", module=r"(pydantic_ai|genai_prices|anthropic|openai|google|mihenk\.providers)\b"
     )
     seconds = provider.seconds_for(request)
-    # The deadline below is the one that counts. Redirects stay off, as they would carry the key.
-    timeout = httpx2.Timeout(seconds + _CONNECT_SECONDS, connect=_CONNECT_SECONDS)
+    # The deadline below is the one that counts. A server of the user's own may be very slow.
+    silence = None if provider.self_hosted else max(STALLED_SECONDS, provider.timeout)
+    timeout = httpx2.Timeout(silence, connect=_CONNECT_SECONDS)
     try:
-        http = httpx2.AsyncClient(timeout=timeout)
-        conversation = _Conversation(provider, provider.open(http), request)
+        http = httpx2.AsyncClient(timeout=timeout)  # redirects stay off: they would carry the key
+        conversation = _Conversation(provider, http, request)
     except (httpx2.InvalidURL, ValueError, OSError) as error:  # an address, proxy or certificate
-        raise Cause.CONNECTION.error(provider, str(error)) from error
+        raise Cause.ROUTE.error(provider, str(error)) from error
     try:
         async with http, asyncio.timeout(seconds):
             return await conversation.run()
@@ -53,11 +55,13 @@ async def converse(provider: ApiProvider, request: Request) -> Reply:
 
 
 class _Conversation:
-    def __init__(self, provider: ApiProvider, model: Model, request: Request) -> None:
+    def __init__(self, provider: ApiProvider, http: httpx2.AsyncClient, request: Request) -> None:
         self.usage = Usage()
-        self._provider, self._model, self._request = provider, model, request
-        self._deadline = time.monotonic() + provider.seconds_for(request)
-        self._tools = Toolbox(request.workspace)
+        self._provider, self._model, self._request = provider, provider.open(http), request
+        self._retries = Retries(request, provider.seconds_for(request))
+        self._received: httpx2.Response | None = None
+        http.event_hooks["response"].append(self._receive)
+        self._tools = Toolbox(request.workspace, request.images)
         self._enforce_schema = (
             request.schema is not None
             and provider.takes_schema
@@ -65,11 +69,12 @@ class _Conversation:
         )
         content: list[ai.UserContent] = [request.prompt]
         for image in request.images:
-            content += [image.name, ai.BinaryContent(image.png, media_type="image/png")]
+            content += [image.name, _picture(image.data)]
         first = ai.UserPromptPart(content if request.images else request.prompt)
         self._messages: list[ai.ModelMessage] = [ai.ModelRequest([first])]
         self._sent = [request.system, request.prompt]
         self._padding = ""
+        self._was_capped = False
 
     async def run(self) -> Reply:
         for _ in range(MAX_TURNS):
@@ -86,7 +91,9 @@ class _Conversation:
     def _reply(self, text: str) -> Reply:
         if not text.strip() and not self._has_used_tools():  # a builder may end without a word
             raise (Cause.EMPTY if self.usage.input_tokens else Cause.GARBLED).error(self._provider)
-        return Reply(text, self.usage, self._provider.model, tuple(self._tools.denied))
+        earlier = (m.text for m in self._messages if isinstance(m, ai.ModelResponse) and m.text)
+        denied = tuple(self._tools.denied)
+        return Reply(text, self.usage, self._provider.model, denied, tuple(earlier))
 
     def _has_used_tools(self) -> bool:
         return len(self._messages) > 1
@@ -103,42 +110,47 @@ class _Conversation:
         return response
 
     async def _next_response(self) -> ai.ModelResponse:
-        pauses = list(RETRY_PAUSES)
+        self._retries.reset()
         dropped_schema = False
-        while True:
-            # Each turn of a conversation with tools repeats all the turns before it.
-            settings: ModelSettings = {"cache": True} if self._request.workspace else {}
-            if self._provider.caps_reply:
-                settings["max_tokens"] = self._provider.reply_tokens
-            try:
-                response = await model_request(
-                    self._model,
-                    self._messages,
-                    model_settings=settings,
-                    model_request_parameters=self._parameters(),
-                )
-            except Exception as error:  # given a strange reply, an SDK can raise anything
-                failure = explain(error)
-                if "max_tokens" in settings and failure.is_about_the_cap:
-                    self._provider.caps_reply = False
-                elif self._enforce_schema and failure.may_be_the_schema:
-                    self._enforce_schema, dropped_schema = False, True
-                else:
-                    await self._pause_or_give_up(failure, pauses)
-                continue
-            if dropped_schema:
-                self._provider.takes_schema = False
-            return response
+        while isinstance(outcome := await self._try_once(), Failure):
+            if self._was_capped and outcome.is_about_the_cap:
+                self._provider.caps_reply = False
+            elif self._enforce_schema and outcome.may_be_the_schema:
+                self._enforce_schema, dropped_schema = False, True
+            else:
+                await asyncio.sleep(self._pause_or_give_up(outcome))
+        if dropped_schema:
+            self._provider.takes_schema = False
+        return outcome
 
-    async def _pause_or_give_up(self, failure: Failure, pauses: list[float]) -> None:
-        cause, detail, wait = failure
-        if failure.may_pass and pauses:
-            pause = max(pauses.pop(0), wait or 0)
-            if pause <= min(LONGEST_PAUSE, self._deadline - time.monotonic()):
-                return await asyncio.sleep(pause)
+    async def _try_once(self) -> ai.ModelResponse | Failure:
+        # Each turn of a conversation with tools repeats all the turns before it.
+        settings: ModelSettings = {"cache": True} if self._request.workspace else {}
+        self._received, self._was_capped = None, self._provider.caps_reply
+        if self._was_capped:
+            settings["max_tokens"] = self._provider.reply_tokens
+        try:
+            response = await model_request(
+                self._model,
+                self._messages,
+                model_settings=settings,
+                model_request_parameters=self._parameters(),
+            )
+        except Exception as error:  # given a strange reply, an SDK can raise anything
+            return explain(error, self._received)
+        self.usage = self.usage.plus(self._usage_of(response))
+        stopped = Failure(Cause.SERVER) if response.finish_reason == "error" else None
+        return failure_inside(self._received) or stopped or response
+
+    async def _receive(self, response: httpx2.Response) -> None:
+        self._received, self._provider.has_answered = response, True
+
+    def _pause_or_give_up(self, failure: Failure) -> float:
+        cause, detail, wait, should_retry = failure
         if cause is Cause.TOO_LONG and self._has_used_tools():
             cause = Cause.OUTGROWN
-        raise cause.error(self._provider, detail, resets_at=time.time() + wait if wait else None)
+        error = cause.error(self._provider, detail, resets_at=time.time() + wait if wait else None)
+        return self._retries.pause_after(error, wait, should_retry)
 
     def _parameters(self) -> ModelRequestParameters:
         system, schema = self._request.system, self._request.schema
@@ -162,20 +174,27 @@ class _Conversation:
             output_object=answer,
         )
 
-    def _checked(self, response: ai.ModelResponse) -> ai.ModelResponse:
+    def _usage_of(self, response: ai.ModelResponse) -> Usage:
         used = response.usage
         tokens = (used.input_tokens, used.output_tokens, used.cache_read_tokens)
-        turn = Usage(*tokens, self._provider.price(*tokens, used.cache_write_tokens))
-        self.usage = self.usage.plus(turn)
-        check_whole_prompt_was_read(self._provider, "\n".join(self._sent), turn)
+        if not any(tokens) and not response.parts:
+            return Usage()  # a failure, which must not make the cost of the rest unknown
+        return Usage(*tokens, self._provider.price(*tokens, used.cache_write_tokens))
+
+    def _checked(self, response: ai.ModelResponse) -> ai.ModelResponse:
+        read = Usage(response.usage.input_tokens)
+        check_whole_prompt_was_read(self._provider, "\n".join(self._sent), read)
         if cause := _STOPS.get(response.finish_reason or ""):
             raise cause.error(self._provider)
         return response
 
     async def _use_tool(self, call: ai.ToolCallPart) -> ai.ToolReturnPart:
         result = await asyncio.to_thread(self._tools.use, call.tool_name, call.args_as_json_str())
-        if isinstance(result, Picture):
-            picture = ai.BinaryContent(result.data, media_type=result.media_type)
-            return ai.ToolReturnPart(call.tool_name, picture, call.tool_call_id)
+        if isinstance(result, bytes):
+            return ai.ToolReturnPart(call.tool_name, _picture(result), call.tool_call_id)
         self._sent.append(result)
         return ai.ToolReturnPart(call.tool_name, result, call.tool_call_id)
+
+
+def _picture(fitted: bytes) -> ai.BinaryContent:
+    return ai.BinaryContent(fitted, media_type=media_type(fitted))

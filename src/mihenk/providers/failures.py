@@ -8,6 +8,7 @@ from enum import Enum
 from mihenk.providers.base import ProviderError, TemporaryError, Usage, UsageLimitError
 from mihenk.providers.configured import Configured
 from mihenk.providers.resets import reset_time
+from mihenk.providers.retries import MOST_RETRIES
 from mihenk.secrets import mask
 from mihenk.text import one_line, shorten
 
@@ -18,6 +19,11 @@ class Cause(Enum):
     """What happened and what to do next. `{own}` starts the names of the provider's settings."""
 
     KEY = ("{name} refused the key in {source}", "Check the key and what it may use.")
+    FORBIDDEN = (
+        "{name} was denied access",
+        "Check that the account and its key may use {model}, from this country too, and that no "
+        "proxy or firewall blocks the call.",
+    )
     NO_KEY = ("{name} asks for a key, and none is set", "Set MIHENK_API_KEY or {own}api_key.")
     LOGIN = ("{name} is not logged in", "Run its program once to log in, or set {own}api_key.")
     CREDIT = ("the account behind {name} has no credit left", "Add credit, or change provider.")
@@ -27,6 +33,11 @@ class Cause(Enum):
         "cannot reach {name}{at}",
         "Check the network, that the server is running, and {own}base_url.",
     )
+    ROUTE = (
+        "cannot reach {name}{at}",
+        "Check {own}base_url, any proxy, and that the server's certificate is trusted.",
+    )
+    DROPPED = ("the reply of {name} broke off", "Check the network, and try again later.")
     MODEL = (
         "{name} does not know {model}",
         "Check the model's name (--model), that it is installed or open to you, and {own}base_url.",
@@ -56,6 +67,12 @@ class Cause(Enum):
     TURNS = ("{model} was still calling tools at the turn limit", "Give it a smaller task.")
     BUDGET = ("{model} reached the cost cap before it finished", "Raise the cap.")
 
+    def _may_pass(self, provider: Configured) -> bool:
+        """An address that the user gave, where nothing has ever answered, is more likely wrong."""
+        if self is Cause.CONNECTION:
+            return provider.has_answered or not provider.endpoint
+        return self in (Cause.LIMIT, Cause.SERVER, Cause.DROPPED)
+
     def error(
         self,
         provider: Configured,
@@ -68,7 +85,7 @@ class Cause(Enum):
             return Cause.NO_KEY.error(provider, usage=usage)
         if self is Cause.LIMIT:
             resets_at = resets_at or reset_time(detail)
-        if resets_at and resets_at > time.time() + _LONGEST_LIMIT:
+        if resets_at and not 0 < resets_at - time.time() < _LONGEST_LIMIT:
             resets_at = None
         words = {
             "name": provider.name,
@@ -82,35 +99,41 @@ class Cause(Enum):
         # Vendors quote part of a refused key, which no mask would recognise.
         if detail and self is not Cause.KEY:
             message += f" ({shorten(one_line(mask(detail)), 200).rstrip('.')})"
-        error = _ERRORS.get(self, ProviderError)(message, hint)
+        kind = TemporaryError if self._may_pass(provider) else ProviderError
+        error = (UsageLimitError if self is Cause.LIMIT else kind)(message, hint)
         error.usage = usage or Usage()
+        if self is Cause.CONNECTION and not provider.has_answered:
+            error.retries = provider.retries_to_connect
+        elif isinstance(error, TemporaryError):
+            error.retries = MOST_RETRIES
         if isinstance(error, TemporaryError):
             error.resets_at = resets_at
         return error
 
 
-_ERRORS: dict[Cause, type[ProviderError]] = {
-    Cause.LIMIT: UsageLimitError,
-    Cause.SERVER: TemporaryError,
-    Cause.CONNECTION: TemporaryError,
-}
 _BY_STATUS = {
     401: Cause.KEY,
     402: Cause.CREDIT,
-    403: Cause.KEY,
+    403: Cause.FORBIDDEN,
     404: Cause.MODEL,
-    408: Cause.TIMEOUT,
+    407: Cause.FORBIDDEN,
+    408: Cause.SERVER,
+    409: Cause.SERVER,  # a lock on its side; the vendors' own clients retry it
     413: Cause.TOO_LONG,
     429: Cause.LIMIT,
+    501: Cause.REJECTED,
 }
 # What a status alone does not tell. These are matched in a service's error, never in an answer.
 _BY_WORDS = {
     Cause.TOO_LONG: r"prompt is too long|(exceeds?|maximum|than).{0,40}context"
-    r"|context.(length|size|window).exceeded|input token count.{0,20}exceeds",
+    r"|context.(length|size|window).exceeded|input token count.{0,20}exceeds"
+    r"|request too large for",  # for a limit by the minute, so no wait would help
     Cause.CREDIT: r"credit balance|insufficient.(quota|credit|balance)|credits are depleted",
     Cause.LIMIT: r"usage limit|exhausted your",
     Cause.MODEL: r"\bmodels?\b.{0,80}(not found|does not exist)|not a valid model",
-    Cause.KEY: r"api.key.(not.valid|invalid|expired)",
+    Cause.KEY: r"api.key.(not.valid|invalid|expired|was reported as leaked)",
+    Cause.FORBIDDEN: r"location is not supported",
+    Cause.REJECTED: r"model requires more .{0,20}memory",
 }
 
 

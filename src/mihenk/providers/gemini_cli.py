@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from mihenk.config.settings import Settings, read_if_present
-from mihenk.process import Finished
-from mihenk.providers.agent_cli import AgentCli, Launch, saved
+from mihenk.providers.agent_cli import AgentCli, saved
+from mihenk.providers.agent_run import Launch, Run, event_in
 from mihenk.providers.base import ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause
 from mihenk.providers.gemini import Gemini
@@ -42,7 +42,12 @@ _SETTINGS = {
     "experimental": {"enableAgents": False},
     "model": {"maxSessionTurns": 5},
 }
-_ERROR_WORDS = {"fetch failed": Cause.CONNECTION, "incomplete json": Cause.GARBLED}
+_ERROR_WORDS = {
+    "fetch failed": Cause.CONNECTION,
+    "terminated": Cause.DROPPED,
+    "incomplete json": Cause.DROPPED,
+    "without a finish reason": Cause.DROPPED,
+}
 _NOT_LOGGED_IN = 41
 
 
@@ -68,16 +73,20 @@ class GeminiCli(AgentCli):
         if self._login not in (None, _BY_KEY) and self.key_source in self.key_variables:
             self.key = self.key_source = ""
 
+    def worded(self, request: Request) -> Request:
+        system = with_instruction(request.system, request.schema)
+        return request._replace(system=system, prompt=re.sub(_OWN_FOLDER, r"\\@", request.prompt))
+
     def launch(self, request: Request, scratch: Path) -> Launch:
+        request = self.worded(request)
         self._furnish(scratch)
         env = {
             name: value
             for name, value in self.environment().items()
             if not name.startswith(("GEMINI_CLI_TRUST", "GEMINI_CLI_IDE_", "GEMINI_SANDBOX"))
         }
-        system = with_instruction(request.system, request.schema)
         env["GEMINI_CLI_HOME"] = str(scratch)
-        env["GEMINI_SYSTEM_MD"] = saved(scratch / "system.md", system)
+        env["GEMINI_SYSTEM_MD"] = saved(scratch / "system.md", request.system)
         env["GEMINI_CLI_NO_RELAUNCH"] = "true"
         if self.key:
             env["GEMINI_API_KEY"] = self.key
@@ -87,14 +96,18 @@ class GeminiCli(AgentCli):
             env[self.endpoint_variable] = self.endpoint
         arguments = [f"--model={self.model}", "--output-format=json", "--skip-trust"]
         arguments += ["--extensions=none", "--policy", saved(scratch / "policy.toml", _POLICY)]
-        return Launch(arguments, re.sub(_OWN_FOLDER, r"\\@", request.prompt), env)
+        return Launch(arguments, request.prompt, env)
 
-    def read(self, request: Request, done: Finished) -> Reply:
-        result = _last_document(done.stdout) or _last_document(done.stderr)
-        if done.code == _NOT_LOGGED_IN:
+    def has_result(self, run: Run) -> bool:
+        # What it logs before a retry of its own is JSON too, but has no session.
+        return bool(_last_document(run.stdout())) or "session_id" in _last_document(run.stderr())
+
+    def read(self, request: Request, run: Run) -> Reply:
+        result = _last_document(run.stdout()) or _last_document(run.stderr())
+        if _NOT_LOGGED_IN in (run.code, result.get("error", {}).get("code")):
             raise Cause.LOGIN.error(self)
         if not result:
-            raise self.crash(done)
+            raise self.crash(run)
         if error := result.get("error"):
             raise self._failure(error)
         tokens = [model["tokens"] for model in result["stats"]["models"].values()]
@@ -104,7 +117,8 @@ class GeminiCli(AgentCli):
         usage = Usage(sent, received, cached, self.billed(sent, received, cached))
         if request.schema is not None and _breaks_off(result["response"]):
             raise Cause.CUT.error(self, usage=usage)
-        return Reply(result["response"], usage, self.model)
+        earlier = _words_before_tools(Path(run.env["GEMINI_CLI_HOME"]))
+        return Reply(result["response"], usage, self.model, (), earlier)
 
     def _furnish(self, home: Path) -> None:
         (home / ".gemini").mkdir()
@@ -127,6 +141,14 @@ class GeminiCli(AgentCli):
         )
 
 
+def _words_before_tools(home: Path) -> tuple[str, ...]:
+    """Its result leaves out what the model said beside a tool call. Its saved chat has that."""
+    chats = (chat.read_bytes() for chat in home.glob(".gemini/tmp/*/chats/*.jsonl"))
+    entries = filter(None, (event_in(line) for chat in chats for line in chat.split(b"\n")))
+    said = (entry.get("content") for entry in entries if entry.get("toolCalls"))
+    return tuple(dict.fromkeys(str(words) for words in said if words))
+
+
 def _breaks_off(answer: str) -> bool:
     """The program does not say why the model stopped, so JSON that never ends is the only sign."""
     text = answer.strip().removeprefix("```json").lstrip()
@@ -141,7 +163,7 @@ def _breaks_off(answer: str) -> bool:
 def _last_document(output: str) -> dict[str, Any]:
     """Its result is indented JSON, which may follow warnings or a stack trace."""
     start = f"\n{output}".rfind("\n{\n")
-    if start < 0:
-        return {}
-    document: dict[str, Any] = json.JSONDecoder().raw_decode(output, start)[0]
-    return document
+    try:
+        return dict(json.JSONDecoder().raw_decode(output, start)[0]) if start >= 0 else {}
+    except ValueError:
+        return {}  # it is still being printed

@@ -17,10 +17,14 @@ from mihenk.errors import MihenkError
 from mihenk.patterns import matcher
 from mihenk.providers.base import Workspace
 from mihenk.providers.confinement import ToolError, files_under, read_bytes, shown_text
+from mihenk.secrets import mask
 from mihenk.text import shorten, split_lines
 
 SECONDS = 20.0
 _LONGEST_LINE = 300
+_SPARE = 5000  # of a line, so that a secret is masked whole before the line is cut
+
+Row = tuple[str, int | None, str | None]  # a file, a line's number or a count, and the line
 
 
 class Search(NamedTuple):
@@ -43,13 +47,19 @@ def run(workspace: Workspace, search: Search) -> str:
         raise ToolError(f"the search took over {SECONDS:g} s; narrow it, or simplify the pattern")
     if done.code:
         raise ToolError(done.stderr.strip().rpartition("\n")[2])
-    lines = split_lines(done.stdout)
+    lines = [_printed(*row) for row in json.loads(done.stdout)]
     if len(lines) > search.limit:
         lines[search.limit :] = ["(There is more. Narrow the search.)"]
     return "\n".join(lines) or "Nothing matches."
 
 
-def _results(workspace: Workspace, search: Search) -> Iterator[str]:
+def _printed(name: str, number: int | None, line: str | None) -> str:
+    """The other process masked each file, but does not know the user's own keys and values."""
+    row = mask(name.encode(errors="replace").decode()) + (f":{number}" if number else "")
+    return row if line is None else f"{row}:{shorten(mask(line), _LONGEST_LINE)}"
+
+
+def _results(workspace: Workspace, search: Search) -> Iterator[Row]:
     start = Path(search.start)
     wanted = matcher(_without_braces(search.glob.removeprefix("./") or "*"))
     pattern = re.compile(search.pattern or "", re.IGNORECASE if search.ignore_case else 0)
@@ -58,7 +68,7 @@ def _results(workspace: Workspace, search: Search) -> Iterator[str]:
         if not (wanted(name) or wanted(path.relative_to(start).as_posix())):
             continue
         if search.pattern is None:
-            yield name
+            yield name, None, None
             continue
         try:
             lines = split_lines(shown_text(read_bytes(path)))
@@ -68,14 +78,14 @@ def _results(workspace: Workspace, search: Search) -> Iterator[str]:
             yield from _shown(name, lines, hits, search)
 
 
-def _shown(name: str, lines: list[str], hits: list[int], search: Search) -> Iterator[str]:
+def _shown(name: str, lines: list[str], hits: list[int], search: Search) -> Iterator[Row]:
     if search.mode != "content":
-        yield f"{name}:{len(hits)}" if search.mode == "count" else name
+        yield name, len(hits) if search.mode == "count" else None, None
         return
     reach = range(-search.context, search.context + 1)
     for index in sorted({hit + step for hit in hits for step in reach}):
         if 0 <= index < len(lines):
-            yield f"{name}:{index + 1}:{shorten(lines[index], _LONGEST_LINE)}"
+            yield name, index + 1, lines[index][: _LONGEST_LINE + _SPARE]
 
 
 def _without_braces(glob: str) -> list[str]:
@@ -92,10 +102,10 @@ def _main() -> None:
     search = Search(*fields)
     results = _results(Workspace(Path(root), hidden=tuple(hidden)), search)
     try:
-        found = "\n".join(islice(results, search.limit + 1))
+        found = list(islice(results, search.limit + 1))
     except (re.error, MihenkError) as error:
         raise SystemExit(f"the pattern is not valid: {error}") from error
-    sys.stdout.buffer.write(found.encode(errors="replace"))
+    json.dump(found, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -1,33 +1,30 @@
-"""The tools of an API model. Their names and arguments are Claude Code's, which models know.
+"""The tools of a model. Their names and arguments are Claude Code's, which models know.
 
-Each is a class of its arguments, whose docstring the model reads.
+Each is a class of its arguments, whose docstring the model reads. Text is masked where it is read,
+before it is cut or numbered, so Edit meets the very masks that Read showed.
 """
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from mihenk.providers import search
-from mihenk.providers.base import Workspace
+from mihenk.providers import pictures, search
+from mihenk.providers.base import Image, Workspace
 from mihenk.providers.confinement import DeniedError, ToolError, locate, read_bytes, shown_text
+from mihenk.providers.masked_file import MaskedFile
 from mihenk.text import shorten, split_lines
 
 LONGEST_RESULT = 40_000
 _LONGEST_LINE = 2_000
 _MOST_MATCHES = 200
-_SIGNATURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
-
-
-class Picture(NamedTuple):
-    data: bytes
-    media_type: str
 
 
 class Tool(BaseModel):
-    def use(self, workspace: Workspace) -> str | Picture:
+    def use(self, workspace: Workspace) -> str | bytes:
+        """Text, or the file of a picture."""
         raise NotImplementedError
 
 
@@ -47,17 +44,16 @@ class _InFolder(Tool):
 
 
 class Read(_OnFile):
-    """Read a text file, with line numbers, or look at a PNG or JPEG image."""
+    """Read a text file, with line numbers, or look at a PNG, JPEG, GIF or WebP image."""
 
     offset: int = Field(1, ge=0, description="The first line to show.")
     limit: int = Field(2000, ge=1, description="How many lines to show.")
 
-    def use(self, workspace: Workspace) -> str | Picture:
-        data = read_bytes(locate(workspace, self.file_path))
-        for signature, media_type in _SIGNATURES.items():
-            if data.startswith(signature):
-                return Picture(data, media_type)
-        lines = split_lines(shown_text(data))
+    def use(self, workspace: Workspace) -> str | bytes:
+        path = locate(workspace, self.file_path)
+        if pictures.format_of(data := read_bytes(path, pictures.LARGEST_FILE)):
+            return data
+        lines = split_lines(shown_text(read_bytes(path)))
         first = max(self.offset, 1)
         page, size = [], 0
         for number, line in enumerate(lines[first - 1 :][: self.limit], first):
@@ -105,16 +101,9 @@ class Edit(_OnFile):
 
     def use(self, workspace: Workspace) -> str:
         path = locate(workspace, self.file_path)
-        text = read_bytes(path).decode(errors="surrogateescape")
-        old, new = self.old_string, self.new_string
-        if "\r\n" in text and (old not in text or "\n" not in old):  # Read shows plain line feeds
-            old, new = (part.replace("\r\n", "\n").replace("\n", "\r\n") for part in (old, new))
-        found = text.count(old)
-        if not found:
-            raise ToolError("old_string is not in the file")
-        if found > 1 and not self.replace_all:
-            raise ToolError(f"old_string occurs {found} times; add context, or set replace_all")
-        return _save(path, text, text.replace(old, new))
+        file = _opened(path)
+        edited = file.edited(self.old_string, self.new_string, replace_all=self.replace_all)
+        return _save(path, edited)
 
 
 class Write(_OnFile):
@@ -124,14 +113,16 @@ class Write(_OnFile):
 
     def use(self, workspace: Workspace) -> str:
         path = locate(workspace, self.file_path)
-        before = read_bytes(path).decode(errors="replace") if path.exists() else ""
-        return _save(path, before, self.content)
+        file = _opened(path) if path.exists() else MaskedFile("")
+        return _save(path, file.rewritten(self.content))
 
 
-def _save(path: Path, before: str, after: str) -> str:
-    if before and after.count("[masked") > before.count("[masked"):
-        raise ToolError("that would put a mask in place of a secret; Edit around the masked text")
-    data = after.encode(errors="surrogateescape")
+def _opened(path: Path) -> MaskedFile:
+    return MaskedFile(read_bytes(path).decode(errors="surrogateescape"))
+
+
+def _save(path: Path, text: str) -> str:
+    data = text.encode(errors="surrogateescape")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
     return "Saved."
@@ -140,9 +131,10 @@ def _save(path: Path, before: str, after: str) -> str:
 class Toolbox:
     """The tools of one conversation. No call raises: the model is told what went wrong."""
 
-    def __init__(self, workspace: Workspace | None) -> None:
+    def __init__(self, workspace: Workspace | None, attached: Sequence[Image] = ()) -> None:
         self.denied: list[str] = []
         self._workspace = workspace
+        self._pictures = pictures.PictureBudget(attached)
         tools: list[type[Tool]] = [Read, Grep, Glob] if workspace else []
         tools += [Edit, Write] if workspace and workspace.writable else []
         self._tools = {tool.__name__: tool for tool in tools}
@@ -154,7 +146,8 @@ class Toolbox:
             del schema["description"]
             yield name, inspect.getdoc(tool) or "", schema
 
-    def use(self, name: str, arguments: str) -> str | Picture:
+    def use(self, name: str, arguments: str) -> str | bytes:
+        """Masked text, or a picture that is fitted to the conversation."""
         if self._workspace is None or name not in self._tools:
             self.denied.append(name)
             return f"Refused: there is no tool {name}. Tools: {', '.join(self._tools) or 'none'}."
@@ -166,9 +159,11 @@ class Toolbox:
         call = f"{name} {shorten(getattr(tool, 'file_path', '') or getattr(tool, 'path', ''), 200)}"
         try:
             result = tool.use(self._workspace)
+            if isinstance(result, bytes):
+                return self._pictures.fit(result)
         except DeniedError as error:
             self.denied.append(call)
             return f"Refused: {call}: {error}."
         except (ToolError, OSError, ValueError) as error:
             return f"Error: {call}: {getattr(error, 'strerror', error)}."
-        return result if isinstance(result, Picture) else shorten(result, LONGEST_RESULT + 100)
+        return shorten(result, LONGEST_RESULT + 100)

@@ -214,7 +214,7 @@ def _turn(request, answer):
     if isinstance(content, dict) and "StructuredOutput" in request.tools:
         content = Call("StructuredOutput", **content)  # how Claude Code takes an answer
     calls = [content] if isinstance(content, Call) else content if isinstance(content, list) else []
-    text = "" if calls else content if isinstance(content, str) else json.dumps(content)
+    text = said.before if calls else content if isinstance(content, str) else json.dumps(content)
     return Turn(
         text,
         calls,

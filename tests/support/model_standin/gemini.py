@@ -16,7 +16,13 @@ _KNOWN = {
     ),
     "model": (404, "models/unknown is not found for API version v1beta."),
 }
-_STATUSES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
+_STATUSES = {
+    400: "INVALID_ARGUMENT",
+    403: "PERMISSION_DENIED",
+    404: "NOT_FOUND",
+    429: "RESOURCE_EXHAUSTED",
+    503: "UNAVAILABLE",
+}
 
 
 def read(request):
@@ -57,8 +63,9 @@ def _text(request, parts):
 
 def answer(request, turn):
     parts = [{"functionCall": {"name": call.name, "args": call.arguments}} for call in turn.calls]
+    words = [{"text": turn.text}] if turn.text or not parts else []
     candidate = {
-        "content": {"role": "model", "parts": parts or [{"text": turn.text}]},
+        "content": {"role": "model", "parts": words + parts},
         "finishReason": {"end": "STOP", "length": "MAX_TOKENS", "refusal": "SAFETY"}[turn.stop],
     }
     response = {

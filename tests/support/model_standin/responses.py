@@ -57,12 +57,12 @@ def _call(call):
 
 def answer(request, turn):
     output = [_call(call) for call in turn.calls]
-    if not turn.calls:
+    if turn.text or not turn.calls:
         part = {"type": "output_text", "text": turn.text, "annotations": []}
         if turn.stop == "refusal":
             part = {"type": "refusal", "refusal": turn.text}
         message = {"type": "message", "id": f"msg_{uuid.uuid4().hex}", "role": "assistant"}
-        output.append({**message, "status": "completed", "content": [part]})
+        output.insert(0, {**message, "status": "completed", "content": [part]})
     cut = turn.stop == "length"
     response = {
         "id": f"resp_{uuid.uuid4().hex}",

@@ -13,6 +13,7 @@ class Say:
     input_tokens: int | None = None  # all of the prompt; by default a quarter of its characters
     output_tokens: int | None = None
     cached_tokens: int = 0
+    before: str = ""  # words that go before the tool calls of this turn
 
 
 class Call:
