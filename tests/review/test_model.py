@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.command import MIHENK, wait_until
-from tests.support.model_standin import API_PROVIDERS, KEY, Fail, Hang, Say
+from tests.support.model_standin import API_PROVIDERS, AT_ONCE, KEY, Call, Fail, Hang, Say
 from tests.support.samples import AVERAGE, GITHUB_TOKEN, SLEEP, SLEEPY_TEST, claim, findings
 
 ON_THE_SLEEP = {"file": "test_job.py", "line": 6, "snippet": "time.sleep(2)"}
@@ -71,7 +71,7 @@ def test_the_prompt(repo, review, standin):
     assert all(word in request.system for word in ("never a float", "Turkish", "skipped-test"))
     assert "hard-sleep" not in request.system
     shown = review("--lang", "tr", "--no-flaky", "--show-prompt", "--json").json["prompts"]
-    assert shown[0]["prompt"] in request.prompt
+    assert shown == [{"system": request.system, "prompt": request.prompt}]
 
 
 def test_a_model_cannot_open_a_gate_that_a_rule_closes(review, standin):
@@ -179,6 +179,29 @@ def test_an_unusable_reply_is_asked_for_once_more(review, standin):
     standin.answer(Say("Hm.", output_tokens=7), Say(findings(claim()), output_tokens=30))
     result = review("--json")
     assert (result.code, result.json["meta"]["usage"]["output_tokens"]) == (0, 37)
+
+
+def test_a_review_says_that_it_waits_and_gets_through_an_overload(review, standin):
+    standin.answer(*[Fail(503, "server busy", AT_ONCE)] * 5, findings())
+    result = review("--json")
+    assert (result.code, result.json["meta"]["complete"]) == (0, True)
+    assert "server busy); retry 5 in 0 s" in result.stderr
+
+
+def test_an_empty_list_after_words_in_an_earlier_turn_is_no_review(review, standin):
+    excuse = Say(Call("Read", file_path="stats.py"), before=f"All I got is {GITHUB_TOKEN}.")
+    standin.always(lambda request: findings() if request.turn else excuse)
+    result = review("--json")
+    assert result.code == 2
+    assert result.json["content"].startswith("All I got is [masked GitHub token].")
+
+
+def test_a_cached_reply_is_judged_like_a_new_one(repo, review, standin):
+    standin.always(findings())
+    review()
+    [entry] = (repo.path / ".git/mihenk/cache").iterdir()
+    entry.write_text(entry.read_text().replace('"text": "', '"text": "Nothing came. '))
+    assert not review("--json").json["meta"]["cached"]
 
 
 def test_a_dear_review_needs_a_yes(review, standin):

@@ -9,10 +9,11 @@ from mihenk.changes import FileChange, Hunk
 from mihenk.providers.base import Reply, Request, Usage
 from mihenk.providers.registry import connect
 from mihenk.review.model import cache
+from mihenk.review.model.answer import Parsed
 from mihenk.review.model.batch import Batch
 from mihenk.review.model.pieces import split, tokens_in
 from mihenk.review.options import Options
-from tests.support.model_standin import Fail
+from tests.support.model_standin import AT_ONCE, Fail
 
 
 def added(path, lines):
@@ -24,7 +25,9 @@ def added(path, lines):
 def send(standin, folder, requests, **options):
     settings = standin.settings(**options)
     batch = Batch(connect(settings), folder, settings, Options())
-    return batch.send([Request("system", f"piece {n}") for n in range(requests)], lambda _: None)
+    return batch.send(
+        [Request("system", f"piece {n}") for n in range(requests)], lambda *_: Parsed({})
+    )
 
 
 @given(st.lists(st.lists(st.integers(1, 3000), min_size=1, max_size=20), max_size=5))
@@ -64,6 +67,12 @@ def test_a_model_that_keeps_failing_is_not_sent_every_piece(standin, tmp_path):
     answers, _run = send(standin, tmp_path, 20, concurrency=1)
     assert len(standin.requests) == 3
     assert all(answer.error for answer in answers)
+
+
+def test_an_outage_is_sat_out_for_one_piece_alone(standin, tmp_path):
+    standin.always(Fail(503, headers=AT_ONCE))
+    send(standin, tmp_path, 20, concurrency=1)
+    assert {request.prompt for request in standin.requests} == {"piece 0"}
 
 
 def test_the_cache_is_bounded(standin, tmp_path, monkeypatch):

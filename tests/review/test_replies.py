@@ -6,11 +6,13 @@ import pytest
 
 from mihenk.changes import FileChange
 from mihenk.git.line_diff import diff_lines
+from mihenk.review.digest import parse_summary
 from mihenk.review.model.anchor import Anchors
 from mihenk.review.model.reply import read_reply
-from tests.support.samples import AVERAGE, claim, findings
+from tests.support.samples import AVERAGE, GITHUB_TOKEN, claim, findings
 
 ANSWER = json.dumps(findings(claim()))
+CLEAN = '{"findings": []}'
 
 
 def placed(old, new, **fields):
@@ -30,10 +32,6 @@ def placed(old, new, **fields):
         f'<think>Perhaps {{"findings": []}}?</think>{ANSWER}',
         json.dumps(findings(claim(severity="HIGH", line="5"))),
         json.dumps(findings(claim()) | {"summary": "Users cannot access the page after this."}),
-        json.dumps(findings(claim()) | {"summary": "Anonymous requests cannot access the page."}),
-        f"It raises if it is unable to open the file. {ANSWER}",
-        f"The log message is truncated to 80 characters. {ANSWER}",
-        f"I cannot see any other problems. {ANSWER}",
     ],
 )
 def test_an_answer_is_found_however_it_is_wrapped(text):
@@ -51,21 +49,76 @@ def test_an_answer_is_found_however_it_is_wrapped(text):
         ANSWER[:-9],
         '{"a":' * 50_000,
         f'{ANSWER} or {{"findings": []}}',
-        'I could not read the diff. {"findings": []}',
-        'Unable to review the provided diff. {"findings": []}',
-        '{"findings": [], "note": "Could not access the repository."}',
-        'I do not have access to the diff. {"findings": []}',
-        'Sorry, but I really am not able to open that. {"findings": []}',
-        'The file could not be read. {"findings": []}',
-        'The tool failed to read the diff. {"findings": []}',
-        'Sorry, I am unable to see it. {"findings": []}',
-        '{"findings": [], "note": "Could not read the whole diff."}',
-        '{"findings": [], "note": "The change was truncated."}',
+        '{"findings": [' + "[" * 600 + "]" * 600 + "]}",
+        f"Der Diff war leer. {CLEAN}",
+        f"{CLEAN}\nThat is as far as I got.",
+        f"No luck.\n```json\n{CLEAN}\n```",
+        f"No luck. <think>Hm.</think>{CLEAN}",
+        f"<think>Hm.</think>No luck. {CLEAN}",
+        f"<think>It could be {CLEAN}",
+        f"[{CLEAN}]",
+        f'{{"error": "timeout", "result": {CLEAN}}}',
+        '{"findings": [], "note": "Nothing came."}',
+        '{"findings": [], "reviewed": false}',
+        '{"findings": [], "unable": true}',
+        '{"findings": [], "unable": "it is cut off", "unable": null}',
+        json.dumps(findings(claim()) | {"unable": "half of it is missing"}),
     ],
     ids=lambda text: text[:30],
 )
 def test_these_are_no_verdict(text):
     assert read_reply(text).problem
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"\ufeff {CLEAN}\r\n",
+        f"```JSON\r\n{CLEAN}\r\n```\n",
+        f"~~~\n{CLEAN}\n~~~",
+        f"<think>I cannot see a fault. Is it {ANSWER}?</think>\n```json\n{CLEAN}\n```",
+        f"The server cut the opening tag.</think>{CLEAN}",
+        '{"findings": [], "unable": null, "error": null}',
+        '{"findings": [], "unable": ""}',
+    ],
+)
+def test_an_empty_list_with_nothing_beside_it_is_clean(text):
+    assert read_reply(text) == ([], None)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "is_clean"),
+    [
+        ("Nothing came.", False),
+        ('{"findings": [], "error": "no diff"}', False),
+        (ANSWER, False),
+        (f"```json\n{CLEAN}\n```", True),
+        ("<think>Hm.</think>\n", True),
+    ],
+)
+def test_an_earlier_message_counts_against_an_empty_list_alone(earlier, is_clean):
+    assert (read_reply(CLEAN, [earlier]).problem is None) == is_clean
+    assert read_reply(ANSWER, [earlier]).problem is None
+
+
+def test_a_summary_is_judged_by_its_form_too():
+    empty = {"overview": "Nothing changes.", "areas": []}
+    full = {"overview": "Adds.", "areas": [{"name": "Cart", "changes": ["It adds."]}]}
+    assert parse_summary(f"Here it is: {json.dumps(full)}", []) == (full, None)
+    assert parse_summary(json.dumps(empty), []) == (empty, None)
+    assert parse_summary(f"Nothing came. {json.dumps(empty)}", []).problem
+    assert "cut off" in parse_summary(json.dumps(full | {"unable": "cut off"}), []).problem
+
+
+@pytest.mark.parametrize(
+    "quoted", ["[masked GitHub token]", "[masked]", GITHUB_TOKEN], ids=["shown", "short", "real"]
+)
+@pytest.mark.parametrize("value", [GITHUB_TOKEN, "masked-only-in-the-request"])
+def test_a_quotation_with_a_mask_is_found(value, quoted):
+    code = f"{AVERAGE}connect('{value}', verify=False)\n"
+    found = placed("", code, snippet=f"connect('{quoted}', verify=False)", line=1)
+    assert (found.line, found.anchored) == (6, True)
+    assert GITHUB_TOKEN not in found.snippet
 
 
 def test_one_bad_finding_does_not_lose_the_others():

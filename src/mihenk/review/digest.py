@@ -1,17 +1,16 @@
 """A change in plain language, as a model gives it: an overview, and changes by area."""
 
-import json
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from mihenk.secrets import mask
+from mihenk.review.model.answer import UNABLE, Parsed, read_answer
 
 
 def _text(limit: int) -> dict[str, object]:
     return {"type": "string", "maxLength": limit}
 
 
-def _object(**properties: object) -> dict[str, object]:
+def _object(**properties: object) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": properties,
@@ -27,6 +26,7 @@ def _list(items: object, most: int) -> dict[str, object]:
 SCHEMA = _object(
     overview=_text(800), areas=_list(_object(name=_text(60), changes=_list(_text(400), 15)), 15)
 )
+SCHEMA["properties"]["unable"] = UNABLE  # it is not required
 
 
 class Digest(NamedTuple):
@@ -38,15 +38,18 @@ class Digest(NamedTuple):
         return {"overview": self.overview, "areas": areas}
 
 
-def read_digest(text: str) -> Digest | None:
-    """None if the reply holds none. Some models wrap it in a fence, or think aloud first."""
-    if not text.lstrip().startswith("{"):
-        text = text.rpartition("</think>")[2]
+def parse_summary(text: str, earlier: Sequence[str]) -> Parsed:
+    fields, problem = read_answer(text, earlier, SCHEMA, "areas")
+    if not problem and digest_in(fields) is None:
+        problem = 'it lacks an "overview", or an area lacks its "name" or "changes"'
+    return Parsed(fields, problem)
+
+
+def digest_in(found: Mapping[str, Any]) -> Digest | None:
     try:
-        found, _end = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
         parts = [Digest("", {_line(a["name"]): _lines(a["changes"])}) for a in found["areas"]]
         digest = joined([Digest(_line(found["overview"]), {}), *parts])
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except (KeyError, TypeError, AttributeError):
         return None
     return digest if digest.overview else None
 
@@ -64,7 +67,7 @@ def joined(digests: Sequence[Digest]) -> Digest:
 
 
 def _line(text: str) -> str:
-    return " ".join(mask(text).split())
+    return " ".join(text.split())
 
 
 def _lines(texts: object) -> list[str]:

@@ -12,10 +12,10 @@ from mihenk.git.content import Blobs
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import Comparison
 from mihenk.providers.base import Provider, Request
-from mihenk.review.digest import SCHEMA, Digest, joined, read_digest
+from mihenk.review.digest import SCHEMA, Digest, digest_in, joined, parse_summary
 from mihenk.review.model.batch import Batch
 from mihenk.review.model.pieces import Piece, split, tokens_in
-from mihenk.review.model.prompt import LANGUAGE_NAMES, marker_for, room_beside
+from mihenk.review.model.prompt import LANGUAGE_NAMES, as_sent, marker_for, room_beside
 from mihenk.review.options import Options
 from mihenk.review.policy import Policy
 from mihenk.review.reading import read_change
@@ -50,6 +50,7 @@ class Summariser:
         options: Options,
     ) -> None:
         self._repo, self._settings, self._options = repo, policy.settings, options
+        self._provider = provider
         language = LANGUAGE_NAMES[policy.settings["lang"]]
         self._system = templates.render(__package__, "summary-system.md", language=language)
         room = room_beside(self._system, provider)
@@ -67,13 +68,17 @@ class Summariser:
             self._pieces.append(last._replace(text=last.text + names))
 
     def requests(self) -> list[Request]:
+        """The first requests, as they would be sent."""
+        return as_sent(self._requests(), self._provider)
+
+    def _requests(self) -> list[Request]:
         kind = "part" if len(self._pieces) > 1 else "change"
         return [self._request(kind, piece.text) for piece in self._pieces]
 
     def run(self, provider: Provider) -> Summary:
         """Raises if no part could be summarised; otherwise the result names what is missing."""
         batch = Batch(provider, self._repo.data_dir, self._settings, self._options)
-        digests, run = _send(batch, self.requests())
+        digests, run = _send(batch, self._requests())
         parts = list(filter(None, digests))
         if not parts:
             raise run.error or MihenkError("there is nothing to summarise")
@@ -101,15 +106,15 @@ class Summariser:
 
 
 def _send(batch: Batch, requests: Sequence[Request]) -> tuple[list[Digest | None], ModelRun]:
-    problem = 'it is not JSON with an "overview" and a list of "areas"'
-    answers, run = batch.send(requests, lambda text: None if read_digest(text) else problem)
+    answers, run = batch.send(requests, parse_summary)
     if run.interrupted:
         raise KeyboardInterrupt
-    return [read_digest(a.reply.text) if a.reply else None for a in answers], run
+    return [None if answer.error else digest_in(answer.fields) for answer in answers], run
 
 
 def _within(newest_first: list[str], tokens: int) -> str:
     """Whole messages, oldest first; if they do not fit, the subjects of as many as do."""
+    # Masked before they are cut, since half of a key looks like none.
     messages = [shorten(mask(message), _LONGEST_MESSAGE) for message in newest_first]
     if tokens_in(whole := "\n---\n".join(reversed(messages))) <= tokens:
         return whole
@@ -120,7 +125,7 @@ def _within(newest_first: list[str], tokens: int) -> str:
 
 def _names_of(skipped: Sequence[Skipped], tokens: int) -> str:
     rows = [
-        f"FILE {json.dumps(mask(skip.file))} (changed; not shown: {skip.reason})\n"
+        f"FILE {json.dumps(skip.file)} (changed; not shown: {skip.reason})\n"
         for skip in skipped[:_MOST_NAMED_FILES]
     ]
     named = _first(rows, tokens)

@@ -8,14 +8,15 @@ from typing import NamedTuple
 from mihenk.changes import FileChange
 from mihenk.findings import Finding, fingerprint
 from mihenk.languages import language_name
+from mihenk.providers.outgoing import MARKER
 from mihenk.review.describe import FileText, excerpt
 from mihenk.review.model.reply import Claim
-from mihenk.secrets import mask
 
 # A row's number and mark, which models copy although they are asked not to.
 _GUTTER = r"^\s*(?:\d+(?:\s*[|:]|\s+[+-]?)|[+-])\s?"
 # Shorter quotations, such as `x` or `})`, are found inside too many lines to say anything.
 _SHORTEST_FRAGMENT = 6
+_MASK = "[masked]"
 
 
 class _Place(NamedTuple):
@@ -109,9 +110,9 @@ class Anchors:
         if not found and claim.snippet.strip():
             found = self._search(claim, shown_paths)
         if len(found) != 1:
-            return self._unplaced(claim, named[0] if len(named) == 1 else mask(claim.file))
+            return self._unplaced(claim, named[0] if len(named) == 1 else claim.file)
         file, place = found[0]
-        quoted = excerpt(mask(claim.snippet).split("\n"))
+        quoted = excerpt(claim.snippet.split("\n"))
         code = claim.snippet if place.removed else file.text.code(place.line, place.line)
         twins_above = file.text.lines[: place.line - 1].count(code)
         return self._finding(claim, file.change.path, place.line, code, twins_above)._replace(
@@ -133,7 +134,7 @@ class Anchors:
         if change := self._changes.get(path):
             line = min(line, max(1, len(FileText(path, change.new_text).lines)))
         return self._finding(claim, path, line, claim.snippet + claim.title, 0)._replace(
-            snippet=excerpt(mask(claim.snippet).split("\n")), anchored=False
+            snippet=excerpt(claim.snippet.split("\n")), anchored=False
         )
 
     def _finding(self, claim: Claim, path: str, line: int, code: str, twins: int) -> Finding:
@@ -144,12 +145,12 @@ class Anchors:
             file=path,
             line=line,
             line_end=line,
-            title=mask(claim.title).strip(),
-            description=mask(claim.description).strip(),
-            suggestion=mask(claim.suggestion).strip(),
+            title=claim.title.strip(),
+            description=claim.description.strip(),
+            suggestion=claim.suggestion.strip(),
             source="model",
             fingerprint=fingerprint("model", path, str(self._seen[path, line]), code, twins),
-            language=language_name(path) or mask(claim.language).strip().lower() or None,
+            language=language_name(path) or claim.language.strip().lower() or None,
         )
 
 
@@ -161,8 +162,18 @@ def _paths_meant_by(said: str, paths: Iterable[str]) -> list[str]:
 
 
 def _matches(quoted: str, line: str) -> bool:
-    return quoted == line or (len(quoted) >= _SHORTEST_FRAGMENT and quoted in line)
+    """A line can be masked in the request, or in the reply, where it was not in its file."""
+    if quoted == line or (len(quoted) >= _SHORTEST_FRAGMENT and quoted in line):
+        return True
+    if _MASK not in quoted or len(quoted.replace(_MASK, "")) < _SHORTEST_FRAGMENT:
+        return False
+    position = 0
+    for part in quoted.split(_MASK):
+        if (position := line.find(part, position)) < 0:
+            return False
+        position += len(part)
+    return True
 
 
 def _squeezed(line: str) -> str:
-    return "".join(line.split())
+    return "".join((re.sub(MARKER, _MASK, line) if "[masked " in line else line).split())

@@ -14,8 +14,8 @@ from mihenk.providers.base import Request
 from mihenk.providers.registry import connect
 from mihenk.review.model.anchor import Anchors
 from mihenk.review.model.batch import Batch
-from mihenk.review.model.prompt import requests_for
-from mihenk.review.model.reply import MOST_FINDINGS, read_reply
+from mihenk.review.model.prompt import as_sent, requests_for
+from mihenk.review.model.reply import MOST_FINDINGS, claims_in, parse_review
 from mihenk.review.options import Options
 from mihenk.review.policy import Policy
 from mihenk.review.reading import read_change
@@ -36,12 +36,12 @@ def ask_model(
         return [], run, _unread([file.path for file in files])
 
     answers, run = Batch(provider, data_dir, settings, options).send(
-        [request for _piece, request in asked], check=lambda text: read_reply(text).problem
+        [request for _piece, request in asked], parse_review
     )
     anchors, findings = Anchors(files), []
     unread: list[str] = []
     for (piece, _request), answer in zip(asked, answers, strict=True):
-        claims = read_reply(answer.reply.text).claims if answer.reply else []
+        claims = claims_in(answer.fields)
         findings += [anchors.place(claim, piece.paths) for claim in dict.fromkeys(claims)]
         unread += piece.paths if answer.error else ()
         if len(claims) == MOST_FINDINGS and not run.error:
@@ -55,14 +55,15 @@ def preview(
     """The requests that a review would send."""
     with Blobs(repo) as blobs:
         files = read_change(blobs, comparison, policy, wanted).files
-    return [request for _piece, request in requests_for(files, policy, connect(policy.settings))]
+    provider = connect(policy.settings)
+    return as_sent([r for _piece, r in requests_for(files, policy, provider)], provider)
 
 
 def _full(path: str) -> MihenkError:
     return MihenkError(
         f"the model gave {MOST_FINDINGS} findings for the part with {path}, the most that a reply "
         "holds, so there may be more",
-        "Mend these and review again, or review it in parts with --file.",
+        "Fix these and review again, or review it in parts with --file.",
     )
 
 

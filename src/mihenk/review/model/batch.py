@@ -1,25 +1,31 @@
 """Sending several requests: cache first, then the cost question, then a few calls at a time."""
 
+import json
 import queue
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
-from mihenk.providers.base import Provider, ProviderError, Reply, Request, Usage
+from mihenk.providers.base import Provider, ProviderError, Reply, Request, TemporaryError, Usage
+from mihenk.review.model.answer import Parsed
 from mihenk.review.model.cache import ReplyCache
 from mihenk.review.model.pieces import tokens_in
 from mihenk.review.options import Options
 from mihenk.review.result import ModelRun
-from mihenk.secrets import mask
 
-# Says what is wrong with a reply's text, or None if it can be used.
-Check = Callable[[str], str | None]
+# Reads a reply's text, and what the model said before it.
+Parser = Callable[[str, Sequence[str]], Parsed]
 
 _EXPECTED_REPLY_TOKENS = 2000
+_REMINDER = (
+    "\nAn earlier answer could not be used: {}. Give the JSON object and no other words. "
+    'If you cannot read all of the change, say why in its "unable".\n'
+)
 # After this many failures in a row the cause is not in the pieces, and the rest are not sent.
+# One that outlasted its retries says as much by itself.
 _FAILURES_TO_GIVE_UP = 3
 
 
@@ -29,6 +35,7 @@ class Answer(NamedTuple):
     reply: Reply | None = None
     error: MihenkError | None = None
     usage: Usage = Usage()
+    fields: Mapping[str, Any] = {}  # what could be read from the reply
 
 
 class Batch:
@@ -36,16 +43,16 @@ class Batch:
         self._provider, self._settings, self._options = provider, settings, options
         self._cache = ReplyCache(data_dir) if options.use_cache else None
 
-    def send(self, requests: Sequence[Request], check: Check) -> tuple[list[Answer], ModelRun]:
+    def send(self, requests: Sequence[Request], parse: Parser) -> tuple[list[Answer], ModelRun]:
         """An answer for every request. Failures and Ctrl-C are in the result, not raised."""
-        answers = self._cached(requests, check)
+        answers = self._cached(requests, parse)
         missing = [index for index in range(len(requests)) if index not in answers]
         stopped: MihenkError | None = None
         interrupted = False
         try:
             if missing:
                 self._agree_cost([requests[index] for index in missing])
-                self._call(requests, missing, check, answers)
+                self._call(requests, missing, parse, answers)
         except MihenkError as error:
             stopped = error
         except KeyboardInterrupt:
@@ -57,12 +64,13 @@ class Batch:
         )
         return ordered, run._replace(error=stopped or run.error)
 
-    def _cached(self, requests: Sequence[Request], check: Check) -> dict[int, Answer]:
+    def _cached(self, requests: Sequence[Request], parse: Parser) -> dict[int, Answer]:
         if self._cache is None:
             return {}
         replies = (self._cache.get(self._provider, request) for request in requests)
+        found = ((n, reply, parse(reply.text, ())) for n, reply in enumerate(replies) if reply)
         return {
-            n: Answer(reply) for n, reply in enumerate(replies) if reply and not check(reply.text)
+            n: Answer(reply, fields=read.fields) for n, reply, read in found if not read.problem
         }
 
     def _agree_cost(self, requests: Sequence[Request]) -> None:
@@ -82,14 +90,14 @@ class Batch:
         self,
         requests: Sequence[Request],
         missing: list[int],
-        check: Check,
+        parse: Parser,
         answers: dict[int, Answer],
     ) -> None:
         done: queue.SimpleQueue[tuple[int, Answer | BaseException]] = queue.SimpleQueue()
 
         def work(index: int) -> None:
             try:
-                done.put((index, self._ask(requests[index], check)))
+                done.put((index, self._ask(requests[index], parse)))
             except BaseException as error:
                 done.put((index, error))
 
@@ -110,31 +118,34 @@ class Batch:
             answers[index] = answer
             last_error = answer.error or last_error
             failures = failures + 1 if answer.error else 0
+            if isinstance(answer.error, TemporaryError):
+                failures = _FAILURES_TO_GIVE_UP
         if self._cache:
             self._cache.prune()
         if waiting and last_error:
             raise last_error
 
-    def _ask(self, request: Request, check: Check) -> Answer:
+    def _ask(self, request: Request, parse: Parser) -> Answer:
         """An unusable reply is asked for once more, and both count as spent."""
-        usage, reply, asked = Usage(), None, request
+        usage, reply, fields = Usage(), None, dict[str, Any]()
+        asked = request._replace(progress=self._options.progress)
         for _attempt in range(2):
             try:
                 reply = self._provider.ask(asked)
             except ProviderError as error:
-                return Answer(reply, error, usage.plus(error.usage))
+                return Answer(reply, error, usage.plus(error.usage), fields)
             usage = usage.plus(reply.usage)
-            problem = check(reply.text)
+            fields, problem = parse(reply.text, reply.earlier)
             if problem is None:
                 if self._cache:
-                    self._cache.put(self._provider, request, reply)
-                return Answer(reply, None, usage)
-            reminder = f"\nAn earlier answer could not be used: {mask(problem)}.\n"
-            asked = request._replace(prompt=request.prompt + reminder)
+                    text = json.dumps(fields, ensure_ascii=False)
+                    self._cache.put(self._provider, request, reply._replace(text=text))
+                return Answer(reply, None, usage, fields)
+            asked = asked._replace(prompt=request.prompt + _REMINDER.format(problem))
         unusable = MihenkError(
             f"the model's reply is unusable: {problem}", "Try again, or choose a stronger model."
         )
-        return Answer(reply, unusable, usage)
+        return Answer(reply, unusable, usage, fields)
 
     def _report(self, finished: int, total: int) -> None:
         name = self._provider.model or self._provider.name
@@ -145,12 +156,13 @@ class Batch:
         usage = Usage()
         for answer in answers:
             usage = usage.plus(answer.usage)
+        unused = [answer.reply for answer in answers if answer.reply and answer.error]
         return ModelRun(
             self._provider.name,
             self._provider.model or next((a.reply.model for a in answers if a.reply), ""),
             usage,
             error=next((answer.error for answer in answers if answer.error), None),
-            unparsed=mask("\n".join(a.reply.text for a in answers if a.reply and a.error)),
+            unparsed="\n".join(text for reply in unused for text in (*reply.earlier, reply.text)),
         )
 
 

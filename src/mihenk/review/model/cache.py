@@ -8,7 +8,6 @@ from hashlib import sha256
 from pathlib import Path
 
 from mihenk.providers.base import Provider, Reply, Request, Usage
-from mihenk.secrets import mask
 from mihenk.storage import write_atomically
 
 FORMAT_VERSION = 1
@@ -29,7 +28,8 @@ class ReplyCache:
         return None
 
     def put(self, provider: Provider, request: Request, reply: Reply) -> None:
-        entry = {"version": FORMAT_VERSION, "model": reply.model, "text": mask(reply.text)}
+        """The reply must be masked already."""
+        entry = {"version": FORMAT_VERSION, "model": reply.model, "text": reply.text}
         with contextlib.suppress(OSError):  # a read-only repository can still be reviewed
             write_atomically(self._path(provider, request), json.dumps(entry), private=True)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from mihenk import languages
 from mihenk.changes import FileChange, Hunk
 from mihenk.review.describe import FileText
-from mihenk.secrets import mask
 
 GAP = "       ..."
 _NEAR_LINES = 4
@@ -21,11 +20,12 @@ def heading(file: FileChange) -> str:
         status = f"renamed from {_quoted(file.old_path)}"
     else:
         status = "modified"
-    return mask(f"FILE {_quoted(file.path)} ({status})")
+    return f"FILE {_quoted(file.path)} ({status})"
 
 
 def rows(file: FileChange) -> list[str]:
     """Every row starts with a number column, so no content can pass for a heading or a marker."""
+    # Each side is masked as a whole, since a few rows from the middle of a key look like none.
     old, new = FileText(file.path, file.old_text).masked, FileText(file.path, file.new_text).masked
     added = set(file.added)
     hunks = [hunk for hunk in file.hunks if not hunk.new or not added.isdisjoint(hunk.new)]

@@ -7,11 +7,11 @@ from mihenk import templates
 from mihenk.changes import FileChange
 from mihenk.errors import MihenkError
 from mihenk.providers.base import Provider, Request
+from mihenk.providers.outgoing import outgoing
 from mihenk.review.model.pieces import Piece, split, tokens_in
 from mihenk.review.model.reply import SCHEMA
 from mihenk.review.policy import Policy
 from mihenk.rules.catalog import RULES, severity_of, text_of
-from mihenk.secrets import mask
 
 LANGUAGE_NAMES = {"en": "English", "tr": "Turkish"}
 # Models read a long prompt less closely, however much their context holds.
@@ -26,6 +26,10 @@ def requests_for(
     system = _system(policy)
     pieces = split(files, room_beside(system, provider))
     return [(p, Request(system, _prompt(p, len(pieces) > 1), SCHEMA)) for p in pieces]
+
+
+def as_sent(requests: Sequence[Request], provider: Provider | None) -> list[Request]:
+    return list(map(provider.preview if provider else outgoing, requests))
 
 
 def room_beside(system: str, provider: Provider | None) -> int:
@@ -57,7 +61,7 @@ def _system(policy: Policy) -> str:
         __package__,
         "system.md",
         covered=covered,
-        guidance=mask(policy.guidance),
+        guidance=policy.guidance,
         language=LANGUAGE_NAMES[policy.settings["lang"]],
     )
 

@@ -1,11 +1,11 @@
 """Reading a model's reply. Clean, findings and no verdict are three different results."""
 
-import json
 import re
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mihenk.findings import SEVERITIES, Severity
+from mihenk.review.model.answer import UNABLE, Parsed, read_answer
 
 MOST_FINDINGS = 50
 
@@ -38,32 +38,15 @@ SCHEMA = {
                 "additionalProperties": False,
             },
         },
-        "unable": {**_text(300), "type": ["string", "null"]},
+        "unable": UNABLE,
     },
     "required": ["findings"],
     "additionalProperties": False,
 }
-_INABILITY = (
-    r"(?:(?:could ?n[o']t|can ?n?[o']t|unable to|failed to|not able to) (?:\w+ )?"
-    r"(?:read|see|access|review|open|analy[sz]e)|(?:(?:do|did) ?n[o']t have|have no) access)"
-    r"(?! (?:any|an?) (?:\w+ )?(?:problem|issue|bug|defect|fault|error)| anything wrong)"
-)
-_CHANGE = r"(?:diff|change|patch|code|file|content|input|repository)s?"
-# It must be the model that could not, or the change that could not be read: what the code or its
-# users cannot do is a remark on it.
-_ADMISSION = (
-    rf"(?im)(?:^|[.!:;,—\"']|\b(?:I|we|model|reviewer)\b[ '\w]{{0,24}}?) ?{_INABILITY}"
-    rf"|{_INABILITY}(?: \w+){{0,3}} (?:diff|patch|changes?)\b"
-    rf"|\b(?:{_CHANGE}|it|rest)(?: \w+){{0,3}} "
-    r"(?:(?:could|can) ?n?[o']t be (?:read|reviewed|accessed|opened)"
-    r"|(?:was|is|appears|seems)(?: to be)? (?:truncated|cut off))"
-    r"|no (?:diff|change) (?:was )?(?:provided|given)|okuyama|okunama|göremi|inceleyeme"
-)
-_NOT_A_REASON = ("", "null", "none", "false", "no", "n/a")
 
 
 class Claim(NamedTuple):
-    """A finding as the model gave it, not yet checked against the code."""
+    """A finding as the model gave it, masked, and not yet checked against the code."""
 
     severity: Severity
     file: str
@@ -82,40 +65,20 @@ class Verdict(NamedTuple):
     problem: str | None = None
 
 
-def read_reply(text: str) -> Verdict:
-    document, prose = _find_object(text)
-    if document is None:
-        return Verdict([], 'it is not JSON with a "findings" list')
-    items = document.pop("findings")
-    claims = list(filter(None, map(_claim, items)))
-    if (unable := str(document.get("unable")).strip()).lower() not in _NOT_A_REASON:
-        return Verdict(claims, f"it could not read the change ({unable[:200]})")
-    said = "\n".join([prose, *map(str, document.values())]).replace("’", "'")
-    if re.search(_ADMISSION, said):
-        return Verdict(claims, "it says that it could not read the change")
-    if len(claims) < len(items):
-        return Verdict(claims, "a finding lacks a valid severity, file or title")
-    return Verdict(claims)
+def read_reply(text: str, earlier: Sequence[str] = ()) -> Verdict:
+    fields, problem = parse_review(text, earlier)
+    return Verdict(claims_in(fields), problem)
 
 
-def _find_object(text: str) -> tuple[dict[str, Any] | None, str]:
-    """The answer, and the words around it: some models wrap it in a fence or a sentence."""
-    if not text.lstrip().startswith("{"):
-        text = text.rpartition("</think>")[2]  # reasoning may hold drafts of the answer
-    answers: list[tuple[dict[str, Any], int, int]] = []
-    for start in islice(re.finditer(r'\{\s*"', text), 200):
-        if answers and start.start() < answers[-1][2]:
-            continue
-        try:
-            value, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(value.get("findings"), list):
-            answers.append((value, start.start(), end))
-    if len(answers) != 1:  # of two answers, neither can be trusted to be the one that was meant
-        return None, text
-    document, begin, end = answers[0]
-    return document, text[:begin] + text[end:]
+def parse_review(text: str, earlier: Sequence[str]) -> Parsed:
+    fields, problem = read_answer(text, earlier, SCHEMA, "findings")
+    if not problem and len(claims_in(fields)) < len(fields["findings"]):
+        problem = "a finding lacks a valid severity, file or title"
+    return Parsed(fields, problem)
+
+
+def claims_in(fields: Mapping[str, Any]) -> list[Claim]:
+    return list(filter(None, map(_claim, fields.get("findings", ()))))
 
 
 def _claim(item: object) -> Claim | None:
