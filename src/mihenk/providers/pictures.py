@@ -38,15 +38,16 @@ def format_of(data: bytes) -> str | None:
 
 
 def media_type(fitted: bytes) -> str:
-    return f"image/{format_of(fitted)}".lower()
+    return "image/jpeg" if format_of(fitted) == "JPEG" else "image/png"
 
 
 def fit_attached(images: Sequence[Image]) -> tuple[Image, ...]:
     """The smallest first, so that what they leave of their share goes to the larger ones."""
     fitted, room = list(images), _ATTACHED_BYTES
-    for done, (index, image) in enumerate(sorted(enumerate(images), key=lambda e: len(e[1].data))):
+    known = [(index, image) for index, image in enumerate(images) if format_of(image.data)]
+    for done, (index, image) in enumerate(sorted(known, key=lambda each: len(each[1].data))):
         try:
-            fitted[index] = image._replace(data=_fit(image.data, room // (len(images) - done)))
+            fitted[index] = image._replace(data=_fit(image.data, room // (len(known) - done)))
         except PictureError as error:
             raise ProviderError(f"the picture {image.name} cannot be sent: {error}") from error
         room -= len(fitted[index].data)
