@@ -131,7 +131,7 @@ class DetailMeter:
         kept = self._known.kept_in(frame.picture) if self._known else 0
         ink = kept * self._known.ink if self._known else 0
         if kept < 0.5:
-            if not frame.matches[self._selector].boxes:
+            if not frame.readings.matches[self._selector].boxes:
                 return 0  # grey cards in their place share a little of their outline
             fresh = _Print(frame.picture, await _without(self._tab, self._selector))
             if fresh.ink > ink:
