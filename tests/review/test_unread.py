@@ -120,9 +120,10 @@ def test_lines_that_end_in_carriage_returns_are_read_on_both_sides(repo):
     assert repo.mihenk("scan", "--json").places == [SLEEP]
 
 
-def test_a_carriage_return_cannot_hide_code_in_a_comment(repo):
+@pytest.mark.parametrize("line", ["# A job.\r@pytest.mark.skip", SLEEPY_TEST.replace("\n", "\r")])
+def test_a_stray_carriage_return_cannot_hide_code(repo, line):
     repo.commit({"test_job.py": QUIET_TEST})
-    repo.stage({"test_job.py": QUIET_TEST.replace("def ", "# A job.\r@pytest.mark.skip\ndef ")})
+    repo.stage({"test_job.py": QUIET_TEST.replace("def ", f"{line}\ndef ")})
     assert outcome(repo) == (2, {"test_job.py": "cannot parse line 4"})
 
 

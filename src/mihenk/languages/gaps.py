@@ -43,7 +43,9 @@ def _gaps(root: SgNode, text: str, language: Language) -> tuple[Gap, ...]:
         if size or node != root:
             gaps.append(Gap(first, last, last - first >= _NARROW_LINES or size > _NARROW_TEXT))
     if "\r" in text:
-        # Most compilers end a comment at a carriage return, and run what follows it.
+        # Most compilers end a line at a carriage return, and run what follows it, in a comment too.
+        crowded = {n for n, line in enumerate(text.split("\n"), 1) if "\r" in line.rstrip()}
+        gaps = [gap._replace(is_wide=True) if gap.first in crowded else gap for gap in gaps]
         hiding = (n for n in find(root, language.comments) if re.search(r"\r[ \t]*\S", n.text()))
         gaps += [Gap(*lines(node), True) for node in hiding if not node.text().startswith("/*")]
     return tuple(gaps)
