@@ -18,7 +18,18 @@ from mihenk.text import one_line, split_lines
 
 _KINDS = ("check", "scenario")
 _USED = "\0"  # stands for a tag that is used
-_NAME = rf"(?i:{'|'.join(CHECKS)}|run)(?![\w-])"
+# These names are also everyday words, as in "Check: text is legible". So in prose they count only
+# before what their check takes.
+_EVERYDAY = {
+    **dict.fromkeys(("visible", "hidden", "focused", "loader"), r" +(?:[#.\[]|\w+[#.\[=:])[\w-]"),
+    "accessible": r"(?: +[#.\[]\w| *(?:$|[\n`|]))",
+    "text": r" +[\"'\u201c]",
+    "count": r" +\d+ +(?:[#.\[]\w|\S+ *(?:$|[\n`|]))",
+    "url": r" +(?:[/*#]|https?:)",
+}
+_ANY_NAME = rf"(?i:{'|'.join(CHECKS)}|run)(?![\w-])"
+_NAMES = (f"{name}(?={_EVERYDAY.get(name, '')})" for name in CHECKS)
+_NAME = rf"(?i:{'|'.join(_NAMES)}|run)(?![\w-])"
 _QUOTES = r"\"'«»\xb4\u2018-\u201f"
 # What may stand around a word: quotes, brackets, emphasis and HTML.
 _MARKUP = rf"(?:</?\w{{1,10}}>|[ \t{_QUOTES}*_~()\[\]{{}}\\\u200b-\u200f\u2060\ufeff])"
@@ -109,7 +120,7 @@ def _is_meant(label: re.Match[str], named: str) -> bool:
     if kind == "scenario":
         return bool(re.compile(named).match(text, label.start("value")))
     is_code = label["gap"].count("`") == 1 and not label["gap"].startswith("`")
-    return is_code or _is_name(label["value"])
+    return is_code or _is_name(text[label.start("value") : label.end("value") + 80])
 
 
 def _is_meant_in_code(span: re.Match[str], named: str) -> bool:
@@ -117,10 +128,10 @@ def _is_meant_in_code(span: re.Match[str], named: str) -> bool:
     if (first := re.match(r"\W*(\w+)\s*([:\uff1a=]?)[\s-]*(.+)", code)) and (
         kind := _kind_of(first[1].lower())
     ):
-        return bool(first[2] or re.match(_NAME if kind == "check" else named, first[3]))
+        return bool(first[2] or re.match(_ANY_NAME if kind == "check" else named, first[3]))
     # With no `check` before it, only what stands apart from any sentence is one.
     return bool(
-        re.match(rf"(?:\w+: *)?{_NAME}(?:[ :]|$)", code)
+        re.match(rf"(?:\w+: *)?(?:{_NAME}(?:[ :]|$)|(?:visible|hidden|focused|loader) \w+$)", code)
         and code.lower() != "run"
         and _starts_a_sentence(text, span.start())
         and re.compile(_ENDS_HERE).match(text, span.end())
@@ -138,11 +149,12 @@ def _kind_of(word: str) -> str | None:
     return next(iter(get_close_matches(word, kinds, 1, 0.75)), None)
 
 
-def _is_name(value: str) -> bool:
-    word = re.split(r"[^\w-]", value.lower())[0]
+def _is_name(onwards: str) -> bool:
+    word = re.split(r"[^\w-]", onwards.lower())[0]
     # A word close to a short name is seldom a slip: `runs`.
-    long_names = [name for name in CHECKS if len(name) > 7]
-    return bool(re.match(_NAME, word.strip("_")) or get_close_matches(word, long_names, 1, 0.85))
+    long_names = [name for name in CHECKS if len(name) > 7 and name not in _EVERYDAY]
+    is_exact = re.match(_NAME, word.strip("_") + onwards[len(word) :])
+    return bool(is_exact or get_close_matches(word, long_names, 1, 0.85))
 
 
 def _passages(node: SyntaxTreeNode, lines: list[str]) -> Iterator[Passage]:
