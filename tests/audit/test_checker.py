@@ -48,8 +48,9 @@ def capture_of(folder, name="switch", during=1):
     names = ["before", *(f"during-{n + 1}" for n in range(during)), "after"]
     frames = tuple(KeyFrame(f"{name}/{each}.png", 16 * n, each) for n, each in enumerate(names))
     (folder / name).mkdir(parents=True)
-    for file in (*(frame.name for frame in frames), f"{name}/facts.json"):
-        (folder / file).write_text(file)
+    for frame in frames:
+        (folder / frame.name).write_text(frame.name)
+    (folder / name / "facts.json").write_text('{"layout_shift_total": 0.25}')
     return Evidence(name, Viewport(), 500, frames, f"{name}/facts.json", (), (), ())
 
 
@@ -204,6 +205,27 @@ def test_frames_that_do_not_fit_are_shared_out_and_named(repo, standin):
     assert [image[:1] for image in request.images] == [b"a"] * 10 + [b"b"] * 10
     assert {b"b/before.png", b"b/after.png"} <= set(request.images)
     assert request.prompt.count("not attached") == 8
+
+
+def test_the_first_message_holds_the_facts_and_each_picture_and_text_once(repo, standin):
+    out = repo.path / "out"
+    captures = [
+        replace(capture_of(out, name), page_texts=(f"{name}/page-text.txt",)) for name in "ab"
+    ]
+    for name in ("a/before.png", "b/before.png", "b/during-1.png"):
+        (out / name).write_text("alike")
+    for name in "ab":
+        (out / name / "page-text.txt").write_text("Our address" + " and more" * 10_000)
+    standin.answer(answer("pass", evidence=["b/page-text.txt"]))
+
+    audit = grade(repo, standin, "serve: .\nscenarios: {a: , b: }", tuple(captures))
+
+    (request,) = standin.requests
+    assert request.images == [b"alike", b"a/during-1.png", b"a/after.png", b"b/after.png"]
+    assert request.prompt.count("the same picture as a/before.png, attached image 1") == 2
+    assert request.prompt.count("Our address") == request.prompt.count("only the start") == 1
+    assert "layout_shift_total: 0.25" in request.prompt
+    assert audit.verdict == "approve"
 
 
 def test_an_audit_is_stored_and_read_back(repo, standin):

@@ -3,35 +3,25 @@
 import contextlib
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from mihenk import templates
 from mihenk.audit import checker_files, judging
+from mihenk.audit.checker_request import Question, request_for
 from mihenk.audit.commands import Progress
 from mihenk.audit.results import Audit, Failure, Grading, Opinion
 from mihenk.audit.rubric import Rubric
-from mihenk.browser.evidence import Evidence
-from mihenk.checkout.readable import ReadableCopy, readable_copy
+from mihenk.checkout.readable import readable_copy
 from mihenk.errors import MihenkError
 from mihenk.providers.base import (
-    Image,
     Provider,
     ProviderError,
     Request,
     TemporaryError,
     Usage,
-    Workspace,
 )
-from mihenk.secrets import mask
-from mihenk.text import one_line
 
-# With more images than this, some vendors refuse large ones; and a request may be 20 MB, encoded.
-MOST_IMAGES = 20
-MOST_IMAGE_BYTES = 14 * 10**6
 _ATTEMPTS = 2
-_FILES_LISTED = 150
 _NO_BUDGET = Failure("there was no budget left for it", "Raise the cap on cost.")
 _VOID = Failure(
     "its copy changed during grading, which voids its answer",
@@ -77,7 +67,7 @@ def grade(
     for ids, replacements in views or [View([item.id for item in audit.items], {})]:
         with readable_copy() as copy:
             checker_files.fill(copy, rubric, audit.captures, folder, replacements)
-            question = _Question(
+            question = Question(
                 replace(audit, items=tuple(item for item in audit.items if item.id in ids)),
                 replace(rubric, items=tuple(item for item in rubric.items if item.id in ids)),
                 copy,
@@ -97,15 +87,8 @@ def grade(
     return replace(audit, items=tuple(items), grading=grading)
 
 
-class _Question(NamedTuple):
-    audit: Audit
-    rubric: Rubric
-    copy: ReadableCopy
-    withholds_prose: bool
-
-
 def _ask(
-    provider: Provider, question: _Question, grading: Grading, max_cost_usd: float | None
+    provider: Provider, question: Question, grading: Grading, max_cost_usd: float | None
 ) -> tuple[dict[str, Opinion], Grading]:
     from mihenk.audit.answers import UnusableAnswerError, opinions_in  # pydantic is slow to load
 
@@ -115,8 +98,8 @@ def _ask(
         budget = None if max_cost_usd is None else max_cost_usd - (grading.usage.cost_usd or 0)
         if budget is not None and budget <= 0:
             return {}, replace(grading, failure=grading.failure or _NO_BUDGET)
-        request = _request(question, complaint)._replace(max_cost_usd=budget)
-        text, grading = _converse(provider, request, grading)
+        request = request_for(question, complaint, provider.context_tokens)
+        text, grading = _converse(provider, request._replace(max_cost_usd=budget), grading)
         if question.copy.fingerprint() != untouched:
             return {}, replace(grading, failure=_VOID)
         if grading.failure and grading.failure.usage_limit:
@@ -136,7 +119,7 @@ def _converse(provider: Provider, request: Request, so_far: Grading) -> tuple[st
     try:
         reply = provider.ask(request)
     except ProviderError as error:
-        failure = Failure(mask(error.message), mask(error.hint))
+        failure = Failure(error.message, error.hint)
         if isinstance(error, TemporaryError):
             failure = replace(failure, usage_limit=True, resets_at=error.resets_at)
         return None, replace(so_far, usage=so_far.usage.plus(error.usage), failure=failure)
@@ -147,39 +130,3 @@ def _converse(provider: Provider, request: Request, so_far: Grading) -> tuple[st
         denied=so_far.denied + reply.denied,
         failure=None,
     )
-
-
-def _request(question: _Question, complaint: str) -> Request:
-    from mihenk.audit.answers import SCHEMA
-
-    audit, rubric, copy, withholds_prose = question
-    images = _images(audit.captures, copy.root)
-    prompt = templates.render(
-        __package__,
-        "checker-brief.md",
-        rubric=rubric,
-        audit=audit,
-        attached={image.name for image in images},
-        sources=[one_line(name) for name in copy.sources],
-        most_listed=_FILES_LISTED,
-        too_large=[one_line(name) for name in copy.too_large],
-        withholds_prose=withholds_prose,
-        complaint=complaint,
-    )
-    system = templates.render(__package__, "checker-system.md", has_page=bool(audit.captures))
-    return Request(system, mask(prompt), SCHEMA, images, Workspace(copy.root))
-
-
-def _images(captures: Sequence[Evidence], root: Path) -> tuple[Image, ...]:
-    """The key frames in order. If they cannot all go, each scenario gets its share."""
-    shares = ([c.frames[0], *reversed(c.frames[1:])] for c in captures if c.frames)
-    fair_order = [frame for rank in zip_longest(*shares) for frame in rank if frame]
-    chosen = {}
-    room = MOST_IMAGE_BYTES
-    for frame in fair_order[:MOST_IMAGES]:
-        png = (root / frame.name).read_bytes()
-        if len(png) <= room:
-            chosen[frame.name] = Image(frame.name, png)
-            room -= len(png)
-    names = (frame.name for capture in captures for frame in capture.frames)
-    return tuple(chosen[name] for name in names if name in chosen)

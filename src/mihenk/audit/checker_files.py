@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mihenk.audit.reports import JSON_FILE, REPORT_FILE
 from mihenk.audit.rubric import Rubric
-from mihenk.browser.evidence import Evidence
+from mihenk.browser.evidence import FILE_NAME, Evidence
 from mihenk.checkout.readable import ReadableCopy
 from mihenk.config.settings import read_if_present
 from mihenk.git.listing import files_under
@@ -26,7 +26,6 @@ _FOR_AGENTS = (
     *("*.instructions.md", "*.prompt.md", "**/.github/agents", "**/.github/skills"),
     *("**/.github/hooks", ".git", ".husky", ".githooks", ".ignore", ".rgignore"),
 )
-_EVIDENCE = r"(?:facts\.json|(?:before|after|during-\d+)\.png)"
 
 
 def fill(
@@ -37,8 +36,7 @@ def fill(
     replacements: Replacements,
 ) -> None:
     """Source keeps its path in the project, and evidence its name in `folder`."""
-    frames = [frame.name for capture in captures for frame in capture.frames]
-    for name in (*frames, *(capture.facts for capture in captures)):
+    for name in (name for capture in captures for name in capture.files):
         copy.add_evidence(name, folder / name)
     root = rubric.root.resolve()
     texts = {root / name: text for name, text in replacements.items()}
@@ -72,7 +70,7 @@ def _withheld(rubric: Rubric, captures: Sequence[Evidence]) -> PathTest:
     is_ignored = matcher((read_if_present(rubric.root / ".mihenkignore") or "").split("\n"))
     places = tuple(f"{path}/" for path in rubric.copied())
     scenarios = "|".join(re.escape(capture.scenario) for capture in captures)
-    like_evidence = re.compile(rf"(?i)(?:{scenarios})(?:/{_EVIDENCE}(?:/.*)?)?")
+    like_evidence = re.compile(rf"(?i)(?:{scenarios})(?:/(?:{FILE_NAME})(?:/.*)?)?")
     return lambda name: (
         holds_secrets(name)
         or is_for_agents(name.lower())
@@ -88,6 +86,6 @@ def _from_audits(names: Sequence[str], root: Path, current: Path) -> PathTest:
     folders = {current.resolve(), *(each for each in reports if (each / JSON_FILE).is_file())}
     within = "|".join(re.escape(f"{folder}/") for folder in folders)
     written = re.compile(
-        rf"(?:{within})(?:{REPORT_FILE}|{JSON_FILE}|.+/(?:{_EVIDENCE}|film/[^/]+\.jpg))"
+        rf"(?:{within})(?:{REPORT_FILE}|{JSON_FILE}|.+/(?:(?:{FILE_NAME})|film/[^/]+\.jpg))"
     )
     return lambda name: bool(written.fullmatch(f"{root}/{name}"))

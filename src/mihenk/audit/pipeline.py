@@ -12,7 +12,7 @@ from mihenk.audit.results import Audit, Base, ItemResult, Reading, Status
 from mihenk.audit.rubric import Rubric
 from mihenk.browser.capture import capture
 from mihenk.browser.chromium import find_browser, require_extra
-from mihenk.browser.evidence import Evidence
+from mihenk.browser.evidence import Evidence, Outcome
 from mihenk.checkout.checkout import of_commit
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
@@ -117,9 +117,24 @@ def require_own_page(rubric: Rubric, needed_by: str) -> None:
 
 
 def _page_readings(item: Item, captures: Sequence[Evidence]) -> list[Reading]:
-    return [
+    measured = [
         Reading(m.check.text, each.scenario, m.outcome, m.reason, m.evidence, m.figure)
         for each in captures
         for m in each.measurements
         if (each.scenario, m.check) in item.checks
     ]
+    # An item that only runs a command says nothing of the page.
+    judged = {reading.scenario for reading in measured}
+    faults = [
+        Reading(
+            "steps",
+            each.scenario,
+            Outcome.FAIL,
+            each.fault,
+            (each.frames[-1].name,) if each.frames else (),
+        )
+        for each in captures
+        if each.fault and each.scenario in item.scenarios and each.scenario not in judged
+        if item.checks or not item.commands
+    ]
+    return [*measured, *faults]

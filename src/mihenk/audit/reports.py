@@ -10,17 +10,17 @@ from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
 
+from mihenk.browser.evidence import FILE_NAME
 from mihenk.errors import MihenkError
 from mihenk.git.repository import Repository
 from mihenk.storage import cache_folder
 
 REPORT_FILE = "report.html"
 JSON_FILE = "audit.json"
-BASE_FOLDER = "_base"  # as the audit names it
+BASE_FOLDER = "_base"  # no scenario's name starts so
 KEPT = 20
 # What tells each from another tool's file of the same name.
 _MARKS = {REPORT_FILE: 'class="brand">mihenk ', JSON_FILE: r'"verdict":|"schema": \d+,\s+"error"'}
-_EVIDENCE = r"(?:before|after|during-\d+)\.png|facts\.json"
 
 
 def new_folder(repo: Repository | None) -> Path:
@@ -41,7 +41,7 @@ def chosen_folder(path: Path, scenarios: Iterable[str] = ()) -> Path:
         (path / ".gitignore").write_text("*\n")  # so that no later checker reads it
     taken = [path / name for name in _MARKS if (path / name).exists()]
     for parent, name in product((path, path / BASE_FOLDER), scenarios):
-        taken += _named(parent / name, f"{_EVIDENCE}|film")
+        taken += _named(parent / name, f"{FILE_NAME}|film")
     if taken:
         raise MihenkError(
             f"the audit would overwrite {taken[0]}, which mihenk did not write",
@@ -58,7 +58,7 @@ def clear(folder: Path) -> None:
     for parent in (folder, folder / BASE_FOLDER):
         for film in list(parent.glob("*/film")):
             if _is_evidence(film):
-                for file in (*_named(film, r"\d+\.jpg"), *_named(film.parent, _EVIDENCE)):
+                for file in (*_named(film, r"\d+\.jpg"), *_named(film.parent, FILE_NAME)):
                     file.unlink()
                 _remove_if_empty(film, film.parent)
     _remove_if_empty(folder / BASE_FOLDER)

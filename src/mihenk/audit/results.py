@@ -119,6 +119,7 @@ class Audit:
     gates: tuple[GateResult, ...] = ()
     captures: tuple[Evidence, ...] = ()
     grading: Grading | None = None  # None when no model was asked
+    server_output: str = ""  # the latest of `start`
 
     @property
     def failure(self) -> Failure | None:

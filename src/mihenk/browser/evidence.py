@@ -11,6 +11,9 @@ from typing import Literal, NamedTuple
 from mihenk.browser.check_syntax import Check
 from mihenk.browser.plan import Viewport
 
+# The names of a scenario's files, less its film.
+FILE_NAME = r"(?:before|after|during-\d+|page-\d+)\.png|facts\.json|page-(?:text|aria)\.txt"
+
 
 class Box(NamedTuple):
     """A rectangle in CSS pixels from the viewport's top left corner."""
@@ -90,3 +93,11 @@ class Evidence:
     shifts: tuple[Shift, ...]
     measurements: tuple[Measurement, ...]  # one for each of the scenario's checks, in order
     fault: str = ""  # which step could not be done, and why; it fails every item of the scenario
+    # These two are kept only for a checker. The parts are <scenario>/page-N.png, from the top down.
+    page_parts: tuple[KeyFrame, ...] = ()
+    page_texts: tuple[str, ...] = ()  # <scenario>/page-text.txt and <scenario>/page-aria.txt
+
+    @property
+    def files(self) -> list[str]:
+        """All that may be cited."""
+        return [*(f.name for f in (*self.frames, *self.page_parts)), self.facts, *self.page_texts]
