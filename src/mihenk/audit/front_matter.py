@@ -1,8 +1,8 @@
 """A rubric's YAML front matter. It is read as nodes, which know their lines and guess no types."""
 
 import re
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import NamedTuple, TypeVar
 
 import yaml
 
@@ -10,12 +10,16 @@ from mihenk.errors import MihenkError
 from mihenk.text import one_line, shorten, suggest
 
 FORMAT_VERSION = "1"
+# Those that a scenario may also have, in place of the rubric's own.
+CAPTURE_KEYS = ("viewport", "network_delay", "device", "color_scheme", "reduced_motion", "mock")
 KEYS = (
-    *("version", "serve", "start", "url", "prepare", "copy", "viewport", "network_delay"),
+    *("version", "serve", "start", "url", "prepare", "copy", *CAPTURE_KEYS),
     *("login", "scenarios", "gates", "source", "protect"),
 )
 _NULL = "tag:yaml.org,2002:null"
 _QUOTES = "Text that starts with # or holds ': ' needs quotes, as does ${NAME} inside { }."
+
+Meaning = TypeVar("Meaning")
 
 
 class Written(NamedTuple):
@@ -82,6 +86,18 @@ class Value(NamedTuple):
 
     def is_mapping(self) -> bool:
         return isinstance(self.node, yaml.MappingNode)
+
+    def is_list(self) -> bool:
+        return isinstance(self.node, yaml.SequenceNode)
+
+    def is_text(self) -> bool:
+        return isinstance(self.node, yaml.ScalarNode) and not self._is_empty()
+
+    def one_of(self, meanings: Mapping[str, Meaning]) -> Meaning:
+        if (word := self.text().lower()) not in meanings:
+            hint = suggest(word, meanings) or f"Write one of {', '.join(meanings)}."
+            raise self.error(f"`{self.key}` cannot be `{shorten(self.text(), 60)}`", hint)
+        return meanings[word]
 
     def verbatim(self) -> str:
         """A selector or typed text, of which YAML must have taken no part for its own syntax."""

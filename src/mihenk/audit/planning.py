@@ -3,9 +3,12 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
-from mihenk.audit.front_matter import Value
+from mihenk.audit.front_matter import CAPTURE_KEYS, Value
+from mihenk.audit.mocks import mocks_of
 from mihenk.browser.plan import (
+    Device,
     Plan,
     Scenario,
     Site,
@@ -19,7 +22,10 @@ from mihenk.text import shorten
 MOST_SCENARIOS = 50
 MOST_STEPS = 100  # in one list
 _SITE_KEYS = ("serve", "start", "url")
-_SCENARIO_KEYS = ("open", "setup", "action", "viewport", "network_delay")
+_SCENARIO_KEYS = ("open", "setup", "action", *CAPTURE_KEYS)
+_COLOR_SCHEMES: dict[str, Literal["light", "dark"]] = {"light": "light", "dark": "dark"}
+_REDUCED_MOTION = {"reduce": True, "true": True, "no-preference": False, "false": False}
+_DEEPEST_ARGUMENT = 3  # as in `drag: {.card: {target: .list, at: [5, 5]}}`
 
 
 def plan_of(fields: dict[str, Value], folder: Path) -> Plan | None:
@@ -80,8 +86,18 @@ def _scenario(value: Value, usual: Scenario) -> Scenario:
 
 
 def _with_capture_keys(scenario: Scenario, fields: dict[str, Value]) -> Scenario:
+    if name := fields.get("device"):
+        scenario = replace(scenario, device=Device(name.text(), name.where))
     if size := fields.get("viewport"):
-        scenario = replace(scenario, viewport=parse_viewport(size.text(), size.where))
+        device = scenario.device and scenario.device._replace(sets_viewport=False)
+        viewport = parse_viewport(size.text(), size.where)
+        scenario = replace(scenario, viewport=viewport, device=device)
+    if scheme := fields.get("color_scheme"):
+        scenario = replace(scenario, color_scheme=scheme.one_of(_COLOR_SCHEMES))
+    if motion := fields.get("reduced_motion"):
+        scenario = replace(scenario, reduced_motion=motion.one_of(_REDUCED_MOTION))
+    if mock := fields.get("mock"):
+        scenario = replace(scenario, mocks=(*mocks_of(mock), *scenario.mocks))
     if delay := fields.get("network_delay"):
         delay_ms = parse_network_delay(delay.text(), delay.where)
         scenario = replace(scenario, network_delay_ms=delay_ms)
@@ -91,14 +107,21 @@ def _with_capture_keys(scenario: Scenario, fields: dict[str, Value]) -> Scenario
 def _steps(value: Value | None) -> tuple[Step, ...]:
     steps: list[Step] = []
     for entry in value.entries() if value else ():
-        for step in entry._replace(key="a step").pairs():
-            steps += parse_steps(step.key.lower(), _argument(step), step.where)
-            if len(steps) > MOST_STEPS:
-                raise step.error(f"more than {MOST_STEPS} steps", "Use fewer, or more scenarios.")
+        if entry.is_text() and re.fullmatch(r"\w+", word := entry.text().lower()):
+            steps += parse_steps(word, None, entry.where)
+        else:
+            for step in entry._replace(key="a step").pairs():
+                steps += parse_steps(step.key.lower(), _argument(step), step.where)
+        if len(steps) > MOST_STEPS:
+            raise entry.error(f"more than {MOST_STEPS} steps", "Use fewer, or more scenarios.")
     return tuple(steps)
 
 
-def _argument(step: Value) -> str | dict[str, str]:
-    if step.is_mapping():
-        return {field.key: field.verbatim() for field in step.pairs()}
-    return step.verbatim()
+def _argument(value: Value, depth: int = 0, *, takes_lists: bool = False) -> object:
+    """Elsewhere than in a list of points, options or files, `[` begins a selector."""
+    takes_lists |= depth == 0 and value.key.lower() in ("select", "upload")
+    if value.is_mapping() and depth < _DEEPEST_ARGUMENT:
+        return {f.key: _argument(f, depth + 1, takes_lists=takes_lists) for f in value.pairs()}
+    if value.is_list() and depth and (takes_lists or value.key == "at"):
+        return [entry.verbatim() for entry in value.entries()]
+    return value.verbatim()

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from playwright.async_api import Browser, Error, Route
 
-from mihenk.browser.driving import server
 from mihenk.browser.driving.launch import launched
 from mihenk.browser.driving.login import log_in
 from mihenk.browser.driving.stepped_tab import SteppedTab
@@ -25,15 +24,11 @@ from mihenk.errors import MihenkError
 Progress = Callable[[str], None]
 
 
-def capture_with(program: Path, plan: Plan, folder: Path, progress: Progress) -> list[Evidence]:
-    private = PrivateValues(plan.login)
-    try:
-        if plan.site.start:
-            progress("Starting the server")
-        with server.running(plan.site) as address:
-            return asyncio.run(_capture(program, plan, Visit(address, private), folder, progress))
-    except MihenkError as error:
-        raise MihenkError(private.mask(error.message), private.mask(error.hint)) from None
+def capture_with(
+    program: Path, plan: Plan, address: str, folder: Path, progress: Progress
+) -> list[Evidence]:
+    visit = Visit(address, PrivateValues(plan.login))
+    return asyncio.run(_capture(program, plan, visit, folder, progress))
 
 
 async def _capture(
@@ -50,7 +45,7 @@ async def _capture(
                     progress(f"Warming up {scenario.name}")
                     await _rehearse(browser, visit, scenario)
                 progress(f"Recording {scenario.name}")
-                recording = await _record(browser, visit, scenario)
+                recording = await _record(browser, visit, scenario, plan.wants_content)
                 progress(f"Measuring {scenario.name}")
                 captured.append(write_evidence(recording, folder, visit.private.mask))
         except Error as error:
@@ -59,9 +54,11 @@ async def _capture(
     return captured
 
 
-async def _record(browser: Browser, visit: Visit, scenario: Scenario) -> Recording:
+async def _record(
+    browser: Browser, visit: Visit, scenario: Scenario, wants_content: bool
+) -> Recording:
     async with SteppedTab.opened(browser, visit, scenario.viewport) as tab:
-        recording = await record(tab, scenario)
+        recording = await record(tab, scenario, wants_content=wants_content)
     wanted = [check.number for check in scenario.checks if check.name == "fps"]
     if wanted and recording.changed:
         recording.pace = await measure_frame_rate(browser, visit, recording, max(wanted))

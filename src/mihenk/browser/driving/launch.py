@@ -12,6 +12,7 @@ from urllib.request import getproxies
 from playwright.async_api import Browser, Error, ProxySettings, async_playwright
 
 from mihenk import process
+from mihenk.browser.driving.selectors import PART_ENGINE
 from mihenk.errors import MihenkError
 from mihenk.text import shorten
 
@@ -22,6 +23,8 @@ _FLAGS = (
     # does not exist, and only the pages are let past it.
     f"--proxy-server=http://{_NOWHERE}",
     f"--host-resolver-rules=MAP {_NOWHERE} ~NOTFOUND",
+    # With every frame in its page's process, one session holds their requests and animations.
+    "--disable-site-isolation-trials",
     "--disable-gpu",
     "--disable-lcd-text",  # or text changes colour whenever it gets a layer of its own
     "--disable-smooth-scrolling",
@@ -35,6 +38,7 @@ _CLOSE_SECONDS = 5
 @contextlib.asynccontextmanager
 async def launched(program: Path) -> AsyncIterator[Browser]:
     async with async_playwright() as playwright:
+        await playwright.selectors.register("part", PART_ENGINE)
         try:
             browser = await playwright.chromium.launch(
                 executable_path=program,

@@ -9,7 +9,7 @@ from functools import partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import urlsplit
 
 import psutil
@@ -22,20 +22,31 @@ from mihenk.text import shorten
 START_SECONDS = 60
 # A command that has exited 0 may have left its server starting in the background.
 _DETACHED_SECONDS = 10
+_MOST_LINES, _LONGEST_LINE = 60, 400
+
+
+class RunningSite(NamedTuple):
+    address: str
+    job: process.Job | None = None  # of `start`
+
+    def output(self) -> str:
+        """The last lines that `start` has printed, masked. Ask while the site is up."""
+        lines = secrets.mask_output(self.job.stdout()).strip().splitlines() if self.job else []
+        return "\n".join(shorten(line, _LONGEST_LINE) for line in lines[-_MOST_LINES:])
 
 
 @contextlib.contextmanager
-def running(site: Site) -> Iterator[str]:
-    """The site's address. A server that this starts is stopped on leaving the block."""
+def running(site: Site) -> Iterator[RunningSite]:
+    """A server that this starts is stopped on leaving the block."""
     if site.start:
-        with _started(site, site.start) as address:
-            yield address
+        with _started(site, site.start) as started:
+            yield started
     elif site.serve is not None:
         with _served(site, site.serve) as address:
-            yield address
+            yield RunningSite(address)
     else:
         _endpoint(site.url or "", site.where)
-        yield site.url or ""
+        yield RunningSite(site.url or "")
 
 
 class _Files(SimpleHTTPRequestHandler):
@@ -93,7 +104,7 @@ def _served(site: Site, name: str) -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def _started(site: Site, command: str) -> Iterator[str]:
+def _started(site: Site, command: str) -> Iterator[RunningSite]:
     address = (site.url or "http://localhost:{port}/").replace("{port}", str(_free_port()))
     host, port = _endpoint(address, site.where)
     if _listens(host, port):
@@ -108,14 +119,15 @@ def _started(site: Site, command: str) -> Iterator[str]:
         env={**site.env, "PORT": str(port), "BROWSER": "none"},
         merge_output=True,
     ) as job:
+        started = RunningSite(address, job)
         if fault := _await_server(job, host, port):
-            output = " | ".join(secrets.mask_output(job.stdout()).strip().splitlines()[-8:])
+            output = " | ".join(started.output().splitlines()[-8:])
             raise MihenkError(
                 f"{site.where}: `start: {command}` {fault}",
                 "It must serve on {port} or $PORT, or at the address in `url`."
                 + (f" Its last output: {shorten(output, 800)}" if output else ""),
             )
-        yield address
+        yield started
 
 
 def _await_server(job: process.Job, host: str, port: int) -> str:

@@ -11,9 +11,19 @@ from importlib.resources import files
 from typing import Any, ClassVar, NamedTuple, Self
 from urllib.parse import urljoin, urlsplit
 
-from playwright.async_api import Browser, CDPSession, Dialog, Error, Page, StorageState
+from playwright.async_api import (
+    Browser,
+    CDPSession,
+    Dialog,
+    Error,
+    Frame,
+    Locator,
+    Page,
+    StorageState,
+)
 
 from mihenk.browser.driving.launch import LOOPBACK, pages_proxy
+from mihenk.browser.driving.selectors import locator_in
 from mihenk.browser.plan import Viewport
 from mihenk.browser.private import PrivateValues
 from mihenk.errors import MihenkError
@@ -140,6 +150,16 @@ class Tab:
         self.alive()
         return response.status if response else 200
 
+    async def locate(self, selector: str) -> list[Locator]:
+        """A locator for each frame of the page that the user is looking at, the main one first."""
+        return [locator_in(frame, selector) for frame in self.frames]
+
+    @property
+    def frames(self) -> list[Frame]:
+        """The main one first. A lazy frame that has not begun to load would never answer."""
+        main = self.page.main_frame
+        return [main, *(frame for frame in self.page.frames if frame is not main and frame.url)]
+
     async def call(self, function: str, *arguments: object) -> Any:
         """Call a function of page/*.js, again in the next page if this one is left meanwhile."""
         expression = f"__mihenk.{function}(...{json.dumps(arguments)})"
@@ -168,7 +188,6 @@ def _script(names: tuple[str, ...], visit: Visit) -> str:
     folder = files("mihenk.browser") / "page"
     body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names)
     return f"""(api => {{
-        if (window !== top) return;
         Object.defineProperty(window, '__mihenk', {{ value: api }});
         const kept = {json.dumps(visit.session_storage)}[location.origin];
         if (kept && !sessionStorage.length) Object.assign(sessionStorage, kept);

@@ -8,6 +8,7 @@ from mihenk.browser.driving.steps import Actor
 from mihenk.browser.driving.tab import ACTION, BETWEEN_STEPS
 from mihenk.browser.evidence import Box
 from mihenk.browser.plan import Scenario, Step
+from mihenk.browser.recording.page_content import read_content
 from mihenk.browser.recording.probes import Probes
 from mihenk.browser.recording.recording import (
     FRAME_MS,
@@ -24,9 +25,13 @@ _VIEW_STRIDE = 0.75  # of the scrolling height, so that views overlap by more th
 _MOST_VIEWS = 6
 
 
-async def record(tab: SteppedTab, scenario: Scenario) -> Recording:
+async def record(tab: SteppedTab, scenario: Scenario, *, wants_content: bool) -> Recording:
     await Actor(tab).prepare([Step("open", scenario.open, scenario.where), *scenario.setup])
-    return await _Recorder(tab, scenario).run()
+    recording = await _Recorder(tab, scenario).run()
+    if wants_content:
+        async with tab.doing("reading the page", scenario.where):
+            recording.content = await read_content(tab)
+    return recording
 
 
 class _Recorder:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.browser.driving.network import Request
 from mihenk.browser.evidence import Box, Shift
@@ -10,6 +10,13 @@ from mihenk.browser.pictures import Mask, Picture
 from mihenk.browser.plan import Scenario
 from mihenk.browser.recording.readings import EndReadings, FrameReadings
 
+if TYPE_CHECKING:  # it reads from a tab, which needs this module
+    from mihenk.browser.recording.page_content import PageContent
+
+Effect = Literal[
+    "document", "form", "focus", "scroll", "request", "storage", "clipboard", "navigation",
+    "dialog", "download", "tab",
+]  # fmt: skip
 FRAME_MS = 1000 / 60
 _FOCUS_RING = 8  # pixels round a control
 _FEWEST_CHANGED = 3  # pixels of a thumbnail
@@ -84,6 +91,8 @@ class Recording:
     end: EndReadings = field(default_factory=EndReadings)
     fault: str = ""  # which step could not be done, and why; the recording ends there
     pace: FrameRate | None = None
+    content: "PageContent | None" = None  # if the plan wants it, and the page still answers
+    effects: set[Effect] = field(default_factory=set)  # of the action, other than on pixels
 
     @property
     def before(self) -> Frame:
@@ -110,6 +119,17 @@ class Recording:
     def changed(self) -> bool:
         """Whether the action did anything that can be seen."""
         return any(self.change(self.before, f).sum() >= _FEWEST_CHANGED for f in self.frames[1:])
+
+    @property
+    def had_effect(self) -> bool:
+        """Whether the action did anything at all, seen or not. False for a dead control.
+
+        It counts pixels (`changed`), the document, a field's value or tick, focus that moves
+        elsewhere than to the control pressed, scrolling, a request, storage, the clipboard, a
+        navigation, a dialog, a download and a new tab. It leaves out what the page does anyway,
+        and the hover, press and focus styles of the control itself.
+        """
+        return bool(self.effects) or self.changed
 
     @cached_property
     def _telling(self) -> Mask:
