@@ -87,6 +87,12 @@ def test_a_random_value_is_masked_everywhere_and_a_weak_one_only_in_output(tmp_p
     assert mask_output("tried postgres in db/postgres.py") == "tried [masked] in db/postgres.py"
 
 
+def test_a_random_variable_is_masked_before_any_command_has_run(monkeypatch):
+    monkeypatch.setenv("DEPLOY_TOKEN", RANDOM)
+    monkeypatch.setenv("DB_PASSWORD", "shop-database")
+    assert mask(f"shop-database/{RANDOM}") == "shop-database/[masked]"
+
+
 def test_harmless_values_leave_a_log_whole(tmp_path, monkeypatch):
     settings = "PORT=3000\nNODE_ENV=development\nUSE_AUTH=true\nDB_PASSWORD=test\nAT=us-east-1\n"
     copied(tmp_path, ".env", f"{settings}API=http://localhost:3000/api\nTOKEN_TTL=3600\n")

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from mihenk.secrets.files import holds_secrets
-from mihenk.secrets.formats import find
+from mihenk.secrets.formats import Secret, find
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -42,6 +43,28 @@ _HOST_TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN")
 # Masking a shorter value, such as the key "ollama", would mangle ordinary text.
 _SHORTEST_HIDDEN = 8
 _hidden: set[str] = set()
+# A text with none of these is spared the loading of the patterns that need one.
+_IN_NAMES = (
+    *("pass", "pw", "pswd", "psk", "secret", "token", "key", "auth", "cred", "salt", "pepper"),
+    *("cookie", "sess", "signature", "sig=", "hmac", "jwt", "bearer", "dsn", "webhook", "_pat"),
+    *("_pin", "mnemonic", "parola", "ifre", "senha", "contrase", "kennwort"),
+)
+_IN_PHRASES = (
+    *("://", "@tcp(", "@unix(", "basic ", "identified ", "curl", "sql", "mariadb", "mongo"),
+    *(
+        "redis-cli",
+        "oracle:",
+        "login",
+        "sudo",
+        "securestring",
+        "getconnection",
+        "pdo(",
+        "ldap",
+        "openssl",
+    ),
+)
+_LONG_WORD = "[A-Za-z0-9_+/-]{20}"
+_MOST_PASSES = 4
 _MARKER = r"\[masked(?: [A-Za-z ]{1,30})?\]"
 
 
@@ -61,9 +84,12 @@ def hide_contents(path: "Path") -> None:
 
 def mask(text: str, also: Iterable[Span] = ()) -> str:
     """The text with a marker for each secret, and for each span given. Lines keep their numbers."""
-    found = [(secret.start, secret.end, f"[masked {secret.kind}]") for secret in find(text)]
-    found += [(start, end, "") for start, end in (*_hidden_values(text), *also)]
-    return _replaced(text, found) if found else text
+    # A marker can change how its line reads. Masking twice must come to the same as masking once.
+    for _ in range(_MOST_PASSES):
+        earlier, text, also = text, _masked_once(text, also), ()
+        if text == earlier:
+            break
+    return text
 
 
 def mask_output(text: str) -> str:
@@ -96,14 +122,73 @@ def _masked(data: Any) -> Any:
     return data
 
 
+def _masked_once(text: str, also: Iterable[Span]) -> str:
+    sure = [secret for secret in find(text) if not _is_reference(text, secret)]
+    possible = (*_possible_secrets(text, sure), *_hidden_values(text), *also)
+    found = [(secret.start, secret.end, f"[masked {secret.kind}]") for secret in sure]
+    found += [(start, end, "") for start, end in possible]
+    return _replaced(text, found) if found else text
+
+
+def _is_reference(text: str, secret: Secret) -> bool:
+    """Whether a variable stands in the place of an address's password."""
+    if not secret.placeholder:
+        return False
+    from mihenk.secrets.literals import is_reference
+
+    return is_reference(text[secret.start : secret.end])
+
+
+def _possible_secrets(text: str, sure: list[Secret]) -> Iterator[Span]:
+    lowered = text.encode("ascii", "replace").lower().decode()  # with every offset as it was
+    if hints := sorted(start for word in _IN_NAMES for start in _places(word, lowered)):
+        from mihenk.secrets import named
+
+        yield from named.spans(text, hints)
+    if hints or any(word in lowered for word in _IN_PHRASES):
+        from mihenk.secrets import phrases
+
+        yield from phrases.spans(text, lowered)
+    if "data" in lowered and ("secret" in lowered or "data:\n" in lowered or "data:\r" in lowered):
+        from mihenk.secrets import kubernetes
+
+        yield from kubernetes.spans(text)
+    if re.search(_LONG_WORD, text):
+        from mihenk.secrets import keys, vendors
+
+        yield from keys.spans(text, sure)
+        yield from vendors.spans(text)
+
+
+def _places(word: str, text: str) -> Iterator[int]:
+    start = text.find(word)
+    while start >= 0:
+        yield start
+        start = text.find(word, start + len(word))
+
+
 def _hidden_values(text: str) -> Iterator[Span]:
     for variable in (*MODEL_KEY_VARIABLES, *_HOST_TOKEN_VARIABLES):
         hide(os.environ.get(variable, "").strip())
+    for name, value in _long_variables():
+        if value in text and value not in _hidden:
+            from mihenk.secrets import known
+
+            if known.is_telling_variable(name):
+                known.remember([(name, value)])
+                _hidden.update(known.strong)
     for value in tuple(_hidden):  # another thread may add one
-        start = text.find(value)
-        while start >= 0:
-            yield start, start + len(value)
-            start = text.find(value, start + len(value))
+        yield from ((start, start + len(value)) for start in _places(value, text))
+
+
+@cache
+def _long_variables() -> list[tuple[str, str]]:
+    """Those that may be random secrets. One is judged only once a text holds it."""
+    return [
+        (name, value)
+        for name, value in os.environ.items()
+        if len(value) >= 12 and name != "PWD" and any(word in name.lower() for word in _IN_NAMES)
+    ]
 
 
 def _replaced(text: str, found: list[tuple[int, int, str]]) -> str:

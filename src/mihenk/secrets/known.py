@@ -7,7 +7,14 @@ from urllib.parse import unquote
 
 from mihenk.secrets.names import Strength, strength_of, word_set
 from mihenk.secrets.spellings import spellings
-from mihenk.secrets.values import HARMLESS, is_like_password, is_location, is_random, is_secret
+from mihenk.secrets.values import (
+    HARMLESS,
+    Span,
+    is_like_password,
+    is_location,
+    is_random,
+    is_secret,
+)
 
 # Spellings of random values, which can be masked anywhere,
 strong: set[str] = set()
@@ -51,7 +58,7 @@ def remember(values: Iterable[tuple[str, str]]) -> None:
                 _remember(line, name)
 
 
-def weak_values(text: str) -> Iterator[tuple[int, int]]:
+def weak_values(text: str) -> Iterator[Span]:
     for value, alone in tuple(_weak.items()):
         if value in text:
             exact = re.escape(value)

@@ -11,6 +11,15 @@ class Strength(IntEnum):
     LIKELY = 2  # `token`, `credentials`: so is one that looks like a password
     SURE = 3  # `password`, `api_key`: so is any literal
 
+    @property
+    def weaker(self) -> "Strength":
+        return Strength(max(Strength.FAINT, self - 1))
+
+    @property
+    def capped(self) -> "Strength":
+        """For a place where a plain word is more likely code than a password."""
+        return min(self, Strength.LIKELY)
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -22,13 +31,15 @@ _PASSWORDS = (
     *("kennwort", "parola", "sifre", "senha", "contrasena"),
 )
 _WORDS = {
-    **dict.fromkeys(word_set("pw psk şifre contraseña authorization"), Strength.SURE),
+    **dict.fromkeys(word_set("pw psk mnemonic şifre contraseña authorization"), Strength.SURE),
     **dict.fromkeys(
-        word_set("pass token auth credential credentials cred creds passwords secrets salt pepper"),
+        word_set(
+            "pass token auth credential credentials cred creds passwords secrets salt pepper pin"
+        ),
         Strength.LIKELY,
     ),
     **dict.fromkeys(
-        word_set("""key keys tokens cookie session sessionid jsessionid phpsessid sid signature sig
+        word_set("""key keys tokens cookie session sessionid jsessionid phpsessid signature sig
         hmac jwt bearer oauth dsn pat webhook authentication"""),
         Strength.FAINT,
     ),
@@ -46,9 +57,12 @@ _QUALIFIERS = {
     "pass": word_set(f"{_SERVICES} store key keystore require login wifi my"),
     "auth": word_set("basic master proxy redis"),
 }
-# A token of a parser or a language model.
+# A token of a parser or a language model, or a pass of a compiler or a test.
 _OF_TEXT = word_set("""next prev last first start end begin open close current left right eof eos
-    bos pad unk sep cls mask stop special max min num""")
+    bos pad unk sep cls mask stop special max min num second single multi two render should must
+    all""")
+# A key of a table or a store.
+_OF_DATA = word_set("cache storage sort primary foreign partition public pub object state config")
 # The words after it that leave a name about the secret itself,
 _VARIANTS = word_set("""value val str string text plain raw hex base b encoded hash hashed bytes
     data prod production live dev development test staging local default old new confirm
@@ -71,7 +85,7 @@ def strength_of(name: str) -> Strength:
         if strength := _of_word(word, words[index - 1] if index else "", name):
             after = [each for each in words[index + 1 :] if each not in _VARIANTS]
             if after:
-                strength = Strength.FAINT if after[-1] in _ABOUT else Strength(max(1, strength - 1))
+                strength = Strength.FAINT if after[-1] in _ABOUT else strength.weaker
             strengths.append(strength)
     return max(strengths)
 
@@ -84,8 +98,12 @@ def _of_word(word: str, before: str, name: str) -> Strength:
             return Strength.SURE
     if word in ("token", "pass") and before in _OF_TEXT:
         return Strength.FAINT
-    if name == "pass" or (word in ("token", "pass") and name.isupper() and name != "PASS"):
+    if word == "pass" and not name.endswith(".PASS") and name != "PASS" and name.count("_") < 3:
         return Strength.SURE
+    if word == "token" and (name.isupper() or name.startswith("--")):
+        return Strength.SURE
+    if word == "key" and before not in _OF_DATA and (name.isupper() or name[:2].lower() == "x-"):
+        return Strength.LIKELY
     if word not in _WORDS and word.endswith(("token", "key", "keys")):
         return Strength.FAINT
     return _WORDS.get(word, Strength.NONE)

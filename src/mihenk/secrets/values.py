@@ -4,6 +4,8 @@ import re
 
 from mihenk.secrets.names import Strength, word_set
 
+Span = tuple[int, int]
+
 # Settings and stand-ins that say nothing about anyone's credentials.
 HARMLESS = word_set("""true false yes no on off none null nil undefined enabled disabled required
     optional auto default always never inherit include omit write read empty unset redacted""")
@@ -41,8 +43,10 @@ def is_random(value: str) -> bool:
     if re.fullmatch(r"[0-9a-fA-F]{16,}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4,12}){4}", value):
         return True
     value = re.sub(_TECHNICAL, "name", value) if len(value) < 40 else value
+    # Punctuation breaks up a generated password, which then mixes every kind of character.
+    is_generated = re.match(r"(?=.*[a-z][A-Z])(?=.*[A-Z][A-Z\d])(?=.*\d)(?=.*[!@#$%^&*+;])", value)
     unlike_words = 0
-    for run in re.findall(r"[A-Za-z0-9!@#$%^&*+]{8,}", value):
+    for run in [value] if is_generated else re.findall(r"[A-Za-z0-9!@#$%^&*+]{8,}", value):
         pieces = re.findall(_PIECE, run)
         if len(pieces) > 3 or max(map(len, pieces), default=0) > 11:
             unlike_words += sum(len(piece) for piece in pieces if not _is_word(piece.lower()))
@@ -54,6 +58,8 @@ def is_like_password(value: str) -> bool:
     value = value[:_LONGEST_JUDGED]
     if len(value) < 6 or re.search(r"[\s\\]|\[.*\]|\(.*\)", value):
         return False
+    if re.match(r"\d+\.[a-z]|\d{4}-\d\d-\d\d|[a-z_.]+:\d+$|[\w.+-]+@[\w.-]+\.[a-z]{2,4}$", value):
+        return False  # a duration, a date, a port or an email address
     rest = re.sub(_TECHNICAL, "", value)
     if not re.search(r"[^\W_]{3}", rest):
         return is_random(value)
@@ -63,6 +69,8 @@ def is_like_password(value: str) -> bool:
 def _is_word(piece: str) -> bool:
     if len(piece) < 3:
         return piece in ("id", "to", "is", "of", "by", "in", "on", "at", "as", "or", "db", "no")
+    if re.search("token|secret|passw", piece):
+        return True
     vowels = sum(map(piece.count, "aeiouy"))
     return vowels * (6 if len(piece) < 9 else 4) >= len(piece) and not re.search(
         r"[^aeiouy]{5}|q[^ul]", piece
