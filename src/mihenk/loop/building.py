@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import cache
 
 from mihenk import process
 from mihenk.git import run_branch
@@ -50,11 +51,19 @@ def commit(context: Context, round_: Round) -> Step:
     tree, refused = context.protection.sift(parent.commit, built)
     subject = shorten(one_line(context.run.task), 60)
     made = run_branch.commit_tree(repo, tree, parent.commit, f"Round {round_.number}: {subject}\n")
-    diff = context.rubric.mask(inspection.shown_patch(repo, parent.commit, made))
-    write_atomically(context.folder.diff(round_), diff)
+    _store_diffs(context, round_, made)
     round_.left_out = tuple(inspection.left_out(path, why) for path, why in refused.items())
     round_.commit, round_.tree = made, tree
     return Step.GATES
+
+
+def _store_diffs(context: Context, round_: Round, made: str) -> None:
+    run, folder = context.run, context.folder
+    # File by file, so that no mask reaches across one and takes it off the list.
+    mask = cache(context.rubric.mask)
+    for since, path in ((run.head, folder.diff(round_)), (run.start, folder.whole_diff(round_))):
+        diff = inspection.shown_patch(context.repo, since.commit, made)
+        write_atomically(path, "".join(map(mask, inspection.by_file(diff))))
 
 
 def _ask_model(

@@ -74,7 +74,7 @@ def rewritten(repo: Repository, committed: str, measured: str) -> tuple[Finding,
 
 def shown_patch(repo: Repository, old: str, new: str, *paths: str) -> str:
     """Without the lines of files that hold secrets."""
-    sections = re.split(r"(?m)^(?=diff --git )", patch(repo, old, new, *paths))
+    sections = by_file(patch(repo, old, new, *paths))
     headings = (section.partition("\n")[0] for section in sections)
     return "".join(
         f"{heading}\n(withheld)\n"
@@ -82,6 +82,10 @@ def shown_patch(repo: Repository, old: str, new: str, *paths: str) -> str:
         else section
         for heading, section in zip(headings, sections, strict=True)
     )
+
+
+def by_file(diff: str) -> list[str]:
+    return [section for section in re.split(r"(?m)^(?=diff --git )", diff) if section]
 
 
 def _silencers(repo: Repository, change: Comparison, policy: Policy) -> list[suppressions.Silencer]:

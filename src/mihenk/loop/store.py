@@ -57,6 +57,10 @@ class RunFolder(NamedTuple):
     def diff(self, round_: Round) -> Path:
         return self.path / "diffs" / f"{round_.number}.diff"
 
+    def whole_diff(self, round_: Round) -> Path:
+        """From the start to this round. It is stored, as a branch may be deleted."""
+        return self.path / "diffs" / f"start-to-{round_.number}.diff"
+
     def save(self, run: Run) -> None:
         stored = {"version": FORMAT_VERSION, **_adapter().dump_python(_masked(run))}
         write_atomically(self.record, json.dumps(stored) + "\n", private=True)
