@@ -69,8 +69,10 @@ def run_gates(rubric: Rubric, settings: Settings, progress: Progress) -> tuple[G
     return tuple(gates)
 
 
-def run_check(command: Written, rubric: Rubric, settings: Settings, progress: Progress) -> Reading:
-    ran = run(command.text, rubric, settings, progress)
+def run_check(
+    command: Written, rubric: Rubric, settings: Settings, progress: Progress, address: str | None
+) -> Reading:
+    ran = run(command.text, rubric, settings, progress, address)
     figure = None
     for better, value, unit in re.findall(_FIGURE, ran.output)[-1:]:
         figure = Figure(float(value), unit, "lower" if better.lower() == "lower" else "higher")
@@ -85,12 +87,16 @@ def run_check(command: Written, rubric: Rubric, settings: Settings, progress: Pr
     )
 
 
-def run(command: str, rubric: Rubric, settings: Settings, progress: Progress) -> Ran:
-    """A gate or a check."""
-    return _run(rubric.localized(command), rubric, settings, progress)
+def run(
+    command: str, rubric: Rubric, settings: Settings, progress: Progress, address: str | None = None
+) -> Ran:
+    """A gate, or a check with the address of the page."""
+    return _run(rubric.localized(command), rubric, settings, progress, address)
 
 
-def _run(command: str, rubric: Rubric, settings: Settings, progress: Progress) -> Ran:
+def _run(
+    command: str, rubric: Rubric, settings: Settings, progress: Progress, address: str | None = None
+) -> Ran:
     shown = rubric.checkout.from_copy(command) if rubric.checkout else command
     progress(f"running the rubric's command: {rubric.mask(shown)}")
     deadline = settings["audit.command_timeout"]
@@ -98,7 +104,7 @@ def _run(command: str, rubric: Rubric, settings: Settings, progress: Progress) -
         command,
         timeout=deadline,
         cwd=rubric.folder,
-        env=rubric.environment(),
+        env=rubric.environment() | ({"MIHENK_URL": address} if address else {}),
         merge_output=True,
     )
     output = rubric.mask_output(re.sub(_COLOUR, "", done.stdout))

@@ -1,6 +1,7 @@
 """An audit from start to end: gates, measurements, then the checker."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from mihenk.audit.items import Item
 from mihenk.audit.reports import BASE_FOLDER
 from mihenk.audit.results import Audit, Base, ItemResult, Reading, Status
 from mihenk.audit.rubric import Rubric
-from mihenk.browser.capture import capture
+from mihenk.browser.capture import capture, serving
 from mihenk.browser.chromium import find_browser, require_extra
+from mihenk.browser.driving.server import RunningSite
 from mihenk.browser.evidence import Evidence, Outcome
 from mihenk.checkout.checkout import of_commit
 from mihenk.config.settings import Settings
@@ -28,12 +30,13 @@ def audit(
     require_means(rubric, settings, provider)
     gates = commands.run_gates(rubric, settings, progress)
     try:
-        measured = replace(measure(rubric, folder, settings, progress), gates=gates)
+        measured = measure(rubric, folder, settings, progress, for_checker=provider is not None)
     except MihenkError as error:
         # A failed build is the likeliest reason that there is no page.
         failed = [f"`{g.command}` {g.reason}" for g in gates if g.status is Status.FAIL]
         error.hint += f" Before that, the gate {failed[0]}." if failed else ""
         raise
+    measured = replace(measured, gates=gates)
     return checker.grade(measured, rubric, folder, provider, progress) if provider else measured
 
 
@@ -46,22 +49,39 @@ def require_means(rubric: Rubric, settings: Settings, provider: Provider | None)
         find_browser(settings["audit.browser"])
 
 
-def measure(rubric: Rubric, folder: Path, settings: Settings, progress: Progress) -> Audit:
+def measure(
+    rubric: Rubric, folder: Path, settings: Settings, progress: Progress, *, for_checker: bool
+) -> Audit:
     """Capture the page, if there is one, and run every check. No gate is run, no model asked."""
     captures: list[Evidence] = []
-    if rubric.plan:
-        site = rubric.plan.site
-        site = replace(
-            site, start=site.start and rubric.localized(site.start), env=rubric.environment()
-        )
-        plan, browser = replace(rubric.plan, site=site), settings["audit.browser"]
-        captures = capture(plan, folder, browser=browser, progress=progress)
-    items = []
-    for item in rubric.items:
-        ran = [commands.run_check(command, rubric, settings, progress) for command in item.commands]
-        result = judging.measured(item, [*_page_readings(item, captures), *ran])
-        items.append(replace(result, text=rubric.mask(item.text)))
-    return Audit(tuple(items), captures=tuple(captures))
+    with site_of(rubric, progress) as site:
+        if rubric.plan and site:
+            plan, browser = (
+                replace(rubric.plan, wants_content=for_checker),
+                settings["audit.browser"],
+            )
+            captures = capture(
+                plan, folder, address=site.address, browser=browser, progress=progress
+            )
+        job = (rubric, settings, progress, site and site.address)
+        items = []
+        for item in rubric.items:
+            ran = [commands.run_check(command, *job) for command in item.commands]
+            result = judging.measured(item, [*_page_readings(item, captures), *ran])
+            items.append(replace(result, text=rubric.mask(item.text)))
+        output = rubric.mask(site.output()) if site else ""
+    return Audit(tuple(items), captures=tuple(captures), server_output=output)
+
+
+def site_of(rubric: Rubric, progress: Progress) -> AbstractContextManager[RunningSite | None]:
+    """Keeps its page up, if it has one."""
+    if not rubric.plan:
+        return nullcontext()
+    site = rubric.plan.site
+    site = replace(
+        site, start=site.start and rubric.localized(site.start), env=rubric.environment()
+    )
+    return serving(replace(rubric.plan, site=site), progress)
 
 
 def audit_with_base(
@@ -89,7 +109,7 @@ def audit_with_base(
         try:
             before = audit(earlier, folder / BASE_FOLDER, settings, provider, base_progress)
         except MihenkError as error:
-            # The rubric has just worked, so the revision lacks what the change added.
+            # The rubric has just worked, so the revision's site does not come up.
             reason = rubric.mask(error.message)
             items = (
                 ItemResult(i.id, i.text, Status.BLOCKED, "measured", reason) for i in current.items

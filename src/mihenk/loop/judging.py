@@ -33,8 +33,11 @@ def capture(context: Context, round_: Round) -> Step:
     folder = context.folder.evidence(round_)
     folders.remove(folder)
     folder.mkdir(parents=True)
+    is_for_checker = context.roles.checker is not None and round_ is not context.run.start
     try:
-        measured = pipeline.measure(context.rubric, folder, context.settings, context.progress)
+        measured = pipeline.measure(
+            context.rubric, folder, context.settings, context.progress, for_checker=is_for_checker
+        )
     except MihenkError as error:
         return _broken(context, round_, error)
     round_.audit = replace(measured, gates=round_.audit.gates)

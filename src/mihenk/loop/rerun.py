@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from mihenk.audit import commands
+from mihenk.audit import commands, pipeline
 from mihenk.audit.results import Status
+from mihenk.errors import MihenkError
 from mihenk.git import drafts, run_branch
 from mihenk.git.content import Blobs
 from mihenk.git.trees import StoredTree
@@ -41,24 +42,33 @@ def rerun(context: Context, round_: Round) -> Rerun | None:
         without_new_tests = draft.write()
 
     context.progress(f"running the commands again, with {count(len(edited), 'file')} as before")
-    failed = tuple(_failures(context, round_, as_they_were))
+    failed = _failures(context, round_, as_they_were)
     # A new test may rest on what the change added to an old helper.
     if failed and without_new_tests != as_they_were:
-        still = {each.command for each in _failures(context, round_, without_new_tests)}
-        failed = tuple(each for each in failed if each.command in still)
+        failed = min(failed, _failures(context, round_, without_new_tests), key=len)
     diff = context.rubric.mask(inspection.shown_patch(repo, as_they_were, round_.tree))
     return Rerun(edited, shorten(diff, _LONGEST_DIFF), failed)
 
 
-def _failures(context: Context, round_: Round, tree: str) -> Iterator[FailedCommand]:
+def _failures(context: Context, round_: Round, tree: str) -> tuple[FailedCommand, ...]:
+    try:
+        return tuple(_failed_commands(context, round_, tree))
+    except MihenkError as error:  # the edits are needed even to prepare it, or to start its page
+        return (FailedCommand("set-up", "failed", context.rubric.mask(str(error))),)
+
+
+def _failed_commands(context: Context, round_: Round, tree: str) -> Iterator[FailedCommand]:
     rubric, job = context.rubric, (context.rubric, context.settings, context.progress)
     commit = run_branch.commit_tree(context.repo, tree, round_.commit, "As they were\n")
     context.worktree.prepare(commit, *job)
     for gate in commands.run_gates(*job):
         if gate.status is Status.FAIL:
             yield FailedCommand(gate.command, gate.reason, gate.output)
-    for item in rubric.items:
-        for command in item.commands:
-            ran = commands.run(command.text, *job)
+    checks = [(item.id, command.text) for item in rubric.items for command in item.commands]
+    if not checks:
+        return
+    with pipeline.site_of(rubric, context.progress) as site:
+        for item, command in checks:
+            ran = commands.run(command, *job, site and site.address)
             if not ran.passed:
-                yield FailedCommand(rubric.mask(command.text), ran.ending, ran.output, item.id)
+                yield FailedCommand(rubric.mask(command), ran.ending, ran.output, item)

@@ -12,6 +12,7 @@ from mihenk.browser.measuring.checks.result import Shown
 from mihenk.browser.measuring.facts import facts_of
 from mihenk.browser.pictures import Picture
 from mihenk.browser.recording.recording import Frame, Recording
+from mihenk.secrets import mask_output
 from mihenk.text import shorten
 
 _MOST_DURING = 8
@@ -19,6 +20,7 @@ _LONGEST_SIDE = 1568  # models scale a larger image down, or refuse it
 _MOST_FILM_FRAMES = 90
 _FILM_WIDTH = 640
 _LONGEST_REASON = 600
+_LONGEST_TEXT = 1_000_000
 
 
 def write_evidence(recording: Recording, folder: Path, mask: Callable[[str], str]) -> Evidence:
@@ -51,6 +53,8 @@ def write_evidence(recording: Recording, folder: Path, mask: Callable[[str], str
         shifts=tuple(_masked(shift, mask) for shift in recording.shifts),
         measurements=measurements,
         fault=mask(recording.fault),
+        page_parts=tuple(_write_parts(recording, folder)),
+        page_texts=tuple(_write_texts(recording, folder, mask)),
     )
 
 
@@ -72,6 +76,29 @@ def _write_key_frames(
         )
         _write_png(frame.picture, folder / written[frame].name)
     return written
+
+
+def _write_parts(recording: Recording, folder: Path) -> Iterator[KeyFrame]:
+    if not (content := recording.content):
+        return
+    height, covered = content.scroll.height, 0.0
+    whole = f"of {content.scroll.reach + height:.0f}"
+    for number, (offset, picture) in enumerate(content.parts, 1):
+        gap = f"; no part shows {covered:.0f} to {offset:.0f} px" if offset > covered + 1 else ""
+        covered = offset + height
+        name = f"{recording.scenario.name}/page-{number}.png"
+        _write_png(picture, folder / name)
+        why = f"from {offset:.0f} to {covered:.0f} px {whole}{gap}"
+        yield KeyFrame(name, round(recording.duration_ms), why)
+
+
+def _write_texts(recording: Recording, folder: Path, mask: Callable[[str], str]) -> Iterator[str]:
+    content = recording.content
+    for kind, text in (("text", content.text), ("aria", content.aria)) if content else ():
+        name = f"{recording.scenario.name}/page-{kind}.txt"
+        shown = shorten(mask(mask_output(text)), _LONGEST_TEXT)
+        (folder / name).write_text(f"{shown}\n", encoding="utf-8", errors="replace")
+        yield name
 
 
 def _write_png(picture: Picture, path: Path) -> None:
