@@ -168,8 +168,8 @@ def test_any_text_keeps_its_lines_and_is_masked_once(pieces, joint):
 
 def test_text_with_no_telling_word_loads_no_further_patterns():
     script = (
-        "import sys; from mihenk.secrets import mask; mask('2 findings in src/shop.py');"
+        "import sys; from mihenk.secrets import mask; mask('Let time pass, in shop.py');"
         "print(*sorted(name for name in sys.modules if name.startswith('mihenk.secrets.')))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert loaded.split() == ["mihenk.secrets.files", "mihenk.secrets.formats"]
+    assert loaded.replace("mihenk.secrets.", "").split() == ["files", "formats", "hints"]

@@ -94,9 +94,19 @@ def describe(
 
 
 def _snippet(hit: Hit, file: FileText) -> str | None:
-    if hit.removed is None:
-        return file.snippet(hit.line, hit.line_end)
-    return FileText(hit.path, hit.removed).snippet(1, _SNIPPET_LINES)
+    if hit.removed is not None:
+        return FileText(hit.path, hit.removed).snippet(1, _SNIPPET_LINES)
+    code = file.code(hit.line, hit.line_end)
+    if hit.rule != "secret" and language_name(hit.path) and _starts_with_code(code):
+        # No value from the lines above reaches into it, so the rest of the file need not be masked.
+        return FileText(hit.path, code).snippet(1, _SNIPPET_LINES)
+    return file.snippet(hit.line, hit.line_end)
+
+
+def _starts_with_code(code: str) -> bool:
+    """Whether its first line has a call before any quote."""
+    head, bracket, _ = code.partition("\n")[0].partition("(")
+    return bool(bracket) and not any(quote in head for quote in "\"'`")
 
 
 def _filled(template: str, values: dict[str, str]) -> str:

@@ -1,4 +1,4 @@
-"""Mask whatever may be a secret. Most patterns load on first use, to keep commits quick."""
+"""Mask whatever may be a secret. `find` gives only what surely is one."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from mihenk.secrets.files import holds_secrets
 from mihenk.secrets.formats import Secret, find
+from mihenk.secrets.hints import IN_NAMES, places, possible_secrets
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -43,27 +44,6 @@ _HOST_TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN")
 # Masking a shorter value, such as the key "ollama", would mangle ordinary text.
 _SHORTEST_HIDDEN = 8
 _hidden: set[str] = set()
-# A text with none of these is spared the loading of the patterns that need one.
-_IN_NAMES = (
-    *("pass", "pw", "pswd", "psk", "secret", "token", "key", "auth", "cred", "salt", "pepper"),
-    *("cookie", "sess", "signature", "sig=", "hmac", "jwt", "bearer", "dsn", "webhook", "_pat"),
-    *("_pin", "mnemonic", "parola", "ifre", "senha", "contrase", "kennwort"),
-)
-_IN_PHRASES = (
-    *("://", "@tcp(", "@unix(", "basic ", "identified ", "curl", "sql", "mariadb", "mongo"),
-    *(
-        "redis-cli",
-        "oracle:",
-        "login",
-        "sudo",
-        "securestring",
-        "getconnection",
-        "pdo(",
-        "ldap",
-        "openssl",
-    ),
-)
-_LONG_WORD = "[A-Za-z0-9_+/-]{20}"
 _MOST_PASSES = 4
 _MARKER = r"\[masked(?: [A-Za-z ]{1,30})?\]"
 
@@ -124,7 +104,7 @@ def _masked(data: Any) -> Any:
 
 def _masked_once(text: str, also: Iterable[Span]) -> str:
     sure = [secret for secret in find(text) if not _is_reference(text, secret)]
-    possible = (*_possible_secrets(text, sure), *_hidden_values(text), *also)
+    possible = (*possible_secrets(text, sure), *_hidden_values(text), *also)
     found = [(secret.start, secret.end, f"[masked {secret.kind}]") for secret in sure]
     found += [(start, end, "") for start, end in possible]
     return _replaced(text, found) if found else text
@@ -139,34 +119,6 @@ def _is_reference(text: str, secret: Secret) -> bool:
     return is_reference(text[secret.start : secret.end])
 
 
-def _possible_secrets(text: str, sure: list[Secret]) -> Iterator[Span]:
-    lowered = text.encode("ascii", "replace").lower().decode()  # with every offset as it was
-    if hints := sorted(start for word in _IN_NAMES for start in _places(word, lowered)):
-        from mihenk.secrets import named
-
-        yield from named.spans(text, hints)
-    if hints or any(word in lowered for word in _IN_PHRASES):
-        from mihenk.secrets import phrases
-
-        yield from phrases.spans(text, lowered)
-    if "data" in lowered and ("secret" in lowered or "data:\n" in lowered or "data:\r" in lowered):
-        from mihenk.secrets import kubernetes
-
-        yield from kubernetes.spans(text)
-    if re.search(_LONG_WORD, text):
-        from mihenk.secrets import keys, vendors
-
-        yield from keys.spans(text, sure)
-        yield from vendors.spans(text)
-
-
-def _places(word: str, text: str) -> Iterator[int]:
-    start = text.find(word)
-    while start >= 0:
-        yield start
-        start = text.find(word, start + len(word))
-
-
 def _hidden_values(text: str) -> Iterator[Span]:
     for variable in (*MODEL_KEY_VARIABLES, *_HOST_TOKEN_VARIABLES):
         hide(os.environ.get(variable, "").strip())
@@ -178,7 +130,7 @@ def _hidden_values(text: str) -> Iterator[Span]:
                 known.remember([(name, value)])
                 _hidden.update(known.strong)
     for value in tuple(_hidden):  # another thread may add one
-        yield from ((start, start + len(value)) for start in _places(value, text))
+        yield from ((start, start + len(value)) for start in places(value, text))
 
 
 @cache
@@ -187,7 +139,7 @@ def _long_variables() -> list[tuple[str, str]]:
     return [
         (name, value)
         for name, value in os.environ.items()
-        if len(value) >= 12 and name != "PWD" and any(word in name.lower() for word in _IN_NAMES)
+        if len(value) >= 12 and name != "PWD" and any(word in name.lower() for word in IN_NAMES)
     ]
 
 

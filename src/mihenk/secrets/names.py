@@ -1,6 +1,7 @@
 """Judge how strongly a name, such as `dbPassword` or `next_token`, says that it holds a secret."""
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 
@@ -71,6 +72,18 @@ _VARIANTS = word_set("""value val str string text plain raw hex base b encoded h
 _ABOUT = word_set("""name names id url uri endpoint path file dir sock field label type kind header
     prefix length len size count limit env var ref arn pattern regex format error message msg
     algorithm alg method mode version class selector placeholder hint title template timeout""")
+_LONGEST_NAME = 120
+
+
+def telling_names(text: str, hints: Iterable[int]) -> list[tuple[int, str]]:
+    """Each with where it starts. `hints` are the places, in order, of words that may be in one."""
+    found, end = [], 0
+    for hint in hints:
+        if hint >= end:
+            start, end = _name_around(text, hint)
+            if end - start <= _LONGEST_NAME and strength_of(text[start:end]):
+                found.append((start, text[start:end]))
+    return found
 
 
 def words_of(name: str) -> list[str]:
@@ -107,3 +120,16 @@ def _of_word(word: str, before: str, name: str) -> Strength:
     if word not in _WORDS and word.endswith(("token", "key", "keys")):
         return Strength.FAINT
     return _WORDS.get(word, Strength.NONE)
+
+
+def _name_around(text: str, position: int) -> tuple[int, int]:
+    start = position - _name_length(text[max(0, position - _LONGEST_NAME) : position][::-1], 0)
+    before = text[start - 1 : start]
+    is_escape = before == "\\" and text[start] in "nt"
+    is_diff_sign = before in "\n" and text[start] == "-" and text[start + 1] != "-"
+    return start + (is_escape or is_diff_sign), position + _name_length(text, position)
+
+
+def _name_length(text: str, position: int) -> int:
+    match = re.compile(r"[\w.-]++").match(text, position)
+    return match.end() - position if match else 0
