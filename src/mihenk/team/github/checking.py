@@ -33,7 +33,7 @@ class Checked(NamedTuple):
     def rules_out(self, told: Told) -> bool:
         """Whether this review looked for an earlier finding, and it is no longer there."""
         found = self.review
-        unread = {skip.file for skip in (*found.unchecked, *found.unread)}
+        unread = {skip.file for skip in (*found.skipped, *found.unread)}
         if told.file in unread or not self.wanted(told.file):
             return False
         if any(f.fingerprint == told.fingerprint for f in (*found.findings, *found.unmerged)):
