@@ -44,7 +44,6 @@ _SETTINGS = {
 }
 _ERROR_WORDS = {
     "fetch failed": Cause.CONNECTION,
-    "terminated": Cause.DROPPED,
     "incomplete json": Cause.DROPPED,
     "without a finish reason": Cause.DROPPED,
 }
@@ -136,6 +135,8 @@ class GeminiCli(AgentCli):
 
     def _failure(self, error: dict[str, Any]) -> ProviderError:
         code = error.get("code")
+        if error["message"] == "terminated":  # Node's word for a body that was cut
+            return Cause.DROPPED.error(self)
         return self.failure(
             code if isinstance(code, int) and code >= 400 else None, error["message"]
         )
