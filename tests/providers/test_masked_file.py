@@ -16,7 +16,16 @@ M = "[masked GitHub token]"
 BODY = base64.encodebytes(random.Random(1).randbytes(171)).decode()
 PEM = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}-----END RSA PRIVATE KEY-----"
 DEV, PROD = (f"{n}:\n  host: a\n  auth: '{v}'\n" for n, v in (("dev", ONE), ("prod", TWO)))
-PARTS = [f"a = '{ONE}'", f"b = ['{TWO}', '{ONE}']", f'K = """{PEM}"""', PEM, ONE, "", "x[masked]"]
+PARTS = [
+    f"a = '{ONE}'",
+    f"b = ['{TWO}', '{ONE}']",
+    f'K = """{PEM}"""',
+    PEM,
+    ONE,
+    'password: "a b"',
+    "",
+    "x[masked]",
+]
 
 
 def edited(text, old, new, replace_all=False):
@@ -55,7 +64,7 @@ def test_an_edit_across_any_masks_changes_only_what_it_changes(parts, line_end):
             f"B = `{PEM}`\n",
         ),
         (f"{PEM}\nend", mask(PEM), mask(PEM).replace("\n" * 4, "\n"), f"{PEM}\nend"),
-        ("x = 1", "1", "pixels[masked]", "x = pixels[masked]"),
+        ("masked = f()\n1", "1", "pixels[masked]", "masked = f()\npixels[masked]"),
         (f"# {M}\n", f"# {M}", f"// {M} {M}", f"// {M} {M}\n"),
     ],
     ids=[
@@ -76,13 +85,23 @@ def test_each_mask_that_is_kept_gets_its_own_value(text, old, new, result):
         (mask(DEV), mask(DEV).replace(M, "[masked]"), "stands for no value"),
         (mask(DEV + PROD), f"x: '{M}'\ny: '{M}'", "one such line at a time"),
         (mask(DEV + PROD), mask(DEV + PROD).replace("host: a", "host: b"), "one such line"),
-        (mask(DEV), mask(DEV).replace(f"'{M}'", f"x{M}"), "would then be shown"),
+        ("password", "p", "would then be shown"),
+        ("dev:", "dev: mysql -p[masked]", "stands for no value"),
     ],
-    ids=["a guess", "half a mask", "from elsewhere", "misquoted", "renamed", "twins", "revealed"],
+    ids=[
+        "a guess",
+        "half a mask",
+        "from elsewhere",
+        "misquoted",
+        "renamed",
+        "twins",
+        "revealed",
+        "glued",
+    ],
 )
 def test_an_edit_that_could_lose_swap_or_reveal_a_value_is_refused(old, new, words):
     with pytest.raises(ToolError, match=words):
-        edited(DEV + PROD, old, new)
+        edited(f'{DEV}{PROD}password: "tr0ub4dor"\n', old, new)
 
 
 def test_all_places_are_replaced_in_a_file_of_mixed_line_ends():

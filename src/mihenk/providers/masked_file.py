@@ -11,6 +11,7 @@ from mihenk.providers.outgoing import MARKER
 from mihenk.secrets import mask
 
 _BOM = "\ufeff"
+_VARIABLE = r"(?<!\[)\bmasked\b *(?:[:,)=]|in\b)"  # where code defines one of that name
 _CONTEXT_LINES = 12
 _CONTEXT_CHARACTERS = 1000
 
@@ -35,6 +36,7 @@ class MaskedFile:
         plain = _plain(text)
         self._shown = mask(plain)
         self._secrets = list(_aligned(plain, self._shown))
+        self._has_variable = bool(re.search(_VARIABLE, self._shown))
         breaks = re.finditer("\r\n", text.removeprefix(_BOM))
         self._returns = [found.start() - number for number, found in enumerate(breaks)]
 
@@ -104,8 +106,13 @@ class MaskedFile:
                 known.setdefault(context, []).append(secret)
         uses = Counter(re.findall(MARKER, new))
         taken: set[_Secret] = set()
+        has_variable = self._has_variable or re.search(_VARIABLE, new)
 
         def value_for(found: re.Match[str]) -> str:
+            if has_variable and found[1] == "[masked]" and (found[1],) not in known:
+                before = new[max(0, found.start() - 1) : found.start()]
+                if re.match(r"[\w\])]", before):
+                    return found[0]  # code, such as `pixels[masked]`
             secret = _meant(found, known, uses[found[1]], taken)
             if secret is None:
                 return found[0]
@@ -137,9 +144,8 @@ def _meant(
     """The secret that a mask in new text stands for, told by the text before it. Never a guess."""
     marker, text = found[1], found.string
     alike = known.get((marker,), [])
-    is_index = marker == "[masked]" and re.match(r"[\w\])]", text[: found.start()][-1:])
-    if all(secret.value == marker for secret in alike) and (alike or is_index):
-        return None  # the file's own text, or code such as `pixels[masked]`
+    if alike and all(secret.value == marker for secret in alike):
+        return None  # the file's own text
     if not alike:
         raise ToolError(
             f"{marker} stands for no value in the text that is replaced, and a mask is never "
