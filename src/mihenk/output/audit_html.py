@@ -8,7 +8,7 @@ from mihenk.audit.reports import BASE_FOLDER
 from mihenk.audit.results import Audit, Base, Status
 from mihenk.audit.rubric import Rubric
 from mihenk.browser.evidence import Evidence
-from mihenk.output import audit_words
+from mihenk.output import audit_words, code_spans
 from mihenk.output.audit_pictures import Pictures
 from mihenk.output.masking import masks_arguments
 
@@ -32,12 +32,16 @@ def _page(audit: Audit, title: str, rubric_name: str, folder: Path, base: Base |
         base=base,
         base_pictures=base and Pictures(base.audit, folder / BASE_FOLDER, "base"),
         words=audit_words,
+        code_spans=code_spans,
     )
 
 
 def _featured(audit: Audit) -> Evidence | None:
-    """The film to put beside the verdict: the first that shows a fault, or else the first."""
+    """The scenario to put beside the verdict: one that shows a fault, and a film before a still."""
     faults = {name for item in audit.items if item.status is Status.FAIL for name in item.evidence}
-    films = [capture for capture in audit.captures if len(capture.film) > 1]
-    faulty = [each for each in films if any(frame.name in faults for frame in each.frames)]
-    return next(iter(faulty or films), None)
+
+    def interest(capture: Evidence) -> tuple[bool, bool]:
+        is_faulty = bool(capture.fault) or any(frame.name in faults for frame in capture.frames)
+        return is_faulty, len(capture.film) > 1
+
+    return max((each for each in audit.captures if each.frames), key=interest, default=None)

@@ -19,7 +19,9 @@ class Shot(NamedTuple):
     id: str  # unique in the report
     frame: KeyFrame
     capture: Evidence
+    is_timed: bool  # False for a part of the whole page, and for a scenario's only frame
     moves: list[Move]
+    size: tuple[int, int]
     thumbnail: str  # a data address, as `full` is
     full: str
 
@@ -31,8 +33,13 @@ class Pictures:
 
     def __init__(self, audit: Audit, folder: Path, key: str) -> None:
         self._folder, self._key = folder, key
-        self._frames = {f.name: (f, capture) for capture in audit.captures for f in capture.frames}
-        self._facts = {each.facts: f"{key}-facts-{n}" for n, each in enumerate(audit.captures)}
+        self._frames = {
+            frame.name: (frame, capture)
+            for capture in audit.captures
+            for frame in (*capture.frames, *capture.page_parts)
+        }
+        texts = (name for each in audit.captures for name in (each.facts, *each.page_texts))
+        self._text_ids = {name: f"{key}-text-{n}" for n, name in enumerate(texts)}
         self._shots: dict[str, Shot] = {}
 
     def shots(self, names: Iterable[str]) -> list[Shot]:
@@ -46,12 +53,12 @@ class Pictures:
     def film(self, capture: Evidence) -> list[tuple[int, str]]:
         return [(f.time_ms, _address(self._file(f.name).read_bytes())) for f in capture.film]
 
-    def facts(self, capture: Evidence) -> str:
-        return mask(decode(self._file(capture.facts).read_bytes()))
+    def text(self, name: str) -> str:
+        return mask(decode(self._file(name).read_bytes()))
 
-    def facts_id(self, name: str) -> str | None:
-        """Where in the report this file is shown, if it is a scenario's facts."""
-        return self._facts.get(name)
+    def text_id(self, name: str) -> str | None:
+        """Where in the report this file is shown, if it is a scenario's facts or page text."""
+        return self._text_ids.get(name)
 
     def _file(self, name: str) -> Path:
         """The audit is masked, so a name in it may differ from the one on disk."""
@@ -64,27 +71,32 @@ class Pictures:
     def _shot(self, name: str) -> Shot:
         if name not in self._shots:
             frame, capture = self._frames[name]
-            ages = ((frame.time_ms - shift.time_ms, shift.moves) for shift in capture.shifts)
+            is_timed = frame in capture.frames and len(capture.frames) > 1
+            # The first frame is from before the action, though a shift may have the same time.
+            shifts = capture.shifts if frame in capture.frames[1:] else ()
+            ages = ((frame.time_ms - shift.time_ms, shift.moves) for shift in shifts)
             self._shots[name] = Shot(
                 f"{self._key}-frame-{len(self._shots)}",
                 frame,
                 capture,
+                is_timed,
                 [move for age, moves in ages if 0 <= age <= self.outline_ms for move in moves],
                 *_as_jpegs(self._file(name)),
             )
         return self._shots[name]
 
 
-def _as_jpegs(png: Path) -> tuple[str, str]:
+def _as_jpegs(png: Path) -> tuple[tuple[int, int], str, str]:
     from PIL import Image  # a rubric with no page works without the audit extra
 
     full, small = io.BytesIO(), io.BytesIO()
     with Image.open(png) as opened:
         image = opened.convert("RGB")
     image.save(full, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+    size = image.size
     image.thumbnail(_THUMBNAIL)
     image.save(small, "JPEG", quality=_JPEG_QUALITY)
-    return _address(small.getvalue()), _address(full.getvalue())
+    return size, _address(small.getvalue()), _address(full.getvalue())
 
 
 def _address(jpeg: bytes) -> str:

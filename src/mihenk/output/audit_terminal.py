@@ -29,7 +29,7 @@ def render(audit: Audit, title: str, report: str, style: Style, base: Base | Non
     painted = style.paint(verdict, "bold", _VERDICT_COLOURS[audit.verdict])
     lines += ["", first.replace(verdict, painted), *rest]
     compared = [words.comparison(audit, base)] if base else []
-    for note in (*words.cautions(audit, base), *compared, words.checker(audit)):
+    for note in (*words.cautions(audit, base), *compared, words.checker(audit, base)):
         lines += style.wrap(one_line(note))
     return "\n".join([*lines, f"Report: {style.paint(report, 'cyan')}", ""])
 

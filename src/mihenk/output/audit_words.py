@@ -1,8 +1,11 @@
 """The words that an audit's terminal and HTML reports share."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from mihenk.audit.results import Audit, Base, Change, Status, Verdict
+from mihenk.output import markup
+from mihenk.providers.base import Usage
 from mihenk.text import count
 
 VERDICTS = {
@@ -33,20 +36,27 @@ def tally(audit: Audit) -> str:
 def comparison(audit: Audit, base: Base) -> str:
     if base.error:
         return f"{base.revision} could not be audited, so nothing is compared: {base.error}"
-    found = Counter(base.changes(audit).values())
-    counts = [f"{found[change]} {word}" for change, word in CHANGES.items() if found[change]]
-    return f"Since {base.revision} ({base.commit[:7]}): {', '.join(counts)}."
+    items = f"Since {base.revision} ({base.commit[:7]}): {_counted(base.changes(audit).values())}."
+    gates = _counted(map(base.gate_change, audit.gates))
+    return f"{items} Gates: {gates}." if gates else items
 
 
-def checker(audit: Audit) -> str:
+def checker(audit: Audit, base: Base | None = None) -> str:
     if not (grading := audit.grading):
         return "No model was asked: these results are measured."
-    usage = grading.usage
-    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
-    tokens = count(usage.input_tokens + usage.output_tokens, "token")
-    return (
-        f"Checker: {' '.join(filter(None, (grading.provider, grading.model)))}, {tokens}, {cost}."
-    )
+    said = f"Checker: {' '.join(filter(None, (grading.provider, grading.model)))}"
+    earlier = base and base.audit.grading
+    again = f" For {base.revision}: {spent(earlier.usage)}." if base and earlier else ""
+    return f"{said}, {spent(grading.usage)}.{again}"
+
+
+def spent(usage: Usage) -> str:
+    price = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
+    return f"{count(usage.input_tokens + usage.output_tokens, 'token')}, {price}"
+
+
+def calls(denied: Iterable[str]) -> str:
+    return ", ".join(map(markup.code, dict.fromkeys(denied)))
 
 
 def cautions(audit: Audit, base: Base | None = None) -> list[str]:
@@ -59,8 +69,12 @@ def cautions(audit: Audit, base: Base | None = None) -> list[str]:
     if grading.too_large:
         said.append(f"The checker's copy left out {count(grading.too_large, 'file')} for size.")
     if grading.denied:
-        calls = ", ".join(dict.fromkeys(grading.denied))
-        said.append(f"These tool calls of the checker's were refused: {calls}.")
+        said.append(f"These tool calls of the checker's were refused: {calls(grading.denied)}.")
     if base and base.audit.failure:
         said.append(f"The checker failed on {base.revision}: {base.audit.failure}")
     return said
+
+
+def _counted(changes: Iterable[Change]) -> str:
+    found = Counter(changes)
+    return ", ".join(f"{found[change]} {word}" for change, word in CHANGES.items() if found[change])

@@ -5,11 +5,10 @@ from datetime import datetime
 
 from mihenk import templates
 from mihenk.audit.results import Audit
-from mihenk.config.settings import read_if_present
 from mihenk.loop import trend
 from mihenk.loop.record import Round, Run
 from mihenk.loop.store import RunFolder
-from mihenk.output import audit_words, loop_words
+from mihenk.output import audit_words, code_spans, loop_decisions, loop_diffs, loop_words
 from mihenk.output.audit_pictures import Pictures
 from mihenk.output.masking import masks_arguments
 
@@ -28,12 +27,16 @@ def render(run: Run, folder: RunFolder) -> str:
             r.label: Pictures(audits[r.label], folder.evidence(r), f"round-{r.label}")
             for r in rounds
         },
-        diffs={r.label: read_if_present(folder.diff(r)) or "" for r in rounds if r.build},
+        change=loop_diffs.of_whole_change(run, folder) if run.rounds else None,
+        round_diffs={r.label: loop_diffs.of_round(run, r, folder) for r in rounds if r.build},
         regressions={round_.label: trend.regressions(run, round_) for round_ in rounds},
         best=trend.best(run),
-        started=datetime.fromtimestamp(run.started).astimezone(),
+        local_time=lambda seconds: datetime.fromtimestamp(seconds).astimezone(),
         words=loop_words,
-        verdicts=audit_words.VERDICTS,
+        audit_words=audit_words,
+        code_spans=code_spans,
+        decisions=loop_decisions,
+        diffs=loop_diffs,
     )
 
 

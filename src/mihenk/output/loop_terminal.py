@@ -8,7 +8,7 @@ from mihenk.audit.results import Status
 from mihenk.loop.record import Round, Run, Stop
 from mihenk.loop.store import RunFolder
 from mihenk.loop.trend import Mark
-from mihenk.output import audit_terminal
+from mihenk.output import audit_terminal, loop_decisions
 from mihenk.output import loop_words as words
 from mihenk.output.masking import masks_arguments
 from mihenk.output.style import Style
@@ -55,7 +55,7 @@ def listing(runs: Sequence[tuple[RunFolder, Run]], style: Style) -> str:
 
 
 def _table(run: Run, style: Style) -> list[str]:
-    rows = words.table(run)
+    rows = [row for row in words.table(run) if not row.is_dropped]
     labels = [f" {round_.label:>2}" for round_ in words.judged(run)][-_MOST_COLUMNS:]
     room = max(12, style.width - 4 - len("".join(labels)))
     room = min(room, max((len(one_line(row.text)) for row in rows), default=0))
@@ -101,6 +101,8 @@ def _ending(run: Run, style: Style) -> list[str]:
     first, *rest = style.wrap(f"{headline} {one_line(ending.message) if ending else ''}")
     colour = _COLOURS.get(ending.stop, "red") if ending else "yellow"
     lines = [first.replace(headline, style.paint(headline, "bold", colour), 1), *rest]
+    for sentence in loop_decisions.sentences(run):
+        lines += style.wrap(one_line(sentence))
     lines.append(style.paint(words.spending(run), "dim"))
     # A command is never wrapped, so that it can be pasted.
     lines += [one_line(hint) for hint in ending.hint.split("\n") if hint] if ending else []

@@ -1,5 +1,8 @@
 """The words and the table that a run's reports share."""
 
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from mihenk.audit.results import Status
@@ -7,7 +10,7 @@ from mihenk.loop import trend
 from mihenk.loop.record import Round, Run, Step, Stop
 from mihenk.loop.store import RunFolder
 from mihenk.loop.trend import Mark
-from mihenk.output.audit_words import VERDICTS
+from mihenk.output.audit_words import VERDICTS, spent
 from mihenk.providers.base import Usage
 from mihenk.text import count, split_lines
 
@@ -20,6 +23,15 @@ STOPS = {
     Stop.BLOCKED: "Blocked",
     Stop.PAUSED: "Paused",
 }
+LEGEND = {
+    Mark.PASS: "passed",
+    Mark.FAIL: "failed",
+    Mark.REGRESSED: "regression: it had passed",
+    Mark.BLOCKED: "blocked: it needs a person",
+    Mark.SIGNED_OFF: "signed off by a person",
+    Mark.UNJUDGED: "not judged: the checker was not asked",
+}
+_RESUME = r"(?<!`)mihenk loop --resume(?: [\w:-]+)+"
 _LINE_KINDS = (("diff ", "file"), ("+++", "dim"), ("---", "dim"), ("+", "added"), ("-", "removed"))
 
 
@@ -27,6 +39,13 @@ class Row(NamedTuple):
     label: str
     text: str
     marks: list[Mark | None]  # one for each of `judged`; None where the rubric lacked it
+    is_dropped: bool = False  # the latest rubric no longer has it, in these words
+
+
+class _Cell(NamedTuple):
+    label: str
+    text: str
+    mark: Mark
 
 
 def judged(run: Run) -> list[Round]:
@@ -34,18 +53,12 @@ def judged(run: Run) -> list[Round]:
 
 
 def table(run: Run) -> list[Row]:
-    """The latest rubric's items and gates, then the review. A mended rubric may renumber items."""
+    """Items and gates, then the review. Those that a changed rubric dropped stay in sight."""
     rounds = judged(run)
     if not rounds:
         return []
-    items = [
-        Row(item.id, item.text, [_item_mark(run, round_, item.text) for round_ in rounds])
-        for item in rounds[-1].audit.items
-    ]
-    gates = [
-        Row("$", gate.command, [_gate_mark(round_, gate.command) for round_ in rounds])
-        for gate in rounds[-1].audit.gates
-    ]
+    items = _rows(rounds, lambda round_: _item_marks(run, round_))
+    gates = _rows(rounds, _gate_marks)
     review = [None if r is run.start else Mark.FAIL if r.closing else Mark.PASS for r in rounds]
     reruns = Row("", "With tests and scripts as they were", list(map(_rerun_mark, rounds)))
     rows = [*items, *gates, Row("", "Review of the change", review)]
@@ -88,11 +101,21 @@ def spending(run: Run) -> str:
 
 
 def cost(usage: Usage) -> str:
-    tokens = usage.input_tokens + usage.output_tokens
-    if not tokens:
-        return "no model billed"
-    price = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
-    return f"{count(tokens, 'token')}, {price}"
+    return spent(usage) if usage.input_tokens + usage.output_tokens else "no model billed"
+
+
+def cost_by_role(round_: Round) -> str:
+    """With the calls that failed, which an audit does not hold."""
+    totals: dict[str, Usage] = {}
+    for charge in round_.charges:
+        totals[charge.role] = totals.get(charge.role, Usage()).plus(charge.usage)
+    return " ".join(f"{role.capitalize()}: {cost(usage)}." for role, usage in totals.items())
+
+
+def next_steps(hint: str) -> list[str]:
+    """The lines of an ending's hint, with backticks round the commands."""
+    lines = (re.sub(_RESUME, r"`\g<0>`", line.strip()) for line in hint.split("\n"))
+    return [line for line in lines if line]
 
 
 def duration(seconds: float) -> str:
@@ -129,9 +152,21 @@ def is_finished(round_: Round) -> bool:
     return round_.step is Step.DONE
 
 
-def _item_mark(run: Run, round_: Round, text: str) -> Mark | None:
-    items = (item for item in round_.audit.items if item.text == text)
-    return next((trend.mark_of(run, round_, item) for item in items), None)
+def _rows(rounds: list[Round], cells_of: Callable[[Round], Iterable[_Cell]]) -> list[Row]:
+    """A changed rubric may renumber items, so one is known by its text and its turn among twins."""
+    rows: dict[tuple[str, int], Row] = {}
+    for place, round_ in reversed(list(enumerate(rounds))):
+        seen: Counter[str] = Counter()
+        for label, text, mark in cells_of(round_):
+            seen[text] += 1
+            is_dropped = round_.rubric != rounds[-1].rubric
+            row = Row("" if is_dropped else label, text, [None] * len(rounds), is_dropped)
+            rows.setdefault((text, seen[text]), row).marks[place] = mark
+    return list(rows.values())
+
+
+def _item_marks(run: Run, round_: Round) -> Iterable[_Cell]:
+    return (_Cell(i.id, i.text, trend.mark_of(run, round_, i)) for i in round_.audit.items)
 
 
 def _rerun_mark(round_: Round) -> Mark | None:
@@ -140,5 +175,5 @@ def _rerun_mark(round_: Round) -> Mark | None:
     return Mark.PASS if not rerun.failed else Mark.SIGNED_OFF if rerun.signed_off else Mark.BLOCKED
 
 
-def _gate_mark(round_: Round, command: str) -> Mark | None:
-    return next((Mark(gate.status) for gate in round_.audit.gates if gate.command == command), None)
+def _gate_marks(round_: Round) -> Iterable[_Cell]:
+    return (_Cell("$", gate.command, Mark(gate.status)) for gate in round_.audit.gates)
