@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from mihenk.output.loop_diffs import MOST_LINES
 from tests.support.model_standin import BAD_KEY
 from tests.support.reports import MARKUP, eventful_run
 from tests.support.samples import GITHUB_TOKEN
@@ -121,3 +122,12 @@ def test_a_folder_with_only_the_rounds_diffs_still_lists_the_change(repo, view):
     shutil.rmtree(report.parent / "diffs")
     page = view(repo.mihenk("runs", "open").stdout.strip())
     expect(page.locator("#change")).to_contain_text("no longer holds its diffs")
+
+
+def test_no_file_of_a_huge_change_goes_unnamed_or_crowds_out_a_short_one(repo, view):
+    script = "echo done > app.txt; for n in 1 2 3 4; do seq 3000 > $n.css; done; touch $(seq 600)"
+    page = view(start(repo, f"{script}; mkdir z; mv [0-9] [0-9][0-9] [0-9][0-9][0-9] z"))
+    expect(page.locator("#change .file").first).to_contain_text("It is cut short here")
+    expect(file_in(page, "#change", "app.txt").get_by_text("+done")).to_be_visible()
+    expect(page.locator("#change .diff span")).to_have_count(MOST_LINES)
+    assert all(f"z/{n}" in page.locator("#change").text_content() for n in (1, 99, 600))

@@ -19,7 +19,7 @@ class Shot(NamedTuple):
     id: str  # unique in the report
     frame: KeyFrame
     capture: Evidence
-    is_timed: bool  # False for a part of the whole page, and for a scenario's only frame
+    is_timed: bool  # False for a part of the whole page, and in a scenario that takes no time
     moves: list[Move]
     size: tuple[int, int]
     thumbnail: str  # a data address, as `full` is
@@ -71,7 +71,7 @@ class Pictures:
     def _shot(self, name: str) -> Shot:
         if name not in self._shots:
             frame, capture = self._frames[name]
-            is_timed = frame in capture.frames and len(capture.frames) > 1
+            is_timed = frame in capture.frames and capture.frames[-1].time_ms > 0
             # The first frame is from before the action, though a shift may have the same time.
             shifts = capture.shifts if frame in capture.frames[1:] else ()
             ages = ((frame.time_ms - shift.time_ms, shift.moves) for shift in shifts)

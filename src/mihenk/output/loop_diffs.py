@@ -60,8 +60,12 @@ class Diff(NamedTuple):
     is_by_round: bool = False  # it was put together from the rounds' own diffs
 
     @property
-    def listed(self) -> list[FileDiff]:
+    def shown(self) -> list[FileDiff]:
         return self.files[:MOST_FILES]
+
+    @property
+    def others(self) -> list[FileDiff]:
+        return self.files[MOST_FILES:]
 
     def command(self, file: FileDiff | None = None) -> str:
         paths = f" -- {shlex.quote(file.path)}" if file else ""
