@@ -7,6 +7,7 @@ Run as a script, this file is that watchdog.
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -143,6 +144,19 @@ def project_environment() -> dict[str, str]:
     }
 
 
+def own_program(module: str) -> list[str]:
+    """The command for a module of mihenk's. A folder under review cannot supply its imports."""
+    paths = list(filter(os.path.isabs, sys.path))
+    code = f"import runpy, sys; sys.path[:] = {paths!a}; "
+    code += f"runpy.run_module({module!a}, run_name='__main__')"
+    return [sys.executable, "-I", "-X", "utf8", "-c", code]
+
+
+def find_program(name: str) -> str | None:
+    """Not through an empty or relative entry of PATH, which would lead into such a folder."""
+    return shutil.which(name, path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
+
+
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
@@ -160,8 +174,7 @@ def _tell_watchdog(line: str) -> None:
     with _watchdog_lock:
         if _watchdog is None:
             _watchdog = subprocess.Popen(
-                # -P: a folder under review must not be able to supply the watchdog's imports.
-                [sys.executable, "-P", "-m", __name__, _MARK],
+                [*own_program(__name__), _MARK],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -1,5 +1,6 @@
 """The checker, through a real provider against the stand-in."""
 
+import hashlib
 import json
 import time
 from dataclasses import replace
@@ -15,8 +16,10 @@ from mihenk.checkout import readable
 from mihenk.errors import MihenkError
 from mihenk.providers.registry import connect
 from tests.support.model_standin import API_PROVIDERS, BAD_KEY, Call, ModelStandIn, UsageLimit
+from tests.support.pictures import picture
 
 TOKEN = "ghp_" + "a1B2" * 9
+
 RUBRIC = "1. It builds. `check: run echo built well`\n2. It reads well."
 
 
@@ -44,12 +47,16 @@ def results(document):
     return [(item["status"], item["source"]) for item in document["items"]]
 
 
+def picture_of(name):
+    return picture(colour=tuple(hashlib.sha256(name.encode()).digest()[:3]))
+
+
 def capture_of(folder, name="switch", during=1):
     names = ["before", *(f"during-{n + 1}" for n in range(during)), "after"]
     frames = tuple(KeyFrame(f"{name}/{each}.png", 16 * n, each) for n, each in enumerate(names))
     (folder / name).mkdir(parents=True)
     for frame in frames:
-        (folder / frame.name).write_text(frame.name)
+        (folder / frame.name).write_bytes(picture_of(frame.name))
     (folder / name / "facts.json").write_text('{"layout_shift_total": 0.25}')
     return Evidence(name, Viewport(), 500, frames, f"{name}/facts.json", (), (), ())
 
@@ -189,7 +196,7 @@ def test_it_gets_the_key_frames_first_and_can_only_read_its_copy(repo, standin, 
     audit = grade(repo, standin, "serve: .\nscenarios: {switch: }", (capture,), provider)
 
     first, last = standin.requests[0], standin.requests[-1]
-    assert first.images == [frame.name.encode() for frame in capture.frames]
+    assert first.images == [picture_of(frame.name) for frame in capture.frames]
     assert sorted(first.tools) == ["Glob", "Grep", "Read"]
     assert ["Refused" in said for said in last.tool_results] == [False, True, True]
     assert [call.split()[0] for call in audit.grading.denied] == ["Read", "Write"]
@@ -202,8 +209,10 @@ def test_frames_that_do_not_fit_are_shared_out_and_named(repo, standin):
     grade(repo, standin, "serve: .\nscenarios: {a: , b: }", captures)
 
     (request,) = standin.requests
-    assert [image[:1] for image in request.images] == [b"a"] * 10 + [b"b"] * 10
-    assert {b"b/before.png", b"b/after.png"} <= set(request.images)
+    names = {picture_of(f.name): f.name for capture in captures for f in capture.frames}
+    sent = [names[image] for image in request.images]
+    assert [name[0] for name in sent] == ["a"] * 10 + ["b"] * 10
+    assert {"b/before.png", "b/after.png"} <= set(sent)
     assert request.prompt.count("not attached") == 8
 
 
@@ -213,7 +222,7 @@ def test_the_first_message_holds_the_facts_and_each_picture_and_text_once(repo, 
         replace(capture_of(out, name), page_texts=(f"{name}/page-text.txt",)) for name in "ab"
     ]
     for name in ("a/before.png", "b/before.png", "b/during-1.png"):
-        (out / name).write_text("alike")
+        (out / name).write_bytes(picture_of("alike"))
     for name in "ab":
         (out / name / "page-text.txt").write_text("Our address" + " and more" * 10_000)
     standin.answer(answer("pass", evidence=["b/page-text.txt"]))
@@ -221,7 +230,8 @@ def test_the_first_message_holds_the_facts_and_each_picture_and_text_once(repo, 
     audit = grade(repo, standin, "serve: .\nscenarios: {a: , b: }", tuple(captures))
 
     (request,) = standin.requests
-    assert request.images == [b"alike", b"a/during-1.png", b"a/after.png", b"b/after.png"]
+    distinct = ("alike", "a/during-1.png", "a/after.png", "b/after.png")
+    assert request.images == list(map(picture_of, distinct))
     assert request.prompt.count("the same picture as a/before.png, attached image 1") == 2
     assert request.prompt.count("Our address") == request.prompt.count("only the start") == 1
     assert "layout_shift_total: 0.25" in request.prompt
@@ -270,7 +280,7 @@ def test_the_copy_leaves_out_what_the_checker_must_not_see(repo, tmp_path):
     assert set(copy.sources) == {*kept, "near", "rubric.md"}
     on_disk = [path for path in copy.root.rglob("*") if not path.is_dir()]
     assert len(on_disk) == len(copy.sources) + len(copy.evidence)
-    assert not any(path.is_symlink() or "planted" in path.read_text() for path in on_disk)
+    assert not any(path.is_symlink() or b"planted" in path.read_bytes() for path in on_disk)
 
 
 def test_the_copy_masks_secrets_and_login_values(repo, tmp_path, monkeypatch):

@@ -62,6 +62,12 @@ def test_nor_does_python_dash_m(repo, trace, import_path):
     assert ("1 finding" in said, trace.exists()) == (True, False)
 
 
+def test_nor_does_the_installed_command(repo, trace):
+    repo.stage({"test_job.py": SLEEPY_TEST, **modules(trace, "argparse")})
+    said = repo.mihenk(env={"PYTHONPATH": "."}).stdout
+    assert ("1 finding" in said, trace.exists()) == (True, False)
+
+
 def test_nor_does_an_installed_hook(repo, trace):
     repo.mihenk("install-hook")
     repo.stage({"test_job.py": SLEEPY_TEST, **modules(trace, "sitecustomize", "re")})

@@ -74,7 +74,7 @@ def grade(
                 withholds_prose=bool(replacements),
             )
             grading = replace(grading, too_large=len(copy.too_large))
-            given, grading = _ask(provider, question, grading, max_cost_usd)
+            given, grading = _ask(provider, question, grading, max_cost_usd, progress)
         opinions |= given
         if grading.failure:
             break
@@ -88,7 +88,11 @@ def grade(
 
 
 def _ask(
-    provider: Provider, question: Question, grading: Grading, max_cost_usd: float | None
+    provider: Provider,
+    question: Question,
+    grading: Grading,
+    max_cost_usd: float | None,
+    progress: Progress,
 ) -> tuple[dict[str, Opinion], Grading]:
     from mihenk.audit.answers import UnusableAnswerError, opinions_in  # pydantic is slow to load
 
@@ -99,7 +103,9 @@ def _ask(
         if budget is not None and budget <= 0:
             return {}, replace(grading, failure=grading.failure or _NO_BUDGET)
         request = request_for(question, complaint, provider.context_tokens)
-        text, grading = _converse(provider, request._replace(max_cost_usd=budget), grading)
+        text, grading = _converse(
+            provider, request._replace(max_cost_usd=budget, progress=progress), grading
+        )
         if question.copy.fingerprint() != untouched:
             return {}, replace(grading, failure=_VOID)
         if grading.failure and grading.failure.usage_limit:

@@ -15,9 +15,7 @@ from mihenk.checkout.readable import ReadableCopy
 from mihenk.providers.base import Image, Request, Workspace
 from mihenk.text import decode, one_line
 
-# With more images than this, some vendors refuse large ones; and a request may be 20 MB, encoded.
-MOST_IMAGES = 20
-MOST_IMAGE_BYTES = 14 * 10**6
+MOST_IMAGES = 20  # each is paid for again in every turn of the conversation
 _LONGEST_QUOTE = 12_000  # characters of one file
 _FILES_LISTED = 150
 # The message says these in its own words.
@@ -78,14 +76,8 @@ def _images(
     """Each distinct key frame, in order. If they cannot all go, each scenario gets its share."""
     shares = ([c.frames[0], *reversed(c.frames[1:])] for c in captures if c.frames)
     fair_order = (first_of[frame.name] for rank in zip_longest(*shares) for frame in rank if frame)
-    chosen = {}
-    room = MOST_IMAGE_BYTES
-    for name in list(dict.fromkeys(fair_order))[:MOST_IMAGES]:
-        png = (root / name).read_bytes()
-        if len(png) <= room:
-            chosen[name] = Image(name, png)
-            room -= len(png)
-    return tuple(chosen[name] for name in first_of if name in chosen)
+    chosen = list(dict.fromkeys(fair_order))[:MOST_IMAGES]
+    return tuple(Image(name, (root / name).read_bytes()) for name in first_of if name in chosen)
 
 
 def _quotes(captures: Sequence[Evidence], root: Path, room: int) -> dict[str, _Quote]:

@@ -77,6 +77,7 @@ def _ask_model(
         workspace=Workspace(context.worktree.root, writable=True),
         timeout=run.seconds_left,
         max_cost_usd=run.usd_left,
+        progress=context.progress,
     )
     try:
         reply = provider.ask(request)

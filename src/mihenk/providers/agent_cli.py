@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
@@ -12,6 +11,7 @@ from typing import ClassVar
 from mihenk import process
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
+from mihenk.process import find_program
 from mihenk.providers import agent_run
 from mihenk.providers.agent_run import Event, Launch, Run
 from mihenk.providers.base import ProviderError, Reply, Request, TemporaryError, Usage
@@ -157,7 +157,7 @@ class AgentCli(Configured):
             yield run
 
     def _find_program(self) -> str:
-        if found := shutil.which(os.path.expanduser(self._command)):
+        if found := find_program(os.path.expanduser(self._command)):
             return os.path.abspath(found)
         raise ProviderError(
             f"{self.name} needs the program {self._command}, which was not found",

@@ -44,10 +44,10 @@ def media_type(fitted: bytes) -> str:
 def fit_attached(images: Sequence[Image]) -> tuple[Image, ...]:
     """The smallest first, so that what they leave of their share goes to the larger ones."""
     fitted, room = list(images), _ATTACHED_BYTES
-    known = [(index, image) for index, image in enumerate(images) if format_of(image.data)]
-    for done, (index, image) in enumerate(sorted(known, key=lambda each: len(each[1].data))):
+    by_size = sorted(enumerate(images), key=lambda each: len(each[1].data))
+    for done, (index, image) in enumerate(by_size):
         try:
-            fitted[index] = image._replace(data=_fit(image.data, room // (len(known) - done)))
+            fitted[index] = image._replace(data=_fit(image.data, room // (len(images) - done)))
         except PictureError as error:
             raise ProviderError(f"the picture {image.name} cannot be sent: {error}") from error
         room -= len(fitted[index].data)

@@ -39,7 +39,7 @@ class Search(NamedTuple):
 
 def run(workspace: Workspace, search: Search) -> str:
     done = process.run(
-        [sys.executable, "-P", "-X", "utf8", "-m", __name__],
+        process.own_program(__name__),
         stdin=json.dumps([str(workspace.root.resolve()), workspace.hidden, search]),
         timeout=SECONDS,
     )

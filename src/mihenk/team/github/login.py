@@ -1,7 +1,6 @@
 """The token for a GitHub server. One that is meant for another server is never sent."""
 
 import os
-import shutil
 from urllib.parse import urlsplit
 
 from mihenk import process
@@ -47,7 +46,7 @@ def _variables(project: Project) -> tuple[str, ...]:
 
 
 def _from_gh(host: str) -> str:
-    if not (program := shutil.which("gh")):
+    if not (program := process.find_program("gh")):
         return ""
     done = process.run([program, "auth", "token", "--hostname", host], timeout=_GH_SECONDS)
     return done.stdout.strip() if done.code == 0 else ""
