@@ -96,7 +96,7 @@ def test_the_film_scrubs_with_the_pointer(page):
 
 
 def test_a_key_moment_on_the_track_leads_to_its_frame(page):
-    page.locator(".hero .moments i").last.click()
+    page.locator(".hero .moments").get_by_title("after").click()
     expect(shown_frame(page)).to_have_attribute("data-time", "400")
     expect(page.locator(".hero .why")).to_have_text(f"after {MARKUP}")
 

@@ -1,13 +1,13 @@
 """Text in which backticks enclose code, for a page. Nothing else in it is markup."""
 
 from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 _MARKDOWN = MarkdownIt("zero").enable("backticks")
 
 
-def as_html(text: str) -> Markup:
-    return Markup(_MARKDOWN.renderInline(text))
+def as_html(text: str) -> str:
+    """All else in it is escaped."""
+    return str(_MARKDOWN.renderInline(text))
 
 
 def as_plain(text: str) -> str:
