@@ -18,8 +18,8 @@ SHAPE, SHIFT, TOP, QUIET = (
 )
 EXPECTED = {
     "fade": dict.fromkeys((FADE, BLANK, LOADING, SHAPE, SHIFT, TOP, QUIET), "pass")
-    | {"crossfade #none": "blocked", "never-blank #none": "blocked", "visible-during #none": "fail"}
-    | {"aspect-ratio 1:1 .poster": "fail", "aspect-ratio 1:1 #none": "blocked"},
+    | {"crossfade #none": "fail", "never-blank #none": "fail", "visible-during #none": "fail"}
+    | {"aspect-ratio 1:1 .poster": "fail", "aspect-ratio 1:1 #none": "fail"},
     "brief": {FADE: "fail"},
     "cut": {FADE: "fail", BLANK: "pass"},
     "cards": {FADE: "fail", BLANK: "fail", LOADING: "pass"},
@@ -70,8 +70,10 @@ def test_the_checks(captured):
         assert all((folder / file).is_file() for m in measured.values() for file in m.evidence)
     assert "160 ms" in found["fade"].measurements[0].reason
 
-    # Evidence that could not have shown a fault is blocked, and says what it lacks.
-    assert outcomes(found["idle"]) == ["blocked"] * 5
+    # A dead control fails, but the console is judged on its merits.
+    assert outcomes(found["idle"]) == ["fail", "fail", "fail", "pass", "fail"]
+
+    # What the rubric's author must change is blocked, and says what it lacks.
     assert outcomes(found["still"]) == ["pass", "pass", "blocked"]
     assert outcomes(found["from the top"]) == ["blocked"]
     assert "scroll: 1200" in found["from the top"].measurements[0].reason

@@ -28,6 +28,10 @@ class Picture:
     def image(self) -> Image.Image:
         return _decoded(self.png)
 
+    @property
+    def width(self) -> int:
+        return Image.open(io.BytesIO(self.png)).width
+
     @cached_property
     def shrink(self) -> int:
         """How many times smaller the thumbnail is."""

@@ -43,7 +43,13 @@ class SteppedTab(Tab):
         "smooth_scroll",
         "activity",
         "advance",
+        "clipping",
         "visibility",
+        "restyle",
+        "words",
+        "overflow",
+        "positions",
+        "accessibility",
         "shapes",
         "mask_values",
     )

@@ -68,6 +68,9 @@ def _write_key_frames(
             whys.setdefault(frame, []).append(why)
     in_order = [frame for frame in recording.frames if frame in whys]
     names = ["before", *(f"during-{n}" for n in range(1, len(in_order) - 1)), "after"]
+    scrolled = [frame for frame in whys if frame not in in_order]  # to a fault out of view
+    in_order[-1:-1] = scrolled
+    names[-1:-1] = (f"scrolled-{n}" for n in range(1, len(scrolled) + 1))
     written = {}
     for frame, name in zip(in_order, names, strict=True):
         why = mask("; ".join(dict.fromkeys(filter(None, whys[frame]))))

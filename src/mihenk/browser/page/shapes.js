@@ -93,8 +93,7 @@ function* backgroundArt(style) {
 
 function* artWithin(element, known) {
   const least = LEAST_ART_SHARE * element.clientWidth * element.clientHeight;
-  const parts = [element, ...element.querySelectorAll(':not(svg *), svg image')];
-  for (const part of parts) {
+  for (const part of [...partsOf(element), ...element.querySelectorAll('svg image')]) {
     const { width, height } = part.getBoundingClientRect();
     if (width * height < least && part !== element) continue;
     if (!isDisplayed(part)) continue;
@@ -105,7 +104,7 @@ function* artWithin(element, known) {
       : [style, getComputedStyle(part, '::before'), getComputedStyle(part, '::after')].flatMap(
           layer => [...backgroundArt(layer)],
         );
-    for (const art of found) yield { ...art, drawn: art.drawn * stretch, element: describe(part) };
+    for (const art of found) yield { ...art, drawn: art.drawn * stretch, element: describe(part), part };
   }
 }
 
@@ -118,18 +117,26 @@ function* viewTransitionArt(elements) {
     const name = pseudo?.match(/^::view-transition-(?:old|new)\((.+)\)/)?.[1];
     if (!name || !isNamed(name)) continue;
     const drawn = stretchOf(ownTransform(getComputedStyle(document.documentElement, pseudo)));
-    yield { drawn, natural: 1, element: pseudo };
+    yield { drawn, natural: 1, element: pseudo, part: document.documentElement };
   }
 }
 
-function distinct(shapes) {
-  const key = ({ drawn, natural, source }) => `${(drawn / (natural ?? 1)).toFixed(3)} ${source}`;
-  return [...new Map(shapes.map(shape => [key(shape), shape])).values()];
+/** Each shape once, by an element that is in view if there is one. */
+function distinct(shapes, layout, key) {
+  const kind = ({ drawn, natural, source }) => `${(drawn / (natural ?? 1)).toFixed(3)} ${source}`;
+  const isInView = part => hasArea(clipped(part.getBoundingClientRect(), layout.around(part)));
+  return [...Map.groupBy(shapes, kind).values()].map((alike, index) => {
+    const inView = alike.find(({ part }) => isInView(part));
+    const { part, ...shape } = inView ?? alike[0];
+    subjects.set(`${key} ${index}`, { element: part });
+    return { ...shape, key: `${key} ${index}`, in_view: Boolean(inView) };
+  });
 }
 
-api.shapes = selector => {
+/** Art costs far more than a box, so it is looked for `everywhere` only once, at the end. */
+api.shapes = (matched, host, key, everywhere) => {
   const known = new Map();
-  const elements = select(selector).filter(isDisplayed);
+  const elements = host.displayed ? matched.filter(isDisplayed) : [];
   const boxes = [];
   const art = [...viewTransitionArt(elements)];
   for (const element of elements) {
@@ -137,12 +144,16 @@ api.shapes = selector => {
     const [width, height] = layoutSize(getComputedStyle(element), 'border');
     const drawn = (width / height) * stretchOf(transformOf(element, known)) || rect.width / rect.height;
     if (!rect.width || !rect.height) continue;
-    boxes.push({ drawn, element: describe(element) });
-    // Art is looked for only where it can be seen, as that costs far more than a box.
-    if (inViewport(rect)) art.push(...artWithin(element, known));
+    boxes.push({ drawn, element: describe(element), part: element });
+    if (everywhere || inViewport(rect)) art.push(...artWithin(element, known));
   }
   const isKnown = ({ drawn, natural, source }) => Number.isFinite(drawn) && drawn && (natural || source);
-  return { count: boxes.length, boxes: distinct(boxes), art: distinct(art.filter(isKnown)) };
+  const layout = new Layout(host);
+  return {
+    count: boxes.length,
+    boxes: distinct(boxes, layout, `${key} box`),
+    art: distinct(art.filter(isKnown), layout, `${key} art`),
+  };
 };
 
 /** An image's own width over height; 'free' if it keeps its shape in any box; null if unknown. */

@@ -1,101 +1,61 @@
-"""What a selector paints: with time stopped, the page is pictured with and without its elements.
-
-Styles and hit tests cannot tell: an element may be covered, clipped or the colour of its ground.
-"""
+"""What a selector paints in each frame: the page is pictured with and without its elements."""
 
 import math
-from enum import StrEnum
 
 import numpy as np
 
-from mihenk.browser.driving.stepped_tab import SteppedTab
 from mihenk.browser.evidence import Box
-from mihenk.browser.pictures import Picture, area_of, difference, dot, edges
-from mihenk.browser.recording.readings import Matches
+from mihenk.browser.pictures import Picture, dot, edges
+from mihenk.browser.recording.page_frames import PageFrames
+from mihenk.browser.recording.readings import Matches, Showing, Sight
 from mihenk.browser.recording.recording import Frame
+from mihenk.browser.recording.sight import elements_of, look_at, nearest
 
-# It shows as a few clearly changed pixels, like a spinner, or many faint ones, like grey cards.
-_CLEAR, _FEWEST_CLEAR = 32, 24
-_FAINT, _LEAST_FAINT_SHARE = 8, 0.02
-_LEAST_UNCOVERED = 0.25
-_SURE_MS = 200  # once it has been seen for so long, it is tested only this often
+_SURE_MS = 200  # once it has been seen for half as long, it is tested only this often
 _ALIKE = 0.6
 _INK_NOISE = 1
 
 
-class Showing(StrEnum):
-    """From the furthest from being seen to the nearest."""
-
-    ABSENT = "never in the document"
-    NOT_DISPLAYED = "in the document, but never displayed"
-    OUTSIDE = "displayed, but outside the viewport or with no size"
-    NOT_PAINTED = "displayed, but covered, clipped or too faint to see"
-    MOSTLY_HIDDEN = "painted, but mostly covered or cut off"
-    SEEN = "seen"
+async def matches_of(frames: PageFrames, selector: str) -> Matches:
+    found = (await frames.on_matches(selector, "matches")).values()
+    return Matches(
+        sum(answer["matches"] for answer in found),
+        any(answer["reachable"] for answer in found),
+        tuple(Box(*box) for answer in found for box in answer["boxes"]),
+    )
 
 
-async def matches_of(tab: SteppedTab, selector: str, *, deep: bool = False) -> Matches:
-    found = await tab.call("matches", selector, deep)
-    return Matches(found["matches"], found["displayed"], tuple(Box(*box) for box in found["boxes"]))
-
-
-async def _without(tab: SteppedTab, selector: str) -> Picture:
-    await tab.call("hide", selector)
-    picture = await tab.screenshot()
-    await tab.call("restore")
+async def _without(frames: PageFrames, selector: str) -> Picture:
+    await frames.on_matches(selector, "hide")
+    picture = await frames.tab.screenshot()
+    await frames.call_all("restore")
     return picture
 
 
 class VisibilityMeter:
     """Tells frame by frame whether a person could see an element."""
 
-    def __init__(self, tab: SteppedTab, selector: str) -> None:
-        self._tab, self._selector = tab, selector
+    def __init__(self, selector: str) -> None:
+        self._selector = selector
         self._seen_since = math.inf
         self._tested_ms = -math.inf
 
-    async def look(self, frame: Frame) -> Showing:
-        showing = await self._showing(frame)
-        seen = showing is Showing.SEEN
+    async def look(self, frames: PageFrames, frame: Frame) -> Sight:
+        sight = await self._sight(frames, frame)
+        seen = sight.showing is Showing.SEEN
         self._seen_since = min(self._seen_since, frame.time_ms) if seen else math.inf
-        return showing
+        return sight
 
-    async def _showing(self, frame: Frame) -> Showing:
-        matches = await matches_of(self._tab, self._selector, deep=True)
-        if not matches.boxes:
-            hidden = Showing.OUTSIDE if matches.displayed else Showing.NOT_DISPLAYED
-            return hidden if matches.matches else Showing.ABSENT
-        if self._seen_since + _SURE_MS / 2 <= self._tested_ms > frame.time_ms - _SURE_MS:
-            return Showing.SEEN
+    async def _sight(self, frames: PageFrames, frame: Frame) -> Sight:
+        subjects = await elements_of(frames, self._selector, self._selector)
+        if not (best := nearest(subjects)):
+            return Sight(Showing.ABSENT)
+        is_sure = self._seen_since + _SURE_MS / 2 <= self._tested_ms > frame.time_ms - _SURE_MS
+        if is_sure and best.sight.showing is Showing.UNKNOWN:
+            return best.sight._replace(showing=Showing.SEEN, paints=True)
         self._tested_ms = frame.time_ms
-        return await self._test(frame.picture, matches)
-
-    async def _test(self, picture: Picture, matches: Matches) -> Showing:
-        change = difference(picture.image, (await _without(self._tab, self._selector)).image)
-        # A video or the like elsewhere goes on in real time.
-        near = np.zeros(change.shape, dtype=bool)
-        for box in matches.boxes:
-            near[area_of(box, margin=_CLEAR)] = True
-        faint = near & (change >= _FAINT)
-        if (near & (change >= _CLEAR)).sum() < _FEWEST_CLEAR and faint.mean() < _LEAST_FAINT_SHARE:
-            return Showing.NOT_PAINTED
-        if not (found := await self._tab.call("markBody", self._selector)):
-            return Showing.SEEN
-        body = Box(*found)
-        needed = _LEAST_UNCOVERED * _area_meant_to_show(body, *picture.image.size)
-        if faint[area_of(body)].sum() < needed:
-            faint |= difference(picture.image, (await self._tab.screenshot()).image) >= _FAINT
-        await self._tab.call("restore")
-        return Showing.SEEN if faint[area_of(body)].sum() >= needed else Showing.MOSTLY_HIDDEN
-
-
-def _area_meant_to_show(box: Box, width: int, height: int) -> float:
-    """A bar or a sheet may run off the screen. Anything smaller is meant to be seen whole."""
-
-    def side(start: float, length: float, screen: int) -> float:
-        return length if length < screen / 2 else min(start + length, screen) - max(start, 0)
-
-    return side(box.x, box.width, width) * side(box.y, box.height, height)
+        await look_at(frames, [subjects], frame.picture)
+        return (nearest(subjects) or best).sight
 
 
 class _Print:
@@ -123,17 +83,17 @@ class DetailMeter:
     A picture of them counts as they do, such as a view transition's or a copy on a canvas.
     """
 
-    def __init__(self, tab: SteppedTab, selector: str) -> None:
-        self._tab, self._selector = tab, selector
+    def __init__(self, selector: str) -> None:
+        self._selector = selector
         self._known: _Print | None = None
 
-    async def measure(self, frame: Frame) -> float:
+    async def measure(self, frames: PageFrames, frame: Frame) -> float:
         kept = self._known.kept_in(frame.picture) if self._known else 0
         ink = kept * self._known.ink if self._known else 0
         if kept < 0.5:
             if not frame.readings.matches[self._selector].boxes:
                 return 0  # grey cards in their place share a little of their outline
-            fresh = _Print(frame.picture, await _without(self._tab, self._selector))
+            fresh = _Print(frame.picture, await _without(frames, self._selector))
             if fresh.ink > ink:
                 self._known, ink = fresh, fresh.ink
         return ink

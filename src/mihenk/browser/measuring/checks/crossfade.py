@@ -1,13 +1,13 @@
 """`crossfade SELECTOR`: old and new content are in the same place at once, for long enough."""
 
 from mihenk.browser.check_syntax import Check
-from mihenk.browser.evidence import Figure, Outcome
+from mihenk.browser.evidence import Figure
 from mihenk.browser.measuring.checks.result import (
     Result,
     Shown,
-    blocked,
+    absent_at_the_start,
     judged,
-    nothing_to_measure,
+    unmeasured,
 )
 from mihenk.browser.measuring.content_change import ContentChange
 from mihenk.browser.recording.recording import Recording
@@ -22,18 +22,16 @@ def measure(recording: Recording, check: Check) -> Result:
         frame.readings.matches[check.selector] for frame in (recording.before, recording.after)
     )
     if not before.boxes:
-        return nothing_to_measure(check, matches=before.matches > 0)
+        return absent_at_the_start(recording, check)
     region = recording.before.picture.mask([*before.boxes, *after.boxes])
     change = ContentChange(recording, region)
     if not (recording.change(recording.before, recording.after) & region).any() or (
         change.has_content and change.only_scrolled
     ):
-        return blocked(
-            f"`{check.selector}` ends with the content that it began with. Put the step that "
-            "replaces it in `action`."
-        )
+        reason = f"`{check.selector}` ends with the content that it began with."
+        return _fails(reason, Shown(recording.before, ""), Shown(recording.after, ""))
     if not change.has_content:
-        return _unmeasured(f"`{check.selector}` has too little detail, old or new, to follow.")
+        return unmeasured(f"`{check.selector}` has too little detail, old or new, to follow.")
     return _judge(change)
 
 
@@ -62,7 +60,7 @@ def _judge(change: ContentChange) -> Result:
     if change.is_understood:
         reason = f"Old and new blend over {share:.0%} of the area; {_LEAST_BLENDED:.0%} is needed."
         return _fails(reason, *([Shown(peak, PEAK)] if peak else []))
-    return _unmeasured(
+    return unmeasured(
         f"There is no hard cut, and a blend was found over {share:.0%} of the area; the rest moves "
         "or changes in a way that cannot be followed."
     )
@@ -70,7 +68,3 @@ def _judge(change: ContentChange) -> Result:
 
 def _fails(reason: str, *shown: Shown) -> Result:
     return judged(False, reason, Figure(0, "ms", "higher"), *shown)
-
-
-def _unmeasured(why: str) -> Result:
-    return Result(Outcome.CANNOT_MEASURE, f"Cannot measure. {why} A model can judge the frames.")

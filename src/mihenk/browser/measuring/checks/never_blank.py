@@ -2,7 +2,7 @@
 
 from mihenk.browser.check_syntax import Check
 from mihenk.browser.evidence import Figure
-from mihenk.browser.measuring.checks.result import Result, Shown, judged, nothing_to_measure
+from mihenk.browser.measuring.checks.result import Result, Shown, absent_at_the_start, judged
 from mihenk.browser.recording.recording import FRAME_MS, Recording
 
 _BLANK = 0.12  # of the detail that they paint at rest
@@ -12,9 +12,7 @@ def measure(recording: Recording, check: Check) -> Result:
     selector = check.selector
     first, last = recording.before.readings.ink[selector], recording.after.readings.ink[selector]
     if not first:
-        return nothing_to_measure(
-            check, matches=recording.before.readings.matches[selector].matches > 0
-        )
+        return absent_at_the_start(recording, check)
     # The new content may be less than the old, such as the results of a search.
     usual = min(first, last) or first
     emptiest = min(recording.frames, key=lambda frame: frame.readings.ink[selector])
