@@ -1,4 +1,4 @@
-"""What keeps a page from being recorded names its line, and leaves no process behind."""
+"""A fault in the page fails its scenario. Any other names its line, and leaves no process."""
 
 import shlex
 import socket
@@ -9,11 +9,19 @@ import pytest
 from mihenk.audit.rubric import parse_rubric
 from mihenk.browser.capture import capture
 from mihenk.browser.driving import server, tab
+from mihenk.browser.driving.uploads import files_to_upload
+from mihenk.browser.plan import Step
 from mihenk.errors import MihenkError
 from tests.support.command import is_gone
+from tests.support.recording import recordings
 
 SERVER = f"{shlex.quote(sys.executable)} -m http.server {{port}} --bind 127.0.0.1"
-PAGE = "<link rel=icon href=data:,><button onclick='for (;;);'>Hang</button>"
+PAGE = """<button id=hang onclick='for (;;);'>Hang</button>
+<button id=throw onclick=missing()>Throw</button>
+<button id=off disabled>Off</button><button id=hidden hidden>Hidden</button><img src=gone.png>
+<input id=fixed readonly><select><option>Jam</select>
+<div style="position: relative"><button id=covered>Under</button>
+<p id=cover style="position: absolute; inset: 0; margin: 0"></p></div>"""
 
 
 def failure(folder, front_matter):
@@ -24,17 +32,68 @@ def failure(folder, front_matter):
     return str(raised.value)
 
 
-def test_a_missing_element_stops_the_whole_server(tmp_path):
+def test_a_mistake_in_a_later_step_is_not_hidden_by_a_fault(tmp_path):
     start = f"start: sleep 600 & echo $! > pid; {SERVER}"
-    said = failure(tmp_path, f"{start}\nscenarios:\n  go:\n    action: [{{click: '#gone'}}]")
-    assert said.startswith("rubric.md:5: cannot click `#gone`")
+    steps = "[{click: '#gone'}, {click: 'a[['}]"
+    said = failure(tmp_path, f"{start}\nscenarios:\n  go:\n    action: {steps}")
+    assert said.startswith("rubric.md:5: `click: a[[` failed")
     assert is_gone(int((tmp_path / "pid").read_text()))
 
 
-def test_a_page_that_hangs(tmp_path, monkeypatch):
-    monkeypatch.setattr(tab, "HANG_SECONDS", 10)
-    said = failure(tmp_path, "serve: .\nscenarios:\n  go:\n    action: [{click: button}]")
-    assert said.startswith("rubric.md:5: the page hung at `click: button`")
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ("device: Pixl 7", "rubric.md:3: unknown device `Pixl 7`. Did you mean Pixel 7?"),
+        ("login: [click: nav]", "rubric.md:3: `click: nav` failed: after 5 s, `nav` matches no"),
+    ],
+)
+def test_what_no_scenario_could_get_past(tmp_path, lines, said):
+    assert failure(tmp_path, f"serve: .\n{lines}").startswith(said)
+
+
+def test_a_site_that_is_not_running(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        said = failure(tmp_path, f"url: http://127.0.0.1:{closed.getsockname()[1]}")
+    assert said.startswith("rubric.md:2: cannot reach http://127.0.0.1")
+
+
+@pytest.mark.parametrize("name", ["../outside.txt", "link.txt", ".env", "missing.txt"])
+def test_only_the_projects_plain_files_are_uploaded(tmp_path, name):
+    project = tmp_path / "project"
+    (project / ".git").mkdir(parents=True)
+    (project / ".env").write_text("")
+    (tmp_path / "outside.txt").write_text("")
+    (project / "link.txt").symlink_to(tmp_path / "outside.txt")
+    with pytest.raises(MihenkError, match=f"here: cannot upload `{name}`"):
+        files_to_upload(Step("upload", "input", "here", choices=(name,)), project)
+
+
+def test_a_fault_in_the_page_fails_its_scenario_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(tab, "HANG_SECONDS", 8)
+    expected = {
+        "action: [click: '#gone']": "`#gone` matches nothing",
+        "setup: [click: '#hidden']": "`#hidden` is hidden",
+        "action: [click: '#covered']": "is covered by p#cover",
+        "action: [click: '#off']": "is disabled",
+        "action: [fill: {'#fixed': a}]": "is read-only",
+        "action: [select: {select: Tea}]": 'has no option "Tea"',
+        "action: [click: '#throw', wait_for: nav]": "after 15 s, `nav` matches nothing",
+        "action: [click: '#hang']": "the page hung",
+        "action: [back]": "no earlier page",
+        "open: /gone.html": "HTTP 404",
+        "action: [hover: '#off']": "",
+    }
+    keys = {f"s{number}": written for number, written in enumerate(expected)}
+    found = list(recordings(tmp_path, {"index.html": PAGE}, keys).values())
+
+    for line, (recording, reason) in enumerate(zip(found, expected.values(), strict=True), 5):
+        assert (reason in recording.fault, bool(recording.fault)) == (True, bool(reason)), line
+        assert f"(rubric.md:{line})" in recording.fault or not reason
+        assert len(recording.after.picture.image.getcolors(1 << 16)) > 1, "a blank picture"
+    thrown = found[6].messages[-1].text
+    assert thrown.startswith("Uncaught ReferenceError: missing is not defined\n    at ")
+    assert [(r.url[-8:], r.outcome) for r in found[0].requests] == [("gone.png", "404")]
 
 
 @pytest.mark.parametrize(

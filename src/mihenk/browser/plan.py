@@ -106,6 +106,19 @@ class Scenario:
     reduced_motion: bool = False
     mocks: tuple[Mock, ...] = ()  # of those that match a request, the first answers it
 
+    @property
+    def opening(self) -> tuple[Step, ...]:
+        """The step that opens the page, unless the action is to record that first load."""
+        first = self.action[0] if self.action and not self.setup else None
+        if first and first.kind == "open" and self.open in ("/", first.target):
+            return ()
+        return (Step("open", self.open, self.where),)
+
+    @property
+    def is_end_state(self) -> bool:
+        """Whether it has checks, and none of them needs a film."""
+        return bool(self.checks) and all(check.is_end_state for check in self.checks)
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -1,23 +1,24 @@
-"""One capture from start to end: the site, the browser, the login and then each scenario."""
+"""One capture from start to end: the browser, the login and then each scenario."""
 
 import asyncio
 import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from playwright.async_api import Browser, Error, Route
+from playwright.async_api import Error, Route
 
+from mihenk.browser.driving.faults import PageFault
 from mihenk.browser.driving.launch import launched
 from mihenk.browser.driving.login import log_in
+from mihenk.browser.driving.session import Session
 from mihenk.browser.driving.stepped_tab import SteppedTab
-from mihenk.browser.driving.steps import Actor, MissingElement
-from mihenk.browser.driving.tab import Visit
+from mihenk.browser.driving.steps import StepRunner, check_steps
 from mihenk.browser.evidence import Evidence
 from mihenk.browser.measuring.write_evidence import write_evidence
-from mihenk.browser.plan import Plan, Scenario, Step
+from mihenk.browser.plan import Plan, Scenario
 from mihenk.browser.private import PrivateValues
 from mihenk.browser.recording.frame_rate import measure_frame_rate
-from mihenk.browser.recording.recorder import record
+from mihenk.browser.recording.recorder import Recorder
 from mihenk.browser.recording.recording import Recording
 from mihenk.errors import MihenkError
 
@@ -27,27 +28,25 @@ Progress = Callable[[str], None]
 def capture_with(
     program: Path, plan: Plan, address: str, folder: Path, progress: Progress
 ) -> list[Evidence]:
-    visit = Visit(address, PrivateValues(plan.login))
-    return asyncio.run(_capture(program, plan, visit, folder, progress))
+    return asyncio.run(_capture(program, plan, address, folder, progress))
 
 
 async def _capture(
-    program: Path, plan: Plan, visit: Visit, folder: Path, progress: Progress
+    program: Path, plan: Plan, address: str, folder: Path, progress: Progress
 ) -> list[Evidence]:
     captured = []
-    async with launched(program) as browser:
+    async with launched(program) as (browser, devices):
+        session = Session(browser, devices, address, plan.site.folder, PrivateValues(plan.login))
+        scenarios = [session.fitted_to_device(scenario) for scenario in plan.scenarios]
         try:
             if plan.login:
                 progress("Logging in")
-                await log_in(browser, visit, plan.login)
-            for scenario in plan.scenarios:
-                if plan.site.serve is None:  # a folder has nothing to compile
-                    progress(f"Warming up {scenario.name}")
-                    await _rehearse(browser, visit, scenario)
-                progress(f"Recording {scenario.name}")
-                recording = await _record(browser, visit, scenario, plan.wants_content)
+                await log_in(session, plan.login)
+            for scenario in scenarios:
+                recording = await _record(session, plan, scenario, progress)
+                await _add_frame_rate(session, recording)
                 progress(f"Measuring {scenario.name}")
-                captured.append(write_evidence(recording, folder, visit.private.mask))
+                captured.append(write_evidence(recording, folder, session.private.mask))
         except Error as error:
             cause = error.message.partition("\n")[0]
             raise MihenkError(f"the browser failed: {cause}", "Run the audit again.") from None
@@ -55,26 +54,45 @@ async def _capture(
 
 
 async def _record(
-    browser: Browser, visit: Visit, scenario: Scenario, wants_content: bool
+    session: Session, plan: Plan, scenario: Scenario, progress: Progress
 ) -> Recording:
-    async with SteppedTab.opened(browser, visit, scenario.viewport) as tab:
-        recording = await record(tab, scenario, wants_content=wants_content)
-    wanted = [check.number for check in scenario.checks if check.name == "fps"]
-    if wanted and recording.changed:
-        recording.pace = await measure_frame_rate(browser, visit, recording, max(wanted))
-    return recording
+    """A development server reloads the page when it has compiled something new, so it is warmed
+    up first. It is known by the connection that it keeps to the page, which only a load shows."""
+    may_compile = plan.site.serve is None and session.keeps_connection is not False
+    if may_compile and (session.keeps_connection or not scenario.opening):
+        progress(f"Warming up {scenario.name}")
+        await _warm_up(session, scenario)
+        may_compile = False
+    progress(f"Recording {scenario.name}")
+    async with SteppedTab.opened(session, scenario) as tab:
+        await check_steps(tab, [*scenario.setup, *scenario.action])
+        recorder = Recorder(tab, wants_content=plan.wants_content)
+        if may_compile and await recorder.load():
+            async with tab.doing("load the page", scenario.where):
+                session.keeps_connection = await tab.call("hasConnection")
+        if not (may_compile and session.keeps_connection):
+            return await recorder.record()
+    return await _record(session, plan, scenario, progress)
 
 
-async def _rehearse(browser: Browser, visit: Visit, scenario: Scenario) -> None:
-    """Have a development server compile what the scenario needs, and change none of its data."""
+async def _warm_up(session: Session, scenario: Scenario) -> None:
+    """Have the server compile what the scenario needs, and change none of its data."""
 
     async def only_read(route: Route) -> None:
         with contextlib.suppress(Error):  # the page has given it up, or has closed
             reads = route.request.method in ("GET", "HEAD", "OPTIONS")
-            await (route.continue_() if reads else route.abort())
+            await (route.fallback() if reads else route.abort())
 
-    async with SteppedTab.opened(browser, visit, scenario.viewport) as tab:
-        await tab.page.route("**/*", only_read)
-        opening = Step("open", scenario.open, scenario.where)
-        with contextlib.suppress(MissingElement):  # it may need what was refused
-            await Actor(tab).prepare([opening, *scenario.setup, *scenario.action])
+    async with SteppedTab.opened(session, scenario) as tab:
+        await tab.page.context.route("**/*", only_read)
+        with contextlib.suppress(PageFault):  # it may need what was refused
+            await StepRunner(tab).prepare([*scenario.opening, *scenario.setup, *scenario.action])
+
+
+async def _add_frame_rate(session: Session, recording: Recording) -> None:
+    wanted = [check.number for check in recording.scenario.checks if check.name == "fps"]
+    if wanted and recording.changed and not recording.fault:
+        try:
+            recording.pace = await measure_frame_rate(session, recording, max(wanted))
+        except PageFault as fault:
+            recording.fault = f"{fault.sentence} That was on a second run, in real time."

@@ -6,6 +6,7 @@ import os
 import signal
 from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies
 
@@ -36,7 +37,8 @@ _CLOSE_SECONDS = 5
 
 
 @contextlib.asynccontextmanager
-async def launched(program: Path) -> AsyncIterator[Browser]:
+async def launched(program: Path) -> AsyncIterator[tuple[Browser, dict[str, dict[str, Any]]]]:
+    """The browser, and the devices that it can pose as."""
     async with async_playwright() as playwright:
         await playwright.selectors.register("part", PART_ENGINE)
         try:
@@ -57,7 +59,7 @@ async def launched(program: Path) -> AsyncIterator[Browser]:
         pid = await _pid_of(browser)
         group = os.getpgid(pid)
         try:
-            yield browser
+            yield browser, playwright.devices
         finally:
             # It has nothing to save, and an orderly exit takes seconds if a page has hung.
             with contextlib.suppress(ProcessLookupError):

@@ -7,75 +7,114 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error
 
+from mihenk.browser.recording.recording import Effect, Request
+
 # Real seconds of silence after which a request is left to go on in the background.
-_PATIENCE = 30.0  # a development server may be compiling
-_DATA_PATIENCE = 10.0  # or it is a long poll
-_STREAM_PATIENCE = 1.0
+_ANSWER_SECONDS = 30.0  # a development server may be compiling
+_LONG_POLL_SECONDS = 10.0  # for data that the action did not ask for
+_BODY_SECONDS = 3.0  # the end is never reported if the page does not read the body
+_EVENT_SECONDS = 1.0
+_LONGEST_STREAM_SECONDS = 10.0
 _POLLS_TO_BE_ROUTINE = 4
+_SLOWEST_POLL_MS = 5000
 _NEVER_ENDING = ("EventSource", "Media", "Ping", "Preflight", "Prefetch")
+_DATA = ("XHR", "Fetch", "Other")
+Event = dict[str, Any]
 
 
 @dataclass
-class Request:
-    method: str
-    url: str
-    kind: str
-    sent_ms: float
+class _Open:
+    request: Request
+    cdp: CDPSession
+    frame: str
     routine: bool
-    deadline: float  # in real time
-    ended_ms: float | None = None
-    outcome: str = "no answer"
+    blocks_rendering: bool
+    deadline: float  # this and the next are in real time
+    last_deadline: float = 0
+    silence: float = 0  # allowed between two parts of the body
 
-    def since(self, start_ms: float) -> "Request":
-        ended_ms = None if self.ended_ms is None else self.ended_ms - start_ms
-        return replace(self, sent_ms=self.sent_ms - start_ms, ended_ms=ended_ms)
+
+class _Held(NamedTuple):
+    due_ms: float
+    cdp: CDPSession
+    paused_id: str
 
 
 class Network:
-    def __init__(self, cdp: CDPSession, now: Callable[[], float], long_polls: set[str]) -> None:
+    def __init__(
+        self, now: Callable[[], float], long_polls: set[str], effects: set[Effect]
+    ) -> None:
         self.log: list[Request] = []
         self.arrived = False  # since the caller last cleared it
-        self.stirred = False  # the same, by something other than a poll
-        self._cdp, self._now, self._long_polls = cdp, now, long_polls
-        self._open: dict[str, Request] = {}
-        self._held: dict[str, tuple[float, str]] = {}  # when to release it, and by which id
+        self.active = False  # the same, by something other than a poll
+        self.delay_ms = 0
+        self.is_recording = False
+        self.given_up: list[Request] = []  # of the action's
+        self._now, self._long_polls, self._effects = now, long_polls, effects
+        self._main_frames: dict[CDPSession, str] = {}
+        self._open: dict[str, _Open] = {}
+        self._held: dict[str, _Held] = {}
         self._times_sent: defaultdict[str, set[float]] = defaultdict(set)
+        self._polls: dict[str, tuple[float, float]] = {}  # when each was first and last sent
         self._loaded: set[str] = set()
         self._fresh: set[str] = set()
         self._news = asyncio.Event()
-        self._delay_ms = 0
-        self._main_frame = ""
         self._parsing = False
 
-    async def listen(self) -> None:
-        self._cdp.on("Network.requestWillBeSent", self._on_request)
-        self._cdp.on("Network.responseReceived", self._on_response)
-        self._cdp.on("Network.loadingFinished", self._on_end)
-        self._cdp.on("Network.loadingFailed", self._on_end)
-        self._cdp.on("Page.frameNavigated", self._on_navigated)
-        self._cdp.on("Page.domContentEventFired", self._on_parsed)
-        self._cdp.on("Fetch.requestPaused", self._on_paused)
-        await self._cdp.send("Page.enable")
-        await self._cdp.send("Network.enable", {"maxPostDataSize": 4096})
-        self._main_frame = (await self._cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    async def listen(self, cdp: CDPSession) -> None:
+        """To one tab, with its frames."""
+        self._main_frames[cdp] = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        cdp.on("Network.requestWillBeSent", partial(self._on_request, cdp))
+        cdp.on("Network.responseReceived", self._on_response)
+        cdp.on("Network.dataReceived", self._on_data)
+        cdp.on("Network.loadingFinished", self._on_end)
+        cdp.on("Network.loadingFailed", self._on_end)
+        cdp.on("Page.frameNavigated", self._on_navigated)
+        cdp.on("Page.navigatedWithinDocument", lambda _: self._effects.add("navigation"))
+        cdp.on("Page.frameRequestedNavigation", lambda _: self._effects.add("navigation"))
+        cdp.on("Page.frameDetached", lambda e: self._drop(lambda one: one.frame == e["frameId"]))
+        cdp.on("Page.domContentEventFired", self._on_parsed)
+        cdp.on("Fetch.requestPaused", partial(self._on_paused, cdp))
+        await cdp.send("Network.enable", {"maxPostDataSize": 4096})
+        if self.delay_ms:
+            await cdp.send("Fetch.enable")
+
+    def forget(self, cdp: CDPSession) -> None:
+        """A tab that has closed."""
+        self._main_frames.pop(cdp, None)
+        self._drop(lambda one: one.cdp is cdp)
 
     async def delay(self, milliseconds: int) -> None:
         """Hold each response from now on."""
-        self._delay_ms = milliseconds
-        await self._cdp.send("Fetch.enable" if milliseconds else "Fetch.disable")
+        self.delay_ms = milliseconds
+        for cdp in list(self._main_frames):
+            await cdp.send("Fetch.enable" if milliseconds else "Fetch.disable")
+
+    async def clear_cache(self) -> None:
+        self._loaded.clear()
+        for cdp in list(self._main_frames):
+            await cdp.send("Network.clearBrowserCache")
+            for disabled in (True, False):  # which empties the page's own cache in memory
+                await cdp.send("Network.setCacheDisabled", {"cacheDisabled": disabled})
 
     @property
     def next_release_ms(self) -> float | None:
-        return min((due for due, _ in self._held.values()), default=None)
+        return min((held.due_ms for held in self._held.values()), default=None)
 
     @property
     def busy(self) -> bool:
         return any(not self._open[key].routine for key in self._held if key in self._open)
+
+    def is_waiting_on_server(self, since_ms: float) -> bool:
+        """Whether the page has begun to poll since then. A server's job takes real time."""
+        recent_ms = self._now() - _SLOWEST_POLL_MS
+        return any(first >= since_ms and last > recent_ms for first, last in self._polls.values())
 
     @contextlib.contextmanager
     def stepping(self) -> Iterator[None]:
@@ -83,112 +122,159 @@ class Network:
         self._fresh.clear()
         yield
         for key in self._fresh:
-            if request := self._open.get(key):
-                request.sent_ms = self._now()
+            if one := self._open.get(key):
+                one.request.sent_ms = self._now()
             if held := self._held.get(key):
-                self._held[key] = (self._now() + self._delay_ms, held[1])
+                self._held[key] = held._replace(due_ms=self._now() + self.delay_ms)
 
     async def release(self, until_ms: float) -> None:
         """Let go of what is due. The caller may pass infinity, if the page cannot go on without."""
-        for key in [key for key, (due, _) in self._held.items() if due <= until_ms]:
+        for key in [key for key, held in self._held.items() if held.due_ms <= until_ms]:
             if held := self._held.pop(key, None):
-                if request := self._open.get(key):
-                    request.deadline = time.monotonic() + self._patience(request.kind, request.url)
-                await self._let_through(held[1])
+                if one := self._open.get(key):
+                    one.deadline = self._deadline(one.request)
+                await _let_through(held.cdp, held.paused_id)
 
     async def catch_up(self, on_wait: Callable[[], None]) -> None:
-        """Wait in real time until every open request is held, or has outlasted our patience."""
+        """Wait in real time until every open request is held, or has outlasted its deadline."""
         while waiting := {key: one for key, one in self._open.items() if key not in self._held}:
             on_wait()
-            for key, request in waiting.items():
-                if time.monotonic() > request.deadline:
-                    if request.kind == "Document" and request.outcome == "no answer":
-                        raise TimeoutError
-                    self._long_polls.add(_without_query(request.url))
-                    del self._open[key]
+            for key, one in waiting.items():
+                if time.monotonic() > one.deadline:
+                    self._give_up(self._open.pop(key))
             self._news.clear()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._news.wait(), 0.1)
 
-    def _patience(self, kind: str, url: str) -> float:
-        if _without_query(url) in self._long_polls:
-            return 0.2
-        return _DATA_PATIENCE if kind in ("XHR", "Fetch", "Other") else _PATIENCE
+    def _give_up(self, one: _Open) -> None:
+        request, address = one.request, _without_query(one.request.url)
+        if request.outcome == "no answer":
+            if request.kind == "Document" and one.frame == self._main_frames.get(one.cdp):
+                raise TimeoutError
+            if self.is_recording and address not in self._long_polls:
+                self.given_up.append(request)
+            else:
+                self._long_polls.add(address)
 
-    def _on_request(self, event: dict[str, Any]) -> None:
-        sent, kind = event["request"], event.get("type", "Other")
-        # The end of a worker's script or of another frame's request is reported elsewhere.
-        if kind in _NEVER_ENDING or event.get("frameId") != self._main_frame:
+    def _deadline(self, request: Request) -> float:
+        if _without_query(request.url) in self._long_polls:
+            return time.monotonic() + 0.2
+        may_be_poll = request.kind in _DATA and not self.is_recording
+        return time.monotonic() + (_LONG_POLL_SECONDS if may_be_poll else _ANSWER_SECONDS)
+
+    def _drop(self, is_over: Callable[[_Open], bool]) -> None:
+        for key in [key for key, one in self._open.items() if is_over(one)]:
+            del self._open[key]
+            self._held.pop(key, None)
+        self._news.set()
+
+    def _on_request(self, cdp: CDPSession, event: Event) -> None:
+        sent, kind, key = event["request"], event.get("type", "Other"), event["requestId"]
+        if kind == "Ping":
+            self._effects.add("request")
+        # The end of a worker's script is reported elsewhere.
+        if kind in _NEVER_ENDING or not event["loaderId"] or "frameId" not in event:
             return
-        if not event["loaderId"] or _without_query(sent["url"]).endswith("/favicon.ico"):
+        if _without_query(sent["url"]).endswith("/favicon.ico"):
             return
         # A poll may carry the time, to get past caches.
-        times = self._times_sent[re.sub(r"\d{10,}", "", sent["url"] + sent.get("postData", ""))]
+        name = re.sub(r"\d{10,}", "", sent["url"] + sent.get("postData", ""))
+        times = self._times_sent[name]
         times.add(self._now())
+        if len(times) > 1 and kind in _DATA:
+            self._polls[name] = (min(times), self._now())
         routine = len(times) >= _POLLS_TO_BE_ROUTINE or event["initiator"]["type"] == "preflight"
-        deadline = time.monotonic() + self._patience(kind, sent["url"])
-        request = Request(sent["method"], sent["url"], kind, self._now(), routine, deadline)
-        if redirected := self._open.get(event["requestId"]):
-            redirected.ended_ms, redirected.outcome = self._now(), "redirected"
-        self._open[event["requestId"]] = request
-        self._fresh.add(event["requestId"])
+        if not routine:
+            self._effects.add("request")
+        request = Request(sent["method"], sent["url"], kind, self._now())
+        if redirected := self._open.get(key):
+            redirected.request.ended_ms, redirected.request.outcome = self._now(), "redirected"
+        may_wait = event.get("renderBlockingBehavior") in ("NonBlocking", "PotentiallyBlocking")
+        blocks = not (may_wait and event["initiator"]["type"] == "parser")
+        deadline = self._deadline(request)
+        self._open[key] = _Open(request, cdp, event["frameId"], routine, blocks, deadline)
+        self._fresh.add(key)
         if sent["url"].startswith("http"):
             self.log.append(request)
 
-    def _on_response(self, event: dict[str, Any]) -> None:
-        if request := self._open.get(event["requestId"]):
-            request.outcome = str(event["response"]["status"])
-            if event["response"]["mimeType"] == "text/event-stream":
-                request.deadline = time.monotonic() + _STREAM_PATIENCE
-            elif request.kind in ("XHR", "Fetch"):
-                # The end is never reported if the page does not read the body.
-                request.deadline = time.monotonic() + 3 * _STREAM_PATIENCE
+    def _on_response(self, event: Event) -> None:
+        if one := self._open.get(event["requestId"]):
+            one.request.outcome = str(event["response"]["status"])
+            if one.request.kind in _DATA:
+                is_events = event["response"]["mimeType"] == "text/event-stream"
+                one.silence = _EVENT_SECONDS if is_events else _BODY_SECONDS
+                one.last_deadline = time.monotonic() + _LONGEST_STREAM_SECONDS
+                self._on_data(event)
             self.arrived = True
 
-    def _on_end(self, event: dict[str, Any]) -> None:
+    def _on_data(self, event: Event) -> None:
+        if (one := self._open.get(event["requestId"])) and one.silence:
+            one.deadline = min(time.monotonic() + one.silence, one.last_deadline)
+
+    def _on_end(self, event: Event) -> None:
         self._held.pop(event["requestId"], None)
-        if request := self._open.pop(event["requestId"], None):
+        if one := self._open.pop(event["requestId"], None):
+            request = one.request
             request.ended_ms = self._now()
             if request.outcome == "no answer":
                 request.outcome = event.get("errorText", "done")
             if request.kind in ("Image", "Font", "Stylesheet", "Script"):
                 self._loaded.add(request.url)
-            self.stirred |= not request.routine
+            self.active |= not one.routine
         self.arrived = True
         self._news.set()
 
-    def _on_navigated(self, event: dict[str, Any]) -> None:
-        """The requests of the page that was left end without a word."""
-        if event["frame"]["id"] == self._main_frame:
-            self._parsing = self.arrived = self.stirred = True
-            self._open = {key: one for key, one in self._open.items() if one.kind == "Document"}
-            self._held.clear()
+    def _on_navigated(self, event: Event) -> None:
+        """The requests of the document that was left end without a word."""
+        frame = event["frame"]["id"]
+        self.arrived = self.active = True
+        self._effects.add("navigation")
+        self._drop(lambda one: one.frame == frame and one.request.kind != "Document")
+        if frame in self._main_frames.values():
+            self._parsing = True
+            self._drop(lambda one: one.frame != frame and self._main_frames.get(one.cdp) == frame)
+            self._times_sent.clear()
+            self._polls.clear()
 
     def _on_parsed(self, _: object) -> None:
         self._parsing = False
 
-    async def _on_paused(self, event: dict[str, Any]) -> None:
-        kind, url = event["resourceType"], event["request"]["url"]
-        if kind == "Document" and event["frameId"] == self._main_frame:
+    async def _on_paused(self, cdp: CDPSession, event: Event) -> None:
+        if await self._may_hold(cdp, event):
+            due_ms = self._now() + self.delay_ms
+            self._held[event["networkId"]] = _Held(due_ms, cdp, event["requestId"])
+            self._news.set()
+        else:
+            await _let_through(cdp, event["requestId"])
+
+    async def _may_hold(self, cdp: CDPSession, event: Event) -> bool:
+        kind, is_main = event["resourceType"], event["frameId"] == self._main_frames.get(cdp)
+        if kind == "Document" and is_main:
             self._parsing = True
-        # Nothing is drawn until a new page has its scripts and styles. What has been loaded once
-        # is in the browser's cache, and a redirect has had its delay.
+            return False  # the browser takes no orders for a page while its document is on the way
+        # What has been loaded once is in the browser's cache, and a redirect has had its delay.
         if (
-            kind in ("Document", *_NEVER_ENDING)
-            or (self._parsing and kind in ("Script", "Stylesheet"))
-            or url in self._loaded
+            kind in _NEVER_ENDING
+            or event["request"]["url"] in self._loaded
             or "redirectedRequestId" in event
             or event["request"]["method"] == "OPTIONS"
             or "networkId" not in event
         ):
-            await self._let_through(event["requestId"])
-        else:
-            self._held[event["networkId"]] = (self._now() + self._delay_ms, event["requestId"])
-            self._news.set()
+            return False
+        if not (self._parsing and is_main and kind in ("Script", "Stylesheet")):
+            return True
+        # Nothing is drawn until a new page has its styles and plain scripts. Which ones those are
+        # is told by another process, perhaps later.
+        deadline = time.monotonic() + _EVENT_SECONDS
+        while event["networkId"] not in self._open and time.monotonic() < deadline:
+            await asyncio.sleep(0.01)
+        one = self._open.get(event["networkId"])
+        return one is not None and not one.blocks_rendering
 
-    async def _let_through(self, paused_id: str) -> None:
-        with contextlib.suppress(Error):  # the page has given it up, or has closed
-            await self._cdp.send("Fetch.continueRequest", {"requestId": paused_id})
+
+async def _let_through(cdp: CDPSession, paused_id: str) -> None:
+    with contextlib.suppress(Error):  # the page has given it up, or has closed
+        await cdp.send("Fetch.continueRequest", {"requestId": paused_id})
 
 
 def _without_query(url: str) -> str:

@@ -2,37 +2,32 @@
 
 import asyncio
 import base64
+import contextlib
 import math
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from playwright.async_api import CDPSession, ConsoleMessage, Error, Page
+from playwright.async_api import BrowserContext, Error, Frame, Page, Worker
 
+from mihenk.browser.driving.console import Console
+from mihenk.browser.driving.frames import Placement, placement_of
 from mihenk.browser.driving.network import Network
-from mihenk.browser.driving.tab import Patience, Tab, Visit
-from mihenk.browser.evidence import Box, Move, Shift
+from mihenk.browser.driving.screen import Size, in_css_pixels
+from mihenk.browser.driving.session import Session
+from mihenk.browser.driving.tab import SettleLimits, Tab
+from mihenk.browser.driving.tick_report import TickReport
+from mihenk.browser.evidence import Box, Shift
 from mihenk.browser.pictures import Picture
-from mihenk.browser.recording.recording import FRAME_MS, Message, Span
+from mihenk.browser.plan import Scenario
+from mihenk.browser.recording.recording import FRAME_MS, Effect, Span
 
-_MOST_MESSAGES = 200
-_PAUSE_MS = 100
-# Real time given to work that no clock or request tells of, such as a database in the browser.
-_LAST_LOOK_SECONDS = 0.15
+IDLE_MS = 1000  # after this long with nothing but routine, a film need not have every frame
+_STRIDE_MS, _LONGEST_STRIDE_MS = 100, 500
+# Real time given to work that nothing tells of, and to a server or worker that may yet speak.
+_LAST_WAIT_SECONDS, _LISTENING_SECONDS = 0.1, 1.0
+_WORKER_SECONDS = 30
 # A synchronous request stops the page, and page time with it, until it is let through.
 _STUCK_SECONDS = 6
-
-
-class _Report(NamedTuple):
-    """What `advance` in page/advance.js saw."""
-
-    ticks: int
-    repaint: bool
-    stirred: bool
-    mutated: bool
-    expecting: bool
-    next_timer: float | None
-    shifts: list[dict[str, Any]]
-    fades: list[tuple[float, float]]  # those that have just ended: how long ago, and their length
 
 
 class SteppedTab(Tab):
@@ -42,6 +37,9 @@ class SteppedTab(Tab):
         "clock",
         "smooth_scroll",
         "activity",
+        "effects",
+        "real_work",
+        "service_worker",
         "advance",
         "clipping",
         "visibility",
@@ -54,128 +52,201 @@ class SteppedTab(Tab):
         "mask_values",
     )
 
-    def __init__(self, page: Page, cdp: CDPSession, visit: Visit) -> None:
-        super().__init__(page, cdp, visit)
-        self.network = Network(cdp, lambda: self.now, visit.long_polls)
-        self.on_repaint: Callable[[], Awaitable[None]] | None = None
-        self.messages: list[Message] = []
+    def __init__(self, session: Session, scenario: Scenario) -> None:
+        super().__init__(session, scenario)
+        self.network = Network(lambda: self.now, session.long_polls, self.effects)
+        self.console = Console(lambda: self.now, self.mocked)
+        self.on_repaint: Callable[[], Awaitable[None]] | None = None  # set while a film is made
+        self.picture_size: Size | None = None  # set to keep a phone's pictures alike as it zooms
         self.shifts: list[Shift] = []
         self.fades: list[Span] = []
-        self.mutated_ms = -1.0  # when the document last changed, routine aside
-        self.stirred_ms = 0.0  # when anything last happened, routine aside
+        self.active_ms = 0.0  # when anything last happened, routine aside
+        self._input_ms = math.inf
         self._ticks = 0
-        self._touched = False
+        self._needs_repaint = False
+        self._frame_was_repainted = False
+        self._delay_script = ""
 
-    async def _prepare(self) -> None:
-        await super()._prepare()
-        self.page.on("console", self._on_console)
-        self.page.on("pageerror", self._on_uncaught)
-        await self.network.listen()
+    def _listen(self, context: BrowserContext) -> None:
+        super()._listen(context)
+        self.console.listen(context)
+
+    async def _attach(self, page: Page) -> None:
+        await super()._attach(page)
+        cdp = self._pages[-1][1]
+        page.on("close", lambda _: self.network.forget(cdp))
+        await self.network.listen(cdp)
         # The rate lasts through navigations only while the domain is enabled.
-        await self.send("Animation.enable")
-        await self.send("Animation.setPlaybackRate", playbackRate=0)
+        await cdp.send("Animation.enable")
+        await cdp.send("Animation.setPlaybackRate", {"playbackRate": 0})
 
     @property
     def now(self) -> float:
         return self._ticks * FRAME_MS
 
+    async def hold_responses(self, milliseconds: int) -> None:
+        """From now on, in this document and the next."""
+        await self.network.delay(milliseconds)
+        if self._delay_script:
+            with contextlib.suppress(Error):  # it was another tab's
+                await self.send(
+                    "Page.removeScriptToEvaluateOnNewDocument", identifier=self._delay_script
+                )
+        added = await self.send(
+            "Page.addScriptToEvaluateOnNewDocument",
+            source=f"window.__mihenk?.holdRequests({milliseconds})",
+            runImmediately=True,
+        )
+        self._delay_script = added["identifier"]
+
+    async def call_everywhere(self, function: str, *arguments: object) -> dict[Frame, Any]:
+        framed = await self.call_in_frames(function, *arguments)
+        return {self.page.main_frame: await self.call(function, *arguments), **framed}
+
     async def before_input(self) -> None:
-        await self.call("noteInput")
-        self._touched, self.stirred_ms = True, self.now
+        await self.call_everywhere("noteInput")
+        self._needs_repaint = True
+        self.active_ms = self._input_ms = self.now
+
+    async def take_effects(self) -> set[Effect]:
+        """Those since the last call."""
+        taken = self.effects.union(*(await self.call_everywhere("takeEffects")).values())
+        self.effects.clear()
+        return taken
+
+    async def ambient_boxes(self) -> list[Box]:
+        """Where the picture changes with no help from the user."""
+        boxes = []
+        for frame, found in (await self.call_everywhere("ambientBoxes")).items():
+            if found:
+                placement = await placement_of(frame)
+                boxes += [placement.box(Box(*box)) for box in found]
+        return boxes
+
+    async def run_for(self, milliseconds: float) -> None:
+        end = self.now + milliseconds - 1
+        self._needs_repaint = True
+        while self.now < end:
+            await self._advance(end + 1 - self.now)
 
     async def pause(self) -> None:
-        """Let a moment pass, no faster than in real time."""
-        report = await self._advance(_PAUSE_MS)
-        await asyncio.sleep(report.ticks * FRAME_MS / 1000)
+        """Faster than in real time, unless something may be on its way to the page."""
+        report = await self._advance(_STRIDE_MS if self.on_repaint else _LONGEST_STRIDE_MS / 2)
+        if report.expecting or report.listening or self.network.is_waiting_on_server(since_ms=0):
+            await asyncio.sleep(report.ticks * FRAME_MS / 1000)
 
-    async def rest(self, patience: Patience) -> None:
-        await self.settle(patience)
+    async def rest(self, limits: SettleLimits) -> None:
+        await self.settle(limits)
 
-    async def settle(self, patience: Patience, network_delay_ms: int = 0) -> bool:
+    async def settle(self, limits: SettleLimits, network_delay_ms: int = 0) -> bool:
         """Run until the page is at rest. False if it is still busy at the limit."""
-        limit = self.now + patience.limit_ms + 2 * network_delay_ms
-        stride, looked_last = FRAME_MS, not patience.waits_for_real_work
+        allowed_ms = limits.limit_ms + 2 * network_delay_ms
+        first_limit = limit = self.now + allowed_ms
+        stride, waited_at, last_waits = FRAME_MS, -math.inf, 2 if limits.is_thorough else 0
         while self.now < limit:
             report = await self._advance(stride)
-            quiet_in = self.stirred_ms + patience.quiet_ms - self.now
-            stride = _PAUSE_MS
-            timer_ms = math.inf if report.next_timer is None else report.next_timer
-            awaits_timer = timer_ms <= min(patience.timers_ms, limit - self.now)
-            if quiet_in > 0 or awaits_timer or self.network.busy:
-                continue
-            if report.expecting and patience.waits_for_real_work:
-                await asyncio.sleep(report.ticks * FRAME_MS / 1000)
-            elif looked_last:
-                return True
+            # What follows an animation has its own time, but a chain of them has an end.
+            if limits.is_thorough and report.animation_ms > 0 and self.now < first_limit:
+                limit = max(limit, self.now + report.animation_ms + allowed_ms / 2)
+            busy_ms = self._busy_ms(report, limits, limit - self.now)
+            stride = _STRIDE_MS if self.on_repaint else min(busy_ms, _LONGEST_STRIDE_MS)
+            if busy_ms >= 1:
+                if limits.is_thorough and self.network.is_waiting_on_server(self._input_ms):
+                    await asyncio.sleep(report.ticks * FRAME_MS / 1000)
+            elif report.expecting:
+                stride = _STRIDE_MS / 2
+                await asyncio.sleep(stride / 1000)
+            elif last_waits and waited_at <= self.active_ms:
+                await self._wait_in_real_time(report)
+                stride, waited_at, last_waits = FRAME_MS, self.now, last_waits - 1
             else:
-                await asyncio.sleep(_LAST_LOOK_SECONDS)
-                stride, looked_last = FRAME_MS, True
+                return True
         return False
+
+    def _busy_ms(self, report: TickReport, limits: SettleLimits, left_ms: float) -> float:
+        """For how much longer the page is known to have something to do."""
+        waits = [self.active_ms + limits.quiet_ms - self.now]
+        if report.timer_ms <= min(limits.timers_ms, left_ms):
+            waits.append(max(report.timer_ms, FRAME_MS))
+        if limits.is_thorough and 0 < report.animation_ms < left_ms:
+            waits.append(max(report.animation_ms, FRAME_MS))
+        if self.network.busy or (limits.is_thorough and report.unfinished):
+            waits.append(_LONGEST_STRIDE_MS)
+        return max(waits)
+
+    async def _wait_in_real_time(self, report: TickReport) -> None:
+        self.alive(2 * _WORKER_SECONDS)
+        await asyncio.sleep(_LISTENING_SECONDS if report.listening else _LAST_WAIT_SECONDS)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_WORKER_SECONDS):
+                await asyncio.gather(*map(_until_idle, self.page.workers))
 
     async def redraw(self) -> None:
         """Run one frame."""
-        self._touched = True
-        await self._advance(FRAME_MS)
+        await self.run_for(FRAME_MS)
 
     async def screenshot(self) -> Picture:
         self.alive()
-        await self.call("maskValues", self.visit.private.pattern)
+        await self.call_everywhere("maskValues", self.session.private.pattern)
         reply = await self.send("Page.captureScreenshot", format="png", optimizeForSpeed=True)
-        return Picture(base64.b64decode(reply["data"]))
+        picture = Picture(base64.b64decode(reply["data"]))
+        if not self.scenario.device:
+            return picture
+        return in_css_pixels(picture, Box(*await self.call("screen")), self.picture_size)
 
-    async def _advance(self, most_ms: float) -> _Report:
+    async def _advance(self, most_ms: float) -> TickReport:
         network = self.network
         self.alive()
         await network.release(self.now + 1)
-        await network.catch_up(self.alive)
+        await self._catch_up()
         if (release := network.next_release_ms) is not None:
             most_ms = min(most_ms, release - self.now)
-        repaint, stirred = self._touched or network.arrived, network.stirred
-        self._touched = network.arrived = network.stirred = False
-        report = await self._run_frames(max(1, round(most_ms / FRAME_MS)), repaint)
-        if report.stirred or stirred:
-            self.stirred_ms = self.now
-        if report.mutated:
-            self.mutated_ms = self.now
-        self.shifts += [_shift(shift, self.now) for shift in report.shifts]
-        self.fades += [Span(self.now - ago - ms, self.now - ago) for ago, ms in report.fades]
+        repaint, active = self._needs_repaint or network.arrived, network.active
+        self._needs_repaint = network.arrived = network.active = False
+        with network.stepping():
+            running = asyncio.ensure_future(self._run_ticks(round(most_ms / FRAME_MS), repaint))
+            try:
+                while not (await asyncio.wait([running], timeout=_STUCK_SECONDS))[0]:
+                    await network.release(math.inf)
+            finally:
+                running.cancel()
+            report = running.result()
         # What the frame asked for is held or answered before anyone judges whether it is idle.
-        await network.catch_up(self.alive)
-        if network.stirred:
-            self.stirred_ms = self.now
+        await self._catch_up()
+        if report.active or active or network.active:
+            self.active_ms = self.now
         if report.repaint and self.on_repaint:
             await self.on_repaint()
         return report
 
-    async def _run_frames(self, most: int, repaint: bool) -> _Report:
-        running = asyncio.ensure_future(self.call("advance", most, repaint))
-        with self.network.stepping():
-            try:
-                while not (await asyncio.wait([running], timeout=_STUCK_SECONDS))[0]:
-                    await self.network.release(math.inf)
-            finally:
-                running.cancel()
-            report = _Report(**running.result())
-            self._ticks += report.ticks
+    async def _catch_up(self) -> None:
+        if await self.follow_user():
+            self._needs_repaint = self.network.active = True
+        await self.network.catch_up(self.alive)
+
+    async def _run_ticks(self, most: int, repaint: bool) -> TickReport:
+        exact = self.on_repaint is not None and self.now - self.active_ms <= IDLE_MS
+        most = 1 if repaint or self._frame_was_repainted else max(1, most)
+        if has_frames := len(self.frames) > 1:
+            most = min(most, *(await self.call_everywhere("ticksAhead", exact)).values())
+        order = {"most": most, "mayStop": not has_frames, "exact": exact}
+        order |= {"delay": self.network.delay_ms}
+        framed = await self.call_in_frames("advance", order | {"repaint": False})
+        # A frame is drawn with the page, so its layout shifts are known only a tick later.
+        self._frame_was_repainted = any(one["repaint"] for one in framed.values())
+        repaint |= self._frame_was_repainted
+        report = TickReport(**await self.call("advance", order | {"repaint": repaint}))
+        self._ticks += report.ticks
+        self.shifts += report.shifts_at(self.now, Placement())
+        for frame, reported in framed.items():
+            report = report.joined(inner := TickReport(**reported))
+            if inner.shifts:
+                self.shifts += inner.shifts_at(self.now, await placement_of(frame))
+        self.fades += [Span(self.now - ago - ms, self.now - ago) for ago, ms in report.fades]
         return report
 
-    def _on_console(self, message: ConsoleMessage) -> None:
-        source = message.location["url"]
-        # The browser asks for this file itself, of every site.
-        if message.type in ("error", "assert", "warning") and not source.endswith("/favicon.ico"):
-            failed = f" ({source})" if message.text.startswith("Failed to load") else ""
-            self._note(message.type != "warning", message.text + failed)
 
-    def _on_uncaught(self, error: Error) -> None:
-        self._note(True, f"Uncaught {error.name or 'value'}: {error.message}")
-
-    def _note(self, is_error: bool, text: str) -> None:
-        if sum(message.is_error == is_error for message in self.messages) < _MOST_MESSAGES:
-            self.messages.append(Message(self.now, is_error, text))
-
-
-def _shift(entry: dict[str, Any], time_ms: float) -> Shift:
-    moves = (
-        Move(one["element"], Box(*one["before"]), Box(*one["after"])) for one in entry["moves"]
-    )
-    return Shift(round(time_ms), entry["score"], tuple(moves))
+async def _until_idle(worker: Worker) -> None:
+    """A worker answers only between its tasks."""
+    with contextlib.suppress(Error):  # it has ended
+        await worker.evaluate("new Promise(resolve => setTimeout(resolve))")

@@ -1,164 +1,209 @@
-"""A browser tab on the site, with our scripts in it. Whatever goes wrong in it is given a place in
-the rubric, and nothing waits for ever."""
+"""The tab that the user looks at, with our scripts in it. Whatever goes wrong in it is given a
+place in the rubric, and nothing waits for ever."""
 
 import asyncio
 import contextlib
 import json
 import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
-from importlib.resources import files
 from typing import Any, ClassVar, NamedTuple, Self
-from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import (
-    Browser,
+    BrowserContext,
     CDPSession,
     Dialog,
     Error,
     Frame,
     Locator,
     Page,
-    StorageState,
+    Request,
 )
 
-from mihenk.browser.driving.launch import LOOPBACK, pages_proxy
+from mihenk.browser.driving.faults import PageFault
+from mihenk.browser.driving.frames import call_in, is_gone
 from mihenk.browser.driving.selectors import locator_in
-from mihenk.browser.plan import Viewport
-from mihenk.browser.private import PrivateValues
+from mihenk.browser.driving.session import Session
+from mihenk.browser.plan import Mock, Scenario
+from mihenk.browser.recording.recording import Effect
 from mihenk.errors import MihenkError
 
 HANG_SECONDS = 20
 OPEN_SECONDS = 60  # a development server compiles a page when it is first asked for
-_NAVIGATED = ("context was destroyed", "navigated or closed", "Cannot find context", "active page")
+_NEW_TAB_SECONDS = 15
+_CLOSE_SECONDS = 5
 
 
-class Patience(NamedTuple):
+class SettleLimits(NamedTuple):
     """When a page counts as settled. All in page time."""
 
     quiet_ms: int  # nothing has happened for this long
     timers_ms: int  # and no timer is due within this
     limit_ms: int
-    waits_for_real_work: bool = True
+    is_thorough: bool = True  # it also waits for long animations, loops and spinners
 
 
-LOADING = Patience(quiet_ms=300, timers_ms=3000, limit_ms=10_000)
-BETWEEN_STEPS = Patience(quiet_ms=100, timers_ms=1000, limit_ms=2500, waits_for_real_work=False)
-ACTION = Patience(quiet_ms=500, timers_ms=12_000, limit_ms=15_000)
-
-
-@dataclass
-class Visit:
-    """What the tabs of one capture share."""
-
-    address: str
-    private: PrivateValues
-    storage: StorageState | None = None
-    session_storage: dict[str, dict[str, str]] = field(default_factory=dict)  # by origin
-    long_polls: set[str] = field(default_factory=set)
-
-    def url(self, path: str) -> str:
-        return self.address if path == "/" else urljoin(self.address, path)
+LOADING = SettleLimits(quiet_ms=300, timers_ms=3000, limit_ms=10_000)
+BETWEEN_STEPS = SettleLimits(quiet_ms=100, timers_ms=1000, limit_ms=2500, is_thorough=False)
+ACTION = SettleLimits(quiet_ms=500, timers_ms=12_000, limit_ms=15_000)
 
 
 class Tab:
-    """A tab in real time."""
+    """In real time. It follows the user into a new tab, and back when that closes."""
 
     SCRIPTS: ClassVar[tuple[str, ...]] = ("dom", "input", "frame_rate")
 
-    def __init__(self, page: Page, cdp: CDPSession, visit: Visit) -> None:
-        self.page, self.cdp, self.visit = page, cdp, visit
+    def __init__(self, session: Session, scenario: Scenario) -> None:
+        self.session, self.scenario = session, scenario
         self.notes: list[str] = []
+        self.effects: set[Effect] = set()
+        self.mocked: dict[str, Mock] = {}  # by the address that it answered
+        self._pages: list[tuple[Page, CDPSession]] = []  # the last one is in front
+        self._arrivals: asyncio.Queue[Page | None] = asyncio.Queue()  # None for a download
+        self._announced = 0  # new tabs that have yet to arrive
+        self._early_requests: list[Request] = []  # of those tabs
         self._timeout: asyncio.Timeout | None = None
+        self.has_hung = self.has_crashed = False
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def opened(
-        cls, browser: Browser, visit: Visit, viewport: Viewport
-    ) -> AsyncIterator[Self]:
-        context = await browser.new_context(
-            viewport={"width": viewport.width, "height": viewport.height},
-            storage_state=visit.storage,
-            ignore_https_errors=urlsplit(visit.address).hostname in LOOPBACK,
-            accept_downloads=False,
-            proxy=pages_proxy(),
-        )
-        await context.add_init_script(_script(cls.SCRIPTS, visit))
-        page = await context.new_page()
-        tab = cls(page, await context.new_cdp_session(page), visit)
-        await tab._prepare()
+    async def opened(cls, session: Session, scenario: Scenario) -> AsyncIterator[Self]:
+        tab = cls(session, scenario)
+        context = await session.new_context(scenario, cls.SCRIPTS, tab.mocked)
+        await tab._attach(await context.new_page())
+        tab._listen(context)
         yield tab
-        # After a failure the whole browser is closed instead, which a hung page cannot delay.
-        await context.close()
+        # After an error the whole browser is closed instead.
+        with contextlib.suppress(Error, TimeoutError):
+            await asyncio.wait_for(context.close(), _CLOSE_SECONDS)
 
-    async def _prepare(self) -> None:
-        self.page.on("dialog", self._accept)
-        self.page.on("popup", lambda _: self.notes.append("The page opened another tab."))
+    @property
+    def page(self) -> Page:
+        return self._pages[-1][0]
+
+    @property
+    def frames(self) -> list[Frame]:
+        """The main one first. A frame that has not begun to load would never answer."""
+        main = self.page.main_frame
+        return [main, *(frame for frame in self.page.frames if frame is not main and frame.url)]
+
+    async def locate(self, selector: str) -> list[Locator]:
+        """A locator for each frame of the page that the user is looking at, the main one first."""
+        return [locator_in(frame, selector) for frame in self.frames]
+
+    def _listen(self, context: BrowserContext) -> None:
+        context.on("dialog", self._accept)
+        context.on("page", lambda page: self._arrivals.put_nowait(page))
+
+    async def _attach(self, page: Page) -> None:
+        cdp = await page.context.new_cdp_session(page)
+        self._pages.append((page, cdp))
+        page.on("crash", self._on_crash)
+        page.on("download", lambda download: self._on_download(download.suggested_filename))
+        cdp.on("Page.windowOpen", self._on_window_open)
+        await cdp.send("Page.enable")
 
     async def _accept(self, dialog: Dialog) -> None:
         self.notes.append(f"A native {dialog.type} dialog was accepted: {dialog.message}")
+        self.effects.add("dialog")
         with contextlib.suppress(Error):
-            await dialog.accept()
+            await dialog.accept(dialog.default_value)
+
+    def _on_download(self, name: str) -> None:
+        self.notes.append(f"The page began a download: {name}")
+        self.effects.add("download")
+        self._arrivals.put_nowait(None)
+
+    def _on_window_open(self, event: dict[str, Any]) -> None:
+        self.effects.add("tab")
+        if event["url"].startswith(("http", "about:", "blob:")):  # the rest go to other programs
+            if not self._announced:
+                self.page.context.on("request", self._on_early_request)
+            self._announced += 1
+
+    def _on_early_request(self, request: Request) -> None:
+        if request.resource_type in ("fetch", "xhr", "script"):
+            self._early_requests.append(request)
+
+    def _on_crash(self, _: Page) -> None:
+        self.has_crashed = True
+        if self._timeout and not self._timeout.expired():
+            self._timeout.reschedule(0)
+
+    async def follow_user(self) -> bool:
+        """Move to a tab that has opened, or away from one that has closed. True if it moved."""
+        front, was_announced = self.page, self._announced
+        while self._announced or not self._arrivals.empty():
+            self.alive(OPEN_SECONDS)
+            with contextlib.suppress(TimeoutError, Error):  # it never came, or has closed again
+                if page := await asyncio.wait_for(self._arrivals.get(), _NEW_TAB_SECONDS):
+                    await self._enter(page)
+            self._announced = max(0, self._announced - 1)
+        if was_announced:
+            front.context.remove_listener("request", self._on_early_request)
+        while len(self._pages) > 1 and self.page.is_closed():
+            self._pages.pop()
+        return self.page is not front
+
+    async def _enter(self, page: Page) -> None:
+        """It began to load before we could listen, so that much is waited for in real time."""
+        self.notes.append("The page opened another tab, and the scenario went on there.")
+        await self._attach(page)
+        async with asyncio.timeout(_NEW_TAB_SECONDS):
+            await page.wait_for_load_state(timeout=0)
+            while self._early_requests:
+                await self._early_requests.pop().response()
 
     @property
     def now(self) -> float:
         """Milliseconds."""
         return time.monotonic() * 1000
 
-    async def pause(self) -> None:
-        """Let a moment pass."""
+    async def run_for(self, milliseconds: float) -> None:
         self.alive()
-        await asyncio.sleep(0.05)
+        await asyncio.sleep(milliseconds / 1000)
+        await self.follow_user()
+
+    async def pause(self) -> None:
+        """Let a moment pass, while waiting for something."""
+        await self.run_for(50)
 
     async def before_input(self) -> None:
         pass
 
-    async def rest(self, patience: Patience) -> None:
+    async def rest(self, limits: SettleLimits) -> None:
         """Give the page time to finish what it is doing."""
         self.alive(OPEN_SECONDS)
         await self.page.wait_for_load_state(timeout=0)
-        await asyncio.sleep(2 * patience.quiet_ms / 1000)
+        await self.run_for(2 * limits.quiet_ms)
 
     @contextlib.asynccontextmanager
     async def doing(self, what: str, where: str) -> AsyncIterator[None]:
-        """Blame a line of the rubric if the page hangs or the browser fails within the block."""
+        """Within the block, a hang or crash is the page's fault, and other errors the rubric's."""
+        outer = self._timeout
         try:
             async with asyncio.timeout(HANG_SECONDS) as self._timeout:
                 yield
-        except TimeoutError:
+        except (TimeoutError, Error) as error:
+            if self.has_crashed or "crashed" in str(error):
+                self.has_crashed = True
+                raise PageFault(what, where, "the page crashed") from None
+            if isinstance(error, TimeoutError):
+                self.has_hung = True
+                reason = "the page hung: a script never returned, or the server never answered"
+                raise PageFault(what, where, reason) from None
+            if self.page.is_closed() and self.session.browser.is_connected():
+                raise PageFault(what, where, "the page closed itself") from None
             raise MihenkError(
-                f"{where}: the page hung at `{what}`",
-                "Look for a script that never returns, or a server that never answers.",
-            ) from None
-        except Error as error:
-            cause = error.message.partition("\n")[0].partition(": ")[2] or error.message
-            raise MihenkError(
-                f"{where}: `{what}` failed: {cause}", "Check that it works in a browser by hand."
+                f"{where}: `{what}` failed: {cause_of(error)}",
+                "Check that it works in a browser by hand.",
             ) from None
         finally:
-            self._timeout = None
+            self._timeout = outer
 
     def alive(self, seconds: float | None = None) -> None:
         """Note progress, which puts off the verdict that the page has hung."""
-        if self._timeout and not self._timeout.expired():
+        if self._timeout and not self._timeout.expired() and not self.has_crashed:
             self._timeout.reschedule(asyncio.get_running_loop().time() + (seconds or HANG_SECONDS))
-
-    async def go(self, path: str) -> int:
-        """Start loading a page. The result is its HTTP status."""
-        self.alive(OPEN_SECONDS)
-        response = await self.page.goto(self.visit.url(path), wait_until="commit", timeout=0)
-        self.alive()
-        return response.status if response else 200
-
-    async def locate(self, selector: str) -> list[Locator]:
-        """A locator for each frame of the page that the user is looking at, the main one first."""
-        return [locator_in(frame, selector) for frame in self.frames]
-
-    @property
-    def frames(self) -> list[Frame]:
-        """The main one first. A lazy frame that has not begun to load would never answer."""
-        main = self.page.main_frame
-        return [main, *(frame for frame in self.page.frames if frame is not main and frame.url)]
 
     async def call(self, function: str, *arguments: object) -> Any:
         """Call a function of page/*.js, again in the next page if this one is left meanwhile."""
@@ -170,26 +215,24 @@ class Tab:
             raise Error(f"{function}: {thrown.get('exception', {}).get('description', thrown)}")
         return reply["result"].get("value")
 
+    async def call_in_frames(self, function: str, *arguments: object) -> dict[Frame, Any]:
+        """The same in each frame but the main one, less those that are left meanwhile."""
+        frames = self.frames[1:]
+        results = await asyncio.gather(*(call_in(one, function, *arguments) for one in frames))
+        return {one: got for one, got in zip(frames, results, strict=True) if got is not None}
+
     async def send(self, method: str, **parameters: object) -> Any:
         while True:
+            page, cdp = self._pages[-1]
             try:
-                return await self.cdp.send(method, parameters)
+                return await cdp.send(method, parameters)
             except Error as error:
-                if not was_navigation(error):
-                    raise
                 await asyncio.sleep(0.02)
+                if page.is_closed() and len(self._pages) > 1:
+                    await self.follow_user()
+                elif page.is_closed() or not is_gone(error):
+                    raise
 
 
-def was_navigation(error: Error) -> bool:
-    return any(words in error.message for words in _NAVIGATED)
-
-
-def _script(names: tuple[str, ...], visit: Visit) -> str:
-    folder = files("mihenk.browser") / "page"
-    body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names)
-    return f"""(api => {{
-        Object.defineProperty(window, '__mihenk', {{ value: api }});
-        const kept = {json.dumps(visit.session_storage)}[location.origin];
-        if (kept && !sessionStorage.length) Object.assign(sessionStorage, kept);
-        {body}
-    }})({{}});"""
+def cause_of(error: Error) -> str:
+    return error.message.partition("\n")[0].partition(": ")[2] or error.message

@@ -4,7 +4,7 @@ let inputs = 0;
 const nothingPending = () => ({
   ran: false, // some of the page's code
   repaint: false, // the picture may have changed
-  stirred: false, // by something that is not routine
+  active: false, // by something that is not routine
   mutated: false, // the same, in the document
 });
 let pending = nothingPending();
@@ -30,7 +30,20 @@ function recurs(key) {
     history.last = now;
     history.count += 1;
   }
+  if (isRoutine(history)) loops.add(history);
   return isRoutine(history);
+}
+
+// A count-up or a countdown looks like routine until it ends, so a new loop is given time to.
+const loops = new Set();
+const LONGEST_LOOP = { afterLoad: 5000, afterInput: 12_000 };
+
+function mayLoopEnd() {
+  const longest = inputs ? LONGEST_LOOP.afterInput : LONGEST_LOOP.afterLoad;
+  for (const loop of loops) {
+    if (hasLapsed(loop) || loop.input !== inputs || now - loop.first > longest) loops.delete(loop);
+  }
+  return loops.size > 0;
 }
 
 let hasCanvas = false;
@@ -43,40 +56,21 @@ wrap(HTMLCanvasElement.prototype, 'getContext', (getContext, ...args) => {
 function noteCallback(routine) {
   pending.ran = true;
   pending.repaint ||= !routine || hasCanvas;
-  pending.stirred ||= !routine;
+  pending.active ||= !routine;
 }
 
 const mutations = new MutationObserver(records => {
   pending.repaint = true;
   for (const { target } of records) {
     const element = target.nodeType === Node.TEXT_NODE ? target.parentNode : target;
-    if (!recurs(element)) pending.stirred = pending.mutated = true;
+    if (!recurs(element)) pending.active = pending.mutated = true;
   }
+  if (pending.mutated || isHandlingInput) effects.add('document');
 });
 const observe = root =>
   mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 observe(document);
 rootListeners.push(observe);
-
-// Work that page time does not govern. While some is open, page time keeps to the real pace.
-
-const LONGEST_EXPECTATION = 3000;
-const expected = new Map();
-
-for (const [owner, name] of [[HTMLImageElement.prototype, 'decode'], [window, 'createImageBitmap']]) {
-  wrap(owner, name, (start, ...args) => {
-    const work = start(...args);
-    expected.set(work, now);
-    return work.finally(() => expected.delete(work));
-  });
-}
-for (const [owner, name] of [[Worker.prototype, 'postMessage'], [WebSocket.prototype, 'send']]) {
-  wrap(owner, name, function (send, ...args) {
-    if (!recurs(this)) expected.set(this, now);
-    this.addEventListener('message', () => expected.delete(this), { once: true });
-    return send(...args);
-  });
-}
 
 // A view transition first takes a picture in real time, then stops all drawing until the page has
 // changed its document.
@@ -117,12 +111,12 @@ const shiftObserver = new PerformanceObserver(list => noteShifts(list.getEntries
 shiftObserver.observe({ type: 'layout-shift' });
 
 /** Where the picture changes with no help from the user. */
-api.restlessBoxes = () => {
+api.ambientBoxes = () => {
   const routine = [...histories].filter(([, history]) => isRoutine(history) && !hasLapsed(history));
   const elements = [
     ...routine.map(([key]) => key),
     ...runningAnimations().map(animation => animation.effect.target),
-    ...select('video, iframe, img[src*=".gif"]'),
+    ...select('video, img[src*=".gif"]'),
     ...(routine.length ? select('canvas') : []),
   ];
   return elements

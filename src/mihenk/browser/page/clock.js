@@ -7,6 +7,7 @@ const real = {
   clearTimeout: clearTimeout.bind(window),
   requestAnimationFrame: requestAnimationFrame.bind(window),
   postTask: scheduler.postTask.bind(scheduler),
+  now: performance.now.bind(performance),
   Date,
 };
 const epoch = Date.now();
@@ -59,6 +60,7 @@ window.setInterval = (callback, delay, ...args) => addTimer(callback, delay, arg
 window.requestIdleCallback = callback =>
   addTimer(callback, 1, [{ didTimeout: false, timeRemaining: () => 50 }], false);
 window.clearTimeout = window.clearInterval = window.cancelIdleCallback = id => {
+  if (timers.get(Number(id))?.routine) noteDirectEffect('playback');
   timers.delete(Number(id));
 };
 window.requestAnimationFrame = callback => {
@@ -66,8 +68,19 @@ window.requestAnimationFrame = callback => {
   return lastId;
 };
 window.cancelAnimationFrame = id => {
+  if (frameCallbacks.get(id)?.routine) noteDirectEffect('playback');
   frameCallbacks.delete(id);
 };
+AbortSignal.timeout = delay => {
+  const controller = new AbortController();
+  const abort = () => controller.abort(new DOMException('signal timed out', 'TimeoutError'));
+  addTimer(abort, delay, [], false);
+  return controller.signal;
+};
+wrap(Scheduler.prototype, 'postTask', async (post, callback, { delay, ...options } = {}) => {
+  if (delay > 0) await new Promise(resolve => addTimer(resolve, delay, [], false));
+  return post(callback, options);
+});
 
 function invoke({ run, routine }) {
   noteCallback(routine);
@@ -108,7 +121,7 @@ const isTimed = animation => animation.timeline?.constructor.name === 'DocumentT
 const endOf = animation => animation.effect.getComputedTiming().endTime;
 
 function runningAnimations() {
-  return rootsWithFrames()
+  return roots()
     .flatMap(root => root.getAnimations())
     .filter(animation => isTimed(animation) && animation.playState === 'running')
     .filter(animation => animation.playbackRate !== 0);

@@ -1,5 +1,5 @@
-// The files of this folder are joined into one function that runs before the page's own scripts.
-// What they put on `api` can be called from Python.
+// The files of this folder are joined into one function that runs before the page's own scripts,
+// in every frame. What they put on `api` can be called from Python.
 
 const shadowRoots = new Set();
 const rootListeners = [];
@@ -13,20 +13,42 @@ function wrap(owner, name, replacement) {
   };
 }
 
-wrap(Element.prototype, 'attachShadow', (attach, options) => {
-  const root = attach(options);
+function addRoot(root) {
   shadowRoots.add(root);
+  treeObserver.observe(root, { subtree: true, childList: true });
   rootListeners.forEach(listener => listener(root));
   return root;
-});
-
-function roots() {
-  return [document, ...[...shadowRoots].filter(root => root.isConnected)];
 }
 
-function rootsWithFrames() {
-  const framed = [...document.querySelectorAll('iframe')].map(frame => frame.contentDocument);
-  return [...roots(), ...framed.filter(Boolean)];
+wrap(Element.prototype, 'attachShadow', (attach, options) => addRoot(attach(options)));
+
+// The parser makes a declarative shadow root with no call, so new elements are searched for one.
+let hasNewElements = true;
+const treeObserver = new MutationObserver(() => (hasNewElements = true));
+treeObserver.observe(document, { subtree: true, childList: true });
+
+// A new frame or tab keeps its window, and so these scripts, when its first document arrives.
+let watchedDocument = document;
+api.watchDocument = () => {
+  if (document === watchedDocument) return;
+  watchedDocument = document;
+  hasNewElements = true;
+  treeObserver.observe(document, { subtree: true, childList: true });
+  rootListeners.forEach(listener => listener(document));
+};
+
+function findDeclaredRoots(root) {
+  for (const { shadowRoot } of root.querySelectorAll('*')) {
+    if (shadowRoot && !shadowRoots.has(shadowRoot)) addRoot(shadowRoot);
+    if (shadowRoot) findDeclaredRoots(shadowRoot);
+  }
+}
+
+function roots() {
+  api.watchDocument();
+  if (treeObserver.takeRecords().length || hasNewElements) findDeclaredRoots(document);
+  hasNewElements = document.readyState === 'loading';
+  return [document, ...[...shadowRoots].filter(root => root.isConnected)];
 }
 
 function select(selector) {

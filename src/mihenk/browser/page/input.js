@@ -30,7 +30,7 @@ api.scroll = top => {
   return api.scrolling();
 };
 
-// While a survey is muted, the page is not told that it scrolls: that would close an open menu.
+// While it is pictured at other offsets, the page may not be told: that would close an open menu.
 let isMuted = false;
 for (const name of ['scroll', 'scrollend']) {
   addEventListener(name, event => isMuted && event.stopImmediatePropagation(), true);
@@ -38,7 +38,7 @@ for (const name of ['scroll', 'scrollend']) {
 api.muteScrolling = muted => {
   isMuted = muted;
 };
-api.peek = top => scroller().scrollTo({ top, behavior: 'instant' });
+api.scrollInstantly = top => scroller().scrollTo({ top, behavior: 'instant' });
 
 api.scrolling = () => {
   const element = scroller();
@@ -51,30 +51,94 @@ api.scrolling = () => {
   };
 };
 
-/** A point at which the pointer would land on the element, or else what is in the way. */
-function reach(element) {
-  let obstacle = 'is outside the viewport';
-  for (const rect of [...element.getClientRects()].filter(inViewport)) {
-    const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
-    const [right, bottom] = [Math.min(rect.right, innerWidth), Math.min(rect.bottom, innerHeight)];
-    for (const share of [0.5, 0.15, 0.85]) {
-      const point = [left + (right - left) * share, top + (bottom - top) * share];
-      const hit = element.getRootNode().elementFromPoint(...point);
-      if (!hit) continue;
-      const lands = [...lineage(hit)].includes(element) || hit.closest('label')?.control === element;
-      // An icon or a caption often lets the pointer through to the control that holds it.
-      const passes = getComputedStyle(element).pointerEvents === 'none' && hit.contains(element);
-      if (lands || (passes && hit.closest('a, button, label'))) return { point, box: asBox(rect) };
-      obstacle = `is covered by ${describe(hit)}`;
-    }
-  }
-  return { obstacle };
+// On a phone, the screen may show only a part of the viewport that boxes are measured in.
+api.screen = () => {
+  const { offsetLeft: x, offsetTop: y, width, height } = visualViewport;
+  return [x, y, width, height];
+};
+
+/** What keeps a pointer at this point from landing on the element, if anything. */
+function obstacleAt(element, point) {
+  const hit = element.getRootNode().elementFromPoint(...point);
+  if (!hit) return 'is outside the viewport';
+  const lands = [...lineage(hit)].includes(element) || hit.closest('label')?.control === element;
+  // Slotted text is hit as its host.
+  const isSlotted = hit === element.getRootNode().host && element.querySelector('slot');
+  // An icon or a caption often lets the pointer through to the control that holds it.
+  const isIcon = getComputedStyle(element).pointerEvents === 'none' && hit !== element;
+  const passes = isIcon && hit.contains(element) && hit.closest('a, button, label');
+  return lands || isSlotted || passes ? null : `is covered by ${describe(hit)}`;
 }
 
-api.aim = element => {
-  const aim = reach(element);
-  if (aim.point) return aim;
-  const start = scroller().scrollTop;
+function* candidatePoints(element, at) {
+  const [x, y, width, height] = window === top ? api.screen() : [0, 0, innerWidth, innerHeight];
+  const whole = element.getBoundingClientRect();
+  const rects = at ? [new DOMRect(whole.x + at[0], whole.y + at[1], 0.01, 0.01)] : element.getClientRects();
+  for (const rect of rects) {
+    const [left, top] = [Math.max(rect.left, x), Math.max(rect.top, y)];
+    const [right, bottom] = [Math.min(rect.right, x + width), Math.min(rect.bottom, y + height)];
+    if (right <= left || bottom <= top) continue;
+    for (const share of [0.5, 0.15, 0.85]) {
+      const point = [left + (right - left) * share, top + (bottom - top) * share];
+      yield { point, box: asBox(at ? whole : rect) };
+    }
+  }
+}
+
+/** A point at which the pointer would land on the element, or else what is in the way. */
+api.aim = (element, at, mayBeCovered) => {
+  let obstacle = 'is outside the viewport';
+  for (const aim of candidatePoints(element, at)) {
+    obstacle = mayBeCovered ? null : obstacleAt(element, aim.point);
+    if (!obstacle) return aim;
+  }
+  return { obstacle };
+};
+
+/** Where a frame's own coordinates begin in its parent's, and how they are scaled. */
+api.frameOrigin = frame => {
+  const [rect, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
+  const scale = rect.width / frame.offsetWidth || 0;
+  const x = rect.x + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale;
+  const y = rect.y + (frame.clientTop + parseFloat(style.paddingTop)) * scale;
+  return [x, y, scale, areaInViewport(frame) / (innerWidth * innerHeight)];
+};
+api.obstacleAt = obstacleAt;
+
+api.bringIntoView = (element, at) => {
   element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
-  return { ...reach(element), scrolled: scroller().scrollTop !== start };
+  const y = at ? element.getBoundingClientRect().y + at[1] : 0;
+  if (y < 0 || y >= innerHeight) scroller().scrollBy({ top: y - innerHeight / 2, behavior: 'instant' });
+};
+
+const fieldOf = element => (element.matches('label') && element.control) || element;
+
+/** Why a step of this kind cannot be done to the field, if it cannot. */
+api.fieldObstacle = (element, kind, choices) => {
+  const field = fieldOf(element);
+  if (field.matches('select') && kind !== 'type') {
+    const tidy = text => text.trim().replace(/\s+/g, ' ');
+    for (const choice of choices) {
+      const option = [...field.options].find(one => one.value === choice || tidy(one.label) === tidy(choice));
+      if (!option) return `has no option "${choice}"`;
+      if (option.matches(':disabled')) return `has its option "${choice}" disabled`;
+    }
+    return choices.length > 1 && !field.multiple ? 'takes only one option' : null;
+  }
+  if (kind === 'select') return `is ${describe(field)}, not a <select>`;
+  if (field.readOnly || field.ariaReadOnly === 'true') return 'is read-only';
+  const takesText = field.matches('input, textarea') || field.isContentEditable;
+  return takesText || kind === 'type' ? null : `is ${describe(field)}, which takes no text`;
+};
+api.isSelect = element => fieldOf(element).matches('select');
+api.isFileInput = element => fieldOf(element).matches('input[type=file]');
+
+/** Focus it with the caret after its text, unless the caret is already there. True if it has focus. */
+api.focusToType = element => {
+  const field = fieldOf(element);
+  const hasFocus = () => field.matches(':focus-within, body');
+  if (hasFocus()) return true;
+  field.focus({ preventScroll: true });
+  if (hasFocus()) getSelection().modify('move', 'forward', 'documentboundary');
+  return hasFocus();
 };

@@ -8,7 +8,7 @@ let maskedFields = [];
 
 function addMaskStyle(root) {
   if (!maskSheets.has(root)) {
-    const sheet = new (root.ownerDocument ?? root).defaultView.CSSStyleSheet();
+    const sheet = new CSSStyleSheet();
     sheet.replaceSync(MASK_STYLE);
     maskSheets.set(root, sheet);
   }
@@ -36,14 +36,11 @@ function* rangesOf(pattern, root) {
 }
 
 api.maskValues = source => {
-  rootsWithFrames().forEach(addMaskStyle);
+  roots().forEach(addMaskStyle);
   if (!source) return;
   const pattern = new RegExp(source, 'gi');
-  const masked = new Map();
   maskedFields.splice(0).forEach(animation => animation.cancel());
-  for (const root of rootsWithFrames()) {
-    const view = (root.ownerDocument ?? root).defaultView;
-    masked.set(view, [...(masked.get(view) ?? []), ...rangesOf(pattern, root)]);
+  for (const root of roots()) {
     // A highlight does not reach the text of these.
     for (const field of root.querySelectorAll('input, textarea, select, img')) {
       const shown = [field.value, field.placeholder, field.textContent, !field.naturalWidth && field.alt];
@@ -52,5 +49,5 @@ api.maskValues = source => {
       maskedFields.push(field.animate([grey, grey], { fill: 'both' }));
     }
   }
-  for (const [view, ranges] of masked) view.CSS.highlights.set('mihenk', new view.Highlight(...ranges));
+  CSS.highlights.set('mihenk', new Highlight(...roots().flatMap(root => [...rangesOf(pattern, root)])));
 };

@@ -13,7 +13,7 @@ function scrollSmoothly(elements, behavior, scroll) {
     const [from, to] = [starts[index], positionOf(element)];
     const distance = Math.hypot(to[0] - from[0], to[1] - from[1]);
     if (!distance) return;
-    pending.stirred = pending.repaint = true;
+    pending.active = pending.repaint = true;
     smoothScrolls.delete(element);
     const asked = behavior && behavior !== 'auto' ? behavior : getComputedStyle(element).scrollBehavior;
     if (asked !== 'smooth') return;
@@ -49,7 +49,7 @@ function advanceSmoothScrolls() {
     const time = Math.min(1, (now - start) / duration);
     const share = time * time * (3 - 2 * time);
     jump(element, from.map((value, axis) => value + (to[axis] - value) * share));
-    pending.stirred = pending.repaint = true;
+    pending.active = pending.repaint = true;
     if (time === 1) smoothScrolls.delete(element);
   }
 }

@@ -4,10 +4,11 @@ import asyncio
 import contextlib
 from itertools import pairwise
 
-from playwright.async_api import Browser, Error, Route
+from playwright.async_api import Error, Route
 
-from mihenk.browser.driving.steps import Actor
-from mihenk.browser.driving.tab import BETWEEN_STEPS, Tab, Visit
+from mihenk.browser.driving.session import Session
+from mihenk.browser.driving.steps import StepRunner
+from mihenk.browser.driving.tab import BETWEEN_STEPS, Tab
 from mihenk.browser.evidence import Box
 from mihenk.browser.plan import Step
 from mihenk.browser.recording.recording import FrameRate, Recording
@@ -18,12 +19,10 @@ _CONTROL_PAGE = """<style>@keyframes slide { to { margin-left: 90% } }</style>
     <div style="width: 10%; height: 90vh; background: teal; animation: slide 1s infinite"></div>"""
 
 
-async def measure_frame_rate(
-    browser: Browser, visit: Visit, recording: Recording, wanted: float
-) -> FrameRate:
+async def measure_frame_rate(session: Session, recording: Recording, wanted: float) -> FrameRate:
     scenario = recording.scenario
-    async with Tab.opened(browser, visit, scenario.viewport) as tab:
-        await Actor(tab).prepare([Step("open", scenario.open, scenario.where), *scenario.setup])
+    async with Tab.opened(session, scenario) as tab:
+        await StepRunner(tab).prepare([*scenario.opening, *scenario.setup])
         await _delay_responses(tab, scenario.network_delay_ms)
 
         async def start_counting(step: Step, box: Box | None) -> None:
@@ -31,7 +30,7 @@ async def measure_frame_rate(
 
         for step in scenario.action:
             async with tab.doing(str(step), step.where):
-                await Actor(tab, start_counting).do(step)
+                await StepRunner(tab, start_counting).do(step)
                 if step is not scenario.action[-1]:
                     await tab.rest(BETWEEN_STEPS)
         async with tab.doing(str(step), step.where):
@@ -63,7 +62,7 @@ async def _delay_responses(tab: Tab, delay_ms: int) -> None:
         if route.request.resource_type in ("fetch", "xhr", "image"):
             await asyncio.sleep(delay_ms / 1000)
         with contextlib.suppress(Error):  # the page has given it up, or has closed
-            await route.continue_()
+            await route.fallback()
 
     if delay_ms:
         await tab.page.route("**/*", delay)

@@ -1,10 +1,9 @@
 """All that was seen of one scenario. Times are milliseconds of page time since the action began."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from mihenk.browser.driving.network import Request
 from mihenk.browser.evidence import Box, Shift
 from mihenk.browser.pictures import Mask, Picture
 from mihenk.browser.plan import Scenario
@@ -15,7 +14,7 @@ if TYPE_CHECKING:  # it reads from a tab, which needs this module
 
 Effect = Literal[
     "document", "form", "focus", "scroll", "request", "storage", "clipboard", "navigation",
-    "dialog", "download", "tab",
+    "playback", "dialog", "download", "tab",
 ]  # fmt: skip
 FRAME_MS = 1000 / 60
 _FOCUS_RING = 8  # pixels round a control
@@ -34,7 +33,27 @@ class Span(NamedTuple):
 class Message(NamedTuple):
     time_ms: float  # below zero before the action
     is_error: bool
-    text: str
+    text: str  # an uncaught error has its stack on the following lines
+
+
+@dataclass
+class Request:
+    method: str
+    url: str
+    kind: str
+    sent_ms: float  # below zero before the action, from where only those that failed are kept
+    ended_ms: float | None = None
+    outcome: str = "no answer"  # else the status, `redirected` or the browser's error
+
+    @property
+    def has_failed(self) -> bool:
+        """One that the page itself gave up has not."""
+        is_error = self.outcome.startswith("net::") and self.outcome != "net::ERR_ABORTED"
+        return is_error or (self.outcome.isdigit() and int(self.outcome) >= 400)
+
+    def since(self, start_ms: float) -> "Request":
+        ended_ms = None if self.ended_ms is None else self.ended_ms - start_ms
+        return replace(self, sent_ms=self.sent_ms - start_ms, ended_ms=ended_ms)
 
 
 class Scroll(NamedTuple):
@@ -82,7 +101,7 @@ class Recording:
     old_views: list[View] = field(default_factory=list)
     new_views: list[View] = field(default_factory=list)
     pressed: list[Box] = field(default_factory=list)  # controls that only show hover and focus
-    restless: list[Box] = field(default_factory=list)  # what moves without any action
+    ambient: list[Box] = field(default_factory=list)  # what moves without any action
     shifts: list[Shift] = field(default_factory=list)
     fades: list[Span] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
@@ -126,11 +145,11 @@ class Recording:
 
         It counts pixels (`changed`), the document, a field's value or tick, focus that moves
         elsewhere than to the control pressed, scrolling, a request, storage, the clipboard, a
-        navigation, a dialog, a download and a new tab. It leaves out what the page does anyway,
-        and the hover, press and focus styles of the control itself.
+        navigation, media or an animation that starts or stops, a dialog, a download and a new tab.
+        It leaves out what the page does anyway, and the control's own hover, press and focus.
         """
         return bool(self.effects) or self.changed
 
     @cached_property
     def _telling(self) -> Mask:
-        return ~self.before.picture.mask([*self.pressed, *self.restless], _FOCUS_RING)
+        return ~self.before.picture.mask([*self.pressed, *self.ambient], _FOCUS_RING)
