@@ -24,6 +24,8 @@ class Console:
         # The browser asks for this file itself, of every site.
         if message.type not in ("error", "assert", "warning") or source.endswith("/favicon.ico"):
             return
+        if message.text.startswith("Blocked script execution"):
+            return  # our own scripts, in a sandboxed frame
         if message.text.startswith("Failed to load"):
             # The page is not to blame for a failure that the rubric asked for.
             self._add(source not in self._mocked, f"{message.text} ({source})")

@@ -121,11 +121,14 @@ async function runTicks(count, mayStop) {
   }
 }
 
+let neverParsed = false; // as after `document.open()`, or from a server that streams
+const isParsing = () => document.readyState === 'loading' && !neverParsed;
+
 /** Run `most` ticks. With `mayStop`, in a page of one frame, stop where something happens. */
 api.advance = async ({ most, mayStop, exact, repaint, delay }) => {
   api.holdRequests(delay);
-  if (window === top && document.readyState === 'loading') {
-    await within(5000, firstOf(document, 'readystatechange'));
+  if (isParsing() && window === top) {
+    neverParsed = !(await within(5000, firstOf(document, 'readystatechange')));
   }
   await finishLocalWork();
   isHandlingInput = false;
@@ -136,7 +139,7 @@ api.advance = async ({ most, mayStop, exact, repaint, delay }) => {
   const report = {
     ticks,
     repaint: pending.repaint && !viewTransition,
-    active: pending.active || Boolean(viewTransition) || document.readyState === 'loading',
+    active: pending.active || Boolean(viewTransition),
     unfinished: mayLoopEnd() || [...heldRequests].some(request => !request.isRoutineRequest),
     expecting: isExpecting() || localWork.size > 0,
     listening: isListening(),
