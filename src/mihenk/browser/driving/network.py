@@ -33,7 +33,6 @@ class _Open:
     request: Request
     cdp: CDPSession
     frame: str
-    routine: bool
     blocks_rendering: bool
     deadline: float  # this and the next are in real time
     last_deadline: float = 0
@@ -109,7 +108,7 @@ class Network:
 
     @property
     def busy(self) -> bool:
-        return any(not self._open[key].routine for key in self._held if key in self._open)
+        return any(not self._open[key].request.routine for key in self._held if key in self._open)
 
     def is_waiting_on_server(self, since_ms: float) -> bool:
         """Whether the page has begun to poll since then. A server's job takes real time."""
@@ -186,13 +185,13 @@ class Network:
         routine = len(times) >= _POLLS_TO_BE_ROUTINE or event["initiator"]["type"] == "preflight"
         if not routine:
             self._effects.add("request")
-        request = Request(sent["method"], sent["url"], kind, self._now())
+        request = Request(sent["method"], sent["url"], kind, self._now(), routine)
         if redirected := self._open.get(key):
             redirected.request.ended_ms, redirected.request.outcome = self._now(), "redirected"
         may_wait = event.get("renderBlockingBehavior") in ("NonBlocking", "PotentiallyBlocking")
         blocks = not (may_wait and event["initiator"]["type"] == "parser")
         deadline = self._deadline(request)
-        self._open[key] = _Open(request, cdp, event["frameId"], routine, blocks, deadline)
+        self._open[key] = _Open(request, cdp, event["frameId"], blocks, deadline)
         self._fresh.add(key)
         if sent["url"].startswith("http"):
             self.log.append(request)
@@ -220,7 +219,7 @@ class Network:
                 request.outcome = event.get("errorText", "done")
             if request.kind in ("Image", "Font", "Stylesheet", "Script"):
                 self._loaded.add(request.url)
-            self.active |= not one.routine
+            self.active |= not one.request.routine
         self.arrived = True
         self._news.set()
 

@@ -42,6 +42,7 @@ class Request:
     url: str
     kind: str
     sent_ms: float  # below zero before the action, from where only those that failed are kept
+    routine: bool  # a poll, which goes on whatever the user does
     ended_ms: float | None = None
     outcome: str = "no answer"  # else the status, `redirected` or the browser's error
 
