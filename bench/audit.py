@@ -21,7 +21,7 @@ END_STATE = """---
 serve: .
 scenarios:
   switch:
-    action: [click: "#region-ko"]
+    action: [click: "#region-is"]
 ---
 1. The posters show. `check: visible .poster`
 2. Nothing is too wide. `check: no-overflow`
@@ -60,7 +60,9 @@ def main(rubric: Path = EXAMPLE / "rubric.md", page: Path = EXAMPLE / "index.htm
 
     def times_bare(what: str, audit: list[str], page: Path, most: float) -> bool:
         short, long = medians(5, (bare(page), Path.cwd()), (audit, Path.cwd()))
-        return report(f"{what}, times a bare load", long / short, most, f"{long:.1f} s, {short:.1f} s")
+        return report(
+            f"{what}, times a bare load", long / short, most, f"{long:.1f} s, {short:.1f} s"
+        )
 
     with tempfile.TemporaryDirectory() as name:
         site = shutil.copytree(EXAMPLE, Path(name, "site"))

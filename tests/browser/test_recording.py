@@ -37,6 +37,7 @@ FILES = {
     "first.html": """<p style="height: 200px; background: teal"></p><script>
         if (localStorage.seen) console.warn('again'); localStorage.seen = 1</script>
         <script async src=late.js></script>""",
+    "canvas.html": """<canvas onclick="getContext('2d').fillRect(0, 0, 50, 50)"></canvas>""",
     "tick.html": "<input type=checkbox>",
     "tab.html": """<a href=shop.html target=_blank>Shop</a>
         <button onclick="window.open('shop.html')">Open</button>""",
@@ -72,7 +73,13 @@ def unfilmed(tmp_path_factory):
     pages |= {f"effect {name}": page(code) for name, (code, _) in EFFECTS.items()}
     pages["ticking"] = page("", "setInterval(() => far.textContent = Date.now(), 100)")
     pages["controlled"] = page(WAIT + WAITED, "navigator.serviceWorker.register('sw.js')")
+    pages["reloaded"] = page(
+        "setTimeout(() => localStorage.at = Date.now(), 2900)", "say(Date.now() >= localStorage.at)"
+    )
     others = {
+        "reloaded": "open: reloaded.html, setup: [click: button], action: [reload]",
+        "dead after typing": f"open: effect dead.html, setup: [fill: {{input: Tea}}], {GO}",
+        "canvas": "open: canvas.html, action: [click: canvas]",
         "shadow": f"open: shadow.html, {GO}",
         "tick": "open: tick.html, action: [click: input]",
         "new tab": "open: tab.html, action: [click: a]",
@@ -104,8 +111,16 @@ def test_what_a_page_does_anyway_is_no_effect(unfilmed):
     assert (unfilmed["ticking"].had_effect, unfilmed["ticking"].settled) == (False, True)
 
 
-def test_a_tick_is_a_change(unfilmed):
-    assert unfilmed["tick"].changed
+def test_a_field_that_loses_its_focus_ring_is_no_effect(unfilmed):
+    assert not unfilmed["dead after typing"].had_effect
+
+
+def test_a_change_under_the_pointer_is_seen(unfilmed):
+    assert (unfilmed["tick"].changed, unfilmed["canvas"].changed) == (True, True)
+
+
+def test_the_date_does_not_go_back_at_a_reload(unfilmed):
+    assert said(unfilmed["reloaded"]) == ["false", "true"]
 
 
 def test_a_response_is_held_behind_a_service_worker(unfilmed):

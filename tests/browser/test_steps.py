@@ -78,7 +78,7 @@ def test_a_mocked_failure_is_held_and_is_not_the_pages_error(found):
     assert [m for one in found[-2:] for m in one.messages if m.is_error] == []
 
 
-def test_a_phones_picture_is_in_the_pixels_of_its_boxes(found):
-    image = found[10].after.picture.image
-    assert image.width == 980
-    assert [image.getpixel((x, 120)) == (255, 0, 0) for x in (790, 830, 870)] == [0, 1, 0]
+def test_a_phones_picture_and_boxes_are_in_the_pixels_of_its_screen(found):
+    image, box = found[10].after.picture.image, found[10].pressed[0]
+    assert (image.width, round(box.x)) == (412, round(800 * 412 / 980))
+    assert image.getpixel((box.x + box.width / 2, box.y + box.height / 2)) == (255, 0, 0)

@@ -1,4 +1,4 @@
-"""Call into a page's frames, and turn their coordinates into the page's."""
+"""Call into a page's frames, and turn their coordinates into the screen's."""
 
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from mihenk.browser.plan import Point
 
 _GONE = (
     *("context was destroyed", "navigated or closed", "Cannot find context", "active page"),
-    *("was detached", "been detached", "not attached", "been closed", "Unable to adopt"),
+    *("detached", "not attached", "been closed", "Unable to adopt"),
 )
 
 
@@ -29,7 +29,7 @@ async def call_in(frame: Frame, function: str, *arguments: object) -> Any:
 
 
 class Placement(NamedTuple):
-    """Of a frame in its parent, or in the page."""
+    """Of a frame in its parent, or on the screen."""
 
     x: float = 0
     y: float = 0
@@ -44,8 +44,9 @@ class Placement(NamedTuple):
 
 
 async def placement_of(frame: Frame) -> Placement:
+    """On the screen, which on a phone may show the page zoomed out, or only a part of it."""
     if not frame.parent_frame:
-        return Placement()
+        return Placement(*(await call_in(frame, "screenOrigin") or ()))
     try:
         holder = await frame.frame_element()
         own = Placement(*await holder.evaluate("one => __mihenk.frameOrigin(one)"))

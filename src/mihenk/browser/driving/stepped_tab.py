@@ -5,14 +5,15 @@ import base64
 import contextlib
 import math
 from collections.abc import Awaitable, Callable
+from functools import reduce
 from typing import Any
 
 from playwright.async_api import BrowserContext, Error, Frame, Page, Worker
 
 from mihenk.browser.driving.console import Console
-from mihenk.browser.driving.frames import Placement, placement_of
+from mihenk.browser.driving.frames import placement_of
 from mihenk.browser.driving.network import Network
-from mihenk.browser.driving.screen import Size, in_css_pixels
+from mihenk.browser.driving.screen import at_screen_size
 from mihenk.browser.driving.session import Session
 from mihenk.browser.driving.tab import SettleLimits, Tab
 from mihenk.browser.driving.tick_report import TickReport
@@ -57,7 +58,6 @@ class SteppedTab(Tab):
         self.network = Network(lambda: self.now, session.long_polls, self.effects)
         self.console = Console(lambda: self.now, self.mocked)
         self.on_repaint: Callable[[], Awaitable[None]] | None = None  # set while a film is made
-        self.picture_size: Size | None = None  # set to keep a phone's pictures alike as it zooms
         self.shifts: list[Shift] = []
         self.fades: list[Span] = []
         self.active_ms = 0.0  # when anything last happened, routine aside
@@ -65,7 +65,7 @@ class SteppedTab(Tab):
         self._ticks = 0
         self._needs_repaint = False
         self._frame_was_repainted = False
-        self._delay_script = ""
+        self._handover_script: dict[Page, str] = {}
 
     def _listen(self, context: BrowserContext) -> None:
         super()._listen(context)
@@ -85,28 +85,26 @@ class SteppedTab(Tab):
         return self._ticks * FRAME_MS
 
     async def hold_responses(self, milliseconds: int) -> None:
-        """From now on, in this document and the next."""
         await self.network.delay(milliseconds)
-        if self._delay_script:
-            with contextlib.suppress(Error):  # it was another tab's
-                await self.send(
-                    "Page.removeScriptToEvaluateOnNewDocument", identifier=self._delay_script
-                )
-        added = await self.send(
-            "Page.addScriptToEvaluateOnNewDocument",
-            source=f"window.__mihenk?.holdRequests({milliseconds})",
-            runImmediately=True,
-        )
-        self._delay_script = added["identifier"]
+        await self.call_everywhere("holdRequests", milliseconds)
 
     async def call_everywhere(self, function: str, *arguments: object) -> dict[Frame, Any]:
         framed = await self.call_in_frames(function, *arguments)
         return {self.page.main_frame: await self.call(function, *arguments), **framed}
 
     async def before_input(self) -> None:
-        await self.call_everywhere("noteInput")
+        date = (await self.call_everywhere("noteInput"))[self.page.main_frame]
+        await self._hand_over(f"startAfter({date})", f"holdRequests({self.network.delay_ms})")
         self._needs_repaint = True
         self.active_ms = self._input_ms = self.now
+
+    async def _hand_over(self, *calls: str) -> None:
+        """To the next document, should the input lead to one."""
+        if earlier := self._handover_script.get(self.page):
+            await self.send("Page.removeScriptToEvaluateOnNewDocument", identifier=earlier)
+        source = ";".join(f"window.__mihenk?.{call}" for call in calls)
+        added = await self.send("Page.addScriptToEvaluateOnNewDocument", source=source)
+        self._handover_script[self.page] = added["identifier"]
 
     async def take_effects(self) -> set[Effect]:
         """Those since the last call."""
@@ -114,10 +112,10 @@ class SteppedTab(Tab):
         self.effects.clear()
         return taken
 
-    async def ambient_boxes(self) -> list[Box]:
-        """Where the picture changes with no help from the user."""
+    async def boxes_from(self, function: str) -> list[Box]:
+        """Those that a function of page/*.js gives in each frame, as they lie on the screen."""
         boxes = []
-        for frame, found in (await self.call_everywhere("ambientBoxes")).items():
+        for frame, found in (await self.call_everywhere(function)).items():
             if found:
                 placement = await placement_of(frame)
                 boxes += [placement.box(Box(*box)) for box in found]
@@ -189,10 +187,7 @@ class SteppedTab(Tab):
         self.alive()
         await self.call_everywhere("maskValues", self.session.private.pattern)
         reply = await self.send("Page.captureScreenshot", format="png", optimizeForSpeed=True)
-        picture = Picture(base64.b64decode(reply["data"]))
-        if not self.scenario.device:
-            return picture
-        return in_css_pixels(picture, Box(*await self.call("screen")), self.picture_size)
+        return at_screen_size(Picture(base64.b64decode(reply["data"])), self.scenario.viewport)
 
     async def _advance(self, most_ms: float) -> TickReport:
         network = self.network
@@ -237,11 +232,11 @@ class SteppedTab(Tab):
         repaint |= self._frame_was_repainted
         report = TickReport(**await self.call("advance", order | {"repaint": repaint}))
         self._ticks += report.ticks
-        self.shifts += report.shifts_at(self.now, Placement())
-        for frame, reported in framed.items():
-            report = report.joined(inner := TickReport(**reported))
-            if inner.shifts:
-                self.shifts += inner.shifts_at(self.now, await placement_of(frame))
+        inner = {frame: TickReport(**reported) for frame, reported in framed.items()}
+        for frame, own in {self.page.main_frame: report, **inner}.items():
+            if own.shifts:
+                self.shifts += own.shifts_at(self.now, await placement_of(frame))
+        report = reduce(TickReport.joined, inner.values(), report)
         self.fades += [Span(self.now - ago - ms, self.now - ago) for ago, ms in report.fades]
         return report
 

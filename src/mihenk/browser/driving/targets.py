@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from playwright.async_api import ElementHandle, Error, Frame, Locator
 
 from mihenk.browser.driving.faults import PageFault
-from mihenk.browser.driving.frames import Placement, is_gone
+from mihenk.browser.driving.frames import Placement, is_gone, placement_of
 from mihenk.browser.driving.tab import BETWEEN_STEPS, Tab
 from mihenk.browser.evidence import Box
 from mihenk.browser.plan import Point, Step
@@ -17,7 +17,7 @@ _FIELD_STEPS = ("fill", "type", "select")
 
 class Target(NamedTuple):
     element: ElementHandle
-    point: Point | None = None  # on the screen; None where the step needs no pointer
+    point: Point | None = None  # for the mouse; None where the step needs no pointer
     box: Box | None = None
 
 
@@ -107,8 +107,10 @@ class TargetFinder:
             if obstacle and not (self._for_drop and "covered" in obstacle):
                 raise _OutOfReach(obstacle)
             frame = frame.parent_frame
-        left, top = (await self._tab.call("screen"))[:2] if self._tab.scenario.device else (0, 0)
-        return Target(element, (point[0] - left, point[1] - top), box)
+        screen = await placement_of(self._tab.page.main_frame)
+        x, y = screen.point(point)
+        # The mouse counts from the screen's corner, but in the page's pixels.
+        return Target(element, (x / screen.scale, y / screen.scale), screen.box(box))
 
 
 async def ask(element: ElementHandle, function: str, *arguments: object) -> Any:

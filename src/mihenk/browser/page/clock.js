@@ -10,7 +10,7 @@ const real = {
   now: performance.now.bind(performance),
   Date,
 };
-const epoch = Date.now();
+let epoch = Date.now();
 let now = 0;
 
 // A page that spins until the clock has moved would spin for ever, so much reading moves it.
@@ -29,6 +29,11 @@ window.Date = new Proxy(real.Date, {
   apply: target => new target(dateNow()).toString(),
 });
 real.Date.now = dateNow;
+
+/** Page time may have run ahead of real time, and a new document must not be older than the last. */
+api.startAfter = date => {
+  epoch = Math.max(epoch, date);
+};
 
 function redefine(prototype, name, accessors) {
   const native = Object.getOwnPropertyDescriptor(prototype, name);

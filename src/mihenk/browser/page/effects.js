@@ -57,11 +57,19 @@ wrap(IDBDatabase.prototype, 'transaction', (begin, ...args) => {
   return begin(...args);
 });
 
+/** Gives the page's date. */
 api.noteInput = () => {
   inputs += 1;
   isHandlingInput = true;
   pressedPath = [];
+  return dateNow();
 };
+
+/** The controls that will look different merely because the pointer and the focus leave them. */
+api.highlightedBoxes = () =>
+  select(':is(a, button, input, select, textarea, [role=button]):is(:focus, :hover)').map(element =>
+    asBox(element.getBoundingClientRect()),
+  );
 
 /** Those since the last call. */
 api.takeEffects = () => {

@@ -51,10 +51,16 @@ api.scrolling = () => {
   };
 };
 
-// On a phone, the screen may show only a part of the viewport that boxes are measured in.
-api.screen = () => {
-  const { offsetLeft: x, offsetTop: y, width, height } = visualViewport;
-  return [x, y, width, height];
+// A phone's screen may show only a part of the viewport that boxes are measured in.
+function shownPart() {
+  const { offsetLeft, offsetTop, width, height } = visualViewport;
+  return window === top ? [offsetLeft, offsetTop, width, height] : [0, 0, innerWidth, innerHeight];
+}
+
+/** Where the page's own coordinates begin on the screen, and how they are scaled. */
+api.screenOrigin = () => {
+  const { offsetLeft, offsetTop, scale } = visualViewport;
+  return [-offsetLeft * scale, -offsetTop * scale, scale];
 };
 
 /** What keeps a pointer at this point from landing on the element, if anything. */
@@ -71,8 +77,9 @@ function obstacleAt(element, point) {
 }
 
 function* candidatePoints(element, at) {
-  const [x, y, width, height] = window === top ? api.screen() : [0, 0, innerWidth, innerHeight];
+  const [x, y, width, height] = shownPart();
   const whole = element.getBoundingClientRect();
+  const isDrawnOn = element.matches('canvas, :has(canvas)'); // so more changes there than a hover style
   const rects = at ? [new DOMRect(whole.x + at[0], whole.y + at[1], 0.01, 0.01)] : element.getClientRects();
   for (const rect of rects) {
     const [left, top] = [Math.max(rect.left, x), Math.max(rect.top, y)];
@@ -80,7 +87,7 @@ function* candidatePoints(element, at) {
     if (right <= left || bottom <= top) continue;
     for (const share of [0.5, 0.15, 0.85]) {
       const point = [left + (right - left) * share, top + (bottom - top) * share];
-      yield { point, box: asBox(at ? whole : rect) };
+      yield { point, box: asBox(isDrawnOn ? new DOMRect() : at ? whole : rect) };
     }
   }
 }

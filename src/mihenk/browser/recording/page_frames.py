@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Self
 
 from playwright.async_api import Error, Frame
 
+from mihenk.browser.driving.frames import is_gone
 from mihenk.browser.driving.selectors import locator_in
 from mihenk.browser.driving.stepped_tab import SteppedTab
-from mihenk.browser.driving.tab import was_navigation
 from mihenk.browser.pictures import Picture
 
 Host = dict[str, Any]  # how a frame lies in the screenshot; see page/clipping.js
@@ -87,5 +87,5 @@ def _unless_gone() -> Iterator[None]:
     try:
         yield
     except Error as error:
-        if not (was_navigation(error) or "detached" in error.message):
+        if not is_gone(error):
             raise

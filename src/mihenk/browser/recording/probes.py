@@ -3,9 +3,9 @@
 from playwright.async_api import Error
 
 from mihenk.browser.check_syntax import Check
+from mihenk.browser.driving.frames import is_gone
 from mihenk.browser.driving.selectors import locator_in
 from mihenk.browser.driving.stepped_tab import SteppedTab
-from mihenk.browser.driving.tab import was_navigation
 from mihenk.browser.plan import Scenario
 from mihenk.browser.recording.end_state import EndState
 from mihenk.browser.recording.page_frames import Held, PageFrames
@@ -45,7 +45,7 @@ class Probes:
                     if "selector" in error.message.lower() or "XPath" in error.message:
                         cause = error.message.partition("\n")[0].partition(": ")[2]
                         self._end.bad_selectors[selector] = cause
-                    elif not was_navigation(error):
+                    elif not is_gone(error):
                         raise
 
     async def on_frame(self, frame: Frame) -> None:

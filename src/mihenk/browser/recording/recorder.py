@@ -7,7 +7,7 @@ import dataclasses
 from playwright.async_api import Error
 
 from mihenk.browser.driving.faults import PageFault
-from mihenk.browser.driving.screen import blank_picture, cut_or_padded
+from mihenk.browser.driving.screen import blank_picture
 from mihenk.browser.driving.stepped_tab import IDLE_MS, SteppedTab
 from mihenk.browser.driving.steps import StepRunner
 from mihenk.browser.driving.tab import ACTION, BETWEEN_STEPS
@@ -93,7 +93,7 @@ class Recorder:
             await tab.network.clear_cache()
         recording.steps.append((self._now, str(step)))
         if box and step.kind in ("click", "dblclick"):
-            recording.pressed.append(box)
+            recording.pressed += [box, *await tab.boxes_from("highlightedBoxes")]
         scroll = await scroll_of(tab)
         if self._films and not self._was_touched:
             recording.old_views.append(View(scroll.offset, recording.after.picture))
@@ -112,12 +112,11 @@ class Recorder:
         if scenario.action and self._films:
             just_scrolled = bool(scenario.setup) and scenario.setup[-1].kind == "scroll"
             recording.old_views = await scrolled_views(tab, [0], muted=not just_scrolled)
-        recording.ambient = await tab.ambient_boxes()
+        recording.ambient = await tab.boxes_from("ambientBoxes")
         self._start_ms = tab.now
         await self._take_frame()
         tab.shifts.clear()
         if scenario.action:
-            tab.picture_size = recording.before.picture.image.size if scenario.device else None
             tab.on_repaint = self._on_repaint if self._films else None
             tab.network.is_recording = True
             await tab.hold_responses(scenario.network_delay_ms)
@@ -146,8 +145,6 @@ class Recorder:
                 await self._take_frame()
             recording.effects |= await tab.take_effects()
             await tab.hold_responses(0)
-        if tab.picture_size:
-            await self._fit_pictures_to_last()
         if recording.effects & {"document", "form", "navigation", "tab"}:
             recording.pressed.clear()
         if recording.effects & {"navigation", "tab"}:
@@ -162,18 +159,6 @@ class Recorder:
         if self._films and self._scenario.action:
             offsets = [frame.scroll.offset for frame in recording.frames]
             recording.new_views = await scrolled_views(tab, offsets, muted=False)
-
-    async def _fit_pictures_to_last(self) -> None:
-        """A phone may have zoomed since the first picture, and the last must be whole."""
-        tab, recording = self._tab, self._recording
-        tab.picture_size = None
-        recording.after.picture = await tab.screenshot()
-        tab.picture_size = size = recording.after.picture.image.size
-        for frame in recording.frames:
-            frame.picture = cut_or_padded(frame.picture, size)
-        recording.old_views = [
-            view._replace(picture=cut_or_padded(view.picture, size)) for view in recording.old_views
-        ]
 
     async def _note_address(self) -> None:
         """As the address bar shows it, even of a page that could not be loaded."""
