@@ -7,7 +7,8 @@ from tests.support.recording import recordings, said
 FILES = {
     "cat.txt": "Meow",
     "index.html": """<script>say = console.warn</script>
-<b ondblclick="say('twice')">Title</b> <a href=other.html>Other</a>
+<b onclick="this.first ??= Date.now()" ondblclick="say(Date.now() > this.first)">Title</b>
+<a href=other.html>Other</a>
 <input id=name value=T size=3 onkeyup="say(value)">
 <select multiple size=2 onchange="say([...selectedOptions].map(o => o.value).join())">
 <option value=t>Tea<option value=j>Jam</select>
@@ -39,7 +40,7 @@ FILES = {
 }
 DATA = "open: data.html, action: [click: button], mock: "
 EXPECTED = {
-    "action: [dblclick: b]": ["twice"],
+    "action: [dblclick: b]": ["true"],
     "action: [type: {'#name': ea}]": ["Te", "Tea"],
     "action: [select: {select: [Tea, j]}]": ["t,j"],
     "action: [upload: {'#file': cat.txt}, upload: {'#pick': other.html}]": None,

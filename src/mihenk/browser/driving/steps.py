@@ -16,6 +16,8 @@ from mihenk.browser.recording.recording import Scroll
 
 _MOST_SCROLLS = 20  # an endless list grows each time that its end is reached
 _WITHOUT_SELECTOR = (*NAVIGATING_STEPS, "press", "scroll")
+_CLICKS = {"hover": 0, "click": 1, "dblclick": 2}
+_BETWEEN_CLICKS_MS = 50
 _KEY_MS = 33
 _HOLD_MS = 300  # some lists lift an item only after a long press
 _DRAG_START = 12  # pixels, past the distance within which a press is still a click
@@ -81,8 +83,12 @@ class StepRunner:
         elif step.kind == "drag":
             await self._drag(target, step, written)
         elif target.point:
-            act = {"click": mouse.click, "dblclick": mouse.dblclick, "hover": mouse.move}
-            await act[step.kind](*target.point)  # type: ignore[operator]
+            await mouse.move(*target.point)
+            for count in range(1, _CLICKS[step.kind] + 1):
+                if count > 1:  # some pages know a double click by the time between the two
+                    await self._tab.run_for(_BETWEEN_CLICKS_MS)
+                await mouse.down(click_count=count)
+                await mouse.up(click_count=count)
 
     async def _enter(self, field: ElementHandle, step: Step, written: Step) -> None:
         # Playwright's own waiting is turned off: the field has been found fit, on page time.
