@@ -1,7 +1,8 @@
 // Running axe-core, which Python loads into each frame when a check needs it.
 
 // axe-core waits on timers, and the page's own stand still.
-api.realTimers = [real.setTimeout, real.clearTimeout];
+const atOnce = (callback, delay) => void (delay || Promise.resolve().then(callback));
+api.realTimers = () => [runsScripts() ? real.setTimeout : atOnce, real.clearTimeout];
 
 // Each frame is checked as if it stood alone, so what only a whole page needs is left out there.
 const PAGE_RULES = ['document-title', 'html-has-lang', 'aria-hidden-body', 'meta-viewport', 'bypass'];

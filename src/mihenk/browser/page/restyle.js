@@ -121,8 +121,11 @@ api.scrollToSubject = (key, host, always) => {
   return true;
 };
 
+/** In a sandbox that allows none, no timer or frame ever calls back. */
+const runsScripts = () => !matchMedia('(scripting: none)').matches;
+
 /** Scroll events come with the next frame. */
 api.unmuteOnceDrawn = async () => {
-  await within(300, new Promise(real.requestAnimationFrame));
+  if (runsScripts()) await within(300, new Promise(real.requestAnimationFrame));
   api.muteScrolling(false);
 };

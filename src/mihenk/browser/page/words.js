@@ -102,17 +102,28 @@ function occurrences(pattern, { runs, written, shown }) {
   );
 }
 
-/** The letters of a field have no boxes to ask for, so their place is worked out from the font. */
-function rectInField({ element, pseudo, text, start, end }) {
+/** The letters of a field have no boxes to ask for, so each word's is worked out from the font. */
+function* wordsInField({ element, pseudo, text, start, end }) {
   const [rect, style] = [edgesOf(element.getBoundingClientRect()), getComputedStyle(element)];
-  if (pseudo) return rect;
-  if (element.matches('textarea')) {
-    return element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1 ? null : rect;
+  if (pseudo || element.matches('textarea')) {
+    const scrolls = element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
+    yield scrolls && !pseudo ? null : rect;
+    return;
   }
-  const pen = Object.assign(new OffscreenCanvas(1, 1).getContext('2d'), { font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}` });
+  const pen = new OffscreenCanvas(1, 1).getContext('2d');
+  pen.font = `${style.fontStyle} ${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+  pen.letterSpacing = `${parseFloat(style.letterSpacing) || 0}px`;
+  const shown = transformed(text, element);
+  const widthTo = at => pen.measureText(shown.slice(0, at)).width - Math.abs(element.scrollLeft);
   const room = element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
-  const [from, to] = [start, end].map(at => pen.measureText(text.slice(0, at)).width - Math.abs(element.scrollLeft));
-  return { ...rect, isCut: from < -2 || to > room + 2 };
+  const origin = rect.left + element.clientLeft + parseFloat(style.paddingLeft) + parseFloat(style.textIndent);
+  const isPlain = /^(?:text|search|email|url|tel|number)$/.test(element.type);
+  const startsLeft = isPlain && style.direction === 'ltr' && /start|left/.test(style.textAlign);
+  for (const { 0: word, index } of text.slice(start, end).matchAll(/\S+/g)) {
+    const [from, to] = [widthTo(start + index), widthTo(start + index + word.length)];
+    const across = startsLeft && { left: origin + from, right: origin + to };
+    yield { ...rect, ...across, isCut: from < -2 || to > room + 2 };
+  }
 }
 
 /** A line's box is taller than its letters, and often clipped a little with no harm. */
@@ -124,8 +135,8 @@ function letterBand(rect, element) {
 function* lettersOf(span) {
   const { node, element, text, start, end } = span;
   if (!node) {
-    const rect = rectInField(span);
-    yield { element, rect, band: rect, isMark: false };
+    const isOneLine = element.matches('input, select');
+    for (const rect of wordsInField(span)) yield { element, rect, band: isOneLine ? letterBand(rect, element) : rect, isMark: false };
     return;
   }
   for (const { segment, index } of new Intl.Segmenter().segment(text.slice(start, end))) {

@@ -16,7 +16,7 @@ _SECONDS = 180  # it takes long on a very large page
 _LOAD = """() => {
     const own = window.axe;
     (function (setTimeout, clearTimeout, define, module) { SOURCE
-    }).call(window, ...__mihenk.realTimers);
+    }).call(window, ...__mihenk.realTimers());
     [__mihenk.axe, window.axe] = [window.axe, own ?? window.axe];
 }"""
 
