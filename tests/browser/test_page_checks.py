@@ -41,6 +41,7 @@ SIGHTS = {
             'text "Ada" #field',
             'text "Search" #empty',
             'text "alpha" #long',
+            'text "one" #patched',
             'text "Two" #pick',
             'text "A note" #area',
             'text "Fancy" #fancy',
@@ -77,6 +78,8 @@ SIGHTS = {
             'text "secret" #child',
             'text "Name" #field',
             'text "delta" #long',
+            'text "two" #patched',
+            'text "Lined" #lined',
             'text "pale" #pale',
             'text "One" #pick',
             'text "abc" #word',
@@ -140,6 +143,16 @@ CASES = {
         <p style="{BOX}display:flex;white-space:nowrap;text-overflow:ellipsis">Flex {WORDS}</p>""",
         {},
         {"no-overflow": "fail"},
+    ),
+    "phone": (
+        '<p style="width:700px;text-align:right">Prices</p><p id=a>Tea</p><p style=color:#fff>Jam',
+        {"device": "Pixel 7"},
+        {"no-overflow": "fail", 'text "Tea"': "pass", "visible #a": "pass", 'text "Jam"': "fail"},
+    ),
+    "sandbox": (
+        '<iframe title="Note" sandbox srcdoc="<p>Boxed</p><input>"></iframe>',
+        {},
+        {'text "Boxed"': "pass", "accessible": "fail"},
     ),
     "labels": (
         f"""{STRICT}<form id="good"><input aria-label="Mail"></form>{FAR}

@@ -127,6 +127,7 @@ function examine(element, layout) {
     body: shown.map(piece => layout.box(inView(piece))),
     fill: largest.draws ? fillOf(largest.part) : 0,
     opacity: opacityOf(largest.part),
+    spills: [...own].some(part => getComputedStyle(part).boxShadow !== 'none' || generatedStyles(part).length > 0),
   };
 }
 

@@ -80,7 +80,7 @@ function joined(runs) {
   let [written, shown, last] = ['', '', null];
   const placed = runs.map(run => {
     const [next] = run.rects;
-    const gap = next && last && Math.max(next.left - last.right, last.left - next.right);
+    const gap = next && last && Math.min(Math.abs(next.left - last.right), Math.abs(last.left - next.right));
     const touches = next && last && run.node && gap < 2 && next.top < last.bottom - 4 && next.bottom > last.top + 4;
     const between = touches ? '' : APART;
     const start = written.length + between.length;
@@ -146,6 +146,12 @@ function* lettersOf(span) {
   }
 }
 
+/** An underline changes with its letters, and would pass for them. */
+function inkRect({ element, rect, isMark }) {
+  const isUnderlined = !isMark && [...lineage(element)].some(one => getComputedStyle(one).textDecorationLine.includes('underline'));
+  return isUnderlined ? { ...edgesOf(rect), bottom: rect.top + 0.75 * (rect.bottom - rect.top) } : rect;
+}
+
 function examineWords(spans, layout) {
   const absent = spans.find(span => !span.rects.length);
   if (absent) return { state: whyNotDisplayed(absent.element, layout.host), element: describe(absent.element) };
@@ -163,7 +169,7 @@ function examineWords(spans, layout) {
   return {
     state: 'in view',
     share: 1,
-    area: letters.map(({ element, rect }) => layout.box(clipped(rect, layout.inside(element)))),
+    area: letters.map(letter => layout.box(clipped(inkRect(letter), layout.inside(letter.element)))),
     body,
     marks: letters.map(({ isMark }) => isMark),
     fill: element instanceof SVGElement ? 0 : fillOf(element),

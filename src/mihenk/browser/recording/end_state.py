@@ -102,7 +102,7 @@ class EndState:
         within_reach = [subject for subject in subjects if subject.sight.reachable]
         for subject in within_reach[:_MOST_SCROLLS]:
             async with self._frames.scrolled_to(subject.held, always=True):
-                frames = await PageFrames.read(self._frames.tab, self._picture)
+                frames = await PageFrames.read(self._frames.tab)
                 there = await elements_of(frames, check.selector, f"{check.text} again")
                 await look_at(frames, [there], None)
                 if painted := nearest(one for one in there if one.sight.paints):
@@ -142,11 +142,10 @@ class EndState:
             self._faults[check] = Held(frame, check.text)
 
     async def _overflow(self, check: Check) -> None:
-        frames, size = self._frames, self._frames.tab.page.viewport_size
-        assert size is not None
+        frames = self._frames
         found = {}
         for frame, host in frames.hosts.items():
-            width = size["width"] if frame is frames.main else 0
+            width = frames.tab.scenario.viewport.width if frame is frames.main else 0
             found[frame] = await frames.call(frame, "overflow", host, check.text, width)
         if not (top := found[frames.main]):
             raise Error("overflow: the page was being left")

@@ -9,7 +9,6 @@ from playwright.async_api import Error, Frame
 from mihenk.browser.driving.frames import is_gone
 from mihenk.browser.driving.selectors import locator_in
 from mihenk.browser.driving.stepped_tab import SteppedTab
-from mihenk.browser.pictures import Picture
 
 Host = dict[str, Any]  # how a frame lies in the screenshot; see page/clipping.js
 
@@ -28,10 +27,8 @@ class PageFrames:
         self.tab, self.hosts = tab, hosts
 
     @classmethod
-    async def read(cls, tab: SteppedTab, picture: Picture) -> Self:
-        size = tab.page.viewport_size
-        scale = picture.width / size["width"] if size else 1
-        top = {"x": 0, "y": 0, "scale": scale, "clippers": [], "offset": [0, 0]}
+    async def read(cls, tab: SteppedTab) -> Self:
+        top = {"x": 0, "y": 0, "scale": 1, "clippers": [], "offset": [0, 0]}
         main, *others = tab.frames
         hosts: dict[Frame, Host] = {main: top | {"displayed": True, "focused": True}}
         for frame in others:  # a parent comes before its children

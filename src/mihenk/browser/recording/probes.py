@@ -14,6 +14,7 @@ from mihenk.browser.recording.readings import SHAPE_TOLERANCE, EndReadings, Posi
 from mihenk.browser.recording.recording import Frame, Recording
 
 _MOST_SOURCES = 200
+_ONLY_LOOK = ("open", "wait_for", "scroll")  # after any other step, a shift may have been asked for
 
 
 class Probes:
@@ -35,7 +36,7 @@ class Probes:
 
     async def before_action(self) -> None:
         tab, scenario = self._tab, self._scenario
-        if not (scenario.setup or scenario.action):
+        if not scenario.action and all(step.kind in _ONLY_LOOK for step in scenario.setup):
             self._end.load_shifts = list(tab.shifts)
         for selector in self._selectors(*(check.name for check in scenario.checks)):
             async with tab.doing(f"finding {selector}", scenario.where):
@@ -51,7 +52,7 @@ class Probes:
     async def on_frame(self, frame: Frame) -> None:
         if not any(check.selector and not check.is_end_state for check in self._checks):
             return
-        frames, readings = await PageFrames.read(self._tab, frame.picture), frame.readings
+        frames, readings = await PageFrames.read(self._tab), frame.readings
         for selector in self._selectors("crossfade", "never-blank"):
             readings.matches[selector] = await matches_of(frames, selector)
         for selector in self._selectors("never-blank"):
@@ -68,9 +69,9 @@ class Probes:
 
     async def at_end(self, recording: Recording) -> None:
         end = recording.end = self._end
-        if recording.fault or not self._checks:
+        if not self._checks:
             return
-        frames = await PageFrames.read(self._tab, recording.after.picture)
+        frames = await PageFrames.read(self._tab)
         for selector in self._selectors("no-layout-shift") if end.load_shifts else ():
             found = (await frames.on_matches(selector, "distanceShifted")).values()
             distances = [answer["distance"] for answer in found]

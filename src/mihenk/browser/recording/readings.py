@@ -144,7 +144,7 @@ class EndReadings:
     focus: dict[str, Focus] = field(default_factory=dict)
     overflow: Overflow | None = None
     violations: dict[str, list[Violation]] = field(default_factory=dict)
-    load_shifts: list[Shift] = field(default_factory=list)  # of a scenario with no steps
+    load_shifts: list[Shift] = field(default_factory=list)  # of a scenario with no action
     load_distances: dict[str, float | None] = field(default_factory=dict)  # the same
     bad_selectors: dict[str, str] = field(default_factory=dict)  # what is wrong with each
     # These are by a check's text.

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from playwright.async_api import Frame
 
+from mihenk.browser.driving.screen import at_screen_size
 from mihenk.browser.evidence import Box
 from mihenk.browser.pictures import FAINTEST, Mask, Picture, area_of, difference
 from mihenk.browser.recording.page_frames import Held, PageFrames
@@ -26,7 +27,8 @@ _CLEAR, _FEWEST_CLEAR, _LEAST_FAINT_SHARE = 16, 4, 0.4
 _SHARP_LETTER, _SHARP_MARK = 12, 5  # punctuation is so thin that it is always paler
 _SHOWS_THROUGH = 40  # of the loud colour, so an overlay of 85% or more covers
 _LEAST_SHOWN, _LEAST_OF_A_LETTER = 0.5, 0.6
-_MARGIN = 3  # pixels, for an outline or a shadow
+_MARGIN = 3  # pixels, for an outline
+_SPILL = 48  # pixels that a shadow or a generated box may reach
 _MOST_ROUNDS = 8
 
 
@@ -42,6 +44,7 @@ class Subject:
     share: float  # in view
     fill: float  # of the body, by the loud colour; 0 if that cannot be relied on
     opacity: float
+    spills: bool  # it may paint outside its area
 
     @classmethod
     def of(cls, frame: Frame, found: dict[str, Any]) -> "Subject":
@@ -56,6 +59,7 @@ class Subject:
             share=found.get("share", 0),
             fill=found.get("fill", 0),
             opacity=found.get("opacity", 1),
+            spills=found.get("spills", False),
         )
 
 
@@ -101,7 +105,7 @@ def _apart(groups: list[list[Subject]], picture: Picture, most_each: int) -> lis
     taken, batch = picture.mask([]), []
     for group in groups:
         for subject in sorted(group, key=lambda one: -one.share)[:most_each]:
-            mask = picture.mask(subject.area, _MARGIN)
+            mask = picture.mask(subject.area, _SPILL if subject.spills else _MARGIN)
             if not (taken & mask).any():
                 taken |= mask
                 batch.append(subject)
@@ -177,4 +181,4 @@ async def _restyled(frames: PageFrames, batch: list[Subject], *, marked: bool) -
 async def _screenshot(frames: PageFrames) -> Picture:
     """With nothing masked, so it is only measured, and never kept."""
     reply = await frames.tab.send("Page.captureScreenshot", format="png", optimizeForSpeed=True)
-    return Picture(base64.b64decode(reply["data"]))
+    return at_screen_size(Picture(base64.b64decode(reply["data"])), frames.tab.scenario.viewport)

@@ -33,7 +33,7 @@ def _misses_the_wait(recording: Recording, selector: str) -> Result | None:
         request.ended_ms
         for request in recording.requests
         if request.kind in ("Fetch", "XHR") and not request.routine
-        if request.ended_ms and request.sent_ms < spans[-1].end_ms - _SLACK_MS
+        if request.ended_ms and 0 <= request.sent_ms < spans[-1].end_ms - _SLACK_MS
     ]
     awaited = [at for at in answers if _changes(recording, at)]
     if not awaited or any(

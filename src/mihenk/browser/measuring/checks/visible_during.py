@@ -32,7 +32,7 @@ def seen_spans(recording: Recording, selector: str) -> list[tuple[Frame, Span]]:
 def _waiting_frame(recording: Recording) -> Frame | None:
     """The page just before the first answer that it had asked for."""
     answers = (one.ended_ms for one in recording.requests if one.kind in ("Fetch", "XHR"))
-    first = min(filter(None, answers), default=None)
+    first = min((at for at in answers if at and at > 0), default=None)
     return recording.frame_at(first * 0.75) if first else None
 
 
