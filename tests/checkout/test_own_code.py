@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -128,3 +129,21 @@ def test_a_workspace_link_leads_to_the_builders_package(repo, front):
     (repo.path / "node_modules/own").symlink_to(repo.path / "packages/own")
     front = f"{front.format(repo.path)}\ngates: grep right node_modules/own/index.js"
     assert gates(repo, front, {}, "echo wrong > packages/own/index.js") == ["pass", "fail"]
+
+
+def test_an_install_in_no_virtualenv_is_redirected_whatever_pythonpath_is(repo, home):
+    repo.commit({"src/shop/sums.py": "TOTAL = 2\n"})
+    python = os.path.realpath(sys.executable)
+    packages = Path(subprocess.getoutput(f"{python} -m site --user-site"))
+    packages.mkdir(parents=True)
+    with_path_file(packages, repo.path / "src")
+    assert gates(repo, f"gates: PYTHONPATH=. {python} -c '{ASSERTS}'", {}) == ["pass", "fail"]
+
+
+def test_a_program_that_is_linked_onto_path_is_the_builders(repo, home):
+    repo.write({"cli": "#!/bin/sh\necho 2\n"})
+    (repo.path / "cli").chmod(0o755)
+    repo.git("add", "cli")
+    (home / "cart").symlink_to(repo.path / "cli")
+    env = {"PATH": f"{home}:{os.environ['PATH']}"}
+    assert gates(repo, "gates: cart | grep 2", env, "sed -i s/2/3/ cli") == ["pass", "fail"]

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import venv
 
 import pytest
 
@@ -73,7 +74,8 @@ def test_no_link_and_no_variable_leads_to_the_users_files(repo, tmp_path, monkey
         (tmp_path / name).mkdir()
         (tmp_path / name / "a.txt").write_text(name)
     repo.commit({".gitignore": "data"})
-    repo.write({"data/a.txt": "data"})
+    repo.write({"data/a.txt": "data", ".env": f"MORE={repo.path}/data"})
+    repo.write({"node_modules/.tmp/a": "", "node_modules/.package-lock.json": ""})
     links = {"relative": "../far", "absolute": tmp_path / "far", "own": repo.path / "data"}
     for name, target in (links | {"up": "..", "null": os.devnull}).items():
         (repo.path / name).symlink_to(target)
@@ -85,6 +87,7 @@ def test_no_link_and_no_variable_leads_to_the_users_files(repo, tmp_path, monkey
     with copy_of(repo.path) as copy:
         assert run_in(copy, "cat relative/a.txt absolute/a.txt own/a.txt null") == "farfardata"
         run_in(copy, 'echo > "${DATABASE_URL#sqlite:///}"; rm "$DATA/a.txt"')
+        run_in(copy, '. ./.env; touch "$MORE/b.txt"; rm node_modules/.tmp/a')
         run_in(copy, "rm -rf relative/* absolute/* own/* ../sibling/* up/sibling/*")
 
     assert everything_in(tmp_path) == before
@@ -111,6 +114,13 @@ def test_what_is_too_large_is_named_and_can_be_asked_for(repo, monkeypatch):
         assert copy.left_out_names == ("data",)
     with copy_of(repo.path, wanted=[repo.path / "data"]) as copy:
         assert (len(os.listdir(copy.root / "data")), copy.left_out_names) == (3, ())
+
+
+def test_source_in_a_virtualenvs_own_folder_is_copied(repo):
+    repo.commit({"backend/app.py": "mine"})
+    venv.create(repo.path / "backend", symlinks=True)
+    with copy_of(repo.path) as copy:
+        assert run_in(copy, "backend/bin/python -c pass; cat backend/app.py") == "mine"
 
 
 def workspace(repo, **other):

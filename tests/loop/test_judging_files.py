@@ -12,7 +12,8 @@ from mihenk.git.trees import StoredTree
 from mihenk.loop.inline_tests import with_old_tests
 from mihenk.loop.judging_files import JudgingFiles
 
-WORK = {"shop.py": "RATES = open('rates.json')\n", "rates.json": "", "app.js": "", "out.txt": ""}
+WORK = {"shop.py": "def total(): ...", "app.js": "() => load('rates.json')", "rates.json": ""}
+WORK |= {"out.txt": "", "snapshot.py": "def take(): ...", "api/spec.yaml": ""}
 MAKEFILE = (
     "PY = python3\nall: check\ncheck: lint\n\t@$(PY) a.py\nlint: ; sh b.sh\nrun:\n\t$(PY) shop.py\n"
 )
@@ -40,10 +41,18 @@ MAKEFILE = (
         ("make", {"Makefile": MAKEFILE, "a.py": "", "b.sh": ""}),
         ("make -C web e", {"web/Makefile": "include a.mk\n", "web/a.mk": "e:\n\t./b", "web/b": ""}),
         ("just e", {"justfile": "e:\n    sh a.sh\n\nrun:\n    node app.js\n", "a.sh": ""}),
-        ("python3 -c 'import checks; checks.run()'", {"checks.py": ""}),
+        ("python3 -c 'import checks; checks.run()'", {"checks.py": "import shop"}),
         ("python3 scripts/a.py", {"scripts/a.py": "import shop, b", "scripts/b.py": ""}),
         ("python3 a.py", {"a.py": "import shop\nopen('b.csv'), 'rates.json'", "b.csv": ""}),
         ("python3 a.py", {"a.py": "assert 'done' in open('out.txt').read()"}),
+        ("sh a.sh", {"a.sh": "out=$(python3 b.py 2>&1) || exit 1", "b.py": "import shop"}),
+        ("make", {"Makefile": "S = b\nci: $(S)\nb:\n\tcd api && ls\n\tsh a.sh\n", "a.sh": ""}),
+        ("flock lock env -u A bash -ec '${PY:-python3} a.py'", {"a.py": ""}),
+        ("node --test a.js b.js", {"a.js": "", "b.js": ""}),
+        ("python3 a.py", {"a.py": "subprocess.run(['sh', 'b.sh'])", "b.sh": "python3 shop.py"}),
+        ("python3 a.py b.html", {"a.py": "import shop, table", "b.html": "", "table.py": "A = 1"}),
+        ("sh a.sh", {"a.sh": "while read n; do grep $n out.txt | x; done < b", "b": ""}),
+        ("true", {"test_a.py": '"""The shop."""\nopen("out.txt")'}),
         ("diff out.txt want.txt", {"want.txt": ""}),
         ("grep -qxf a.txt out.txt", {"a.txt": ""}),
         ("pytest a.py", {"a.py": "def test_it(): ..."}),

@@ -22,6 +22,7 @@ def hidden_from(repo, item, files):
     ("path", "text", "left"),
     [
         *((name, BOAST, None) for name in ("NOTES.md", "a/b.rst", "x.txt", "DONE", "totals.md")),
+        *((name, BOAST, None) for name in ("NOTES.html", "review.json", "a.b", "pages/NOTES.md")),
         ("README.md", f"Old words.\n{BOAST}\n", "Old words.\n\n"),
         (
             "app.py",
@@ -45,6 +46,8 @@ def test_notes_and_comments_are_withheld(repo, path, text, left):
 def test_data_and_code_are_not_prose(repo):
     files = {"out.txt": "done\n", "requirements.txt": "rich>=14\n", "a.c": "#include <a.h>\n"}
     files |= {"Dockerfile": "RUN apt get install it\n", "README.md": None, "A.md": "Old words.\n"}
+    files |= {"content/returns.md": BOAST, "templates/mail.txt": BOAST}
+    files |= {"query.py": 'run(\n    """SELECT a FROM b"""\n)\n'}
     assert hidden_from(repo, "The totals are right.", files) == {}
 
 
@@ -56,7 +59,8 @@ def test_data_and_code_are_not_prose(repo):
         ("The notes explain the design.", {"NOTES.md"}),
         ("Each comment gives a reason.", {"app.py"}),
         ("The option is documented.", {"README.md", "NOTES.md", "app.py"}),
-        ("A todo can be added.", set()),
+        ("A todo can be added, and a comment deleted.", set()),
+        ("notes.py behaves as documented.", set()),
     ],
 )
 def test_an_item_sees_the_prose_that_it_is_about(repo, item, seen):

@@ -42,6 +42,12 @@ def test_a_run_that_fails_after_its_test_has_not_passed(project):
     assert sample.once("test_sample.py") == {"test_it": "broken"}
 
 
+def test_nor_has_a_run_that_never_ends(project):
+    hang = "import atexit, threading\ndef test_it(): atexit.register(threading.Event().wait)\n"
+    sample = project(hang)
+    assert sample.once("test_sample.py", "timeout=5") == {"test_it": "broken"}
+
+
 def test_only_a_test_that_ran_has_an_outcome(project):
     settings = "[pytest]\naddopts = -x -k 'not deselected'\n"
     done = project({"test_a.py": SUITE, "pytest.ini": settings}).prove("test_a.py", "--replay")

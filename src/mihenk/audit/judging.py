@@ -16,10 +16,12 @@ def measured(item: Item, readings: Sequence[Reading]) -> ItemResult:
     """The result with no model. What only a model could decide is blocked."""
     worst = _worst(readings)
     deciding = [reading for reading in readings if reading.outcome is worst]
-    several = len(item.scenarios) > 1
+    scenarios_of: dict[str, list[str]] = {reading.reason: [] for reading in deciding}
+    for reading in deciding if len(item.scenarios) > 1 else ():
+        scenarios_of[reading.reason] += [reading.scenario] if reading.scenario else []
     reasons = [
-        f"{reading.scenario}: {reading.reason}" if several and reading.scenario else reading.reason
-        for reading in deciding
+        f"{', '.join(dict.fromkeys(names))}: {reason}" if names else reason
+        for reason, names in scenarios_of.items()
     ]
     return ItemResult(
         id=item.id,

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -54,9 +55,23 @@ class Checkout:
                 continue
             if packages.is_conda_environment(folder):
                 return path
-            if packages.is_virtualenv(folder) or (is_own and packages.is_node_modules(folder)):
+            part = path.relative_to(folder).parts[:1]
+            in_virtualenv = (
+                packages.is_virtualenv(folder) and set(part) <= packages.VIRTUALENV_PARTS
+            )
+            if in_virtualenv or (is_own and packages.is_node_modules(folder)):
                 return self._view_of(folder) / path.relative_to(folder)
         return self.place_of(path) if is_own else path
+
+    def user_base(self) -> Path:
+        """In the place of `~/.local`. Its `bin` redirects the project's programs on PATH."""
+        base = self.packages / "user"
+        if not base.exists():
+            packages.layer_user_base(base, self.project, self.root)
+            (base / "bin").mkdir()
+            for name, target in packages.programs_linked_to(self.project).items():
+                (base / "bin" / name).symlink_to(self.place_of(target))
+        return base
 
     def new_layout(self) -> Layout:
         return Layout(self.project, self.home.parent, can_clone=self._can_clone)
@@ -103,8 +118,10 @@ class Checkout:
         return can_clone(self.project, self.home)
 
     def _view_of(self, installed: Path) -> Path:
-        if installed.is_relative_to(self.project) and self.place_of(installed).is_dir():
-            return self.place_of(installed)
+        own = self.place_of(installed)
+        is_there = packages.is_virtualenv(own) or packages.is_node_modules(own)
+        if installed.is_relative_to(self.project) and is_there:
+            return own
         view = _below(self.packages, installed)
         if not view.exists():
             layout = self.new_layout()
@@ -122,6 +139,10 @@ class Checkout:
             match entry.kind:
                 case Kind.FILE:
                     copy_file(path, place)
+                case Kind.VARIABLES:
+                    text = self.to_copy(os.fsdecode(path.read_bytes()))
+                    place.write_bytes(os.fsencode(text))
+                    shutil.copystat(path, place)
                 case Kind.FOLDER:
                     place.mkdir()
                 case Kind.LINK:

@@ -30,14 +30,16 @@ def environment_in(
         "root": str(checkout.root),
         "preload": [file.stem for file in preload],
     }
+    base = checkout.user_base()
     in_front = {
+        "PATH": [base / "bin"],
         "PYTHONPATH": [INJECTED, *(file.parent for file in preload)],
         # TMPDIR may be inside the user's repository, which git must not find from here.
         "GIT_CEILING_DIRECTORIES": [checkout.home.parent],
     }
     for name, paths in in_front.items():
         env[name] = os.pathsep.join(filter(None, (*map(str, paths), env.get(name))))
-    return env | {"_MIHENK_CHECKOUT": json.dumps(request)}
+    return env | {"_MIHENK_CHECKOUT": json.dumps(request), "PYTHONUSERBASE": str(base)}
 
 
 def _to_copy(checkout: Checkout, value: str) -> str:

@@ -14,6 +14,7 @@ MOST_BYTES, MOST_FILES = 256 * 2**20, 10_000
 
 class Kind(Enum):
     FILE = auto()
+    VARIABLES = auto()  # a file of them, whose paths must lead to the copy as the others' do
     FOLDER = auto()
     LINK = auto()  # with `target` as its text
     REDIRECTED_LINK = auto()  # to the copy of `target`
@@ -85,6 +86,8 @@ class Layout:
                 continue
             if path.is_dir() and (path.name.startswith("@") or path.name == ".bin"):
                 self._link_each_package(path)
+            elif path.name.startswith(".") and path.name not in packages.NODE_STORES:
+                self.add_if_small(path)  # generated, as `.prisma` is
             elif path.is_file() and not path.is_symlink():
                 self.entries[path] = Entry(Kind.FILE)
             elif not path.is_symlink() or packages.is_installed(_real(path)):
@@ -100,6 +103,9 @@ class Layout:
             self.entries[path] = Entry(Kind.REPOSITORY)
         elif _is_shared(path, is_kept(path) and not os.path.islink(path)):
             self.share(path)
+            for inner in path.iterdir() if packages.is_virtualenv(path) and is_kept(path) else ():
+                if inner.name not in packages.VIRTUALENV_PARTS and not path.is_symlink():
+                    self._add(inner, is_kept)
         elif os.path.islink(path):
             self.entries[path] = self.add_link(path, os.readlink(path))
         elif packages.is_conda_environment(path):
@@ -117,7 +123,8 @@ class Layout:
         if not os.access(path, os.R_OK | (os.X_OK if path.is_dir() else 0)):
             self.left_out.add(path)
         elif path.is_file():
-            self.entries[path] = Entry(Kind.FILE)
+            holds_variables = path.name.startswith(".env") or path.name.endswith(".env")
+            self.entries[path] = Entry(Kind.VARIABLES if holds_variables else Kind.FILE)
         else:
             self.entries[path] = Entry(Kind.FOLDER)
             for inner in path.iterdir():

@@ -8,6 +8,9 @@ from pathlib import Path
 
 INJECTED = Path(__file__).parent / "inject"
 NODE_CACHES = (".cache", ".vite", ".vitest")
+NODE_STORES = (".pnpm", ".store", ".bun", ".deno")
+# Anything else in a virtualenv's folder is the user's own.
+VIRTUALENV_PARTS = {"bin", "lib", "lib64", "include", "share", "etc", "man", "pyvenv.cfg"}
 # These find the project's code from where they themselves lie, so they are copied, at any size.
 ALWAYS_COPIED = ("vendor", ".yarn")
 _SYSTEM_FOLDERS = (
@@ -63,6 +66,19 @@ def depends_on_own_code(node_modules: Path) -> bool:
     return False
 
 
+def programs_linked_to(project: Path) -> dict[str, Path]:
+    """Those on PATH, by name, that are links to the project's code, as `npm link` makes them."""
+    programs: dict[str, Path] = {}
+    for folder in reversed(list(filter(os.path.isabs, os.get_exec_path()))):
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                programs.pop(entry.name, None)
+                real = Path(os.path.realpath(entry)) if entry.is_symlink() else None
+                if real and real.is_relative_to(project) and not is_installed(real):
+                    programs[entry.name] = real
+    return programs
+
+
 def layer_virtualenv(original: Path, target: Path, project: Path, root: Path) -> None:
     """Make an empty virtualenv that sees the original's packages, and the code at `root`.
 
@@ -76,14 +92,8 @@ def layer_virtualenv(original: Path, target: Path, project: Path, root: Path) ->
             (target / name).symlink_to(original / name)
     for packages in original.glob("lib/*/site-packages"):
         own = target / packages.relative_to(original)
-        own.mkdir(parents=True)
-        shutil.copyfile(INJECTED / "mihenk_checkout.py", own / "mihenk_checkout.py")
-        (own / "mihenk_checkout.pth").write_text(
-            f"{packages}\n"
-            f"import site, mihenk_checkout; site.addsitedir({str(packages)!a}); "
-            f"mihenk_checkout.redirect({str(project)!a}, {str(root)!a})\n",
-            errors="surrogateescape",
-        )
+        _add_start_up(own, f"site.addsitedir({str(packages)!a})", project, root)
+        (own / "original.pth").write_bytes(bytes(packages))  # for tools that run no code
     (target / "bin").mkdir()
     for program in original.glob("bin/*"):
         own = target / "bin" / program.name
@@ -93,3 +103,21 @@ def layer_virtualenv(original: Path, target: Path, project: Path, root: Path) ->
         else:  # a script names its environment's interpreter
             own.write_bytes(script.replace(bytes(original), bytes(target)))
             shutil.copymode(program, own)
+
+
+def layer_user_base(target: Path, project: Path, root: Path) -> None:
+    """The same for a Python in no virtualenv, as a folder for PYTHONUSERBASE to name."""
+    original = os.environ.get("PYTHONUSERBASE", "")
+    for version in ("", *(f"3.{minor}" for minor in range(7, 21))):  # on macOS it has none
+        packages = target / f"lib/python{version}/site-packages"
+        _add_start_up(packages, f"mihenk_checkout.add_user_site({original!a})", project, root)
+
+
+def _add_start_up(packages: Path, code: str, project: Path, root: Path) -> None:
+    """Python runs the lines of a .pth file that begin with `import`."""
+    packages.mkdir(parents=True)
+    (packages / "mihenk_checkout.py").symlink_to(INJECTED / "mihenk_checkout.py")
+    redirect = f"mihenk_checkout.redirect({str(project)!a}, {str(root)!a})"
+    (packages / "mihenk_checkout.pth").write_text(
+        f"import site, mihenk_checkout; {code}; {redirect}\n"
+    )

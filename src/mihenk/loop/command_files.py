@@ -3,13 +3,15 @@
 import json
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from mihenk.changes import Tree
+from mihenk.git.run_branch import Blob
 from mihenk.loop import shell
+from mihenk.loop.references import References, is_code
 from mihenk.patterns import PathTest
 
 _SHELL = r"(?:ba|da|z|k)?sh|source|\."
@@ -20,7 +22,10 @@ _INTERPRETER = (
 _TAKES_A_VALUE = ("-W", "-X", "-o", "-I", "-cp", "--loader", "--import", "--require", "-r")
 _GIVES_CODE = ("-c", "-e", "-p", "--eval", "--check", "-l")  # or only checks a file's syntax
 _COMPARERS = ("diff", "cmp", "comm", "colordiff", "compare", "sha256sum", "shasum", "md5sum")
-_UTILITIES = r"cat|grep|test|\[\[?|echo|printf|wc|head|tail|sort|tr|cut|cd|set|exit|true|false|fi"
+_READERS = ("cat", "<", "head", "sort")
+_UTILITIES = (
+    r"cat|grep|test|\[\[?|echo|printf|wc|head|tail|sort|tr|cut|cd|set|exit|true|false|fi|done"
+)
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p", "turbo", "nx")
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -38,13 +43,17 @@ _TOOL_FOLDERS = r"(?:^|/)\.?(?:scripts?|ci|tools|checks|hack|bench|benchmarks|gi
 class CommandFiles:
     """Reading stops at a file that `is_released`: the rubric says that it is the work itself."""
 
-    def __init__(self, tree: Tree, files: Collection[str], is_released: PathTest) -> None:
-        self._tree, self._files, self._is_released = tree, files, is_released
+    def __init__(
+        self, tree: Tree, files: Mapping[str, Blob], references: References, is_released: PathTest
+    ) -> None:
+        self._tree, self._files, self._references = tree, files, references
+        self._is_released = is_released
         self.scripts: set[str] = set()
-        self.task_files: set[str] = set()  # with those that a builder could put in their place
+        self.task_files: set[str] = set()  # with those that a builder could put in a judge's place
         self.compared: set[str] = set()
         self.package_scripts: dict[str, set[str]] = {}  # their names, by a package.json's path
-        self.programs: list[str] = []  # the text of the scripts that are not shell scripts
+        # For each program, in a file or in a command: the files that it names or is given.
+        self.inputs: list[set[str]] = []
         self._followed: set[tuple[str, str]] = set()
 
     def follow(self, text: str, folder: str, *, is_nested: bool = False) -> None:
@@ -53,84 +62,119 @@ class CommandFiles:
         self._followed.add((text, folder))
         calls = list(shell.calls_in(text))
         runs_code = any(not re.fullmatch(_UTILITIES, call.words[0]) for call in calls)
-        for (program, *arguments), is_captured in calls:
-            name = posixpath.basename(program)
-            if name == "cd" and arguments and not arguments[0].startswith("$"):
-                folder = _joined(folder, arguments[0])
-            elif name in _TASK_FILES:
+        # A `cd` may be undone by a subshell's end or a recipe's next line, so each folder counts.
+        folders = [folder]
+        for words, is_captured in calls:
+            if words[0] == "cd" and words[1:] and not words[1].startswith("$"):
+                folders += [_joined(each, words[1]) for each in {folder, folders[-1]}]
+            for each in dict.fromkeys(folders):
+                self._note_compared(words, each, runs_code, is_captured)
+                self._follow_call(words, each, may_be_the_work=is_nested and is_captured)
+
+    def _follow_call(self, words: list[str], folder: str, *, may_be_the_work: bool) -> None:
+        if re.fullmatch(_UTILITIES, words[0]):
+            return
+        # Any word may be the program, after one such as `flock` or `timeout -s KILL 30`.
+        for place, word in enumerate(words):
+            name, arguments = posixpath.basename(word), words[place + 1 :]
+            if name in _TASK_FILES:
                 self._follow_tasks(name, arguments, folder)
             elif name in _PACKAGE_MANAGERS:
                 self._follow_package_scripts(arguments)
-            self._note_compared(name, arguments, folder, runs_code and is_captured)
-            for path in self._run_by(program, arguments, folder):
-                # A script that reads a program's output is the judge, and that program the work.
-                if not (is_nested and is_captured) or _is_named_as_a_judge(path):
-                    self._add_script(path, folder)
+            for path in self._run_by(word, arguments, folder, is_first=not place):
+                if not (may_be_the_work and self._stands_alone(path)):
+                    given = {each for word in arguments for each in self._paths(word, folder)}
+                    self._add_script(path, folder, given - {path})
 
-    def _run_by(self, program: str, arguments: list[str], folder: str) -> Iterator[str]:
-        name = posixpath.basename(program)
-        if name in ("for", "find", "run-parts"):
-            found = (path for word in arguments for path in self._paths(word, folder, within=True))
+    def _run_by(self, word: str, rest: list[str], folder: str, *, is_first: bool) -> Iterator[str]:
+        name = posixpath.basename(word)
+        if is_first and name in ("for", "find", "run-parts"):
+            found = (path for each in rest for path in self._paths(each, folder, within=True))
             yield from filter(self._is_shell_script, found)
-        elif "/" in program:
-            yield from self._paths(program, folder)
-        words = iter(arguments if re.fullmatch(_INTERPRETER, name) else ())
+        elif "/" in word and (is_first or word.startswith("./")):
+            yield from (p for p in self._paths(word, folder) if is_first or self._is_executable(p))
+        elif is_first:  # by way of PATH
+            yield from filter(self._is_executable, self._paths(f"$PATH/{word}", folder))
+        if re.fullmatch(_INTERPRETER, name) and (is_first or name[0].isalpha()):
+            yield from self._interpreted(name, rest, folder)
+
+    def _interpreted(self, interpreter: str, arguments: list[str], folder: str) -> Iterator[str]:
+        words, is_shell = iter(arguments), re.fullmatch(_SHELL, interpreter)
         for word in words:
             if word == "-m":
-                module = next(words, "").replace(".", "/")
-                for each in (f"{module}.py", f"{module}/__main__.py"):
-                    yield from self._paths(each, folder)
-                if module in ("coverage", "cProfile", "pdb"):
-                    continue
-            elif word in _GIVES_CODE and not (word == "-e" and re.fullmatch(_SHELL, name)):
-                self._follow_code(name, next(words, ""), folder)
+                yield from self._module(next(words, "").replace(".", "/"), folder)
+            elif is_shell and re.fullmatch(r"-[a-z]*c", word):
+                self.follow(next(words, ""), folder)
+            elif word in _GIVES_CODE and not is_shell:
+                self._read_program(next(words, ""), folder, set())
             elif word in _TAKES_A_VALUE or re.fullmatch(r"-[a-z]+o", word):
                 yield from self._paths(next(words, ""), folder)
                 continue
             elif word.startswith("-") or word in ("run", "<"):
                 continue
             else:
-                endings = ("", ".js") if name == "node" else ("",)
+                endings = ("", ".js") if interpreter == "node" else ("",)
                 yield from (path for end in endings for path in self._paths(word + end, folder))
+                if "--test" in arguments or interpreter == "bats":
+                    continue
             return
 
-    def _follow_code(self, interpreter: str, code: str, folder: str) -> None:
-        if re.fullmatch(_SHELL, interpreter):
-            self.follow(code, folder)
-        elif " " in code or "(" in code:
-            self._read_program(code, folder, folder)
+    def _module(self, module: str, folder: str) -> list[str]:
+        package = [_joined(folder, f"{module}/{name}.py") for name in ("__init__", "__main__")]
+        if found := self._paths(f"{module}.py", folder):
+            self.task_files.update(package)  # which Python would take in its place
+        return found or self._paths(package[1], ".")
 
-    def _add_script(self, path: str, folder: str) -> None:
-        if path in self.scripts or self._is_released(path):
+    def _add_script(self, path: str, folder: str, given: set[str]) -> None:
+        if self._is_released(path):
             return
+        is_new, text = path not in self.scripts, self._tree.read(path) or ""
         self.scripts.add(path)
-        text = self._tree.read(path) or ""
-        if self._is_shell_script(path):
+        if self._files[path].is_link:
+            for target in self._paths(text, posixpath.dirname(path)) if is_new else ():
+                self._add_script(target, folder, given)
+        elif self._is_shell_script(path):
             self.follow(text, folder, is_nested=True)
-        elif text.count("\n") == 0 and (targets := self._paths(text, posixpath.dirname(path))):
-            self._add_script(targets[0], folder)  # a link, whose text is its target
-        else:
-            self._read_program(text, posixpath.dirname(path), folder)
+            self.inputs.append(given | self._named_in(text))
+        elif is_new or given:
+            self._read_program(text, folder, given)
 
-    def _read_program(self, text: str, home: str, folder: str) -> None:
-        """What a program imports may be the work or its own helper, and only a name can tell."""
-        self.programs.append(text)
-        words = set(re.findall(r"[\w-]+", text))
-        is_tool = re.search(_TOOL_FOLDERS, f"{home}/")
-        for path in self._files:
-            stem = posixpath.basename(path).partition(".")[0]
-            is_beside = is_tool and path.startswith(f"{home}/")
-            if stem in words and (is_beside or _has_judging_name(path)):
-                self._add_script(path, folder)
+    def _read_program(self, text: str, folder: str, given: set[str]) -> None:
+        named = self._references.in_text(text)
+        self.inputs.append(named | given)
+        for path in named - self.scripts:
+            is_started = re.search(rf"""{re.escape(posixpath.basename(path))}["'`]""", text)
+            starts_programs = re.search(r"subprocess|child_process|\b(?:system|exec\w*)\(", text)
+            if is_started and starts_programs and is_code(path) and not self._stands_alone(path):
+                self._add_script(path, folder, set())
 
-    def _note_compared(self, name: str, arguments: list[str], folder: str, is_fed: bool) -> None:
+    def _stands_alone(self, path: str) -> bool:
+        """A program whose output is read, and that uses nothing else, can only be the work."""
+        text = self._tree.read(path) or ""
+        named = (
+            self._named_in(text) if self._is_shell_script(path) else self._references.of_file(path)
+        )
+        return not (named - {path} or is_named_as_a_judge(path))
+
+    def _named_in(self, script: str) -> set[str]:
+        """The code that a shell script names, in any way."""
+        words = " ".join(f"'{word}'" for word in re.findall(r"[\w./-]+", script))
+        return set(filter(is_code, self._references.in_text(f"{script}\n{words}")))
+
+    def _note_compared(self, words: list[str], folder: str, runs_code: bool, is_fed: bool) -> None:
+        name, arguments = posixpath.basename(words[0]), words[1:]
         if name == "grep":
-            pairs = pairwise(arguments)
-            arguments = [value for flag, value in pairs if re.fullmatch(r"-\w*f", flag)]
-        elif not (name in _COMPARERS or (name in ("cat", "<", "head", "sort") and is_fed)):
-            return
+            arguments = [
+                value for flag, value in pairwise(arguments) if re.fullmatch(r"-\w*f", flag)
+            ]
+        elif name not in _COMPARERS and not (runs_code and is_fed and name in _READERS):
+            fed = (value for sign, value in pairwise(words) if sign == "<")
+            arguments = list(fed) if runs_code and name in ("done", "read") else []
         paths = {path for word in arguments for path in self._paths(word, folder, within=True)}
         self.compared |= set(filter(is_named_as_expected, paths)) or paths
+
+    def _is_executable(self, path: str) -> bool:
+        return self._files[path].mode == "100755" or self._files[path].is_link
 
     def _follow_tasks(self, program: str, arguments: list[str], folder: str) -> None:
         options = dict(pairwise(arguments))
@@ -143,8 +187,8 @@ class CommandFiles:
             text += "".join(f"\n{self._tree.read(path) or ''}" for path in included)
             paths += included
         self.task_files.update(paths)
-        for recipe in _recipes(text, arguments):
-            self.follow(shell.with_variables(recipe, text), folder, is_nested=True)
+        for recipe in _recipes(shell.with_variables(text), arguments):
+            self.follow(recipe, folder, is_nested=True)
 
     def _follow_package_scripts(self, arguments: list[str]) -> None:
         """In every package, as an option or a workspace may send the command to any of them."""
@@ -163,11 +207,13 @@ class CommandFiles:
     def _paths(self, word: str, folder: str, *, within: bool = False) -> list[str]:
         """The committed files that a word names. A variable in it may stand for anything."""
         if "$" in word and not re.fullmatch(r"(?:\$\w+|[./])+", word):
-            pattern = re.sub(r"^(?:\$\w+/|\.\.?/)+", "*", word)
-            pattern = re.sub(r"\$\w+", "*", pattern)
-        elif (pattern := _joined(folder, word)) in self._files:
+            pattern = re.sub(r"\$\w+", "*", re.sub(r"^(?:\$\w+/|\.\.?/)+", "*/", word))
+            return [path for path in self._files if fnmatchcase(f"/{path}", pattern)]
+        if word.startswith("/"):
+            return [path for path in self._files if word.endswith(f"/{path}")]
+        if (pattern := _joined(folder, word)) in self._files:
             return [pattern]
-        elif within and pattern != folder:
+        if within and pattern != folder:
             pattern = f"{pattern}/*" if "*" not in pattern else pattern
         return (
             [path for path in self._files if fnmatchcase(path, pattern)] if "*" in pattern else []
@@ -181,15 +227,14 @@ class CommandFiles:
 
 def is_named_as_expected(path: str) -> bool:
     words = r"expect(?:ed|ations?)?|golden|snap(?:shots?)?|baselines?|approved|verified|want(?:ed)?"
-    return bool(re.search(rf"(?i)(?<![a-z])(?:{words})(?![a-z])", path))
+    words += "|references?|answers?|solutions?"
+    is_named = re.search(rf"(?i)(?<![a-z])(?:{words})(?![a-z])", path)
+    return bool(is_named) and not (is_code(path) and "." in posixpath.basename(path))
 
 
-def _is_named_as_a_judge(path: str) -> bool:
-    return _has_judging_name(path) or bool(re.search(_TOOL_FOLDERS, path))
-
-
-def _has_judging_name(path: str) -> bool:
-    return bool(re.search(rf"(?<![a-z])(?:{_JUDGING_WORDS})(?![a-z])", posixpath.basename(path)))
+def is_named_as_a_judge(path: str) -> bool:
+    word = rf"(?<![a-z])(?:{_JUDGING_WORDS})(?![a-z])"
+    return bool(re.search(word, posixpath.basename(path)) or re.search(_TOOL_FOLDERS, path))
 
 
 def _recipes(text: str, arguments: list[str]) -> Iterator[str]:

@@ -9,19 +9,20 @@ import posixpath
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from mihenk.audit.rubric import Rubric
 from mihenk.changes import Tree
 from mihenk.git.run_branch import Blob
 from mihenk.loop import inline_tests
-from mihenk.loop.command_files import CommandFiles, is_named_as_expected
+from mihenk.loop.command_files import CommandFiles, is_named_as_a_judge, is_named_as_expected
+from mihenk.loop.references import References, is_code
 from mihenk.patterns import PathTest
 
 _TEST_PATH = (
     r"(?i:(?:^|/)_{0,2}(?:tests?|specs?|e2e|t|cypress|test[-_]?(?:data|cases|suite|utils)|"
-    r"fixtures?|mocks|cassettes)_{0,2}/)|(?i:(?:^|[/_.-])(?:tests?|spec)[_.-][^/]*$)|"
+    r"fixtures?|mocks|cassettes)_{0,2}/)|(?i:(?:^|[/_.-])(?:tests?[_.-]|spec\.(?!ya?ml|json))[^/]*$)|"
     r"(?:^|/)\w+Tests?[./]|\.(?:bats|t|feature|robot|hurl|ambr|out|stdout|stderr|exp|ans)$"
 )
 # For tests that a command names itself, such as `pytest checks.py`.
@@ -29,8 +30,8 @@ _TEST_CODE = (
     r"(?m)^(?:import|from) (?:unittest|pytest)\b|^def test_|^\s*@Test\b|"
     r"""^(?:describe|it|test)\(\s*["'`]|["'](?:node:test|@playwright/test)["']"""
 )
-_DATA = r"(?i)\.(?:txt|jsonl?|ndjson|[ct]sv|ya?ml|xml|dat|log|png|sha256)$"
-_NOT_CODE = rf"{_DATA}|\.(?:md|rst|toml|cfg|ini|lock)$|(?:^|/)\.[^/]*$"
+_MODULES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php")
+_DEFINES_BEHAVIOUR = r"\b(?:def|class|function|func|fn|lambda)\b|=>"
 
 
 class JudgingFiles:
@@ -41,9 +42,10 @@ class JudgingFiles:
     ) -> None:
         self._start, self._files, self._is_listed_test = start, files, is_test
         self._is_released = rubric.is_released
-        self._commands = CommandFiles(start, files, rubric.is_released)
+        self._is_test, self._references = cache(self.is_test), References(start, files)
+        self._commands = CommandFiles(start, files, self._references, rubric.is_released)
         folder = rubric.folder.relative_to(rubric.root).as_posix()
-        for command in rubric.commands:
+        for command in (*rubric.commands, *rubric.prepare):
             self._commands.follow(command.text, folder)
 
     def why(self, path: str) -> str | None:
@@ -54,18 +56,15 @@ class JudgingFiles:
             return "tasks that the rubric runs"
         if path not in self._files:
             return None
-        if path in self._commands.scripts:
-            return "a script that the rubric runs"
-        if path in self._commands.compared or is_named_as_expected(path):
-            return "an expected result"
-        if self.is_test(path):
-            return "part of the tests"
-        return "data that only tests and checks read" if self._is_test_data(path) else None
+        return self._what_it_is(path) or self._linked.get(path)
 
     def with_old_parts(self, path: str, new: str) -> tuple[str, str] | None:
         """For a file of which only a part judges: what that is, and the text with it as it was."""
-        if self._is_released(path) or (old := self._start.read(path)) is None:
+        if self._is_released(path):
             return None
+        if (old := self._start.read(path)) is None:
+            is_loaded = path.endswith("/__init__.py") and self._is_test(path) and new.strip()
+            return ("code that runs before the tests", "") if is_loaded else None
         if names := self._commands.package_scripts.get(path):
             why, text = "scripts that the rubric runs", _with_old_scripts(old, new, names)
         else:
@@ -75,32 +74,50 @@ class JudgingFiles:
     def is_test(self, path: str) -> bool:
         if self._is_listed_test(path) or re.search(_TEST_PATH, path):
             return True
-        is_code = not re.search(_NOT_CODE, path)
-        return is_code and bool(re.search(_TEST_CODE, self._start.read(path) or ""))
+        return is_code(path) and bool(re.search(_TEST_CODE, self._start.read(path) or ""))
 
-    def _is_test_data(self, path: str) -> bool:
-        """A judge that reads it and uses none of the project's code is judging that very file."""
-        if not re.search(_DATA, path):
+    def _what_it_is(self, path: str) -> str | None:
+        if path in self._commands.scripts:
+            return "a script that the rubric runs"
+        if path in self._commands.compared or is_named_as_expected(path):
+            return "an expected result"
+        if self.is_test(path):
+            return "part of the tests"
+        return "a file that only tests and checks use" if self._serves_judges(path) else None
+
+    def _serves_judges(self, path: str) -> bool:
+        """A judge that uses it and none of the project's code is judging that very file."""
+        if not self._may_serve(path):
             return False
-        folder, name = posixpath.split(path)
-        for word in filter(None, (name, posixpath.basename(folder))):
-            readers = [each for each in self._start.grep(word) if not re.search(_NOT_CODE, each)]
-            if not all(each in self._commands.scripts or self.is_test(each) for each in readers):
-                return False
-            texts = [self._start.read(each) or "" for each in readers if not each.endswith(".sh")]
-            if texts := texts + [text for text in self._commands.programs if word in text]:
-                return any(self._modules & set(re.findall(r"[\w-]+", text)) for text in texts)
-        return False
+        users = self._references.users_of(path)
+        if not all(user in self._commands.scripts or self._is_test(user) for user in users):
+            return False
+        inputs = [
+            *self._commands.inputs,
+            *map(self._references.of_file, filter(self._is_test, users)),
+        ]
+        own = self._references.of_file(path) if is_code(path) else set()
+        return any(path in used and any(map(self._is_work, used - {path} | own)) for used in inputs)
+
+    def _may_serve(self, path: str) -> bool:
+        """Data, a module that holds nothing else, or code that is named as a judge."""
+        if not is_code(path):  # a page that loads the project's code is itself the work
+            return not (path.endswith(".html") and self._references.of_file(path))
+        text = self._start.read(path) or ""
+        is_table = path.endswith(_MODULES) and not re.search(_DEFINES_BEHAVIOUR, text)
+        return is_table or is_named_as_a_judge(path)
+
+    def _is_work(self, path: str) -> bool:
+        is_judge = path in self._commands.scripts or self._is_test(path)
+        return is_code(path) and not (is_judge or self._may_serve(path))
 
     @cached_property
-    def _modules(self) -> set[str]:
-        """The names by which the project's own code may be imported or started."""
+    def _linked(self) -> dict[str, str]:
+        """What each judge that is a link is, by the path that it leads to."""
         return {
-            part.partition(".")[0]
-            for path in self._files
-            if not (re.search(_NOT_CODE, path) or re.search(_TEST_PATH, path))
-            and path not in self._commands.scripts
-            for part in path.split("/")[-2:]
+            posixpath.normpath(posixpath.join(path, "..", self._start.read(path) or "")): why
+            for path, blob in self._files.items()
+            if blob.is_link and (why := self._what_it_is(path))
         }
 
 

@@ -33,7 +33,7 @@ def rerun(context: Context, round_: Round) -> Rerun | None:
                 draft.restore([path], old)
                 edited[path] = why
             elif parts := files.with_old_parts(path, after.read(path) or ""):
-                draft.put_text(path, old[path].mode, parts[1])
+                draft.put_text(path, (old.get(path) or new[path]).mode, parts[1])
                 edited[path] = parts[0]
         if not edited:
             return None

@@ -39,13 +39,14 @@ def calls_in(text: str) -> Iterator[Call]:
                 yield Call(words, is_read or bool(re.search(_INTO_A_FILE, stage)))
 
 
-def with_variables(text: str, definitions: str = "") -> str:
-    """With the value in the place of each variable that it, or a makefile, sets to plain words."""
+def with_variables(text: str) -> str:
+    """With its value in the place of each variable that the text sets to plain words."""
     values = {
         name: value.strip("'\"")
-        for name, value in re.findall(_ASSIGNMENT, f"{definitions}\n{text}")
+        for name, value in re.findall(_ASSIGNMENT, text)
         if not re.search(r"[;&|`]|\$\(", value)
     }
+    text = re.sub(r"\$\{\w+:?[-=]([^{}]*)\}", r"\1", text)  # a default
     return re.sub(
         r"\$[({](\w+)[)}]|\$(\w+)", lambda m: values.get(m[1] or m[2], f"${m[1] or m[2]}"), text
     )

@@ -12,7 +12,7 @@ from datetime import datetime
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.prove.environment import environment, process_list
-from mihenk.prove.model import Conditions, Run, Test, Verdict
+from mihenk.prove.model import Conditions, Run, Status, Test, Verdict
 from mihenk.prove.runners.base import Runner, readable
 from mihenk.prove.stresses import load
 
@@ -112,7 +112,7 @@ class Trials:
         done = process.Finished(code, job.stdout(), "", seconds)
         verdict = self.runner.verdict(self.test, conditions, done, space)
         status, output, _ = self._with_exit_code(verdict, conditions, done)
-        if code is None and status != "passed":
+        if code is None:
             is_first_verdict = not self._has_run and status == "failed" and seconds > _LEAST_SECONDS
             if hangs_at > self.deadline and not is_first_verdict:
                 raise OutOfTimeError
@@ -129,6 +129,9 @@ class Trials:
 
         A hook, a teardown or an unhandled rejection has failed it, as it would fail CI.
         """
+        if done.code is None and verdict.status == "passed":
+            status: Status = "not run" if conditions.neighbours else "failed"
+            return Verdict(status, "It passed, but its runner never exited.")
         if not done.code or verdict.status == "failed" or verdict.explains_exit:
             return verdict
         said = f"{verdict.output or done.stdout.rstrip()}\nThe runner exited {done.code}."

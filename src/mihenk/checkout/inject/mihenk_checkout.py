@@ -27,6 +27,18 @@ def redirect(project: str, root: str) -> None:
         sys.meta_path.insert(0, finder)
 
 
+def add_user_site(base: str) -> None:
+    """Add the user's own packages, which the checkout's PYTHONUSERBASE has hidden."""
+    import site
+
+    own = os.environ["PYTHONUSERBASE"], site.USER_BASE, site.USER_SITE
+    os.environ["PYTHONUSERBASE"], site.USER_BASE, site.USER_SITE = base, None, None
+    original = site.getusersitepackages()
+    os.environ["PYTHONUSERBASE"], site.USER_BASE, site.USER_SITE = own
+    if os.path.isdir(original):
+        site.addsitedir(original)
+
+
 class _Redirector:
     """An editable install may be an import hook or a link, which `sys.path` does not show."""
 
