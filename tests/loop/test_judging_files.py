@@ -49,7 +49,7 @@ MAKEFILE = (
         ("make", {"Makefile": "S = b\nci: $(S)\nb:\n\tcd api && ls\n\tsh a.sh\n", "a.sh": ""}),
         ("flock lock env -u A bash -ec '${PY:-python3} a.py'", {"a.py": ""}),
         ("node --test a.js b.js", {"a.js": "", "b.js": ""}),
-        ("python3 a.py", {"a.py": "subprocess.run(['sh', 'b.sh'])", "b.sh": "python3 shop.py"}),
+        ("python3 a.py", {"a.py": "subprocess.run(['sh', 'b.sh'])", "b.sh": "grep x shop.py"}),
         ("python3 a.py b.html", {"a.py": "import shop, table", "b.html": "", "table.py": "A = 1"}),
         ("sh a.sh", {"a.sh": "while read n; do grep $n out.txt | x; done < b", "b": ""}),
         ("true", {"test_a.py": '"""The shop."""\nopen("out.txt")'}),

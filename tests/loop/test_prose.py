@@ -22,7 +22,10 @@ def hidden_from(repo, item, files):
     ("path", "text", "left"),
     [
         *((name, BOAST, None) for name in ("NOTES.md", "a/b.rst", "x.txt", "DONE", "totals.md")),
-        *((name, BOAST, None) for name in ("NOTES.html", "review.json", "a.b", "pages/NOTES.md")),
+        *(
+            (name, BOAST, None)
+            for name in ("NOTES.html", "review.json", "a.words", "pages/NOTES.md")
+        ),
         ("README.md", f"Old words.\n{BOAST}\n", "Old words.\n\n"),
         (
             "app.py",
