@@ -142,11 +142,12 @@ class Tab:
             front.context.remove_listener("request", self._on_early_request)
         while len(self._pages) > 1 and self.page.is_closed():
             self._pages.pop()
+        if self.page is not front and not front.is_closed():
+            self.notes.append("The page opened another tab, and the scenario went on there.")
         return self.page is not front
 
     async def _enter(self, page: Page) -> None:
         """It began to load before we could listen, so that much is waited for in real time."""
-        self.notes.append("The page opened another tab, and the scenario went on there.")
         await self._attach(page)
         async with asyncio.timeout(_NEW_TAB_SECONDS):
             await page.wait_for_load_state(timeout=0)
