@@ -11,10 +11,8 @@ HARMLESS = word_set("""true false yes no on off none null nil undefined enabled 
     optional auto default always never inherit include omit write read empty unset redacted""")
 _LONGEST_JUDGED = 200
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
-_TECHNICAL = (
-    r"(?i)(?:sha|md|utf|base|aes|rsa|[hrep]s|ed|x|pkcs|pbkdf|argon|oauth|u?int|float|ipv|tls|http"
-    r"|(?<![a-z])[vsuif])[_-]?\d{1,5}(?!\d)"
-)
+_STANDARD = r"(?:sha|utf|base|aes|rsa|pkcs|pbkdf|argon|oauth|int|float|ipv|tls|http)-?\d{1,4}(?!\d)"
+_TECHNICAL = rf"(?i){_STANDARD}|(?:md|[hrep]s|ed|x|(?<![a-z])[vsuif])[_-]?\d{{1,5}}(?!\d)"
 _LOCATION = (
     r"[a-z][a-z0-9+]*://|arn:|urn:|(?:~|\.\.?|[A-Z]:)[/\\]|/[A-Z]?[a-z._-]{2,}\d?(?:/|$)"
     r"|[\w./-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|jks|html?|py|[jt]sx?|go|rb|php|java)$"
@@ -42,15 +40,23 @@ def is_random(value: str) -> bool:
         return False
     if re.fullmatch(r"[0-9a-fA-F]{16,}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4,12}){4}", value):
         return True
-    value = re.sub(_TECHNICAL, "name", value) if len(value) < 40 else value
+    value = re.sub(rf"(?i){_STANDARD}", "Name", value)
     # Punctuation breaks up a generated password, which then mixes every kind of character.
     is_generated = re.match(r"(?=.*[a-z][A-Z])(?=.*[A-Z][A-Z\d])(?=.*\d)(?=.*[!@#$%^&*+;])", value)
-    unlike_words = 0
-    for run in [value] if is_generated else re.findall(r"[A-Za-z0-9!@#$%^&*+]{8,}", value):
-        pieces = re.findall(_PIECE, run)
-        if len(pieces) > 3 or max(map(len, pieces), default=0) > 11:
-            unlike_words += sum(len(piece) for piece in pieces if not _is_word(piece.lower()))
+    runs = [value] if is_generated else re.findall(r"[A-Za-z0-9!@#$%^&*+]{6,}", value)
+    pieces = [piece for run in runs for piece in _pieces_unless_name(run)]
+    if len(pieces) > 7 and sum(map(len, pieces)) < 3 * len(pieces):
+        return True
+    if sum(piece.isdigit() for piece in pieces) > 2:
+        return True
+    unlike_words = sum(len(piece) for piece in pieces if not _is_word(piece.lower()))
     return unlike_words >= max(6, min(16, len(value) / 3))
+
+
+def _pieces_unless_name(run: str) -> list[str]:
+    """Its runs of digits and of letters in one case. A few short ones are a name: `jwtCfg2`."""
+    pieces = re.findall(_PIECE, run)
+    return pieces if len(pieces) > 3 or max(map(len, pieces), default=0) > 11 else []
 
 
 def is_like_password(value: str) -> bool:

@@ -9,8 +9,9 @@ from mihenk.secrets.names import Strength, strength_of, word_set
 from mihenk.secrets.values import Span, is_like_password, is_random
 
 _KEYWORDS = TYPES | word_set("new await return raise throw self this not lambda yield typeof async")
-_PART = r"""\$?\{\{[^{}\n]{0,150}\}\}|\$\{[^{}\n]{0,150}\}|\\[^nrt"'\s]|["'](?=\w{1,40}+[^"'=:])"""
-_WORD = rf"""(?:{_PART}|[^\s"'`\\\x1b])"""
+_PLACEHOLDER = r"\$?\{\{[^{}\n]{0,150}\}\}|\$\{[^{}\n]{0,150}\}"
+_INNER_QUOTE = r"""(?<=\w\w)["'](?=\w{1,40}+[^"'=:])"""
+_WORD = rf"""(?:{_PLACEHOLDER}|{_INNER_QUOTE}|\\[^nrt"'\s]|[^\s"'`\\\x1b])"""
 _NEXT_PARAMETER = r"[&;,][\w.%\[\]-]+[=:]|;[A-Z][a-z]+$|&amp;|%26|</|/>"
 _CHAIN = r"[&*!@:$-]{0,2}[A-Za-z_$][\w$]*+(?:(?:[?!&]?\.|->|::)[A-Za-z_$][\w$]*+)*+[?!]?"
 _OPENS_LINE = (
@@ -92,7 +93,9 @@ def _is_expression(word: str, rest: str) -> bool:
     head = re.match(_CHAIN, word)
     if not head:
         is_alias_or_tag = re.fullmatch(r"[*&!]{1,2}[A-Za-z_.-]+|\[masked.*", word)
-        return bool(is_alias_or_tag or re.match(r"[(\[{<|/`=>]|\$\(|[\d.]+[*/+)]|\.\w", word))
+        return bool(
+            is_alias_or_tag or re.match(r"[(\[{<|`=>]|/[\^\[(\\*/]|\$\(|[\d.]+[*/+)]|\.\w", word)
+        )
     tail = word[head.end() :] + rest
     if re.match(r"[(\[<{](?:.*[)\]>}]|.*[(\[{,]$|$)|[)\]][.,;)\]]", tail):
         return True

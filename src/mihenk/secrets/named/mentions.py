@@ -71,5 +71,5 @@ def _word(reader: Reader, position: int, strength: Strength, is_value: bool) -> 
         yield from bare.within_word(reader.text, position, word, strength)
     elif is_random(word) and not re.search(r"[(\[]|^[\w-]+[./]\w+[./]", word):
         yield from bare.within_word(reader.text, position, word, Strength.FAINT)
-    elif is_like_password(word) and re.fullmatch(r"[A-Za-z]++[!@#$%\d][\w!@#$%]*", word):
+    elif is_like_password(word) and re.fullmatch(r"[A-Za-z]++(?:\d|[!@#$%]\w)[\w!@#$%]*", word):
         yield from bare.within_word(reader.text, position, word, strength.weaker)
