@@ -92,8 +92,9 @@ def test_a_password_with_punctuation_is_masked_whole(place):
 
 
 @pytest.mark.parametrize("place", ['passphrase = "<>"', "password: <>"])
-def test_a_password_of_several_words_is_masked_whole(place):
-    assert mask(place.replace("<>", "correct horse battery")) == place.replace("<>", "[masked]")
+@pytest.mark.parametrize("value", ["correct horse battery", "1234"])
+def test_a_password_of_words_or_digits_is_masked_whole(place, value):
+    assert mask(place.replace("<>", value)) == place.replace("<>", "[masked]")
 
 
 @pytest.mark.parametrize(

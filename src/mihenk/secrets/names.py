@@ -55,7 +55,7 @@ _QUALIFIERS = {
     - word_set("db database sql redis mongo user email mail"),
     "token": word_set(f"""{_SERVICES} access refresh bearer oauth session secret private security
         personal bot deploy jwt github gitlab slack npm vault webhook"""),
-    "pass": word_set(f"{_SERVICES} store key keystore require login wifi my"),
+    "pass": word_set(f"{_SERVICES} store key keystore require login wifi bind my"),
     "auth": word_set("basic master proxy redis"),
 }
 # A token of a parser or a language model, or a pass of a compiler or a test.
@@ -71,7 +71,8 @@ _VARIANTS = word_set("""value val str string text plain raw hex base b encoded h
 # and those that make it about something else.
 _ABOUT = word_set("""name names id url uri endpoint path file dir sock field label type kind header
     prefix length len size count limit env var ref arn pattern regex format error message msg
-    algorithm alg method mode version class selector placeholder hint title template timeout""")
+    algorithm alg method mode version class selector placeholder hint title template timeout
+    policy""")
 _LONGEST_NAME = 120
 
 

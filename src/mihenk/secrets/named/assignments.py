@@ -9,7 +9,7 @@ from mihenk.secrets.lines import BREAK
 from mihenk.secrets.literals import PREFIX, QUOTE, literal_at, within
 from mihenk.secrets.named import bare
 from mihenk.secrets.named.reader import Reader
-from mihenk.secrets.names import Strength
+from mihenk.secrets.names import Strength, words_of
 from mihenk.secrets.values import Span
 
 _TYPE = r"(?:[\w.&*|?]|'static|\[[\w ,.|\[\]]{0,40}\]|<[\w ,.<>]{0,40}>|[ ](?![ =]))"
@@ -50,7 +50,9 @@ def assigned(
         if default := reader.match(r"(?![?+])[-=]?([^{}\n]{1,200})\}", position):
             yield from within(text, *default.span(1), strength)
     elif opening := reader.match(_BEFORE_STRING, position):
-        strength = strength.capped if opening["list"] == "[" else strength
+        is_arm = lead.endswith("::") and "=>" in separator  # of a `match`
+        holds_words = opening["list"] == "[" or is_arm or _spells(name, reader, opening.end())
+        strength = strength.capped if holds_words else strength
         yield from reader.strings(opening.end(), strength, bool(opening["list"]))
     elif block := reader.match(_BEFORE_BLOCK, position):
         if block[1].startswith("<"):
@@ -114,13 +116,19 @@ def _in_children(
             return
 
 
+def _spells(name: str, reader: Reader, position: int) -> bool:
+    """Whether the literal only repeats its name, as a constant for a field's name does."""
+    literal = reader.match(r"""["']([A-Za-z_.-]{1,80})["']""", position)
+    return literal is not None and set(words_of(literal[1])) <= set(words_of(name))
+
+
 def _is_other_colon(lead: str, name: str, match: re.Match[str]) -> bool:
     """Whether it belongs to a conditional, a place in a file, a URN, a style or a test's result."""
-    separator = match["separator"]
+    separator, after = match["separator"], match.string[match.end() : match.end() + 40]
     is_path = lead.endswith(("/", "::")) or re.search(r"\.(?:py|[jt]sx?|go|rb|java|sh|md)$", name)
     return bool(
         (separator.startswith(" ") and "?" in lead)
         or (is_path and not match["close"])
-        or (separator == ":" and lead.endswith(":"))
+        or (separator == ":" and (lead.endswith(":") or re.match(r"[a-z-]+:[a-z]", after)))
         or name in ("PASS", "--pass")
     )

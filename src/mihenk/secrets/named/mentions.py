@@ -49,7 +49,10 @@ def _after_gap(
     is_directive = name in ("requirepass", "masterauth") or re.search(_DEFINES, lead[-30:])
     takes_value = bool(is_flag or is_directive)
     if literal_at(reader.text, gap.end()):
-        is_direct = takes_value or name.isupper() or _is_command(lead, name)
+        is_quoted_name = reader.text[gap.end()] == "`"
+        is_direct = takes_value or (
+            not is_quoted_name and (name.isupper() or _is_command(lead, name))
+        )
         yield from reader.strings(gap.end(), strength if is_direct else strength.weaker)
     elif "," not in gap[0] and not re.match("[A-Z][a-z]+[A-Z]", name):  # a variable follows a type
         yield from _word(reader, gap.end(), strength, takes_value)
