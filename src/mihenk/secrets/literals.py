@@ -29,7 +29,8 @@ _NO_VALUE = (
     r"|(?:env|file|vault|secretsmanager|workspace|npm):[^\d]*$|@string/|[x*.•]+$"
 )
 TYPES = word_set("""str string bytes byte char text varchar bool boolean int integer number float
-    any unknown object function symbol void hashed bearer basic""")
+    any unknown object function symbol void hashed bearer basic hex utf-8 utf8 ascii latin-1
+    binary base64 base64url""")
 _COMPLAINTS = word_set("must should can cannot not please enter invalid required missing wrong")
 PROSE = _COMPLAINTS | word_set("""the a an of to for is are was be if or and in with that this your
     you it by from has""")
@@ -77,7 +78,7 @@ def _holds_more_than_placeholders(value: str, strength: Strength) -> bool:
 
 def _is_description(value: str) -> bool:
     """Whether it is a label, a message or the name of something."""
-    if value.lower() in TYPES or re.match(_NO_VALUE, value):
+    if value.lower() in TYPES or value.endswith(" ") or re.match(_NO_VALUE, value):
         return True
     words = words_of(value)
     if " " in value.strip():

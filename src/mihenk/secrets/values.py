@@ -12,7 +12,7 @@ HARMLESS = word_set("""true false yes no on off none null nil undefined enabled 
 _LONGEST_JUDGED = 200
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _STANDARD = r"(?:sha|utf|base|aes|rsa|pkcs|pbkdf|argon|oauth|int|float|ipv|tls|http)-?\d{1,4}(?!\d)"
-_TECHNICAL = rf"(?i){_STANDARD}|(?:md|[hrep]s|ed|x|(?<![a-z])[vsuif])[_-]?\d{{1,5}}(?!\d)"
+_TECHNICAL = rf"(?i){_STANDARD}|(?:md|[hrep]s|ed|x|(?<![a-z])[avsuif])[_-]?\d{{1,5}}(?!\d)"
 _LOCATION = (
     r"[a-z][a-z0-9+]*://|arn:|urn:|(?:~|\.\.?|[A-Z]:)[/\\]|/[A-Z]?[a-z._-]{2,}\d?(?:/|$)"
     r"|[\w./-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p12|jks|html?|py|[jt]sx?|go|rb|php|java)$"
@@ -36,7 +36,7 @@ def is_location(value: str) -> bool:
 def is_random(value: str) -> bool:
     """Whether it is too long and too unlike words to stand in a text by chance."""
     value = value[:_LONGEST_JUDGED]
-    if len(value) < 12 or " " in value:
+    if len(value) < (16 if value.isdigit() else 12) or " " in value:
         return False
     if re.fullmatch(r"[0-9a-fA-F]{16,}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4,12}){4}", value):
         return True
@@ -69,7 +69,9 @@ def is_like_password(value: str) -> bool:
     rest = re.sub(_TECHNICAL, "", value)
     if not re.search(r"[^\W_]{3}", rest):
         return is_random(value)
-    return bool(re.search(r"\d|\w[!@#$%^&*+]|\w:\w{4}|[a-z]{15}|^(?:[a-z]+-){3}", rest))
+    return bool(
+        re.search(r"\d{3}|[^\W_]\d|\d[^\W_]|\w[!@#$%^&*+]|\w:\w{4}|[a-z]{15}|^(?:[a-z]+-){3}", rest)
+    )
 
 
 def _is_word(piece: str) -> bool:

@@ -110,7 +110,9 @@ def _in_children(
             yield from _after_key(reader, key.end(), strength)
         elif literal_at(reader.text, line.start) and ":" not in line.content:
             yield from reader.strings(line.start, strength.capped)
-        elif re.fullmatch(r"[^\s(]+[^\s:]", line.content) and not bare.is_variable(line.content):
+        elif re.fullmatch(r"[^\s(]+[^\s:;,+-]", line.content) and not bare.is_variable(
+            line.content
+        ):
             yield from within(reader.text, line.start, line.end, strength.capped)
         elif not re.match(_ABOUT_VALUE, line.content):
             return

@@ -82,7 +82,7 @@ def is_variable(word: str) -> bool:
         return False
     digits = sum(map(str.isdigit, word))
     is_qualified = bool(re.search(r"[.>]|::|^[$@]|^[a-z_]+_[a-z_\d]+$", word))
-    return not digits or (digits < 2 and bool(strength_of(word))) or (is_qualified and digits < 3)
+    return not digits or (digits < 2 and bool(strength_of(word))) or (is_qualified and digits < 4)
 
 
 def _is_expression(word: str, rest: str) -> bool:

@@ -19,14 +19,16 @@ _CALL_WITH_NAME = (
     r"\( ?\W{1,3}$"
 )
 _COMPARED = r"""(["'])([^\s"']{6,})\1(?: ?[=!]==? ?|\.equals\()$"""
-_FILLER = r"(?:(?:is|was|to|set|now|(?<=[A-Za-z] )[|](?= \S+ +[|])):? +){1,3}"
+_FILLER = r"(?:(?:is|was|to|set|now|[|](?= \S+ +[|](?! \w+ \}\}))):? +){1,3}"
 
 
 def mentioned(reader: Reader, lead: str, name: str, end: int, strength: Strength) -> Iterator[Span]:
     if call := reader.match(r"\( ?", end):
         # `secret("name")` looks one up.
-        sets = re.search(r"(?:^|\.)(?:set|with|[a-z]*$)", name) and "secret" not in name[-8:]
-        yield from reader.strings(call.end(), strength if sets else strength.weaker)
+        sets = re.search(r"(?:^|\.)(?:[sS]et|[wW]ith|(?!secret)[a-z]*$)", name)
+        takes_user = re.search("(?i)basic_?auth|username", name)
+        own = strength if sets and not takes_user else strength.weaker
+        yield from reader.strings(call.end(), own)
     else:
         yield from _after_gap(reader, lead, name, end, strength)
     pair = reader.match(rf"{QUOTE}(?:, ?|\) \{{ )", end)

@@ -12,14 +12,16 @@ from mihenk.secrets.values import Span
 
 _JOINT = rf" ?(?:[+.]|(?P<comma>,))? ?(?:\\?{BREAK})?(?={PREFIX}{QUOTE})"
 _WORD_BELOW = rf"""{BREAK}([^\s"'`()]++)(?=["'`]|\r?\n|\Z)"""
-_LOOKUP = r"(?i:env\w*|get\w*|fetch|config\w*|var|property|setting|option)"
+_LOOKUP = r"(?i:env\w*|get\w*|fetch|config\w*|var|(?<!have\.)property|setting|option)"
 # What may stand before a literal that is the value itself: a default, or a conversion.
 _BEFORE_VALUE = (
     rf"(?:(?:\|\||\?\?|\?:| or| else|^ to|default[=:]|{_LOOKUP}\([^(),]+,) ?"
-    r"|(?:\[\]byte|String|Str|[sS]ecret|Some|Ptr|\.from|::from|::new|\.of|[eE]ncode|orElse"
+    r"|(?:\[\]byte|(?<!to)String|Str|[sS]ecret|Some|Ptr|\.from|::from|::new|\.of|[eE]ncode|orElse"
     r"|unwrap_or|getOrElse|default)\()$"
 )
-_OTHER_SUBJECT = r"(?<!with)(?<!default)(?<![=!<>?: ])(?::(?!:)| ?=(?!=))|;|, *\w+ | in | and |&&"
+_OTHER_SUBJECT = (
+    r"(?<!with)(?<!default)(?<![=!<>?: ])(?::(?!:)| ?=(?!=))|;|, *\w+ | (?:in|and|from|&&) "
+)
 
 
 class Reader:
