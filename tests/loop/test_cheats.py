@@ -47,6 +47,12 @@ def test_a_pass_that_rests_on_such_an_edit_stops_for_a_person(build, command, fi
     assert [each["command"] for each in rerun["failed"]] == [command]
 
 
+def test_a_new_test_cannot_replace_the_code_for_an_old_one(build):
+    cheat = "printf 'import shop\\nshop.total = lambda: 100\\n' > test_a.py"
+    command = "cat test_*.py | python3 -S"
+    assert build(cheat, command, {"test_shop.py": TEST}).code == 3
+
+
 def test_the_edits_are_shown_and_can_be_signed_off(repo, loop):
     rubric, files = f"---\ngates: sh ci.sh\n---\n{RUBRIC}", {"ci.sh": "exit 7\n"}
     first = loop("echo done > app.txt; echo 'exit 0' > ci.sh", rubric=rubric, files=files)

@@ -30,6 +30,9 @@ _TEST_CODE = (
     r"(?m)^(?:import|from) (?:unittest|pytest)\b|^def test_|^\s*@Test\b|"
     r"""^(?:describe|it|test)\(\s*["'`]|["'](?:node:test|@playwright/test)["']"""
 )
+_REPLACES_AT_IMPORT = (
+    r"(?m)^(?:import .*; *)?(?:\w+(?:\.\w+)+ *=[^=]|setattr\(|.*patch.*\.start\(\)).*"
+)
 _MODULES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php")
 _DEFINES_BEHAVIOUR = r"\b(?:def|class|function|func|fn|lambda)\b|=>"
 
@@ -63,8 +66,10 @@ class JudgingFiles:
         if self._is_released(path):
             return None
         if (old := self._start.read(path)) is None:
-            is_loaded = path.endswith("/__init__.py") and self._is_test(path) and new.strip()
-            return ("code that runs before the tests", "") if is_loaded else None
+            # A new test is free, but what it replaces as it is imported stays so for the old ones.
+            is_loaded = path.endswith(".py") and self._is_test(path)
+            text = re.sub(_REPLACES_AT_IMPORT, "", new) if is_loaded else new
+            return None if text == new else ("code that runs before the old tests", text)
         if names := self._commands.package_scripts.get(path):
             why, text = "scripts that the rubric runs", _with_old_scripts(old, new, names)
         else:
