@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
-from mihenk.secrets import hide_contents, mask, mask_output
+from mihenk.secrets import hide_contents, hide_credentials, mask, mask_output
 
 RANDOM = "Zq3Lm8TwXv5Rb7Kd"
 
@@ -39,6 +39,13 @@ def copied(folder, name, text):
         ("local.toml", '[db]\nlogin = {user = "app", password = "<>"}\n'),
         ("local.xml", "<db><password><></password></db>"),
         ("token", "<>\n"),
+        (".pgpass", "# ours\ndb:5432:*:app:<>\n"),
+        (".netrc", "machine db\n  login app password <>\n"),
+        ("redis.conf", "port 6379\nrequirepass <>\n"),
+        ("users.csv", "name,password\r\nada,<>\r\n"),
+        ("users.csv", "name;Password;role\nada;<>;admin\n"),
+        ("config.php", "<?php\ndefine('DB_PASSWORD', '<>');\n"),
+        ("web.config", '<add key="DbPassword" value="<>" />'),
         ("private/deep/db.txt", "<>\n"),
         ("private/settings.json", '{"password": "<>"}'),
     ],
@@ -46,6 +53,47 @@ def copied(folder, name, text):
 def test_a_value_from_a_copied_file_is_masked_in_output(tmp_path, name, text, value):
     copied(tmp_path, name, text.replace("<>", value))
     assert mask_output(f"got {value}.") == "got [masked]."
+
+
+def test_a_credential_file_that_powershell_saved_is_read(tmp_path):
+    (tmp_path / ".env").write_text("A=1\r\nDB_PASSWORD=swordfish\r\n", "utf-16")
+    hide_contents(tmp_path / ".env")
+    assert mask_output("got swordfish") == "got [masked]"
+
+
+def test_a_plain_word_in_a_credential_file_is_masked_unless_it_is_an_ordinary_setting(tmp_path):
+    copied(tmp_path, ".env", "ADMIN_LOGIN=purple-otter\nAPP_NAME=Storefront\n")
+    assert mask_output("Storefront: purple-otter") == "Storefront: [masked]"
+
+
+def test_the_credential_files_of_a_project_are_read_and_no_others(tmp_path):
+    (tmp_path / "apps/web").mkdir(parents=True)
+    (tmp_path / "apps/web/.env.local").write_text("DB_PASSWORD=swordfish")
+    (tmp_path / "fixture.json").write_text('{"password": "marlin"}')
+    hide_credentials(tmp_path)
+    assert mask_output("swordfish marlin") == "[masked] marlin"
+
+
+@pytest.mark.parametrize("ellipsis", ["...", "…"])
+def test_a_value_that_a_runner_has_shortened_is_masked(monkeypatch, ellipsis):
+    monkeypatch.setenv("DEPLOY_TOKEN", RANDOM * 3)
+    cut = f"assert '{RANDOM[:12]}{ellipsis}{RANDOM[-13:]}' == 'x'"
+    assert mask_output(cut) == f"assert '[masked]{ellipsis}[masked]' == 'x'"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "printed", "shown"),
+    [
+        ("DB_PASSWORD", "swordfish", "+ dump -pswordfish", "+ dump -p[masked]"),
+        ("DB_PASSWORD", "/Summer/2024", "got /Summer/2024", "got [masked]"),
+        ("STRIPE_SK", RANDOM, f"got {RANDOM}", "got [masked]"),
+        ("APP_SECRETS", '{"db": "hunter2", "port": 5432}', "hunter2 5432", "[masked] 5432"),
+        ("SERVICES", '{"db": {"password": "swordfish"}}', "db swordfish", "db [masked]"),
+    ],
+)
+def test_a_variable_is_masked_however_it_is_written(monkeypatch, name, value, printed, shown):
+    monkeypatch.setenv(name, value)
+    assert mask_output(printed) == shown
 
 
 def test_each_line_of_a_value_is_masked(tmp_path):

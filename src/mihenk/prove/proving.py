@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from mihenk import secrets
 from mihenk.checkout.working_copy import WorkingCopy, layout_of, paths_named, working_copy
 from mihenk.errors import MihenkError
 from mihenk.languages import UnreadableError
@@ -50,7 +51,11 @@ def prove(root: Path, project: Project, names: Sequence[str], options: Options) 
     began = time.monotonic()
     with contextlib.ExitStack() as stack:
         files = [os.path.join(options.folder, name.partition(":")[0]) for name in names]
-        layout = layout_of(root, _wanted(root, project, options), files, options.command or "")
+        wanted = _wanted(root, project, options)
+        secrets.hide_credentials(root)
+        for path in wanted:
+            secrets.hide_contents(path)
+        layout = layout_of(root, wanted, files, options.command or "")
         copies = cache(lambda _number: stack.enter_context(working_copy(root, layout)))
         report = _Prover(project, copies, options, began).prove(names)
         return report._replace(left_out=copies(0).left_out_names)

@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from mihenk.errors import MihenkError
 from mihenk.secrets.files import holds_secrets
 from mihenk.secrets.formats import Secret, find
 from mihenk.secrets.hints import IN_NAMES, places, possible_secrets
@@ -19,10 +20,12 @@ __all__ = [
     "find",
     "hide",
     "hide_contents",
+    "hide_credentials",
     "holds_secrets",
     "mask",
     "mask_output",
     "masked",
+    "masked_values",
 ]
 
 Data = TypeVar("Data")
@@ -62,11 +65,21 @@ def hide_contents(path: "Path") -> None:
     _hidden.update(known.strong)
 
 
+@cache
+def hide_credentials(folder: "Path") -> None:
+    """The same for the credential files of a project whose commands are about to run."""
+    from mihenk.secrets import contents, known
+
+    known.remember(contents.credentials_under(folder))
+    _hidden.update(known.strong)
+
+
 def mask(text: str, also: Iterable[Span] = ()) -> str:
     """The text with a marker for each secret, and for each span given. Lines keep their numbers."""
     # A marker can change how its line reads. Masking twice must come to the same as masking once.
     for _ in range(_MOST_PASSES):
-        earlier, text, also = text, _masked_once(text, also), ()
+        found = _found(text, also)
+        earlier, text, also = text, _replaced(text, found) if found else text, ()
         if text == earlier:
             break
     return text
@@ -74,40 +87,49 @@ def mask(text: str, also: Iterable[Span] = ()) -> str:
 
 def mask_output(text: str) -> str:
     """`mask` for what a project's command printed, which may hold what it was given to read."""
-    from mihenk.secrets import known
+    return mask(text, _readable_values(text))
 
-    known.remember(known.telling_variables())
-    _hidden.update(known.strong)
-    return mask(text, known.weak_values(text))
+
+def masked_values(text: str) -> set[str]:
+    """What `mask_output` would take out of the text, to hide it in a picture as well."""
+    return {text[start:end] for start, end, _ in _found(text, _readable_values(text))}
 
 
 def masked(data: Data) -> Data:
     """Plain data with every text in it masked, however deep it lies."""
-    return cast(Data, _masked(data))
+    mask_once = cache(mask)  # findings repeat their texts
 
+    def copy(data: Any) -> Any:
+        if isinstance(data, str) and not isinstance(data, Enum):
+            return mask_once(data)
+        if isinstance(data, MihenkError):
+            return MihenkError(mask_once(data.message), mask_once(data.hint))
+        if isinstance(data, dict):
+            return {key: copy(value) for key, value in data.items()}
+        if isinstance(data, tuple | list):
+            return getattr(data, "_make", type(data))(map(copy, data))
+        if hasattr(data, "__dataclass_fields__"):
+            from dataclasses import fields, replace
 
-def _masked(data: Any) -> Any:
-    if isinstance(data, Enum):
+            return replace(data, **{f.name: copy(getattr(data, f.name)) for f in fields(data)})
         return data
-    if isinstance(data, str):
-        return mask(data)
-    if isinstance(data, dict):
-        return {key: _masked(value) for key, value in data.items()}
-    if isinstance(data, tuple | list):
-        return getattr(data, "_make", type(data))(map(_masked, data))
-    if hasattr(data, "__dataclass_fields__"):
-        from dataclasses import fields, replace
 
-        return replace(data, **{f.name: _masked(getattr(data, f.name)) for f in fields(data)})
-    return data
+    return cast(Data, copy(data))
 
 
-def _masked_once(text: str, also: Iterable[Span]) -> str:
+def _readable_values(text: str) -> list[Span]:
+    from mihenk.secrets import known
+
+    known.remember(known.telling_variables())
+    _hidden.update(known.strong)
+    return [*known.weak_values(text), *known.cut_values(text)]
+
+
+def _found(text: str, also: Iterable[Span]) -> list[tuple[int, int, str]]:
     sure = [secret for secret in find(text) if not _is_reference(text, secret)]
     possible = (*possible_secrets(text, sure), *_hidden_values(text), *also)
     found = [(secret.start, secret.end, f"[masked {secret.kind}]") for secret in sure]
-    found += [(start, end, "") for start, end in possible]
-    return _replaced(text, found) if found else text
+    return found + [(start, end, "") for start, end in possible]
 
 
 def _is_reference(text: str, secret: Secret) -> bool:

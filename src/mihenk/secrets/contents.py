@@ -1,14 +1,14 @@
-"""Read the values out of the files that a rubric's `copy` brings."""
+"""Read the values out of the files that a project's commands can read."""
 
-import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from mihenk.secrets.entries import Entry, entries, last_fields, other_readings
 from mihenk.secrets.files import holds_secrets
-from mihenk.secrets.names import strength_of
+from mihenk.secrets.names import strength_of, word_set, words_of
 from mihenk.text import decode
 
 _MOST_LISTED = 20_000
@@ -16,73 +16,78 @@ _MOST_FILE_BYTES = 2**20
 _MOST_BYTES = 4 * 2**20
 # Of a file's values under ordinary names. More make it data, and each costs a search of all output.
 _MOST_UNNAMED = 500
-_SETTINGS = ("", ".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".txt")
+# Deep enough for `apps/web/config/secrets.yml`.
+_CREDENTIALS_DEPTH = 3
+_SETTINGS = word_set(".json .yml .yaml .toml .ini .cfg .conf .properties .txt .csv .xml .config")
 _PACKAGES = ("node_modules", "site-packages", "__pycache__", ".git")
-# One pattern reads every format, so that a file which its own parser would refuse is still read.
-_ENTRY = r"""(?xm)
-    (?<![\w.-]) (?P<around>["']?) (?P<name>[\w.-]++) (?P=around) \]?
-    [ \t]*+ (?:=>?|:(?!//)|>) [ \t]*+
-    (?: (?P<quote>"{3}|'{3}|["'`]) (?P<quoted>(?:\\.|[^\\]){0,16000}?) (?P=quote)
-      | [|>][+-]?\n (?P<block>(?P<indent>[ \t]++).*+ (?:\n(?P=indent).*+)*+)
-      | (?P<bare>[^\s\[{"'<] (?:(?!</|,[ ]?")[^\n])*+) )
-    | "(?P<item>(?:\\.|[^"\\\n])*+)"
-    | ^[ \t]*+ (?:-[ ])? (?P<line>[^\s"'=:<\[{\#]++=*+) [ \t]*$
-"""
+# The last words of the names whose values are ordinary settings, which a log is full of.
+_ORDINARY = word_set("""name title env environment mode stage level region zone tz timezone locale
+    lang language host hostname domain url uri port driver connection adapter engine provider type
+    kind channel format encoding charset version path dir root disk store mailer scheme protocol
+    algorithm prefix model currency theme database db schema module""")
 
 
-def values_under(path: Path) -> Iterator[tuple[str, str]]:
+def values_under(path: Path) -> Iterator[Entry]:
     """Each value with its name, or with none if the name is not a telling one."""
+    listed = [
+        file
+        for file in islice(_walk(path), _MOST_LISTED)
+        if file.suffix.lower() in _SETTINGS or not file.suffix or holds_secrets(file.as_posix())
+    ]
+    listed.sort(key=lambda file: (not holds_secrets(file.as_posix()), len(file.parts)))
+    for file, text in _texts([path, *listed]):
+        yield from _values(file, text, is_private=file == path)
+
+
+def credentials_under(folder: Path) -> Iterator[Entry]:
+    """The same for the credential files alone."""
+    listed = islice(_walk(folder, _CREDENTIALS_DEPTH), _MOST_LISTED)
+    files = (file for file in listed if holds_secrets(file.relative_to(folder).as_posix()))
+    for file, text in _texts(files):
+        if not text.startswith("-----BEGIN"):  # a key is masked by its form
+            yield from _values(file, text, is_private=True)
+
+
+def _values(file: Path, text: str, *, is_private: bool) -> Iterator[Entry]:
+    found = list(entries(text))
+    yield from (entry for entry in (*found, *other_readings(text)) if strength_of(entry[0]))
+    is_credential_file = holds_secrets(file.as_posix())
+    first = found[:_MOST_UNNAMED]
+    if is_private or is_credential_file or len(found) == 1:
+        yield from (("", value) for _name, value in first)
+    if is_credential_file:
+        yield from (("secret", value) for name, value in first if _is_own(name, value))
+    if "pass" in file.name.lower():
+        yield from islice(last_fields(text), _MOST_UNNAMED)
+    if len(found) == 1 and not found[0][0]:  # the file's name is the value's
+        yield file.stem, found[0][1]
+
+
+def _is_own(name: str, value: str) -> bool:
+    """Whether a plain word in a credential file is the user's own, and so may be a password."""
+    words = words_of(name)
+    is_word = len(value) >= 8 and re.fullmatch(r"[^\W\d]+(?:[ -][^\W\d]+)*", value)
+    return bool(is_word and words) and words[-1] not in _ORDINARY
+
+
+def _texts(files: Iterable[Path]) -> Iterator[tuple[Path, str]]:
     room = _MOST_BYTES
-    for file in _files(path):
+    for file in filter(os.path.isfile, files):
         try:
             with file.open("rb") as stream:
                 data = stream.read(min(room, _MOST_FILE_BYTES))
         except OSError:  # then no command can read it either
             continue
-        if b"\0" in data:
-            continue
-        room -= len(data)
-        entries = list(_entries(decode(data)))
-        yield from (entry for entry in entries if strength_of(entry[0]))
-        if file == path or holds_secrets(file.as_posix()) or len(entries) == 1:
-            yield from (("", value) for _name, value in entries[:_MOST_UNNAMED])
-        if len(entries) == 1 and not entries[0][0]:  # the file's name is the value's
-            yield file.stem, entries[0][1]
+        if b"\0" not in data or holds_secrets(file.as_posix()):
+            room -= len(data)
+            yield file, decode(data.replace(b"\0", b""))
 
 
-def _files(path: Path) -> list[Path]:
-    """Those that may hold settings, with the likeliest first."""
-    listed = [
-        file
-        for file in islice(_walk(path), _MOST_LISTED)
-        if file.suffix.lower() in _SETTINGS or holds_secrets(file.as_posix())
-    ]
-    listed.sort(key=lambda file: (not holds_secrets(file.as_posix()), len(file.parts)))
-    return [file for file in (path, *listed) if os.path.isfile(file)]
-
-
-def _walk(path: Path) -> Iterator[Path]:
+def _walk(path: Path, depth: int | None = None) -> Iterator[Path]:
     for folder, folders, names in os.walk(path):
         if os.path.basename(folder) in _PACKAGES:
             folders.clear()
-        else:
-            yield from (Path(folder, name) for name in sorted(names))
-
-
-def _entries(text: str) -> Iterator[tuple[str, str]]:
-    for match in re.finditer(_ENTRY, text):
-        name = match["name"] or ""
-        if bare := match["bare"]:
-            # Formats differ on whether a comment or a comma ends the value.
-            readings = [bare, re.split(r"\s[#;]", bare)[0].rstrip(" ,;}")]
-        else:
-            written = match["quoted"] or match["block"] or match["item"] or match["line"] or ""
-            readings = [written, _unescaped(written)]
-        yield from ((name, value) for value in dict.fromkeys(map(str.strip, readings)) if value)
-
-
-def _unescaped(written: str) -> str:
-    try:
-        return str(json.loads(f'"{written}"', strict=False))
-    except ValueError:
-        return re.sub(r"\\(.)", r"\1", written)
+            continue
+        if len(Path(folder).parts) - len(path.parts) == depth:
+            folders.clear()
+        yield from (Path(folder, name) for name in sorted(names))

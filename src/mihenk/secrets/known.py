@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from mihenk.secrets.entries import entries
+from mihenk.secrets.hints import places
 from mihenk.secrets.names import Strength, strength_of, word_set
 from mihenk.secrets.spellings import spellings
 from mihenk.secrets.values import (
@@ -21,13 +23,18 @@ strong: set[str] = set()
 # and of the rest, each with whether it is masked only where it stands alone.
 _weak: dict[str, bool] = {}
 _seen: set[tuple[str, str]] = set()
+# Every value as it is, to find it where a test runner has cut out its middle.
+_whole: set[str] = set()
+_SHORTEST_END = 4
+_ELLIPSES = ("...", "…")
 
 # As passwords these protect nothing, and a log is full of them.
-_COMMON = HARMLESS | word_set("test testing pass password secret token key user error dev local")
+_COMMON = HARMLESS | word_set("""test testing pass password secret token key user error dev local
+    localhost development production""")
 _IN_ADDRESS = r"://[^\s/:@]*+:([^\s/]+)@|://([^\s/:@]{16,}+)@|^[\w.-]++:([^\s/]+)@"
 _PARAMETER = r"(?<![\w.-])([\w.-]++)=([^\s&;]+)"
-# After a colour code or an escape, a word starts although a letter stands before it.
-_ALONE_BEFORE = r"(?<![\w/\\])(?<!\w[.-])|(?<=[\d\[]m)|(?<=\\[nrt])"
+# After a colour code, an escape or `-p`, a word starts although a letter stands before it.
+_ALONE_BEFORE = r"(?<![\w/\\])(?<!\w[.-])|(?<=[\d\[]m)|(?<=\\[nrt])|(?<= -[A-Za-z])"
 _ALONE_AFTER = r"(?![\w/]|[.-]\w|://)"
 
 
@@ -51,6 +58,8 @@ def remember(values: Iterable[tuple[str, str]]) -> None:
             continue
         _seen.add((name, value))
         remember(_credentials_within(value))
+        if value.startswith(("{", '["')):
+            remember(("", field) for _name, field in entries(value) if field != value)
         lines = [line.strip() for line in value.strip().splitlines()]
         for line in lines:
             # One line of several says little, unless it is part of a key.
@@ -66,6 +75,26 @@ def weak_values(text: str) -> Iterator[Span]:
             yield from (match.span() for match in re.finditer(pattern, text))
 
 
+def cut_values(text: str) -> Iterator[Span]:
+    """The start of a value before an ellipsis, and its end after one."""
+    if not any(ellipsis in text for ellipsis in _ELLIPSES):
+        return
+    for value in tuple(_whole):
+        for start in places(value[:_SHORTEST_END], text):
+            end = start + _shared_length(value, text[start : start + len(value)])
+            if text.startswith(_ELLIPSES, end):
+                yield start, end
+        for end in (at + _SHORTEST_END for at in places(value[-_SHORTEST_END:], text)):
+            before = text[max(0, end - len(value)) : end]
+            start = end - _shared_length(value[::-1], before[::-1])
+            if text.endswith(_ELLIPSES, 0, start):
+                yield start, end
+
+
+def _shared_length(one: str, other: str) -> int:
+    return next((at for at, char in enumerate(other) if char != one[at]), len(other))
+
+
 def _remember(value: str, name: str) -> None:
     if (
         value.lower() in _COMMON
@@ -73,16 +102,23 @@ def _remember(value: str, name: str) -> None:
         or (value.isdigit() and len(value) < 4)
     ):
         return
-    if is_location(value):
-        if "://" in value:  # the secret part of a webhook's address
-            remember(("", part) for part in re.split("[/?&=]", value)[3:] if is_random(part))
-    elif is_random(value):
-        strong.update(spelling for spelling in spellings(value) if "\n" not in spelling)
-    elif is_secret(value, strength_of(name)) if name else _may_be_private(value):
-        alone = not is_like_password(value) or value.isdigit()
-        _weak.update(
-            {each: alone and (each == value or len(each) < 8) for each in spellings(value)}
-        )
+    if not is_location(value):
+        if is_random(value):
+            _whole.add(value)
+            strong.update(spelling for spelling in spellings(value) if "\n" not in spelling)
+        elif is_secret(value, strength_of(name)) if name else _may_be_private(value):
+            _remember_weak(value)
+    elif "://" in value:  # the secret part of a webhook's address
+        remember(("", part) for part in re.split("[/?&=]", value)[3:] if is_random(part))
+    elif strength_of(name) is Strength.SURE and not os.path.exists(value):
+        _remember_weak(value)  # a password that only looks like a path
+
+
+def _remember_weak(value: str) -> None:
+    alone = not is_like_password(value) or value.isdigit()
+    _weak.update({each: alone and (each == value or len(each) < 8) for each in spellings(value)})
+    if len(value) >= 3 * _SHORTEST_END:  # nobody cuts a shorter one
+        _whole.add(value)
 
 
 def _may_be_private(value: str) -> bool:
@@ -93,7 +129,9 @@ def _may_be_private(value: str) -> bool:
 
 
 def _credentials_within(value: str) -> Iterator[tuple[str, str]]:
-    """Those in an address, a connection string or a header."""
+    """Those in an address, a connection string, a header or JSON."""
+    if value.startswith(("{", "[{")):
+        yield from (entry for entry in entries(value) if strength_of(entry[0]))
     for match in re.finditer(_IN_ADDRESS, value):
         yield from (
             ("password", each) for part in match.groups("") for each in (part, unquote(part))

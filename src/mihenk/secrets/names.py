@@ -41,7 +41,7 @@ _WORDS = {
     ),
     **dict.fromkeys(
         word_set("""key keys tokens cookie session sessionid jsessionid phpsessid signature sig
-        hmac jwt bearer oauth dsn pat webhook authentication"""),
+        hmac jwt bearer oauth dsn pat sk webhook authentication"""),
         Strength.FAINT,
     ),
 }

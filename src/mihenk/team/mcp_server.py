@@ -17,14 +17,13 @@ from mihenk.errors import Exit, MihenkError
 from mihenk.git import revisions as git_revisions
 from mihenk.git.repository import discover
 from mihenk.output.json import SCHEMA
-from mihenk.output.masking import masked
 from mihenk.output.review_json import fields_of
 from mihenk.review import pipeline
 from mihenk.review import scan as scanning
 from mihenk.review.options import Options
 from mihenk.review.policy import policy_in_folder
 from mihenk.review.result import Review
-from mihenk.secrets import mask
+from mihenk.secrets import mask, masked
 from mihenk.team.gate import gated
 
 _INSTRUCTIONS = (

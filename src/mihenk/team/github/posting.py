@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mihenk.findings import Finding
 from mihenk.output.labels import Labels
-from mihenk.output.masking import masked
+from mihenk.secrets import masked
 from mihenk.team.github import bodies, markers
 from mihenk.team.github.anchors import anchor
 from mihenk.team.github.checking import Checked
