@@ -77,6 +77,7 @@ def site_of(rubric: Rubric, progress: Progress) -> AbstractContextManager[Runnin
     """Keeps its page up, if it has one."""
     if not rubric.plan:
         return nullcontext()
+    rubric.hide_secrets()
     site = rubric.plan.site
     site = replace(
         site, start=site.start and rubric.localized(site.start), env=rubric.environment()

@@ -84,8 +84,7 @@ class Rubric:
 
     def mask_output(self, text: str) -> str:
         """The same for what a command printed, which may hold any value that it could read."""
-        private = self._private  # which first makes the values of `copy` known
-        return private.mask(secrets.mask_output(text))
+        return self._private.mask_output(text)
 
     @property
     def _project(self) -> Path:
@@ -93,9 +92,15 @@ class Rubric:
 
     @cached_property
     def _private(self) -> PrivateValues:
+        self.hide_secrets()
+        return PrivateValues(self.plan.login if self.plan else ())
+
+    def hide_secrets(self) -> None:
+        """From now on, mask the values that its commands and its server can read from files."""
+        secrets.hide_credentials(self._project)
+        secrets.hide_credentials(self._project / self.folder.relative_to(self.root))
         for name in self.copied():
             secrets.hide_contents(self._project / name)
-        return PrivateValues(self.plan.login if self.plan else ())
 
 
 def read_rubric(path: Path, root: Path | None = None) -> Rubric:

@@ -52,4 +52,6 @@ def _masked_errors(plan: Plan) -> Iterator[None]:
     try:
         yield
     except MihenkError as error:
-        raise MihenkError(private.mask(error.message), private.mask(error.hint)) from None
+        error.message, error.hint = private.mask(error.message), private.mask(error.hint)
+        error.args = error.message, error.hint
+        raise error from None

@@ -27,9 +27,8 @@ class PrivateValues:
                     )
                 values.add(os.environ[name])
                 secrets.hide(os.environ[name])
-        written = sorted({one for value in values for one in spellings(value)}, key=len)
-        # Written so that Python and JavaScript read it alike.
-        self.pattern = "|".join(map(_pattern, reversed(written)))
+        self.spellings = {one for value in values for one in spellings(value)}
+        self._pattern = pattern_of(self.spellings)
 
     def expand(self, step: Step) -> Step:
         target, text = (
@@ -40,8 +39,17 @@ class PrivateValues:
 
     def mask(self, text: str) -> str:
         """The text without these values, or any other secret."""
-        matches = re.finditer(self.pattern, text, re.IGNORECASE) if self.pattern else ()
+        matches = re.finditer(self._pattern, text, re.IGNORECASE) if self._pattern else ()
         return secrets.mask(text, (match.span() for match in matches))
+
+    def mask_output(self, text: str) -> str:
+        """The same for what a page or a command showed, which may be any value that it can read."""
+        return self.mask(secrets.mask_output(text))
+
+
+def pattern_of(values: set[str]) -> str:
+    """Written so that Python and JavaScript read it alike."""
+    return "|".join(map(_pattern, sorted(values, key=lambda value: (-len(value), value))))
 
 
 def _pattern(spelling: str) -> str:

@@ -46,7 +46,7 @@ async def _capture(
                 recording = await _record(session, plan, scenario, progress)
                 await _add_frame_rate(session, recording)
                 progress(f"Measuring {scenario.name}")
-                captured.append(write_evidence(recording, folder, session.private.mask))
+                captured.append(write_evidence(recording, folder, session.private.mask_output))
         except Error as error:
             cause = error.message.partition("\n")[0]
             raise MihenkError(f"the browser failed: {cause}", "Run the audit again.") from None

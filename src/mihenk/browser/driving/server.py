@@ -25,6 +25,14 @@ _DETACHED_SECONDS = 10
 _MOST_LINES, _LONGEST_LINE = 60, 400
 
 
+class StartError(MihenkError):
+    """The server did not come up. `output` says why, at more length than a message can."""
+
+    def __init__(self, message: str, hint: str, output: str) -> None:
+        super().__init__(message, hint)
+        self.output = output
+
+
 class RunningSite(NamedTuple):
     address: str
     job: process.Job | None = None  # of `start`
@@ -122,10 +130,11 @@ def _started(site: Site, command: str) -> Iterator[RunningSite]:
         started = RunningSite(address, job)
         if fault := _await_server(job, host, port):
             output = " | ".join(started.output().splitlines()[-8:])
-            raise MihenkError(
+            raise StartError(
                 f"{site.where}: `start: {command}` {fault}",
                 "It must serve on {port} or $PORT, or at the address in `url`."
                 + (f" Its last output: {shorten(output, 800)}" if output else ""),
+                started.output(),
             )
         yield started
 

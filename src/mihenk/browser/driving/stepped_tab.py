@@ -20,7 +20,9 @@ from mihenk.browser.driving.tick_report import TickReport
 from mihenk.browser.evidence import Box, Shift
 from mihenk.browser.pictures import Picture
 from mihenk.browser.plan import Scenario
+from mihenk.browser.private import pattern_of
 from mihenk.browser.recording.recording import FRAME_MS, Effect, Span
+from mihenk.secrets import masked_values
 
 IDLE_MS = 1000  # after this long with nothing but routine, a film need not have every frame
 _STRIDE_MS, _LONGEST_STRIDE_MS = 100, 500
@@ -58,6 +60,7 @@ class SteppedTab(Tab):
         self.network = Network(lambda: self.now, session.long_polls, self.effects)
         self.console = Console(lambda: self.now, self.mocked)
         self.on_repaint: Callable[[], Awaitable[None]] | None = None  # set while a film is made
+        self.secrets = set(session.private.spellings)  # and those that the page has shown
         self.shifts: list[Shift] = []
         self.fades: list[Span] = []
         self.active_ms = 0.0  # when anything last happened, routine aside
@@ -185,9 +188,16 @@ class SteppedTab(Tab):
 
     async def screenshot(self) -> Picture:
         self.alive()
-        await self.call_everywhere("maskValues", self.session.private.pattern)
+        await self._mask_secrets()
         reply = await self.send("Page.captureScreenshot", format="png", optimizeForSpeed=True)
         return at_screen_size(Picture(base64.b64decode(reply["data"])), self.scenario.viewport)
+
+    async def _mask_secrets(self) -> None:
+        for text in (await self.call_everywhere("maskValues", pattern_of(self.secrets))).values():
+            found = {line.strip() for each in masked_values(text) for line in each.splitlines()}
+            if new := found - self.secrets - {""}:
+                self.secrets |= new
+                await self._mask_secrets()
 
     async def _advance(self, most_ms: float) -> TickReport:
         network = self.network

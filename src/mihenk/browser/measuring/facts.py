@@ -10,6 +10,7 @@ from mihenk.text import shorten
 
 _MOST_LISTED = 60
 _LONGEST_TEXT = 500
+_LONGEST_MESSAGE = 2_000  # with room for a stack
 
 
 def facts_of(
@@ -38,7 +39,7 @@ def facts_of(
             {
                 "time_ms": round(message.time_ms),
                 "level": "error" if message.is_error else "warning",
-                "text": text(message.text),
+                "text": shorten(mask(message.text), _LONGEST_MESSAGE),
             }
             for message in sorted(recording.messages, key=lambda each: not each.is_error)
         ],
@@ -50,6 +51,11 @@ def facts_of(
                 "outcome": text(request.outcome),
             }
             for request in recording.requests
+        ],
+        "failed_requests": [
+            text(f"{request.method} {request.url}: {request.outcome}")
+            for request in recording.requests
+            if request.has_failed
         ],
         "opacity_fades": [
             {"start_ms": round(fade.start_ms), "length_ms": round(fade.length_ms)}

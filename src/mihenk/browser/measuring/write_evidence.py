@@ -12,7 +12,6 @@ from mihenk.browser.measuring.checks.result import Shown
 from mihenk.browser.measuring.facts import facts_of
 from mihenk.browser.pictures import Picture
 from mihenk.browser.recording.recording import Frame, Recording
-from mihenk.secrets import mask_output
 from mihenk.text import shorten
 
 _MOST_DURING = 8
@@ -24,6 +23,7 @@ _LONGEST_TEXT = 1_000_000
 
 
 def write_evidence(recording: Recording, folder: Path, mask: Callable[[str], str]) -> Evidence:
+    """`mask` must be one for output: a page may show any value that its server could read."""
     scenario = recording.scenario
     results = [checks.measure(recording, check) for check in scenario.checks]
     shutil.rmtree(folder / scenario.name / "film", ignore_errors=True)
@@ -99,7 +99,7 @@ def _write_texts(recording: Recording, folder: Path, mask: Callable[[str], str])
     content = recording.content
     for kind, text in (("text", content.text), ("aria", content.aria)) if content else ():
         name = f"{recording.scenario.name}/page-{kind}.txt"
-        shown = shorten(mask(mask_output(text)), _LONGEST_TEXT)
+        shown = shorten(mask(text), _LONGEST_TEXT)
         (folder / name).write_text(f"{shown}\n", encoding="utf-8", errors="replace")
         yield name
 

@@ -1,4 +1,4 @@
-// Keeps login values, and the caret, which blinks in real time, out of every picture.
+// Keeps secrets, and the caret, which blinks in real time, out of every picture.
 
 const MASK_STYLE = `
   * { caret-color: transparent !important }
@@ -35,10 +35,36 @@ function* rangesOf(pattern, root) {
   }
 }
 
+const WITHIN_A_LINE = new Set(['a', 'b', 'code', 'em', 'i', 'kbd', 'mark', 'samp', 'small', 'span', 'strong']);
+const linesRead = new Set();
+
+/** By tag names, since asking for every element's style in every frame would be slow. */
+function roughText(node) {
+  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  const tag = node.localName;
+  if (tag === 'script' || tag === 'style' || node.type === 'password' || node.type === 'hidden') return '';
+  if (tag === 'input' || tag === 'textarea') return `\n${node.labels?.[0]?.textContent.trim() ?? node.name}: ${node.value}\n`;
+  let text = '';
+  for (const child of node.childNodes) text += roughText(child);
+  return WITHIN_A_LINE.has(tag) ? text : tag === 'td' || tag === 'th' ? `${text}\t` : `\n${text}\n`;
+}
+
+/** The lines that no earlier picture held, each after the one that may say what it is. */
+function unreadText() {
+  const lines = roots().map(roughText).join('\n').split('\n').map(line => line.trim()).filter(Boolean);
+  const unread = lines.filter((line, index) => !linesRead.has(line) || !linesRead.has(lines[index + 1] ?? line));
+  unread.forEach(line => linesRead.add(line));
+  return unread.join('\n');
+}
+
+/** Gives the text that is new, in which the caller may find more to mask. */
 api.maskValues = source => {
   roots().forEach(addMaskStyle);
-  if (!source) return;
-  const pattern = new RegExp(source, 'gi');
+  if (source) maskMatches(new RegExp(source, 'gi'));
+  return unreadText();
+};
+
+function maskMatches(pattern) {
   maskedFields.splice(0).forEach(animation => animation.cancel());
   for (const root of roots()) {
     // A highlight does not reach the text of these.
@@ -50,4 +76,4 @@ api.maskValues = source => {
     }
   }
   CSS.highlights.set('mihenk', new Highlight(...roots().flatMap(root => [...rangesOf(pattern, root)])));
-};
+}

@@ -167,4 +167,4 @@ class EndState:
 
     def _masked(self, text: str) -> str:
         """Before it is shortened for a reason, as half a secret would not be recognised."""
-        return self._frames.tab.session.private.mask(text)
+        return self._frames.tab.session.private.mask_output(text)

@@ -83,7 +83,7 @@ async def look_at(
     if not any(waiting):
         return
     has_video = any(await frames.call_all("holdVideos", True))
-    if frames.tab.session.private.pattern:  # a masked word is a grey box, with or without its ink
+    if frames.tab.secrets:  # a masked word is a grey box, with or without its ink
         await frames.call_all("unmaskValues")
         picture = None
     if has_video or not picture:
