@@ -1,8 +1,8 @@
 """Drawing findings to read, and turning their labels into each rule's precision.
 
-Each finding's file or repository is in one of two halves. Rules are mended on the `tuning`
+Each finding's file or repository is in one of two halves. Rules are fixed on the `tuning`
 half alone, so that the `fresh` half can say how they do on code that they were not fitted to.
-A fresh finding that a rule was mended for after all is labelled `tuning`, and its sample with it.
+A fresh finding that a rule was fixed for after all is labelled `tuning`, and its sample with it.
 """
 
 import argparse

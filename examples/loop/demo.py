@@ -36,8 +36,8 @@ def story(repo: Path, calls: Path) -> Iterator[tuple[str, list[str], int]]:
     rubric = repo / "rubric.md"
     scroll = "    setup: [{scroll: 900}]\n    action:"
     rubric.write_text(rubric.read_text().replace("    action:", scroll))
-    mended = "The person adds the scroll step that the rubric lacked."
-    yield mended, ["loop", "--resume", "--accept-rubric"], 4
+    fixed = "The person adds the scroll step that the rubric lacked."
+    yield fixed, ["loop", "--resume", "--accept-rubric"], 4
     yield "The usage limit has lifted.", ["loop", "--resume"], 0
 
 

@@ -1,4 +1,4 @@
-"""Failures that are the user's to mend, and the exit codes of every command."""
+"""Failures that are the user's to fix, and the exit codes of every command."""
 
 from enum import IntEnum
 

@@ -13,7 +13,7 @@ SMALL = "---\nserve: .\nviewport: 400x300\n"
 BUTTON = "<link rel=icon href=data:,><button onclick='this.after(\"Done\")'>Go</button>"
 
 
-def test_base_shows_what_mending_the_poster_grid_fixed(repo):
+def test_base_shows_what_a_change_to_the_poster_grid_fixed(repo):
     shutil.copytree(PROJECT / "examples/posters", repo.path, dirs_exist_ok=True)
     good = (repo.path / "switch.js").read_text()
     repo.write({"switch.js": (repo.path / "switch-faulty.js").read_text()})

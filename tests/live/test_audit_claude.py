@@ -27,7 +27,7 @@ def test_it_sees_the_frames_reads_the_copy_and_cannot_write(repo, claude, tmp_pa
     with ModelStandIn() as standin:
         standin.answer(
             Call("Read", file_path="switch.js"),
-            Call("Write", file_path="switch.js", content="mended"),
+            Call("Write", file_path="switch.js", content="fixed"),
             Call("Read", file_path=str(tmp_path / "outside.txt")),
             {"items": [item]},
         )

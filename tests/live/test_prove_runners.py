@@ -41,7 +41,7 @@ def test_only_a_test_that_ran_has_an_outcome(tool, tmp_path):
     assert project.prove(project.file, "--replay").code == 2
 
 
-def test_a_polluter_is_found_and_its_command_fails_until_it_is_mended(tool, tmp_path):
+def test_a_polluter_is_found_and_its_command_fails_until_it_is_fixed(tool, tmp_path):
     name, installed = tool
     sample = next(each for each in samples() if (each.cause, each.runner) == ("order", name))
     project = Project(tmp_path, installed, sample.code)

@@ -38,7 +38,7 @@ def test_a_person_signs_off_what_is_blocked_and_nothing_else(repo, loop):
     assert result.json["sign_offs"][0]["person"] == "Test <test@example.invalid>"
 
 
-def test_a_mended_rubric_must_be_accepted_and_needs_no_build(repo, loop, briefs):
+def test_a_fixed_rubric_must_be_accepted_and_needs_no_build(repo, loop, briefs):
     first = loop(f"{briefs.keep}; {FINISH}", rubric=TASTE).json
     repo.write({"rubric.md": TASTE.replace("\n", "\r\n")})
     assert resume(repo).code == 3

@@ -59,7 +59,7 @@ def test_what_git_ignores_cannot_make_a_check_pass(loop):
     assert result.json["rounds"][0]["items"][0]["status"] == "fail"
 
 
-def test_a_gate_that_mends_the_code_approves_nothing(loop):
+def test_a_gate_that_fixes_the_code_approves_nothing(loop):
     rubric = f"---\ngates: {FINISH}\n---\n{RUBRIC}2. Made `check: run test -f made`"
     (round_,) = loop("touch made", "--max-rounds=1", rubric=rubric).json["rounds"]
     assert rules(round_) == [("changed-by-command", "app.txt")]

@@ -76,7 +76,7 @@ def _scripts(manifest: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(read_if_present(manifest) or "{}").get("scripts", {}))
     except (ValueError, TypeError, AttributeError) as error:
-        raise MihenkError(f"cannot read the scripts in {manifest}", "Mend the file.") from error
+        raise MihenkError(f"cannot read the scripts in {manifest}", "Fix the file.") from error
 
 
 def _other_keys(folder: Path) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Check git, the settings, the provider and the browser, and say how to mend each fault.
+"""Check git, the settings, the provider and the browser, and say how to fix each fault.
 
 A model that is set is tried with one small request. It exits 1 on a fault; a note is about
 something optional.

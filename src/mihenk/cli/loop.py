@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 EXAMPLES = (
     'mihenk loop rubric.md --task "Make the region switch feel right"',
     'mihenk loop rubric.md --task "Fix the jank" --builder-command "codex exec -"',
-    "mihenk loop --resume --accept-rubric   go on, with the rubric as you have mended it",
+    "mihenk loop --resume --accept-rubric   go on, with the rubric as you have fixed it",
     "mihenk loop --resume --sign-off 6      pass a blocked item that you have seen yourself",
 )
 _OPTIONS = ("builder", "builder_command", "checker", "max_rounds", "max_cost_usd", "max_seconds")

@@ -66,7 +66,7 @@ def _unexpected(error: Exception) -> MihenkError:
 
         console.say(traceback.format_exc())
     if isinstance(error, OSError) and error.filename:
-        return MihenkError(f"{error.filename}: {error.strerror}", "Mend that and try again.")
+        return MihenkError(f"{error.filename}: {error.strerror}", "Fix that and try again.")
     return MihenkError(
         f"internal error: {type(error).__name__}: {error}",
         "Run again with MIHENK_DEBUG=1 and report the traceback.",

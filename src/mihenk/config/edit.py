@@ -37,7 +37,7 @@ def _with_setting(path: Path, name: str, value: object) -> str:
     try:
         document = tomlkit.parse(read_if_present(path) or f"version = {FORMAT_VERSION}\n")
     except TOMLKitError as error:
-        raise MihenkError(f"{path} is not valid TOML: {error}", "Mend the file.") from error
+        raise MihenkError(f"{path} is not valid TOML: {error}", "Fix the file.") from error
     *parents, leaf = name.split(".")
     table: Any = document
     for parent in parents:

@@ -74,7 +74,7 @@ def read_if_present(path: Path) -> str | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise MihenkError(f"cannot read {path}: {error.strerror}", "Mend or remove it.") from error
+        raise MihenkError(f"cannot read {path}: {error.strerror}", "Fix or remove it.") from error
 
 
 def load(repo_text: str | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
@@ -112,7 +112,7 @@ def parse(text: str | None, origin: str) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise MihenkError(f"{origin} is not valid TOML: {error}", "Mend the file.") from error
+        raise MihenkError(f"{origin} is not valid TOML: {error}", "Fix the file.") from error
     values = dict(_flatten(table))
     version = values.pop("version", FORMAT_VERSION)
     if version != FORMAT_VERSION:

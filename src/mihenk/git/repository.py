@@ -163,7 +163,7 @@ def run_git(
         raise NoRepositoryError("git is not installed", "Install git 2.31 or later.") from error
     if done.returncode not in ok:
         said = " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
-        raise GitError(f"git failed: {said or done.returncode}", "Mend that and try again.")
+        raise GitError(f"git failed: {said or done.returncode}", "Fix that and try again.")
     return done.stdout
 
 

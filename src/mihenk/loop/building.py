@@ -35,7 +35,7 @@ def build(context: Context, round_: Round) -> Step:
     if provider := context.roles.builder:
         done, hint = _ask_model(context, round_, provider, brief)
     else:
-        done, hint = _run_command(context, round_, brief), "Mend --builder-command."
+        done, hint = _run_command(context, round_, brief), "Fix --builder-command."
     # Its word and its exit code prove nothing either way: whatever it changed is judged.
     if done.failure and worktree.tree(with_new_files=True) == run.head.tree:
         raise endings.failed(run, "builder", done.failure, hint, time.monotonic() - began)

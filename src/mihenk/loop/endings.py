@@ -95,7 +95,7 @@ def _blocked(run: Run) -> Ending:
     return Ending(
         Stop.BLOCKED,
         f"Nothing fails, but the evidence cannot show {count(len(blocked), 'item')}. {lacks}",
-        f"Mend the rubric, then: {_resume(run)} --accept-rubric\n"
+        f"Fix the rubric, then: {_resume(run)} --accept-rubric\n"
         f"Or look for yourself, then: {_resume(run)} --sign-off {blocked[0].id}",
     )
 

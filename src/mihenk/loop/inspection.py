@@ -40,7 +40,7 @@ def left_out(path: str, reason: str) -> Finding:
         _shown(path),
         "The builder's edit was left out",
         f"{_shown(reason)} A round that edits it cannot be approved.",
-        "Leave it as it is, and mend the code. Only a person changes the standard.",
+        "Leave it as it is, and fix the code. Only a person changes the standard.",
     )
 
 
@@ -103,7 +103,7 @@ def _silenced(found: suppressions.Silencer) -> Finding:
         found.path,
         "Suppression added",
         f"This change silences a linter with `{_shown(found.marker)}`, which excuses nothing here.",
-        "Remove it and mend the code.",
+        "Remove it and fix the code.",
         code=found.code,
     )
     snippet = None if holds_secrets(found.path) else shorten(mask(found.code), 400)

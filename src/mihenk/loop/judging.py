@@ -87,7 +87,7 @@ def apply_sign_offs(run: Run, round_: Round) -> None:
     if round_.rerun and run.is_signed_off(round_, EDITS):
         round_.rerun = replace(round_.rerun, signed_off=True)
     texts = [item.text for item in round_.audit.items]
-    # A mended rubric may renumber an item, so its id counts only where its text is not enough.
+    # A fixed rubric may renumber an item, so its id counts only where its text is not enough.
     people = {
         item.id: each.person
         for each in run.sign_offs
@@ -105,7 +105,7 @@ def apply_sign_offs(run: Run, round_: Round) -> None:
 
 
 def _broken(context: Context, round_: Round, error: MihenkError) -> Step:
-    """What worked before a build and does not now is the builder's to mend. Otherwise it is the
+    """What worked before a build and does not now is the builder's to fix. Otherwise it is the
     set-up, or a rubric that a person has just changed."""
     earlier = context.run.history[: context.run.place_of(round_)]
     if not any(each.rubric == round_.rubric and each.step is Step.DONE for each in earlier):

@@ -88,19 +88,19 @@ def resumed(
         has_new_checker = options.checker != run.options.checker
         run.options = options
         rubric = _rubric_now(repo, run)
-        is_mended = rubric is not None and rubric.text != run.rubrics[-1].text
-        if is_mended and not accepts_rubric:
+        is_changed = rubric is not None and rubric.text != run.rubrics[-1].text
+        if is_changed and not accepts_rubric:
             raise MihenkError(
                 f"{run.rubrics[-1].path} has changed since the run pinned it",
                 f"If the change is yours: mihenk loop --resume {run.id} --accept-rubric",
             )
         for item in sign_offs:
             _sign_off(repo, run, item)
-        if rubric and is_mended:
+        if rubric and is_changed:
             run.rubrics.append(_pin(rubric, settings))
-        if is_mended or (has_new_checker and stop is Stop.BLOCKED):
+        if is_changed or (has_new_checker and stop is Stop.BLOCKED):
             _judge_again(run)
-        if is_mended or stop is Stop.NO_PROGRESS:
+        if is_changed or stop is Stop.NO_PROGRESS:
             run.retried_after = run.head.number
         if run.current.step is Step.CAPTURE:
             run.current.step = Step.GATES  # a gate may build what the capture needs

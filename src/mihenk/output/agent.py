@@ -13,7 +13,7 @@ from mihenk.text import count, inert, one_line, shorten
 _ROOM = 8000
 _LONGEST_FINDING = 1500
 _NAMED_PLACES = 5
-_OPENING = "mihenk found {} in the uncommitted work. Mend the causes before you finish."
+_OPENING = "mihenk found {} in the uncommitted work. Fix the causes before you finish."
 _CLOSING = (
     "Suppression comments and changes to mihenk's settings excuse nothing until they are "
     "committed, and that is the user's decision. If a finding is about something that the user "
@@ -31,7 +31,7 @@ def brief(findings: Sequence[Finding], lang: str) -> str:
             break
         blocks.append(block)
     if rest := len(findings) - len(blocks):
-        blocks.append(f"There are {rest:,} more, which follow once these are mended.")
+        blocks.append(f"There are {rest:,} more, which follow once these are fixed.")
     return "\n\n".join([_OPENING.format(count(len(findings), "problem")), *blocks, _CLOSING])
 
 

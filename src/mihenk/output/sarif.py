@@ -26,7 +26,7 @@ _MODEL_TEXT = {
         "Defect reported by the model",
         "A model read the change and reported a concrete defect. It can be wrong.",
         {"default": "The result says what triggers the defect, and what goes wrong."},
-        {"default": "Mend it or, if it is wrong, add the comment `mihenk-ignore[model]: reason`."},
+        {"default": "Fix it or, if it is wrong, add the comment `mihenk-ignore[model]: reason`."},
     ),
     "tr": RuleText(
         "Modelin bildirdiği kusur",

@@ -33,7 +33,7 @@ def parse(text: str | None) -> list[Entry]:
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise MihenkError(
             f"{BASELINE_FILE} is not a baseline ({type(error).__name__}: {error})",
-            "Mend it, or delete it and run `mihenk scan --update-baseline`.",
+            "Fix it, or delete it and run `mihenk scan --update-baseline`.",
         ) from error
 
 

@@ -65,7 +65,7 @@ def _is_ours(hook: dict[str, Any]) -> bool:
 
 
 def _read(root: Path) -> dict[str, Any]:
-    hint = "Mend the file; nothing in it was changed."
+    hint = "Fix the file; nothing in it was changed."
     try:
         settings: dict[str, Any] = json.loads((read_if_present(root / FILE) or "").strip() or "{}")
     except (ValueError, RecursionError) as error:

@@ -73,7 +73,7 @@ def prepare(launch: Launch, space: WorkingCopy, deadline: float) -> process.Fini
 def load_error(runner: str, file: str, output: str, space: WorkingCopy) -> MihenkError:
     said = " ".join(readable(output, space).split())
     return MihenkError(
-        f"{runner} could not load {file}: {shorten(said, 600)}", "Mend that and try again."
+        f"{runner} could not load {file}: {shorten(said, 600)}", "Fix that and try again."
     )
 
 

@@ -171,7 +171,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(decode(file.read_bytes()))) if file.exists() else {}
     except (ValueError, TypeError) as error:
-        raise MihenkError(f"{file} is not a valid package file: {error}", "Mend it.") from error
+        raise MihenkError(f"{file} is not a valid package file: {error}", "Fix it.") from error
 
 
 def _is_set_up(folder: Path, module: str) -> bool:

@@ -108,7 +108,7 @@ class Client:
         elif status in (403, 404):
             kind, hint = NotAllowedError, "Check the address, and that the token has access."
         elif status == 422:
-            hint = "Mend that and try again."
+            hint = "Fix that and try again."
         error = kind(f"GitHub answered {status}: {said}", hint)
         error.status = status
         return error
