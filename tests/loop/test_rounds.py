@@ -151,4 +151,5 @@ def test_a_page_that_the_builder_broke_goes_back_to_the_builder(loop, briefs):
     result = loop(script, "--max-rounds=2", rubric=f"{rubric}\n{RUBRIC}", files=files)
 
     assert result.json["stop"] == "max_rounds"
-    assert "now cannot be judged" in briefs()[1]
+    assert "Item 1 fails, and it had passed before" in briefs()[1]
+    assert "Uncaught SyntaxError" in briefs()[1]

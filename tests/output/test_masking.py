@@ -7,7 +7,7 @@ import base64
 import json
 import re
 import types
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from enum import Enum
@@ -69,6 +69,8 @@ def planted(kind, choice=0):
     if origin is Literal or (isinstance(kind, type) and issubclass(kind, Enum)):
         values = parts or list(kind)
         return values[choice % len(values)]
+    if origin is Callable:
+        return print
     if origin in (Union, types.UnionType):
         return planted(parts[0], choice)
     if origin in (dict, Mapping):
