@@ -194,6 +194,14 @@ CASES = {
         {"action": [{"hover": "#go"}]},
         {"no-layout-shift": "pass", "loader #busy": "fail"},
     ),
+    **{
+        f"window of {size}": (
+            button(f"open('refused.html', '', 'width={size},height={size}')", ""),
+            GO,
+            {'text "Tea" li': "pass", "visible li": "pass", "no-overflow": "pass"},
+        )
+        for size in (200, 900)
+    },
     "refused": (
         button("", "<ul><li>Tea</ul>"),
         GO,

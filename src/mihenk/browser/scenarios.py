@@ -58,8 +58,8 @@ async def _record(
 ) -> Recording:
     """A development server reloads the page when it has compiled something new, so it is warmed
     up first. It is known by the connection that it keeps to the page, which only a load shows."""
-    may_compile = plan.site.serve is None and session.keeps_connection is not False
-    if may_compile and (session.keeps_connection or not scenario.opening):
+    may_compile = plan.site.serve is None and session.is_development_server is not False
+    if may_compile and (session.is_development_server or not scenario.opening):
         progress(f"Warming up {scenario.name}")
         await _warm_up(session, scenario)
         may_compile = False
@@ -69,8 +69,8 @@ async def _record(
         recorder = Recorder(tab, wants_content=plan.wants_content)
         if may_compile and await recorder.load():
             async with tab.doing("load the page", scenario.where):
-                session.keeps_connection = await tab.call("hasConnection")
-        if not (may_compile and session.keeps_connection):
+                session.is_development_server = await tab.call("hasDevelopmentServer")
+        if not (may_compile and session.is_development_server):
             return await recorder.record()
     return await _record(session, plan, scenario, progress)
 
@@ -85,8 +85,15 @@ async def _warm_up(session: Session, scenario: Scenario) -> None:
 
     async with SteppedTab.opened(session, scenario) as tab:
         await tab.page.context.route("**/*", only_read)
+        await tab.page.context.add_init_script("window.__mihenk?.muteSockets()")
+        load, *rest = *scenario.opening, *scenario.setup, *scenario.action
         with contextlib.suppress(PageFault):  # it may need what was refused
-            await StepRunner(tab).prepare([*scenario.opening, *scenario.setup, *scenario.action])
+            await StepRunner(tab).prepare([load])
+            async with tab.doing("load the page", scenario.where):
+                session.is_development_server = session.is_development_server or await tab.call(
+                    "hasDevelopmentServer"
+                )
+            await StepRunner(tab).prepare(rest if session.is_development_server else ())
 
 
 async def _add_frame_rate(session: Session, recording: Recording) -> None:

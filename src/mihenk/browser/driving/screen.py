@@ -8,10 +8,13 @@ from mihenk.browser.pictures import Picture
 from mihenk.browser.plan import Viewport
 
 
-def at_screen_size(picture: Picture, screen: Viewport) -> Picture:
-    if picture.width == screen.width:
+def at_screen_size(picture: Picture, window: Viewport, screen: Viewport) -> Picture:
+    """A pop-up window that is smaller than the screen stands in its top left corner."""
+    if picture.width == window.width and window == screen:
         return picture
-    return _encoded(picture.image.resize(screen, Image.Resampling.BOX))
+    image = Image.new("RGB", screen, "gray")
+    image.paste(picture.image.resize(window, Image.Resampling.BOX))
+    return _encoded(image)
 
 
 def blank_picture(screen: Viewport) -> Picture:

@@ -32,7 +32,7 @@ class Session:
     session_storage: dict[str, dict[str, str]] = field(default_factory=dict)  # the same, by origin
     long_polls: set[str] = field(default_factory=set)
     was_reached: bool = False
-    keeps_connection: bool | None = None  # to its pages, as a development server does
+    is_development_server: bool | None = None  # unknown until a page has loaded
 
     def url(self, path: str) -> str:
         return self.address if path == "/" else urljoin(self.address, path)

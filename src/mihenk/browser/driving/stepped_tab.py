@@ -189,8 +189,13 @@ class SteppedTab(Tab):
     async def screenshot(self) -> Picture:
         self.alive()
         await self._mask_secrets()
+        return await self.unmasked_screenshot()
+
+    async def unmasked_screenshot(self) -> Picture:
+        """Only to measure, and never to keep."""
         reply = await self.send("Page.captureScreenshot", format="png", optimizeForSpeed=True)
-        return at_screen_size(Picture(base64.b64decode(reply["data"])), self.scenario.viewport)
+        picture = Picture(base64.b64decode(reply["data"]))
+        return at_screen_size(picture, self.window, self.scenario.viewport)
 
     async def _mask_secrets(self) -> None:
         for text in (await self.call_everywhere("maskValues", pattern_of(self.secrets))).values():

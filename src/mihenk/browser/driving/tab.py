@@ -23,7 +23,7 @@ from mihenk.browser.driving.faults import PageFault
 from mihenk.browser.driving.frames import call_in, is_gone
 from mihenk.browser.driving.selectors import locator_in
 from mihenk.browser.driving.session import Session
-from mihenk.browser.plan import Mock, Scenario
+from mihenk.browser.plan import Mock, Scenario, Viewport
 from mihenk.browser.recording.recording import Effect
 from mihenk.errors import MihenkError
 
@@ -79,6 +79,12 @@ class Tab:
     @property
     def page(self) -> Page:
         return self._pages[-1][0]
+
+    @property
+    def window(self) -> Viewport:
+        """That of the scenario, unless the page is a pop-up that asked for another."""
+        size = self.page.viewport_size
+        return Viewport(**size) if size else self.scenario.viewport
 
     @property
     def frames(self) -> list[Frame]:
@@ -149,6 +155,9 @@ class Tab:
     async def _enter(self, page: Page) -> None:
         """It began to load before we could listen, so that much is waited for in real time."""
         await self._attach(page)
+        width, height = map(min, self.window, self.scenario.viewport)
+        if (width, height) != self.window:  # no window is larger than the screen
+            await page.set_viewport_size({"width": width, "height": height})
         async with asyncio.timeout(_NEW_TAB_SECONDS):
             await page.wait_for_load_state(timeout=0)
             while self._early_requests:

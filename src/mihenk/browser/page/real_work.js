@@ -115,6 +115,7 @@ for (const [owner, name] of [[HTMLImageElement.prototype, 'decode'], [WebAssembl
 // not the page's.
 
 const channels = new Set();
+let areSocketsMuted = false;
 const DEVELOPMENT_CHANNEL = /vite-(hmr|ping)|[-/_]hmr\b|livereload/i;
 
 function watchChannel(channel) {
@@ -126,13 +127,15 @@ function watchChannel(channel) {
   channel.addEventListener('error', () => expected.delete(channel));
 }
 
-let hasConnection = false;
+let hasDevelopmentServer = false;
 for (const name of ['WebSocket', 'EventSource', 'Worker']) {
   window[name] = new Proxy(window[name], {
     construct(target, args, kind) {
       const channel = Reflect.construct(target, args, kind);
-      hasConnection ||= name !== 'Worker';
-      if (DEVELOPMENT_CHANNEL.test(args.join())) return channel;
+      if (DEVELOPMENT_CHANNEL.test(args.join())) {
+        hasDevelopmentServer = true;
+        return channel;
+      }
       if (name === 'WebSocket') awaitLocally(firstOf(channel, 'open', 'close'));
       watchChannel(channel);
       return channel;
@@ -141,6 +144,7 @@ for (const name of ['WebSocket', 'EventSource', 'Worker']) {
 }
 for (const [{ prototype }, name] of [[Worker, 'postMessage'], [WebSocket, 'send']]) {
   wrap(prototype, name, function (send, ...args) {
+    if (areSocketsMuted && name === 'send' && channels.has(this)) return;
     if (channels.has(this) && !recurs(caller())) {
       expected.set(this, now);
       effects.add('request');
@@ -161,4 +165,8 @@ function isListening() {
 }
 
 /** Whether the page has connected to a server that could tell it to reload. */
-api.hasConnection = () => hasConnection;
+api.hasDevelopmentServer = () => hasDevelopmentServer;
+
+api.muteSockets = () => {
+  areSocketsMuted = true;
+};

@@ -145,7 +145,7 @@ class EndState:
         frames = self._frames
         found = {}
         for frame, host in frames.hosts.items():
-            width = frames.tab.scenario.viewport.width if frame is frames.main else 0
+            width = frames.tab.window.width if frame is frames.main else 0
             found[frame] = await frames.call(frame, "overflow", host, check.text, width)
         if not (top := found[frames.main]):
             raise Error("overflow: the page was being left")

@@ -4,7 +4,6 @@ Styles and hit tests cannot tell: a thing may be covered, or the colour of its b
 time stopped, the page is pictured without it, and then with its place filled in a loud colour.
 """
 
-import base64
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 from playwright.async_api import Frame
 
-from mihenk.browser.driving.screen import at_screen_size
 from mihenk.browser.evidence import Box
 from mihenk.browser.pictures import FAINTEST, Mask, Picture, area_of, difference
 from mihenk.browser.recording.page_frames import Held, PageFrames
@@ -87,7 +85,7 @@ async def look_at(
         await frames.call_all("unmaskValues")
         picture = None
     if has_video or not picture:
-        picture = await _screenshot(frames)
+        picture = await frames.tab.unmasked_screenshot()
     for round_ in range(_MOST_ROUNDS + len(groups)):
         if not (batch := _apart(waiting, picture, most_each=40 if round_ else 1)):
             break
@@ -172,13 +170,7 @@ async def _restyled(frames: PageFrames, batch: list[Subject], *, marked: bool) -
     for frame in touched:
         keys = [subject.held.key for subject in batch if subject.held.frame is frame]
         await frames.call(frame, "restyle", keys, marked)
-    picture = await _screenshot(frames)
+    picture = await frames.tab.unmasked_screenshot()
     for frame in touched:
         await frames.call(frame, "restore")
     return picture
-
-
-async def _screenshot(frames: PageFrames) -> Picture:
-    """With nothing masked, so it is only measured, and never kept."""
-    reply = await frames.tab.send("Page.captureScreenshot", format="png", optimizeForSpeed=True)
-    return at_screen_size(Picture(base64.b64decode(reply["data"])), frames.tab.scenario.viewport)
