@@ -9,12 +9,14 @@ WITHHELD = """
     serviceAccountKey.json shop-firebase-adminsdk-1a2b.json client_secret_12.apps.json
     app_accessKeys.csv android/release.keystore AuthKey_AB12.p8 deploy.ppk keys/deploy_rsa id_rsa~
     terraform.tfstate.backup prod.auto.tfvars.json config/secrets.production.yml .secrets/database
+    secrets/db_password.txt secrets/postgres api-key.txt .github_token .bundle/config env.production
 """
 SHOWN = """
     .env.example .env-sample .env.local.template .env-utils.ts .env.d.ts env.ts src/secrets.py
     credentials/store.go credentials/index.ts docs/secrets.md id_rsa.pub docker/config.json
     kube/config.go k8s/service-account.yaml secrets.example.json credentials.schema.json
     locales/en/auth.json src/token.rs keystore.java config/database.yml .environment/setup.sh
+    bin/reset_password secrets/README secrets/load.py requirements.txt monkey.txt
 """
 
 

@@ -16,7 +16,8 @@ _NAMES = """.envrc .flaskenv .netrc _netrc .authinfo .npmrc .yarnrc.yml .pypirc 
     kubeconfig.yaml kubeconfig.yml local.settings.json key.properties keystore.properties
     accesstokens.json msal_token_cache.json application_default_credentials.json kaggle.json
     .credentials.json .secrets.toml .secrets.yaml id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk
-    id_ed25519_sk secring.gpg""".split()  # noqa: SIM905
+    id_ed25519_sk secring.gpg env.local env.production env.prod env.staging env.development
+    env.dev""".split()  # noqa: SIM905
 _ENDINGS = (
     *(".env", ".pem", ".key", ".p8", ".pk8", ".p12", ".pfx", ".pkcs12", ".ppk", ".jks", ".jceks"),
     *(".bks", ".keystore", ".keytab", ".kdbx", ".keychain", ".ovpn", ".kubeconfig", ".tfvars"),
@@ -26,7 +27,9 @@ _PLACES = (
     *("/.kube/config", "/.docker/config.json", "/containers/auth.json", "/.aws/config"),
     *("/.composer/auth.json", "/.codex/auth.json", "/.config/gh/hosts.yml", "/.config/hub"),
     *("/.m2/settings-security.xml", "/sops/age/keys.txt", "/doctl/config.yaml", "/.fly/config.yml"),
+    "/.bundle/config",
 )
+_VALUES = ("password", "passwd", "_pass", "passphrase", "secret", "_token", "_key", "apikey")
 _FOLDERS = ("/.secrets/", "/.gnupg/", "/.aws/sso/", "/.aws/cli/", "/.config/gcloud/")
 
 
@@ -49,8 +52,19 @@ def holds_secrets(path: str) -> bool:
         or name.endswith(_ENDINGS)
         or path.endswith(_PLACES)
         or any(folder in path for folder in _FOLDERS)
+        or _holds_one_value(path, name)
         or (extension in _SETTINGS and _is_named_for_credentials(stem, extension))
     )
+
+
+def _holds_one_value(path: str, name: str) -> bool:
+    """As `db_password.txt` and `.github_token` do. `bin/reset_password` is a program."""
+    stem = name.removesuffix(".txt").removeprefix(".")
+    if "." in stem or stem == "readme":
+        return False
+    is_among_secrets = path.endswith(f"/secrets/{name}")
+    is_named = f"_{stem.replace('-', '_')}".endswith(_VALUES)
+    return (is_named and (stem != name or is_among_secrets)) or (is_among_secrets and stem == name)
 
 
 def _is_named_for_credentials(stem: str, extension: str) -> bool:

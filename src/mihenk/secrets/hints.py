@@ -9,7 +9,7 @@ IN_NAMES = """pass pw pswd psk secret token key auth cred salt pepper cookie ses
     """.split()  # noqa: SIM905
 # Of the phrases that have no telling name in them.
 _IN_PHRASES = """@tcp( @unix( basic identified curl sql mariadb mongo redis-cli oracle: login sudo
-    securestring getconnection pdo( ldap openssl""".split()  # noqa: SIM905
+    securestring getconnection pdo( ldap openssl literals:""".split()  # noqa: SIM905
 # A token or a key is a long word.
 _AS_LETTERS = bytes.maketrans(b"_+/-0123456789bcdefghijklmnopqrstuvwxyz", b"a" * 39)
 _LONG_WORD = b"a" * 20
@@ -30,7 +30,8 @@ def possible_secrets(text: str, sure: list[Secret]) -> Iterator[tuple[int, int]]
         from mihenk.secrets import named
 
         yield from named.spans(text, telling)
-    if telling or ("@" in text and "://" in text) or any(map(lowered.__contains__, _IN_PHRASES)):
+    has_address = "@" in text and ("://" in text or ":\\/" in text)
+    if telling or has_address or any(map(lowered.__contains__, _IN_PHRASES)):
         from mihenk.secrets import phrases
 
         yield from phrases.spans(text, lowered)

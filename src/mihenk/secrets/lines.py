@@ -28,7 +28,7 @@ def before(text: str, position: int) -> str:
     return text[max(0, position - _LONGEST_LOOK_BACK) : position].rpartition("\n")[2]
 
 
-def _lines_from(text: str, position: int) -> Iterator[Line]:
+def starting_at(text: str, position: int) -> Iterator[Line]:
     """The lines that are not blank, from the start of one."""
     for match in re.compile(_LINE).finditer(text, position):
         if content := match["content"].rstrip():
@@ -38,7 +38,7 @@ def _lines_from(text: str, position: int) -> Iterator[Line]:
 
 def nested(text: str, position: int) -> Iterator[Line]:
     """The lines that are indented under the one at this position."""
-    lines = _lines_from(text, position - len(before(text, position)))
+    lines = starting_at(text, position - len(before(text, position)))
     parent = next(lines)
     for line in lines:
         if line.column <= parent.column:

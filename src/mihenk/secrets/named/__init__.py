@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from mihenk.secrets import lines
-from mihenk.secrets.named import assignments, mentions
+from mihenk.secrets.named import assignments, maps, mentions
 from mihenk.secrets.named.reader import Reader
 from mihenk.secrets.names import Strength, strength_of
 from mihenk.secrets.values import Span
@@ -31,6 +31,8 @@ def _values_of(reader: Reader, name: str, start: int, strength: Strength) -> Ite
         return ()
     if separator := reader.match(assignments.SEPARATOR, end):
         return assignments.assigned(reader, lead, name, separator, strength)
+    if re.fullmatch(rf"{lines.MARGIN}\[", lead) and (heading := reader.match(r"\]\r?\n", end)):
+        return maps.in_section(reader, name, heading.end(), strength)
     if lead.endswith(("/", "::")) or re.search(r"\.[a-z]{1,4}(?<!key)(?<!pass)$", name):
         return ()  # a file or a test
     if re.search(_BEFORE_LABEL, lead[-20:]):

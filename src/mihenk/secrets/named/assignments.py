@@ -7,14 +7,14 @@ from itertools import islice
 from mihenk.secrets import lines
 from mihenk.secrets.lines import BREAK
 from mihenk.secrets.literals import PREFIX, QUOTE, literal_at, within
-from mihenk.secrets.named import bare
+from mihenk.secrets.named import bare, maps
 from mihenk.secrets.named.reader import Reader
 from mihenk.secrets.names import Strength, words_of
 from mihenk.secrets.values import Span
 
 _TYPE = r"(?:[\w.&*|?]|'static|\[[\w ,.|\[\]]{0,40}\]|<[\w ,.<>]{0,40}>|[ ](?![ =]))"
 SEPARATOR = rf"""(?x) (?P<close>{QUOTE}?\]?|\*\*)
-    (?P<type> \??:[ ]?{_TYPE}{{1,60}}+(?=[ ]=[ ]|={QUOTE}\w)  # password: str =
+    (?P<type> \??:[ ]?{_TYPE}{{1,60}}+(?=[ ]=\s|={QUOTE}\w)  # password: str =
       | [ ]++(?:As[ ])?(?i:string|\[\]byte|n?varchar\(\w+\)|text)(?=[ ]*=)  # password string =
       | \[\w{{0,20}}\](?=[ ]*=) | [ ]\{{[ ]get;[\w ;]{{0,30}}\}} )?
     (?P<separator>[ \t]*+(?:[=!]==?|=>|:=|(?:\|\||\?\??|\+)?=|<-|%3D|:(?!:)(?:\*\*)?)[ \t]*+)
@@ -43,6 +43,8 @@ def assigned(
     text, position, separator = reader.text, match.end(), match["separator"]
     if separator.strip() == ":" and _is_other_colon(lead, name, match):
         return
+    if separator.strip() != ":" or match["close"] or re.search(r"(?:^|[-+{,|\d])\s*$", lead):
+        yield from maps.in_map(reader, name, position, strength)
     is_unpacked = separator == " = " and re.fullmatch(rf"{lines.MARGIN}[\w.$]+, ", lead)
     if is_unpacked and (first := reader.match(r"[(\[]?[^,(\n]{1,80}, (?=[\"'])", position)):
         yield from reader.strings(first.end(), strength)
@@ -52,14 +54,9 @@ def assigned(
     elif opening := reader.match(_BEFORE_STRING, position):
         is_arm = lead.endswith("::") and "=>" in separator  # of a `match`
         holds_words = opening["list"] == "[" or is_arm or _spells(name, reader, opening.end())
-        strength = strength.capped if holds_words else strength
-        yield from reader.strings(opening.end(), strength, bool(opening["list"]))
+        yield from _in_strings(reader, opening, strength.capped if holds_words else strength)
     elif block := reader.match(_BEFORE_BLOCK, position):
-        if block[1].startswith("<"):
-            yield from reader.words_below(block.end(), strength)
-        elif ":" in separator and position >= reader.read_to:
-            read = _in_scalar if block[1] else _in_children
-            yield from read(reader, lines.nested(text, position - 1), strength)
+        yield from _below(reader, block, separator, strength)
     else:
         strength = strength.capped if separator == ":" else strength
         if not match["type"]:  # only code declares types
@@ -91,6 +88,25 @@ def _after_key(reader: Reader, position: int, strength: Strength) -> Iterator[Sp
     if match := reader.match(SEPARATOR, position):
         return assigned(reader, "", "value", match, strength)
     return in_element(reader, position, strength)
+
+
+def _in_strings(reader: Reader, opening: re.Match[str], strength: Strength) -> Iterator[Span]:
+    yield from reader.strings(opening.end(), strength, bool(opening["list"]))
+    if otherwise := reader.match(r""".{0,120}["'] if .{1,120}? else """, opening.end()):
+        yield from reader.strings(otherwise.end(), strength)
+
+
+def _below(
+    reader: Reader, block: re.Match[str], separator: str, strength: Strength
+) -> Iterator[Span]:
+    position = block.start()
+    if block[1].startswith("<"):
+        yield from reader.words_below(block.end(), strength)
+    elif "=" in separator:
+        yield from reader.nearby(position, strength)
+    elif position >= reader.read_to:
+        read = _in_scalar if block[1] else _in_children
+        yield from read(reader, lines.nested(reader.text, position - 1), strength)
 
 
 def _in_scalar(reader: Reader, nested: Iterator[lines.Line], strength: Strength) -> Iterator[Span]:

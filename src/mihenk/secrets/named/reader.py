@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from mihenk.secrets import lines
 from mihenk.secrets.lines import BREAK
@@ -22,6 +23,9 @@ _BEFORE_VALUE = (
 _OTHER_SUBJECT = (
     r"(?<!with)(?<!default)(?<![=!<>?: ])(?::(?!:)| ?=(?!=))|;|, *\w+ | (?:in|and|from|&&) "
 )
+_UNFINISHED = rf"(?:^|{_LOOKUP}\(|\|\||\?\?)\r?$"
+# A backtick is more often Markdown's than a string's.
+_OPENING_QUOTE = rf"""(?<![\w)\]\\]){PREFIX}["']|(?<=[|?]{{2}} )`"""
 
 
 class Reader:
@@ -61,15 +65,15 @@ class Reader:
     def nearby(self, position: int, strength: Strength) -> Iterator[Span]:
         """Literals later in the same expression: defaults, arguments, and what is compared."""
         text = self.text
-        window = text[position : position + 160].partition("\n")[0]
-        if '"' not in window and "'" not in window:
+        window = self._rest_of_expression(position)
+        if '"' not in window and "'" not in window and "`" not in window:
             return
         after = position
         for _ in range(3):
-            quote = re.compile(rf"""(?<![\w)\]\\]){PREFIX}["']""").search(window, after - position)
+            quote = re.compile(_OPENING_QUOTE).search(window, after - position)
             if not quote or not (literal := literal_at(text, position + quote.start())):
                 return
-            between = window[: quote.start()]
+            between = re.sub(BREAK, " ", re.sub(rf"\({BREAK}", "(", window[: quote.start()]))
             if re.search(_OTHER_SUBJECT, between):
                 return
             start, end, after = literal
@@ -80,6 +84,16 @@ class Reader:
                 yield from within(text, start, end, Strength.FAINT)
             elif not self.match(r""" ?(?::|=>)(?! ["'])""", after):
                 yield from within(text, start, end, strength.weaker)
+
+    def _rest_of_expression(self, position: int) -> str:
+        """The rest of the line, and the lines onto which a formatter has wrapped it."""
+        rest = self.text[position : position + 160].partition("\n")[0]
+        if re.search(_UNFINISHED, rest):
+            for line in islice(lines.nested(self.text, position - 1), 3):
+                rest = self.text[position : min(line.end, position + 400)]
+                if not line.content.endswith((",", "(", "||", "??")):
+                    break
+        return rest
 
 
 def _is_between_strings(lead: str, content: str) -> bool:
