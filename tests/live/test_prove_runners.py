@@ -56,7 +56,11 @@ def test_a_polluter_is_found_and_its_command_fails_until_it_is_fixed(tool, tmp_p
 
 HOOK = "{}(() => {{ if (process.env.TZ === 'Asia/Kathmandu') {} }});\n"
 OUTSIDE_THE_TEST = {
-    "jest": [HOOK.format("afterAll", "throw new Error('boom')")],
+    "jest": [
+        HOOK.format("afterAll", "throw new Error('boom')"),
+        HOOK.format("afterAll", "setTimeout(() => { throw new Error('boom') }, 150)"),
+        "setInterval(() => {}, 1000);\n" + HOOK.format("afterAll", "throw new Error('boom')"),
+    ],
     "vitest": [
         'import { beforeAll } from "vitest";\n' + HOOK.format(hook, fault)
         for hook, fault in [

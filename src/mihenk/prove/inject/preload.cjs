@@ -135,4 +135,15 @@ function apply(request) {
   if (process.env.PLAYWRIGHT_JSON_OUTPUT_FILE) reachPages(nextSeed, clock);
 }
 
+// An open handle keeps Jest alive for ever. Late work gets a second, as Jest itself allows it.
+function exitAfter(report) {
+  delete process.env._MIHENK_EXIT_AFTER; // for the tests' own processes
+  const watch = setInterval(() => {
+    if (!fs.existsSync(report)) return;
+    clearInterval(watch);
+    setTimeout(() => process.exit(), 1000).unref();
+  }, 100).unref();
+}
+
+if (process.env._MIHENK_EXIT_AFTER) exitAfter(process.env._MIHENK_EXIT_AFTER);
 if (process.env._MIHENK_PROVE) apply(JSON.parse(process.env._MIHENK_PROVE));

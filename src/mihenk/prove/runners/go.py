@@ -80,7 +80,7 @@ class GoTest:
         overlay.write_text(json.dumps({"Replace": {str(added): str(builds / "seed.go")}}))
         program = str(builds / "package.test")
         self._run(deadline, "go", "test", "-c", "-vet=off", f"-overlay={overlay}", "-o", program)
-        listed = set(self._run(deadline, program, "-test.list=^(Test|Example|Fuzz)").split())
+        listed = self._list(program, deadline)
         self._tests = [
             Test(file, match[1], text.count("\n", 0, match.start()) + 1)
             for file, text in self._sources.items()
@@ -89,6 +89,16 @@ class GoTest:
         ]
         converter = self._run(deadline, "go", "tool", "-n", "test2json").strip().split("\n")[-1]
         self._program = [converter, program]
+
+    def _list(self, program: str, deadline: float) -> set[str]:
+        """A `TestMain` that fails after the tests fails here too, and that is for a run to show."""
+        command = [program, "-test.list=^(Test|Example|Fuzz)"]
+        launch = Launch(command, self._space.root / self._folder, {})
+        done = base.prepare(launch, self._space, deadline)
+        listed = set(re.findall(r"(?m)(?:Test|Example|Fuzz)\w*$", done.stdout))
+        if done.code and not listed:
+            raise base.load_error("go test", f"./{self._folder}", done.stdout, self._space)
+        return listed
 
     def _run(self, deadline: float, *command: str) -> str:
         launch = Launch(command, self._space.root / self._folder, {})

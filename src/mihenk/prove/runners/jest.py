@@ -19,10 +19,14 @@ class Jest(NodeRunner):
             # With no names nothing matches, and every test is reported as skipped.
             f"--testNamePattern=^{name_pattern(names)}$",
             *("--json", f"--outputFile={report}", "--testLocationInResults", "--reporters=default"),
-            *("--runInBand", "--forceExit", "--coverage=false", "--watchman=false"),
+            *("--runInBand", "--coverage=false", "--watchman=false"),
             f"--cacheDirectory={shared_folder() / 'jest'}",  # compiled code, not results
             *(() if shuffle is None else ("--randomize", f"--seed={shuffle}")),
         ]
+
+    def report_variables(self, report: Path) -> dict[str, str]:
+        """Not `--forceExit`, which would hide what fails just after its test has ended."""
+        return {"_MIHENK_EXIT_AFTER": str(report)}
 
     def cases(self, report: Any) -> Iterator[Case]:
         return jest_style_cases(report, self.file)

@@ -200,13 +200,14 @@ def _script(manifest: dict[str, Any], word: str) -> list[str]:
 
 
 def _from_script(manifest: dict[str, Any], word: str) -> tuple[dict[str, str], list[str]]:
-    """The variables and settings file of a script such as `TZ=UTC jest -c unit.config.js`."""
+    """The variables and settings of a script such as `TZ=UTC jest -c unit.config.js`."""
     words = _script(manifest, word)
     env = dict(each.split("=", 1) for each in words if re.fullmatch(r"[A-Z_]\w*=[^$]*", each))
     if any("--experimental-vm-modules" in each for each in words):
         env.setdefault("NODE_OPTIONS", "--experimental-vm-modules")
     config = [f"--config={value}" for flag, value in pairwise(words) if flag in ("-c", "--config")]
-    return env, config or [each for each in words if each.startswith("--config=")]
+    config = config or [each for each in words if each.startswith("--config=")]
+    return env, [*config, *(each for each in words if each == "--forceExit")]
 
 
 def _program(module: str, package: Path) -> Path:
