@@ -298,6 +298,13 @@ def test_source_narrows_the_copy_from_the_rubrics_folder(repo, tmp_path):
     assert copy.sources == ["src/a.js"]
 
 
+def test_a_large_picture_is_copied_after_the_source(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(readable, "LARGEST_FILE_BYTES", 50)
+    repo.write({"a.png": "\0" * 60, "b.js": "b" * 60, "c.js": ""})
+    copy = copy_of(repo, tmp_path)
+    assert (copy.sources[-1], copy.too_large) == ("a.png", ["b.js"])
+
+
 def test_a_full_copy_keeps_what_is_nearest_the_rubric(repo, tmp_path, monkeypatch):
     monkeypatch.setattr(readable, "MOST_BYTES", 100)
     repo.write({"api/b.py": "b" * 60, "web/a.js": "a" * 60})

@@ -39,6 +39,8 @@ def test_a_test_that_does_not_parse_is_incomplete_everywhere(repo):
         assert outcome(repo, *words) == (2, {"test_job.py": "cannot parse lines 4-7"})
     result = repo.mihenk("hook", "pre-commit")
     assert (result.code, "in 0 files" in result.stdout) == (2, True)
+    (entry,) = repo.mihenk("--format", "gitlab").json
+    assert (entry["check_name"], entry["location"]["path"]) == ("not-checked", "test_job.py")
 
 
 def test_a_lost_bracket_is_named_in_every_language(repo):
@@ -177,6 +179,7 @@ def test_tests_inside_a_source_file_are_named_when_they_change(repo):
 TESTS = """
     tests/api.rs src/cart/tests.rs Tests/CartTests/Totals.swift src/cart_test.cc test/check.c
     src/cart_unittest.cpp test/data/store_test.dart src/test/scala/Cart.scala CartSpec.hs cli.bats
+    .maestro/login.yaml
     tests/install.sh spec/cart_spec.lua test/cart/core_test.clj t/basic.t tests/testthat/test-a.R
     src/test/resources/cart.feature Cart.Tests.ps1 test/Cart.t.sol cart_SUITE.erl test/runtests.jl
 """

@@ -32,9 +32,15 @@ class ReadableCopy:
     def add_sources(self, files: Mapping[str, Path | str], mask: Callable[[str], str]) -> None:
         """Each is a file or a text. Those that come first are kept if there is no room for all."""
         room = MOST_BYTES
-        for name, source in files.items():
-            size = len(source) if isinstance(source, str) else source.stat().st_size
-            if size > min(room, LARGEST_FILE_BYTES) or len(self.sources) >= MOST_FILES:
+        sizes = {
+            name: len(source) if isinstance(source, str) else source.stat().st_size
+            for name, source in files.items()
+        }
+        # A large picture is scaled when it is read, but must not crowd the source out.
+        for name in sorted(files, key=lambda name: sizes[name] > LARGEST_FILE_BYTES):
+            source, size = files[name], sizes[name]
+            most = room if name.lower().endswith(_PICTURES) else min(room, LARGEST_FILE_BYTES)
+            if size > most or len(self.sources) >= MOST_FILES:
                 self.too_large.append(name)
                 continue
             content = source.encode() if isinstance(source, str) else source.read_bytes()

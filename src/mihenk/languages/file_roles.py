@@ -26,6 +26,7 @@ _CODE = """
 """
 # These are more often fixtures, so that a test folder alone does not make one a test.
 _CODE_OR_DATA = ("sql", "ipynb", "svelte", "vue")
+_PG_TAP = r"(?i)\bselect (\* from )?(no_)?plan\("
 # Where a source file holds its own tests, which by custom come last.
 _INLINE = {
     "rs": r"#\[(cfg\(test\)\]\s*(pub )?mod \w+\s*\{|(\w+::)*(\w*test|test_case|quickcheck)[](])",
@@ -51,11 +52,14 @@ def start_of_unread_tests(path: str, text: str, *, is_listed: bool = False) -> i
     """
     path, (_, dot, extension) = f"/{path}", path.rpartition("/")[2].lower().rpartition(".")
     is_code = extension in _CODE.split() if dot else text.startswith("#!")
-    is_test = path.endswith(_TEST_ENDINGS)
+    is_flow = "/.maestro/" in path and extension in ("yaml", "yml")
+    is_test = is_flow or path.endswith(_TEST_ENDINGS)
     if not (is_code or is_test or extension in _CODE_OR_DATA) or language_name(path):
         return None
     if re.search(_FIXTURE_FOLDER, path):
         return None
+    if extension == "sql" and re.search(_PG_TAP, text):
+        return 1
     if is_test or re.search(_TEST_NAME, path) or (is_code and (is_listed or _is_among_tests(path))):
         return 1
     inline = re.search(_INLINE[extension], text) if extension in _INLINE else None
