@@ -70,8 +70,7 @@ def test_the_checks(captured):
         assert all((folder / file).is_file() for m in measured.values() for file in m.evidence)
     assert "160 ms" in found["fade"].measurements[0].reason
 
-    # A dead control fails, but the console is judged on its merits.
-    assert outcomes(found["idle"]) == ["fail", "fail", "fail", "pass", "fail"]
+    assert set(outcomes(found["idle"])) == {"fail"}, "a dead control fails its scenario"
 
     # What the rubric's author must change is blocked, and says what it lacks.
     assert outcomes(found["still"]) == ["pass", "pass", "blocked"]

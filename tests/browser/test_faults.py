@@ -8,7 +8,7 @@ import pytest
 
 from mihenk.audit.rubric import parse_rubric
 from mihenk.browser.capture import capture
-from mihenk.browser.driving import server, tab
+from mihenk.browser.driving import real_time_tab, server
 from mihenk.browser.driving.uploads import files_to_upload
 from mihenk.browser.plan import Step
 from mihenk.errors import MihenkError
@@ -51,6 +51,19 @@ def test_what_no_scenario_could_get_past(tmp_path, lines, said):
     assert failure(tmp_path, f"serve: .\n{lines}").startswith(said)
 
 
+def test_a_page_too_broken_to_log_in_to_fails_with_its_evidence(tmp_path):
+    files = {"index.html": "<h1>Shop</h1><script src=app.js></script>", "app.js": "\nconst x = (;"}
+    found = recordings(tmp_path, files, {"home": ""}, top="login: [click: nav]")["home"]
+    assert "`nav` matches nothing" in found.fault
+    assert found.messages[0].text.endswith("/app.js:2:12")
+
+
+def test_a_compilers_message_outlasts_its_stack(tmp_path):
+    script = "echo 'App.jsx: a tag is not closed'; seq -f '    at frame%g' 99; exit 1"
+    (tmp_path / "serve.sh").write_text(script)
+    assert "a tag is not closed" in failure(tmp_path, "start: sh serve.sh")
+
+
 def test_a_site_that_is_not_running(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -70,7 +83,7 @@ def test_only_the_projects_plain_files_are_uploaded(tmp_path, name):
 
 
 def test_a_fault_in_the_page_fails_its_scenario_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr(tab, "HANG_SECONDS", 8)
+    monkeypatch.setattr(real_time_tab, "HANG_SECONDS", 8)
     expected = {
         "action: [click: '#gone']": "`#gone` matches nothing",
         "setup: [click: '#hidden']": "`#hidden` is hidden",

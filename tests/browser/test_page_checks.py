@@ -103,7 +103,8 @@ ROOMY = f"""
     <p style="{BOX}display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2">{WORDS}</p>
     <pre style="overflow:auto">{WORDS * 3}</pre>
     <div style="{BOX}height:0">{WORDS}</div>
-    <div style="{BOX}"><div style="display:flex">{SLIDES}</div></div>
+    <div style="{BOX}"><div style="display:flex">{SLIDES}</div></div><button>Next</button>
+    <div style="{BOX}"><div style="display:flex;translate:-50px">{SLIDES}</div></div>
     <div style="{BOX}height:28px">{WORDS}</div><button aria-expanded="false">Open</button>
     <p style="position:absolute;width:1px;height:1px;overflow:hidden">{WORDS}</p>
     <p style="{BOX}text-indent:-999px">Logo</p><p style="{BOX}line-height:1">Tight</p>
@@ -144,6 +145,45 @@ CASES = {
         {},
         {"no-overflow": "fail"},
     ),
+    "cut cards": (f'<div style="{BOX}display:flex">{SLIDES}</div>', {}, {"no-overflow": "fail"}),
+    "cut card": (
+        f'<div style="{BOX}height:90px"><div style="transition:transform 1s"><h3>Tea</h3>'
+        f'<p>{WORDS}</p></div></div><a href="/tea">Learn more</a>',
+        {},
+        {"no-overflow": "fail"},
+    ),
+    "odd sights": (
+        f"""<style>@keyframes blink {{ 0%, 99% {{ opacity: 0 }} 40%, 60% {{ opacity: 1 }} }}</style>
+        <img src=gone.png width=90 height=40 alt=Logo><p style="color:#000;background:#121212">Dark
+        <p id=live style="animation: blink 2s step-end infinite">Live</p>
+        {FAR}<ul style="content-visibility:auto"><li>A<li>B<li>C</ul>""",
+        {},
+        {"visible img": "fail", "count 1 img": "fail", 'text "Dark"': "fail"}
+        | {"visible #live": "pass", "count 3 li": "pass", "hidden li:last-child": "fail"},
+    ),
+    "slides": (
+        button(
+            "next(); clearInterval(timer); timer = setInterval(next, 5000)",
+            "<p id=out>1</p><script>next = () => out.textContent++; "
+            "timer = setInterval(next, 5000)</script>",
+        ),
+        GO,
+        {'text "2" #out': "pass"},
+    ),
+    "toast": (
+        loading("busy.hidden = false; await pause(4000); busy.hidden = true"),
+        GO,
+        {'text "Loading"': "fail", "hidden #busy": "pass"},
+    ),
+    "dead form": (
+        button("", "<input aria-label=Name>"),
+        {"action": [{"fill": {"input": "Ada"}}, {"click": "#go"}]},
+        {"no-console-errors": "fail", "no-overflow": "fail"},
+    ),
+    "field": ("<input>", {"action": [{"click": "input"}]}, {"no-console-errors": "pass"}),
+    "dead link": ("<p><a id=go href=gone.html>Delete</a>", GO, {"hidden #go": "fail"}),
+    "wrong page": (None, {}, {'text "Basket"': "fail", "no-overflow": "fail"}),
+    "not found": (None, {}, {'text "File not found"': "pass", "no-overflow": "pass"}),
     "phone": (
         '<p style="width:700px;text-align:right">Prices</p><p id=a>Tea</p><p style=color:#fff>Jam',
         {"device": "Pixel 7"},
@@ -168,6 +208,11 @@ CASES = {
         | {"visible-during #absent": "fail", "no-layout-shift #out": "pass"},
     ),
     "stays": (loading(f"busy.hidden = false; {LOAD}"), GO, {"loader #busy": "fail"}),
+    "early": (
+        loading(f'busy.hidden = false; await fetch("rubric.md"); busy.hidden = true; {LOAD}'),
+        GO,
+        {"loader #busy": "fail"},
+    ),
     "late": (
         loading(f"{LOAD}; busy.hidden = false; await pause(300); busy.hidden = true"),
         GO,
@@ -244,6 +289,10 @@ def test_outcomes(measured, name):
         ("sights", 'text "2 items" #plain', 'It says "Saved 12 items"'),
         ("sights", "count 3 .many", "2 displayed, not 3. Not counted: 1 not displayed"),
         ("sights", "focused main", 'on `button` ("Go")'),
+        ("odd sights", "visible img", "it is a picture that did not load"),
+        ("toast", 'text "Loading"', "check `visible-during text=Loading`"),
+        ("dead form", "no-overflow", "`click: #go` did nothing"),
+        ("dead link", "hidden #go", "answered /gone.html with HTTP 404"),
         ("wide", "no-overflow", "428 px wider than the screen: `p#wide`"),
         ("cut", "no-overflow", "in 3 places"),
         ("labels", "accessible", "1 serious or critical violation. `label` on `input#bare`"),

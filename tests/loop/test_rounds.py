@@ -152,4 +152,4 @@ def test_a_page_that_the_builder_broke_goes_back_to_the_builder(loop, briefs):
 
     assert result.json["stop"] == "max_rounds"
     assert "Item 1 fails, and it had passed before" in briefs()[1]
-    assert "Uncaught SyntaxError" in briefs()[1]
+    assert "/app.js:1:" in briefs()[1]

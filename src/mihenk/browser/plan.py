@@ -28,6 +28,7 @@ STEPS = {
     "press": "press: Enter",
     "scroll": "scroll: 1200",
 }
+PRESSING_STEPS = ("click", "dblclick", "drag")
 NAVIGATING_STEPS = ("open", "reload", "back")
 POINTER_STEPS = ("click", "dblclick", "hover", "drag")
 _BARE_STEPS = ("reload", "back")

@@ -3,14 +3,15 @@
 import asyncio
 import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from playwright.async_api import Error, Route
 
+from mihenk.browser.driving.contexts import Session
 from mihenk.browser.driving.faults import PageFault
 from mihenk.browser.driving.launch import launched
-from mihenk.browser.driving.login import log_in
-from mihenk.browser.driving.session import Session
+from mihenk.browser.driving.login import is_broken, log_in
 from mihenk.browser.driving.stepped_tab import SteppedTab
 from mihenk.browser.driving.steps import StepRunner, check_steps
 from mihenk.browser.evidence import Evidence
@@ -39,11 +40,13 @@ async def _capture(
         session = Session(browser, devices, address, plan.site.folder, PrivateValues(plan.login))
         scenarios = [session.fitted_to_device(scenario) for scenario in plan.scenarios]
         try:
-            if plan.login:
-                progress("Logging in")
-                await log_in(session, plan.login)
+            broken = await _log_in(session, plan, progress) if plan.login else None
             for scenario in scenarios:
-                recording = await _record(session, plan, scenario, progress)
+                if broken:
+                    as_pictured = replace(scenario, viewport=broken.scenario.viewport)
+                    recording = replace(broken, scenario=as_pictured)
+                else:
+                    recording = await _record(session, plan, scenario, progress)
                 await _add_frame_rate(session, recording)
                 progress(f"Measuring {scenario.name}")
                 captured.append(write_evidence(recording, folder, session.private.mask_output))
@@ -51,6 +54,19 @@ async def _capture(
             cause = error.message.partition("\n")[0]
             raise MihenkError(f"the browser failed: {cause}", "Run the audit again.") from None
     return captured
+
+
+async def _log_in(session: Session, plan: Plan, progress: Progress) -> Recording | None:
+    """Gives what was seen of a page that is too broken to log in to."""
+    progress("Logging in")
+    async with SteppedTab.opened(session, Scenario("login", plan.login[0].where)) as tab:
+        try:
+            await log_in(tab, plan.login)
+        except PageFault as fault:
+            if not is_broken(tab):
+                raise
+            return await Recorder(tab, wants_content=False).record_fault(fault)
+    return None
 
 
 async def _record(
@@ -98,7 +114,7 @@ async def _warm_up(session: Session, scenario: Scenario) -> None:
 
 async def _add_frame_rate(session: Session, recording: Recording) -> None:
     wanted = [check.number for check in recording.scenario.checks if check.name == "fps"]
-    if wanted and recording.changed and not recording.fault:
+    if wanted and not recording.fault and recording.changed:
         try:
             recording.pace = await measure_frame_rate(session, recording, max(wanted))
         except PageFault as fault:

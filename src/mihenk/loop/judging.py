@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mihenk.audit import checker, commands, pipeline
 from mihenk.audit.results import Audit, ItemResult, Status
-from mihenk.browser.driving.server import StartError
+from mihenk.browser.driving.server import SiteError
 from mihenk.checkout import folders
 from mihenk.errors import MihenkError
 from mihenk.git import run_branch
@@ -116,7 +116,7 @@ def _broken(context: Context, round_: Round, error: MihenkError) -> Step:
         ItemResult(item.id, mask(item.text), Status.FAIL, "measured", reason)
         for item in context.rubric.items
     )
-    output = mask(error.output) if isinstance(error, StartError) else ""
+    output = mask(error.output) if isinstance(error, SiteError) else ""
     round_.audit = Audit(tuple(items), round_.audit.gates, server_output=output)
     round_.broken = True
     return Step.DONE

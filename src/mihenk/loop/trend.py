@@ -35,13 +35,13 @@ def regressions(run: Run, round_: Round) -> list[str]:
 
 
 def blocked_by_a_build(run: Run, round_: Round) -> list[str]:
-    """The ids of items that this rubric could measure before, and so is not to blame for."""
+    """The ids of blocked items that had passed under this rubric, so that it is not to blame."""
     return [
         item.id
         for item in round_.audit.items
         if item.status is Status.BLOCKED
         and _is_unmeasurable(item)
-        and not all(map(_is_unmeasurable, _earlier_results(run, round_, item)))
+        and any(each.status is Status.PASS for each in _earlier_results(run, round_, item))
     ]
 
 

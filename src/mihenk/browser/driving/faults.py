@@ -4,7 +4,7 @@ from mihenk.errors import MihenkError
 
 
 class PageFault(MihenkError):
-    """It fails a scenario. In a login, where nothing catches it, it ends the audit."""
+    """It fails a scenario. In the login of a page that is otherwise sound, it ends the audit."""
 
     def __init__(self, what: str, where: str, reason: str) -> None:
         super().__init__(f"{where}: `{what}` failed: {reason}", "Try it in a browser by hand.")

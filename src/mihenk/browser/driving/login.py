@@ -2,31 +2,37 @@
 
 from collections.abc import Sequence
 
-from mihenk.browser.driving.session import Session
 from mihenk.browser.driving.stepped_tab import SteppedTab
 from mihenk.browser.driving.steps import StepRunner
-from mihenk.browser.plan import Scenario, Step
+from mihenk.browser.plan import Step
 from mihenk.errors import MihenkError
 
 _PASSWORD = "input[type=password]"
 _SESSION_STORAGE = "() => ({ [location.origin]: { ...sessionStorage } })"
 
 
-async def log_in(session: Session, steps: Sequence[Step]) -> None:
-    first, last = steps[0], steps[-1]
+async def log_in(tab: SteppedTab, steps: Sequence[Step]) -> None:
+    session, first, last = tab.session, steps[0], steps[-1]
     opening = [] if first.kind == "open" else [Step("open", "/", first.where)]
-    async with SteppedTab.opened(session, Scenario("login", first.where)) as tab:
-        await StepRunner(tab).prepare([*opening, *steps], private=True)
-        async with tab.doing(str(last), last.where):
-            # A closing `wait_for` is the rubric's own test of success.
-            if last.kind != "wait_for" and await _still_asks(tab, steps):
-                raise MihenkError(
-                    f"{last.where}: the login failed: after `{last}` its form is still there",
-                    "Check the values. If the form stays anyway, end the login with a `wait_for` "
-                    "step for something that only shows afterwards.",
-                )
-            session.storage = await tab.page.context.storage_state(indexed_db=True)
-            session.session_storage = await tab.page.evaluate(_SESSION_STORAGE)
+    await StepRunner(tab).prepare([*opening, *steps], private=True)
+    async with tab.doing(str(last), last.where):
+        # A closing `wait_for` is the rubric's own test of success.
+        if last.kind != "wait_for" and await _still_asks(tab, steps):
+            raise MihenkError(
+                f"{last.where}: the login failed: after `{last}` its form is still there",
+                "Check the values. If the form stays anyway, end the login with a `wait_for` "
+                "step for something that only shows afterwards.",
+            )
+        session.storage = await tab.page.context.storage_state(indexed_db=True)
+        session.session_storage = await tab.page.evaluate(_SESSION_STORAGE)
+
+
+def is_broken(tab: SteppedTab) -> bool:
+    """Whether the page has failed in a way that a wrong password would not bring about."""
+    return any(message.text.startswith("Uncaught") for message in tab.console.messages) or any(
+        request.has_failed and (request.kind == "Script" or request.outcome.startswith("5"))
+        for request in tab.network.log
+    )
 
 
 async def _still_asks(tab: SteppedTab, steps: Sequence[Step]) -> bool:

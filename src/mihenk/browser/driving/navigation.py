@@ -6,7 +6,7 @@ from playwright.async_api import Error, Response
 
 from mihenk.browser.driving.faults import PageFault
 from mihenk.browser.driving.frames import is_gone
-from mihenk.browser.driving.tab import OPEN_SECONDS, Tab, cause_of
+from mihenk.browser.driving.real_time_tab import OPEN_SECONDS, Tab, cause_of
 from mihenk.browser.plan import Step
 from mihenk.errors import MihenkError
 
@@ -44,9 +44,6 @@ async def navigate(tab: Tab, step: Step, written: Step) -> None:
     session.was_reached = True
     tab.alive()
     if response and response.status >= 400 and response.url not in tab.mocked:
-        # A page that refuses a visitor, as with 401 or 403, may be the very one to judge.
-        if response.status == 404 or response.status >= 500:
-            raise fault(f"the server answered with HTTP {response.status}")
         tab.notes.append(f"`{written}` was answered with HTTP {response.status}.")
 
 

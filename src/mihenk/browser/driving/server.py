@@ -1,6 +1,7 @@
 """Bringing the site up for as long as it is needed."""
 
 import contextlib
+import re
 import socket
 import threading
 import time
@@ -23,10 +24,12 @@ START_SECONDS = 60
 # A command that has exited 0 may have left its server starting in the background.
 _DETACHED_SECONDS = 10
 _MOST_LINES, _LONGEST_LINE = 60, 400
+# A compiler's own stack would push its message out of the last lines.
+_LONG_STACK = r"(?m)((?:^[ \t]+at .*\n){3})(?:^[ \t]+at .*\n?)+"
 
 
-class StartError(MihenkError):
-    """The server did not come up. `output` says why, at more length than a message can."""
+class SiteError(MihenkError):
+    """A failure under `start`, whose `output` may say why at more length than a message can."""
 
     def __init__(self, message: str, hint: str, output: str) -> None:
         super().__init__(message, hint)
@@ -39,7 +42,8 @@ class RunningSite(NamedTuple):
 
     def output(self) -> str:
         """The last lines that `start` has printed, masked. Ask while the site is up."""
-        lines = secrets.mask_output(self.job.stdout()).strip().splitlines() if self.job else []
+        printed = secrets.mask_output(self.job.stdout()) if self.job else ""
+        lines = re.sub(_LONG_STACK, r"\1", printed).strip().splitlines()
         return "\n".join(shorten(line, _LONGEST_LINE) for line in lines[-_MOST_LINES:])
 
 
@@ -130,13 +134,16 @@ def _started(site: Site, command: str) -> Iterator[RunningSite]:
         started = RunningSite(address, job)
         if fault := _await_server(job, host, port):
             output = " | ".join(started.output().splitlines()[-8:])
-            raise StartError(
+            raise SiteError(
                 f"{site.where}: `start: {command}` {fault}",
                 "It must serve on {port} or $PORT, or at the address in `url`."
                 + (f" Its last output: {shorten(output, 800)}" if output else ""),
                 started.output(),
             )
-        yield started
+        try:
+            yield started
+        except MihenkError as error:
+            raise SiteError(error.message, error.hint, started.output()) from None
 
 
 def _await_server(job: process.Job, host: str, port: int) -> str:

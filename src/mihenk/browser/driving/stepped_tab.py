@@ -11,11 +11,11 @@ from typing import Any
 from playwright.async_api import BrowserContext, Error, Frame, Page, Worker
 
 from mihenk.browser.driving.console import Console
+from mihenk.browser.driving.contexts import Session
 from mihenk.browser.driving.frames import placement_of
 from mihenk.browser.driving.network import Network
+from mihenk.browser.driving.real_time_tab import SettleLimits, Tab
 from mihenk.browser.driving.screen import at_screen_size
-from mihenk.browser.driving.session import Session
-from mihenk.browser.driving.tab import SettleLimits, Tab
 from mihenk.browser.driving.tick_report import TickReport
 from mihenk.browser.evidence import Box, Shift
 from mihenk.browser.pictures import Picture

@@ -7,7 +7,7 @@ from playwright.async_api import ElementHandle, Error, FileChooser
 from mihenk.browser.driving.faults import PageFault
 from mihenk.browser.driving.frames import is_gone
 from mihenk.browser.driving.navigation import navigate
-from mihenk.browser.driving.tab import BETWEEN_STEPS, LOADING, Tab, cause_of
+from mihenk.browser.driving.real_time_tab import BETWEEN_STEPS, LOADING, Tab, cause_of
 from mihenk.browser.driving.targets import FIND_SECONDS, Target, TargetFinder, ask
 from mihenk.browser.driving.uploads import files_to_upload
 from mihenk.browser.evidence import Box
@@ -49,6 +49,7 @@ class StepRunner:
             async with self._tab.doing(str(step), step.where):
                 await self.do(step, self._tab.session.private.expand(step) if private else step)
                 await self._tab.rest(BETWEEN_STEPS if step.kind == "fill" else LOADING)
+                self._tab.refuse_error_page(step)
 
     async def do(self, written: Step, expanded: Step | None = None) -> None:
         """Messages quote `written`, so that a login's values stay out of them."""

@@ -6,7 +6,7 @@ from playwright.async_api import ElementHandle, Error, Frame, Locator
 
 from mihenk.browser.driving.faults import PageFault
 from mihenk.browser.driving.frames import Placement, is_gone, placement_of
-from mihenk.browser.driving.tab import BETWEEN_STEPS, Tab
+from mihenk.browser.driving.real_time_tab import BETWEEN_STEPS, Tab
 from mihenk.browser.evidence import Box
 from mihenk.browser.plan import Point, Step
 

@@ -56,8 +56,18 @@ function addTimer(callback, delay, args, repeats) {
   const run = typeof callback === 'function' ? () => callback(...args) : () => (0, eval)(callback);
   const origin = caller();
   const timer = { run, origin, period, repeats, due: now + period, input: inputs };
-  timers.set(++lastId, { ...timer, routine: recurs(origin) });
+  const kind = period >= SLOW_TIMER && `${period} ${callback}`;
+  timers.set(++lastId, { ...timer, kind, routine: recurs(origin) || ownTimers.has(kind) });
   return lastId;
+}
+
+// A slow timer that the page set by itself, as a carousel does, is still its own when an input
+// restarts it. To wait for it would move the page on from what the input led to.
+const SLOW_TIMER = 1500;
+const ownTimers = new Set();
+
+function noteOwnTimers() {
+  for (const { kind, input } of timers.values()) if (kind && !input) ownTimers.add(kind);
 }
 
 window.setTimeout = (callback, delay, ...args) => addTimer(callback, delay, args, false);
@@ -103,7 +113,7 @@ async function runTimers(until) {
     const [id, timer] = due.reduce((first, other) => (other[1].due < first[1].due ? other : first));
     now = Math.max(now, timer.due);
     if (timer.repeats) {
-      Object.assign(timer, { due: now + timer.period, routine: recurs(timer.origin) });
+      Object.assign(timer, { due: now + timer.period, routine: recurs(timer.origin) || ownTimers.has(timer.kind) });
     } else {
       timers.delete(id);
     }

@@ -37,8 +37,11 @@ api.watchDocument = () => {
   rootListeners.forEach(listener => listener(document));
 };
 
+// A polyfill may give a list that cannot be iterated.
+const allIn = (root, selector) => Array.from(root.querySelectorAll(selector));
+
 function findDeclaredRoots(root) {
-  for (const { shadowRoot } of root.querySelectorAll('*')) {
+  for (const { shadowRoot } of allIn(root, '*')) {
     if (shadowRoot && !shadowRoots.has(shadowRoot)) addRoot(shadowRoot);
     if (shadowRoot) findDeclaredRoots(shadowRoot);
   }
@@ -52,7 +55,7 @@ function roots() {
 }
 
 function select(selector) {
-  return roots().flatMap(root => [...root.querySelectorAll(selector)]);
+  return roots().flatMap(root => allIn(root, selector));
 }
 
 function parentOf(node) {
@@ -96,3 +99,11 @@ api.isSelector = selector => {
     return false;
   }
 };
+
+// A syntax error has no stack, so what the browser reports of it does not say where it is.
+const logError = console.error.bind(console);
+addEventListener('error', ({ error, filename, lineno, colno }) => {
+  if (error instanceof SyntaxError && filename && !/\n +at /.test(error.stack)) {
+    logError(`${error} at ${filename}:${lineno}:${colno}`);
+  }
+});

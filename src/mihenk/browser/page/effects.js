@@ -40,8 +40,9 @@ function listenForEffects(root) {
     root.addEventListener(name, () => effects.add(effect), true);
   }
   root.addEventListener('pointerdown', event => (pressedPath = event.composedPath()), true);
-  // A press gives the focus to what it is on, even if that is dead.
-  root.addEventListener('focusin', event => pressedPath.includes(event.target) || effects.add('focus'), true);
+  // A press gives the focus to what it is on, even if that is dead. In a field, that is its purpose.
+  const isMeant = target => !pressedPath.includes(target) || target.matches?.(':read-write, select');
+  root.addEventListener('focusin', event => isMeant(event.target) && effects.add('focus'), true);
 }
 listenForEffects(window);
 rootListeners.push(listenForEffects);
@@ -59,6 +60,7 @@ wrap(IDBDatabase.prototype, 'transaction', (begin, ...args) => {
 
 /** Gives the page's date. */
 api.noteInput = () => {
+  noteOwnTimers();
   inputs += 1;
   isHandlingInput = true;
   pressedPath = [];

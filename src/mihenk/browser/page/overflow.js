@@ -3,6 +3,7 @@
 const CUT_SLACK = 2; // pixels
 const COLLAPSED = 4; // a panel that shows no more than this is meant to be shut
 const CAROUSEL_NAME = /carousel|slider|slides|swiper|marquee|ticker/i;
+const ARROW = /next|prev|arrow|chevron|[‹›«»<>←→❮❯◀▶]/i;
 
 const between = (element, outer) => {
   const line = [...lineage(element)];
@@ -17,35 +18,40 @@ function endsInEllipsis(element, panel, isAcross) {
   return block.textOverflow !== 'clip' && block.overflowX !== 'visible' && !/flex|grid/.test(block.display);
 }
 
+/** Buttons to step through it, near enough to belong to it. */
+function hasArrows(panel) {
+  const around = [...lineage(panel)].slice(0, 3).findLast(one => !one.matches('body, html, main')) ?? panel;
+  const controls = [...allIn(around, 'a, button, [role=button]'), panel.previousElementSibling, panel.nextElementSibling];
+  return controls.some(one => one && ARROW.test(`${one.ariaLabel} ${one.id} ${one.getAttribute('class')} ${one.textContent.trim().slice(0, 20)}`));
+}
+
 /** The text lies on something that is moved past the opening: a carousel's track, or a ticker. */
-function isOnTrack(element, { element: panel, axes }) {
-  const isRowOfSlides = track => {
+function isOnTrack(element, panel, isAcross) {
+  const [along, level] = isAcross ? ['left', 'top'] : ['top', 'left'];
+  const holdsSlides = track => {
     const slides = [...track.children].map(slide => slide.getBoundingClientRect()).filter(hasArea);
-    return (
-      slides.length > 2 &&
-      !getComputedStyle(track).display.startsWith('table') &&
-      slides.every(({ width, height, top }) => Math.abs(width - slides[0].width) < 1 && top === slides[0].top && height > 60) &&
-      slides.some(({ left, right }) => left >= axes[0]?.to || right <= axes[0]?.from)
-    );
-  };
-  const isMoved = track => {
-    const style = getComputedStyle(track);
-    const slides = isTransformed(style) || /transform|translate/.test(style.transitionProperty);
-    return (slides && track.children.length > 1) || (isTransformed(style) && style.animationName !== 'none');
+    const [first, second] = slides;
+    const isAlike = one => Math.abs(one[level] - first[level]) < 1 && (isAcross || Math.abs(one.height - first.height) < 1);
+    return slides.length > 1 && second[along] !== first[along] && slides.every(isAlike);
   };
   const isNamed = one => CAROUSEL_NAME.test(`${one.localName} ${one.getAttribute('class')} ${one.ariaRoleDescription}`);
-  const inner = between(element, panel);
-  if (inner.some(isMoved)) return true;
-  // A slide's own text must fit it.
-  const tracks = panel ? [...inner.slice(1), ...(inner.length ? [panel] : [])] : [];
-  return tracks.some(track => isRowOfSlides(track) || (isNamed(track) && track.children.length > 1));
+  const isCarried = track => {
+    const style = getComputedStyle(track);
+    if (isTransformed(style) && style.animationName !== 'none') return true;
+    // A slide's own text must fit it.
+    if (track === element) return false;
+    if (isNamed(track) && track.children.length > 1) return true;
+    const moves = isTransformed(style) || /transform|translate/.test(style.transitionProperty);
+    return holdsSlides(track) && (moves || (isAcross && panel && (isNamed(panel) || hasArrows(panel))));
+  };
+  return [...between(element, panel), panel].filter(Boolean).some(isCarried);
 }
 
 /** It fades out, or a control beside it opens it. */
 function opensFurther(panel) {
   const fades = generatedStyles(panel).some(([, style]) => style.backgroundImage.includes('gradient'));
   const isControl = one =>
-    one?.ariaExpanded === 'false' || (one?.matches('a, button, label') && /\b(?:more|expand|show all)\b/i.test(one.textContent));
+    one?.ariaExpanded === 'false' || (one?.matches('a:not([href]), a[href^="#"], button, label') && /\b(?:more|expand|show all)\b/i.test(one.textContent));
   const next = panel.nextElementSibling;
   const named = panel.id && panel.getRootNode().querySelector(`[aria-controls~="${CSS.escape(panel.id)}"][aria-expanded=false]`);
   const beside = [panel.previousElementSibling, next, next?.firstElementChild];
@@ -94,7 +100,7 @@ function* cutTexts(layout) {
       const isPlaced = between(element, panel).map(one => getComputedStyle(one)).some(style => isOutOfFlow(style) || isTransformed(style));
       if (!panel || !showsText.has(panel) || isPlaced || (isAcross && !element.closest('td, th'))) continue;
     }
-    if (endsInEllipsis(element, panel, isAcross) || isOnTrack(element, clipper)) continue;
+    if (endsInEllipsis(element, panel, isAcross) || isOnTrack(element, panel, isAcross)) continue;
     if (panel && !isAcross && opensFurther(panel)) continue;
     reported.add(element);
     yield cut;

@@ -101,6 +101,8 @@ function whyOutOfView(rect, clippers, layout) {
   return { state: 'scrolled away', by: clipper.element ? describe(panel) : '', scroll: isOwn ? offset : null };
 }
 
+const isBrokenImage = element => element.matches('img') && element.complete && Boolean(element.currentSrc) && !element.naturalWidth;
+
 function examine(element, layout) {
   // What the element clips of its own content is no part of it.
   const own = new Set(partsOf(element));
@@ -125,6 +127,7 @@ function examine(element, layout) {
     reachable: reachable.length > 0,
     area: pieces.map(inView).filter(hasArea).map(rect => layout.box(rect)),
     body: shown.map(piece => layout.box(inView(piece))),
+    broken: drawn.every(piece => isBrokenImage(piece.part)),
     fill: largest.draws ? fillOf(largest.part) : 0,
     opacity: opacityOf(largest.part),
     spills: [...own].some(part => getComputedStyle(part).boxShadow !== 'none' || generatedStyles(part).length > 0),
@@ -139,6 +142,40 @@ function examineGenerated(element, layout) {
   const rect = clipped(near, layout.inside(element));
   const area = [layout.box(rect)];
   return hasArea(rect) ? { state: 'in view', share: 1, reachable: true, area, body: area } : null;
+}
+
+const LONGEST_BLINK = 3000;
+
+/** Whatever a person would see in a moment, or by scrolling. True if the picture may have changed. */
+api.drawEverything = () => [drawSkipped(), showBlinking()].includes(true);
+
+/** Under `content-visibility: auto`, the browser lays out only what is near the screen. */
+function drawSkipped() {
+  const lazy = select('*').filter(element => getComputedStyle(element).contentVisibility === 'auto');
+  const drawn = { contentVisibility: 'visible' };
+  for (const element of lazy) element.animate([drawn, drawn], { fill: 'both' });
+  return lazy.length > 0;
+}
+
+/** At its brightest, whichever moment the recording ended on. */
+function showBlinking() {
+  const blinks = animation =>
+    isEndless(animation) &&
+    animation.effect.getComputedTiming().duration <= LONGEST_BLINK &&
+    animation.effect.getKeyframes().some(keyframe => 'opacity' in keyframe || 'visibility' in keyframe);
+  const blinking = runningAnimations().filter(blinks);
+  for (const animation of blinking) {
+    const { target, pseudoElement } = animation.effect;
+    const strengthAt = time => {
+      animation.currentTime = time;
+      const { opacity, visibility } = getComputedStyle(target, pseudoElement);
+      return visibility === 'visible' ? Number(opacity) : 0;
+    };
+    const step = animation.effect.getComputedTiming().duration / 8;
+    const times = Array.from({ length: 16 }, (_, index) => animation.currentTime + index * step);
+    animation.currentTime = times.reduce((best, time) => (strengthAt(time) > strengthAt(best) ? time : best));
+  }
+  return blinking.length > 0;
 }
 
 /** Of very many, those in the viewport come first. */
@@ -160,6 +197,7 @@ api.displayStates = (elements, host, key) => {
   const layout = new Layout(host);
   const stateOf = element => {
     const rect = element.getBoundingClientRect();
+    if (isDisplayed(element) && isBrokenImage(element)) return 'not loaded';
     if (host.displayed && isDisplayed(element) && areaOf(rect) > 1 && !barrierTo(rect, layout.around(element))) return '';
     const { state, reachable } = examine(element, layout);
     return reachable ? '' : state;

@@ -18,7 +18,7 @@ from mihenk.browser.recording.readings import (
     Sight,
     Sighting,
 )
-from mihenk.browser.recording.sight import Subject, elements_of, look_at, nearest
+from mihenk.browser.recording.visibility import Subject, elements_of, look_at, nearest
 
 _MOST_SCROLLS = 12
 _MOST_SUBJECTS = 200  # of a frame, as in page/visibility.js
@@ -42,12 +42,16 @@ class EndState:
             "no-overflow": self._overflow,
             "accessible": self._violations,
         }
+        picture: Picture | None = self._picture
+        if any(check.name in readers for check in checks):
+            with self._reading(*checks):
+                picture = None if any(await self._frames.call_all("drawEverything")) else picture
         for check in checks:
             if check.name in readers:
                 with self._reading(check):
                     await readers[check.name](check)
         with self._reading(*self._subjects):
-            await look_at(self._frames, list(self._subjects.values()), self._picture)
+            await look_at(self._frames, list(self._subjects.values()), picture)
         for check in self._subjects:
             with self._reading(check):
                 await self._sum_up(check)

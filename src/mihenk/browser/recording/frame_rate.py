@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from playwright.async_api import Error, Route
 
-from mihenk.browser.driving.session import Session
+from mihenk.browser.driving.contexts import Session
+from mihenk.browser.driving.real_time_tab import BETWEEN_STEPS, Tab
 from mihenk.browser.driving.steps import StepRunner
-from mihenk.browser.driving.tab import BETWEEN_STEPS, Tab
 from mihenk.browser.evidence import Box
 from mihenk.browser.plan import Step
 from mihenk.browser.recording.recording import FrameRate, Recording

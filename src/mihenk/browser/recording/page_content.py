@@ -8,8 +8,8 @@ from importlib.resources import files
 from playwright.async_api import Error
 from playwright.async_api import Frame as PageFrame
 
+from mihenk.browser.driving.real_time_tab import BETWEEN_STEPS
 from mihenk.browser.driving.stepped_tab import SteppedTab
-from mihenk.browser.driving.tab import BETWEEN_STEPS
 from mihenk.browser.recording.recording import Scroll, View
 
 MOST_PARTS = 30

@@ -9,7 +9,7 @@ from mihenk.browser.pictures import Picture, dot, edges
 from mihenk.browser.recording.page_frames import PageFrames
 from mihenk.browser.recording.readings import Matches, Showing, Sight
 from mihenk.browser.recording.recording import Frame
-from mihenk.browser.recording.sight import elements_of, look_at, nearest
+from mihenk.browser.recording.visibility import elements_of, look_at, nearest
 
 _SURE_MS = 200  # once it has been seen for half as long, it is tested only this often
 _ALIKE = 0.6

@@ -32,6 +32,7 @@ class Showing(StrEnum):
     SCROLLED_AWAY = "scrolled away"
     FAINT = "too faint to see, or the colour of its background"
     COVERED = "covered"
+    BROKEN = "a picture that did not load"
     UNKNOWN = "unknown"
     SEEN = "seen"
 

@@ -7,14 +7,15 @@ import dataclasses
 from playwright.async_api import Error
 
 from mihenk.browser.driving.faults import PageFault
+from mihenk.browser.driving.real_time_tab import ACTION, BETWEEN_STEPS
 from mihenk.browser.driving.screen import blank_picture
 from mihenk.browser.driving.stepped_tab import IDLE_MS, SteppedTab
 from mihenk.browser.driving.steps import StepRunner
-from mihenk.browser.driving.tab import ACTION, BETWEEN_STEPS
 from mihenk.browser.evidence import Box
-from mihenk.browser.plan import Step
+from mihenk.browser.plan import PRESSING_STEPS, Step
 from mihenk.browser.recording.page_content import read_content
 from mihenk.browser.recording.probes import Probes
+from mihenk.browser.recording.readings import Showing
 from mihenk.browser.recording.recording import FRAME_MS, Frame, Recording, Scroll, Span, View
 from mihenk.browser.recording.scrolled_views import scroll_of, scrolled_views
 
@@ -32,6 +33,7 @@ class Recorder:
         self._start_ms = tab.now
         self._was_touched = False
         self._has_loaded = False
+        self._at_last_input: Frame | None = None
         self._probes = Probes(tab, tab.scenario)
 
     async def load(self) -> bool:
@@ -60,6 +62,11 @@ class Recorder:
                 recording.fault = recording.fault or fault.sentence
         return recording
 
+    async def record_fault(self, fault: PageFault) -> Recording:
+        self._recording.fault = fault.sentence
+        await self._finish_after_fault()
+        return self._recording
+
     async def _run_steps(self) -> None:
         tab, scenario = self._tab, self._scenario
         await StepRunner(tab).prepare(scenario.setup)
@@ -72,6 +79,8 @@ class Recorder:
             if not self._recording.frames:
                 await self._begin()
             await self._finish()
+        if (missing := tab.missing_page) and not _has_its_words(self._recording):
+            raise missing
 
     async def _act(self, step: Step, *, is_last: bool) -> None:
         if step.kind == "wait_for" and not self._recording.frames:
@@ -82,6 +91,7 @@ class Recorder:
             self._recording.settled = await self._tab.settle(ACTION, delay_ms)
         else:
             await self._tab.settle(BETWEEN_STEPS)
+        self._tab.refuse_error_page(step)
 
     async def _on_input(self, step: Step, box: Box | None) -> None:
         tab, recording = self._tab, self._recording
@@ -89,6 +99,9 @@ class Recorder:
             await self._begin()
         else:
             recording.effects |= await tab.take_effects()
+            if step.kind in PRESSING_STEPS and not self._films:
+                await self._take_frame()
+        self._at_last_input = recording.after
         if step.kind == "open" and not recording.steps:
             await tab.network.clear_cache()
         recording.steps.append((self._now, str(step)))
@@ -143,10 +156,12 @@ class Recorder:
         else:
             if recording.after.time_ms < self._now or len(recording.frames) == 1:
                 await self._take_frame()
-            recording.effects |= await tab.take_effects()
+            last_effects = await tab.take_effects()
+            recording.effects |= last_effects
+            if self._at_last_input and not last_effects:
+                later = recording.frames[recording.frames.index(self._at_last_input) :]
+                recording.last_input_did_nothing = recording.look_alike(*later)
             await tab.hold_responses(0)
-        if recording.effects & {"document", "form", "navigation", "tab"}:
-            recording.pressed.clear()
         if recording.effects & {"navigation", "tab"}:
             recording.ambient.clear()
         for request in tab.network.given_up:
@@ -210,3 +225,10 @@ class Recorder:
         ]
         requests = (one.since(start) for one in tab.network.log)
         recording.requests = [one for one in requests if one.sent_ms >= 0 or one.has_failed]
+
+
+def _has_its_words(recording: Recording) -> bool:
+    """A "not found" page is the one that the rubric means, if it says all that the rubric asks."""
+    asked = (check for check in recording.scenario.checks if check.name == "text")
+    sightings = (recording.end.sightings.get(check.text) for check in asked)
+    return all(each and each.nearest.showing is Showing.SEEN for each in sightings)

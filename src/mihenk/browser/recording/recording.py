@@ -101,7 +101,7 @@ class Recording:
     scrolled_from: Scroll | None = None  # the furthest at which an input was given
     old_views: list[View] = field(default_factory=list)
     new_views: list[View] = field(default_factory=list)
-    pressed: list[Box] = field(default_factory=list)  # controls that only show hover and focus
+    pressed: list[Box] = field(default_factory=list)  # controls, which show hover and focus
     ambient: list[Box] = field(default_factory=list)  # what moves without any action
     shifts: list[Shift] = field(default_factory=list)
     fades: list[Span] = field(default_factory=list)
@@ -113,6 +113,7 @@ class Recording:
     pace: FrameRate | None = None
     content: "PageContent | None" = None  # if the plan wants it, and the page still answers
     effects: set[Effect] = field(default_factory=set)  # of the action, other than on pixels
+    last_input_did_nothing: bool = False
 
     @property
     def before(self) -> Frame:
@@ -140,6 +141,12 @@ class Recording:
         """Whether the action did anything that can be seen."""
         return any(self.change(self.before, f).sum() >= _FEWEST_CHANGED for f in self.frames[1:])
 
+    def look_alike(self, first: Frame, *others: Frame) -> bool:
+        """Apart from the controls that were pressed, and what moves anyway."""
+        telling = ~first.picture.mask([*self.pressed, *self.ambient], _FOCUS_RING)
+        changes = (first.picture.differs(other.picture) & telling for other in others)
+        return all(change.sum() < _FEWEST_CHANGED for change in changes)
+
     @property
     def had_effect(self) -> bool:
         """Whether the action did anything at all, seen or not. False for a dead control.
@@ -153,4 +160,7 @@ class Recording:
 
     @cached_property
     def _telling(self) -> Mask:
-        return ~self.before.picture.mask([*self.pressed, *self.ambient], _FOCUS_RING)
+        # A control may show the result itself, as a label that changes does.
+        may_show_it = self.effects & {"document", "form", "navigation", "tab"}
+        ignored = self.ambient if may_show_it else [*self.pressed, *self.ambient]
+        return ~self.before.picture.mask(ignored, _FOCUS_RING)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from mihenk.browser.driving.real_time_tab import BETWEEN_STEPS
 from mihenk.browser.driving.stepped_tab import SteppedTab
-from mihenk.browser.driving.tab import BETWEEN_STEPS
 from mihenk.browser.recording.recording import Scroll, View
 
 _VIEW_STRIDE = 0.75  # of the scrolling height, so that views overlap by more than a sticky header

@@ -24,6 +24,7 @@ from mihenk.browser.measuring.checks import (
     visible_during,
 )
 from mihenk.browser.measuring.checks.result import Result, Shown, blocked, judged, unmeasured
+from mihenk.browser.plan import PRESSING_STEPS, Step
 from mihenk.browser.recording.recording import Recording
 
 _MEASURES: dict[str, Callable[[Recording, Check], Result]] = {
@@ -51,7 +52,6 @@ _ALSO_AT_REST = ("aspect-ratio", "no-layout-shift")
 _NEED_A_CHANGE = ("crossfade", "loader", "fps")
 # With one of these, the rubric itself says what the action must lead to.
 _STATE_THE_RESULT = ("visible", "hidden", "text", "count", "focused", "url")
-_MUST_DO_SOMETHING = ("click", "dblclick", "drag")
 # What these lack might yet come, in a recording that was cut short.
 _NEED_THE_END = ("crossfade", "scroll-reset", "visible-during")
 
@@ -63,6 +63,8 @@ def measure(recording: Recording, check: Check) -> Result:
         return blocked(f"`{check.selector}` is not a selector: {cause}")
     if cause := recording.end.errors.get(check.text):
         return unmeasured(f"The page could not be read: {cause}.")
+    if step := _dead_control(recording):
+        return judged(False, f"`{step}` did nothing.", None, Shown(recording.after, ""))
     return (
         _MEASURES[check.name](recording, check)
         if check.is_end_state
@@ -78,7 +80,7 @@ def _over_time(recording: Recording, check: Check) -> Result:
             f"such as `click: SELECTOR`, or `open: {scenario.open}` for the page's loading."
         )
     is_still = check.name in _NEED_A_CHANGE and not recording.had_effect
-    if is_still or _has_dead_control(recording) or (check.name == "fps" and not recording.pace):
+    if is_still or (check.name == "fps" and not recording.pace):
         what = "changed nothing on screen" if recording.had_effect else "did nothing"
         return judged(False, f"`{scenario.action[-1]}` {what}.", None, Shown(recording.after, ""))
     result = _MEASURES[check.name](recording, check)
@@ -91,11 +93,12 @@ def _over_time(recording: Recording, check: Check) -> Result:
     return result
 
 
-def _has_dead_control(recording: Recording) -> bool:
+def _dead_control(recording: Recording) -> Step | None:
     """Or else a button that is wired to nothing would meet every check that forbids something."""
     scenario = recording.scenario
-    return (
-        any(step.kind in _MUST_DO_SOMETHING for step in scenario.action)
-        and not any(check.name in _STATE_THE_RESULT for check in scenario.checks)
-        and not recording.had_effect
-    )
+    presses = [step for step in scenario.action if step.kind in PRESSING_STEPS]
+    if not presses or any(check.name in _STATE_THE_RESULT for check in scenario.checks):
+        return None
+    is_last = presses[-1] is scenario.action[-1]
+    is_dead = (is_last and recording.last_input_did_nothing) or not recording.had_effect
+    return presses[-1] if is_dead else None

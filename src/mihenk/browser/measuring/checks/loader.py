@@ -20,9 +20,25 @@ def measure(recording: Recording, check: Check) -> Result:
     if after.readings.sights[selector].is_there:
         reason = f"`{selector}` is still there at the end, after {recording.duration_ms:.0f} ms."
         return judged(False, reason, None, Shown(after, ""))
-    return _misses_the_wait(recording, selector) or seen._replace(
-        reason=f"{seen.reason} It is absent before, and gone at the end."
-    )
+    fault = _misses_the_wait(recording, selector) or _leaves_early(recording, selector)
+    return fault or seen._replace(reason=f"{seen.reason} It is absent before, and gone at the end.")
+
+
+def _leaves_early(recording: Recording, selector: str) -> Result | None:
+    """Between two requests, with nothing yet to show for the first."""
+    end_ms = visible_during.seen_spans(recording, selector)[-1][1].end_ms
+    waiting = recording.frame_at(end_ms + _SLACK_MS)
+    later = [
+        request.ended_ms
+        for request in recording.requests
+        if request.kind in ("Fetch", "XHR") and not request.routine and request.ended_ms
+        if request.sent_ms <= end_ms + _SLACK_MS < request.ended_ms - _SLACK_MS
+    ]
+    is_unchanged = recording.look_alike(recording.before, waiting)
+    if not (later and is_unchanged) or recording.look_alike(waiting, recording.after):
+        return None
+    reason = f"`{selector}` leaves at {end_ms:.0f} ms, but the page waits to {max(later):.0f} ms."
+    return judged(False, reason, None, Shown(waiting, f"still waiting, with no `{selector}`"))
 
 
 def _misses_the_wait(recording: Recording, selector: str) -> Result | None:

@@ -8,6 +8,8 @@ from mihenk.browser.evidence import Figure, Outcome
 from mihenk.browser.recording.readings import Showing, Sight
 from mihenk.browser.recording.recording import Frame, Recording
 
+_PASSING_MS = 2500
+
 
 class Shown(NamedTuple):
     frame: Frame
@@ -61,11 +63,21 @@ def absent_at_the_start(recording: Recording, check: Check) -> Result:
     return judged(False, reason, None, Shown(recording.before, ""))
 
 
+def if_passing(recording: Recording, selector: str) -> str:
+    """A hint, where the page took so long to settle that a message may have come and gone."""
+    if recording.duration_ms < _PASSING_MS or recording.last_input_did_nothing:
+        return ""
+    return (
+        f" That is after {recording.duration_ms / 1000:.0f} s. If it is meant to show only for a "
+        f"while, check `visible-during {selector}`."
+    )
+
+
 def why_unseen(sight: Sight) -> str:
     """What follows "it is"."""
     if sight.showing is Showing.SCROLLED_AWAY:
         where = f"in `{sight.by}`" if sight.by else "on the page"
         step = "a `hover` step on it" if sight.scroll is None else f"`scroll: {sight.scroll}`"
         return f"scrolled out of view {where}. If a person should scroll to it, add {step}"
-    mostly = "mostly " if sight.paints else ""
+    mostly = "mostly " if sight.paints and sight.showing is not Showing.BROKEN else ""
     return f"{mostly}cut off by `{sight.by}`" if sight.by else f"{mostly}{sight.showing}"

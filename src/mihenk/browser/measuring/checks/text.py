@@ -6,6 +6,7 @@ from mihenk.browser.check_syntax import Check
 from mihenk.browser.measuring.checks.result import (
     Result,
     at_the_end,
+    if_passing,
     judged,
     matches_nothing,
     unmeasured,
@@ -21,8 +22,10 @@ _LONGEST_QUOTE = 200
 def measure(recording: Recording, check: Check) -> Result:
     matches, sight, texts = recording.end.sightings[check.text]
     words, selector = f'"{check.words}"', f"`{check.selector}`"
+    hint = if_passing(recording, f"text={check.words}")
     if not matches:
-        return matches_nothing(recording, check)
+        missing = matches_nothing(recording, check)
+        return missing._replace(reason=missing.reason + hint)
     if sight.showing is Showing.UNKNOWN:
         return unmeasured(
             f"{selector} holds {words}, but it is not known whether they are in view."
@@ -36,6 +39,8 @@ def measure(recording: Recording, check: Check) -> Result:
         reason = f'{selector} does not say {words}. It says "{_nearest(check.words, texts)}".'
     else:
         reason = f"{selector} does not say {words}. It shows no text."
+    if sight.showing in (Showing.ABSENT, Showing.NOT_DISPLAYED, Showing.TRANSPARENT):
+        reason += hint
     return judged(sight.showing is Showing.SEEN, reason, None, at_the_end(recording, check))
 
 

@@ -7,6 +7,7 @@ import json
 import time
 from collections.abc import AsyncIterator
 from typing import Any, ClassVar, NamedTuple, Self
+from urllib.parse import urlsplit
 
 from playwright.async_api import (
     BrowserContext,
@@ -17,13 +18,14 @@ from playwright.async_api import (
     Locator,
     Page,
     Request,
+    Response,
 )
 
+from mihenk.browser.driving.contexts import Session
 from mihenk.browser.driving.faults import PageFault
 from mihenk.browser.driving.frames import call_in, is_gone
 from mihenk.browser.driving.selectors import locator_in
-from mihenk.browser.driving.session import Session
-from mihenk.browser.plan import Mock, Scenario, Viewport
+from mihenk.browser.plan import Mock, Scenario, Step, Viewport
 from mihenk.browser.recording.recording import Effect
 from mihenk.errors import MihenkError
 
@@ -61,6 +63,8 @@ class Tab:
         self._arrivals: asyncio.Queue[Page | None] = asyncio.Queue()  # None for a download
         self._announced = 0  # new tabs that have yet to arrive
         self._early_requests: list[Request] = []  # of those tabs
+        self._error: Response | None = None  # with which the latest page was answered
+        self.missing_page: PageFault | None = None  # a fault, unless the rubric means that page
         self._timeout: asyncio.Timeout | None = None
         self.has_hung = self.has_crashed = False
 
@@ -98,6 +102,7 @@ class Tab:
 
     def _listen(self, context: BrowserContext) -> None:
         context.on("dialog", self._accept)
+        context.on("response", self._on_response)
         context.on("page", lambda page: self._arrivals.put_nowait(page))
 
     async def _attach(self, page: Page) -> None:
@@ -107,6 +112,28 @@ class Tab:
         page.on("download", lambda download: self._on_download(download.suggested_filename))
         cdp.on("Page.windowOpen", self._on_window_open)
         await cdp.send("Page.enable")
+
+    def _on_response(self, response: Response) -> None:
+        request = response.request
+        if not request.is_navigation_request():
+            return
+        with contextlib.suppress(Error):  # the first request of a new tab has no frame yet
+            if request.frame.parent_frame:
+                return
+        is_own = urlsplit(response.url).netloc == urlsplit(self.session.address).netloc
+        # A page that refuses a visitor, as with 401 or 403, may be the very one to judge.
+        is_error = response.status in (404, 405) or response.status >= 500
+        self._error = response if is_error and is_own and response.url not in self.mocked else None
+        self.missing_page = None
+
+    def refuse_error_page(self, step: Step) -> None:
+        """After a step, which may have led to one by a link or a form as well as by its address."""
+        if error := self._error:
+            self._error = None
+            reason = f"the server answered {urlsplit(error.url).path} with HTTP {error.status}"
+            self.missing_page = PageFault(str(step), step.where, reason)
+            if error.status != 404 or all(check.name != "text" for check in self.scenario.checks):
+                raise self.missing_page
 
     async def _accept(self, dialog: Dialog) -> None:
         self.notes.append(f"A native {dialog.type} dialog was accepted: {dialog.message}")

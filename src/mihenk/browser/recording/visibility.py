@@ -23,6 +23,7 @@ Change = NDArray[np.uint8]
 # ones, like a grey card.
 _CLEAR, _FEWEST_CLEAR, _LEAST_FAINT_SHARE = 16, 4, 0.4
 _SHARP_LETTER, _SHARP_MARK = 12, 5  # punctuation is so thin that it is always paler
+_LEGIBLE = 20  # at the darkest point of some words: a contrast of about 1.2 to 1
 _SHOWS_THROUGH = 40  # of the loud colour, so an overlay of 85% or more covers
 _LEAST_SHOWN, _LEAST_OF_A_LETTER = 0.5, 0.6
 _MARGIN = 3  # pixels, for an outline
@@ -43,6 +44,7 @@ class Subject:
     fill: float  # of the body, by the loud colour; 0 if that cannot be relied on
     opacity: float
     spills: bool  # it may paint outside its area
+    is_broken: bool  # all that it draws is the browser's sign for a missing picture
 
     @classmethod
     def of(cls, frame: Frame, found: dict[str, Any]) -> "Subject":
@@ -58,6 +60,7 @@ class Subject:
             fill=found.get("fill", 0),
             opacity=found.get("opacity", 1),
             spills=found.get("spills", False),
+            is_broken=found.get("broken", False),
         )
 
 
@@ -135,13 +138,15 @@ def _judge(subject: Subject, ink: Change, place: Change) -> None:
         )
         is_covered = _mean(place[body] >= least) * subject.share < _LEAST_SHOWN * subject.fill
     else:
-        paints = all(
+        paints = max(ink[area_of(box)].max(initial=0) for box in subject.area) >= _LEGIBLE and all(
             _sharpness(ink[area_of(box)]) >= (_SHARP_MARK if is_mark else _SHARP_LETTER)
             for box, is_mark in zip(subject.area, subject.marks, strict=True)
         )
         uncovered = min(_mean(place[area_of(box)] >= least) for box in subject.body)
         is_covered = uncovered < _LEAST_OF_A_LETTER * subject.fill
     showing = Showing.COVERED if is_covered else Showing.SEEN if paints else Showing.FAINT
+    if subject.is_broken and showing is not Showing.COVERED:
+        showing = Showing.BROKEN
     if subject.share < _LEAST_SHOWN:  # its layout has said why
         showing = subject.sight.showing
     subject.sight = subject.sight._replace(showing=showing, paints=paints)
