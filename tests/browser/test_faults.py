@@ -19,6 +19,7 @@ SERVER = f"{shlex.quote(sys.executable)} -m http.server {{port}} --bind 127.0.0.
 PAGE = """<button id=hang onclick='for (;;);'>Hang</button>
 <button id=throw onclick=missing()>Throw</button>
 <button id=off disabled>Off</button><button id=hidden hidden>Hidden</button><img src=gone.png>
+<x-b id=own>Own</x-b><script>own.disabled = true</script>
 <input id=fixed readonly><select><option>Jam</select>
 <div style="position: relative"><button id=covered>Under</button>
 <p id=cover style="position: absolute; inset: 0; margin: 0"></p></div>"""
@@ -95,6 +96,7 @@ def test_a_fault_in_the_page_fails_its_scenario_alone(tmp_path, monkeypatch):
         "action: [click: '#hang']": "the page hung",
         "action: [back]": "no earlier page",
         "open: /gone.html": "HTTP 404",
+        "action: [click: '#own']": "is disabled",
         "action: [hover: '#off']": "",
     }
     keys = {f"s{number}": written for number, written in enumerate(expected)}

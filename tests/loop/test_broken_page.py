@@ -45,8 +45,8 @@ def test_each_brief_holds_what_a_developer_would_look_at(loop, briefs, tmp_path)
 def test_an_item_that_is_blocked_once_the_feature_exists_goes_to_a_person(loop):
     scenario = "scenarios: {s: {action: [click: button]}}"
     rubric = f"---\nserve: .\nviewport: 320x200\n{scenario}\n---\n1. Top `check: scroll-reset`"
-    builder = "echo '<button onclick=remove()>Go</button><p style=height:900px>' >> index.html"
+    builder = "echo '<button onclick=hidden=1>Go</button>' >> index.html"
 
     run = loop(builder, rubric=rubric, files={"index.html": PAGE})
 
-    assert (run.code, len(run.json["rounds"])) == (3, 1)
+    assert (run.code, len(run.json["rounds"])) == (3, 1), run.stderr

@@ -69,7 +69,7 @@ class TargetFinder:
         kind = self._step.kind
         if kind == "wait_for":
             return Target(element)
-        if not (kind == "hover" or self._for_drop or await element.is_enabled()):
+        if not (kind == "hover" or self._for_drop or await _is_enabled(element)):
             raise _OutOfReach("is disabled")
         if kind == "upload" and await ask(element, "isFileInput"):
             return Target(element)
@@ -116,6 +116,10 @@ class TargetFinder:
 async def ask(element: ElementHandle, function: str, *arguments: object) -> Any:
     """Call a function of page/*.js on the element, in its own frame."""
     return await element.evaluate(f"(one, args) => __mihenk.{function}(one, ...args)", [*arguments])
+
+
+async def _is_enabled(element: ElementHandle) -> bool:
+    return await element.is_enabled() and not await ask(element, "isDisabledComponent")
 
 
 async def _first(locator: Locator) -> ElementHandle | None:

@@ -37,8 +37,9 @@ api.watchDocument = () => {
   rootListeners.forEach(listener => listener(document));
 };
 
-// A polyfill may give a list that cannot be iterated.
-const allIn = (root, selector) => Array.from(root.querySelectorAll(selector));
+// The browser's own, as a polyfill's may give stand-ins for the elements.
+const queries = [Document, DocumentFragment, Element].map(kind => [kind, kind.prototype.querySelectorAll]);
+const allIn = (root, selector) => [...queries.find(([kind]) => root instanceof kind)[1].call(root, selector)];
 
 function findDeclaredRoots(root) {
   for (const { shadowRoot } of allIn(root, '*')) {

@@ -118,6 +118,9 @@ api.bringIntoView = (element, at) => {
   if (y < 0 || y >= innerHeight) scroller().scrollBy({ top: y - innerHeight / 2, behavior: 'instant' });
 };
 
+/** To the browser, only a component that takes part in forms can be disabled. */
+api.isDisabledComponent = element => element.localName.includes('-') && element.disabled === true;
+
 const fieldOf = element => (element.matches('label') && element.control) || element;
 
 /** Why a step of this kind cannot be done to the field, if it cannot. */

@@ -98,7 +98,7 @@ function* cutTexts(layout) {
     if (isWhole) {
       // Text that is wholly out of sight was put there on purpose, unless it just ran out of room.
       const isPlaced = between(element, panel).map(one => getComputedStyle(one)).some(style => isOutOfFlow(style) || isTransformed(style));
-      if (!panel || !showsText.has(panel) || isPlaced || (isAcross && !element.closest('td, th'))) continue;
+      if (!panel || !showsText.has(panel) || isPlaced) continue;
     }
     if (endsInEllipsis(element, panel, isAcross) || isOnTrack(element, panel, isAcross)) continue;
     if (panel && !isAcross && opensFurther(panel)) continue;
