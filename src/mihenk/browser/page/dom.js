@@ -70,7 +70,7 @@ function* lineage(element) {
 function describe(node) {
   const element = node instanceof Element ? node : node?.parentElement;
   if (!element) return 'a removed element';
-  const classes = [...element.classList].slice(0, 2).map(name => `.${name}`).join('');
+  const classes = Array.from(element.classList).slice(0, 2).map(name => `.${name}`).join('');
   return element.localName + (element.id ? `#${element.id}` : classes);
 }
 
