@@ -19,6 +19,20 @@ class Proof(NamedTuple):
     reproduce: str | None = None
 
 
+class Lines(NamedTuple):
+    file: str
+    line: int
+    line_end: int
+
+
+class Fix(NamedTuple):
+    """Code to put in the place of whole lines. It has the file's line ends, less the last."""
+
+    line: int
+    line_end: int
+    text: str
+
+
 class Finding(NamedTuple):
     severity: Severity
     file: str
@@ -34,9 +48,14 @@ class Finding(NamedTuple):
     snippet: str | None = None
     # The snippet is code that the change removed, and `line` the nearest line that remains.
     removed: bool = False
-    # False when a model quoted code that is not in the change, so `line` is only its claim.
+    # False when a model quoted code that was not found, so `line` is only its claim.
     anchored: bool = True
     proof: Proof | None = None
+    # It is in a file that the change did not touch, such as a caller that now breaks.
+    outside_change: bool = False
+    # The lines that a model read and rests the finding on.
+    evidence: tuple[Lines, ...] = ()
+    fix: Fix | None = None
 
 
 def at_least(severity: Severity, threshold: Severity) -> bool:

@@ -24,9 +24,9 @@ def added(path, lines):
 
 def send(standin, folder, requests, **options):
     settings = standin.settings(**options)
-    batch = Batch(connect(settings), folder, settings, Options())
+    batch = Batch(connect(settings), folder, Options())
     return batch.send(
-        [Request("system", f"piece {n}") for n in range(requests)], lambda *_: Parsed({})
+        [Request("system", f"piece {n}") for n in range(requests)], lambda *_: Parsed({}), list
     )
 
 

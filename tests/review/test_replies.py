@@ -8,6 +8,7 @@ from mihenk.changes import FileChange
 from mihenk.git.line_diff import diff_lines
 from mihenk.review.digest import parse_summary
 from mihenk.review.model.anchor import Anchors
+from mihenk.review.model.pieces import split
 from mihenk.review.model.reply import read_reply
 from tests.support.samples import AVERAGE, GITHUB_TOKEN, claim, findings
 
@@ -20,7 +21,7 @@ def placed(old, new, **fields):
     added = tuple(line for hunk in hunks for line in hunk.new)
     file = FileChange("lib/stats.py", "lib/stats.py", old, new, hunks, added)
     (said,) = read_reply(json.dumps(findings(claim(**fields)))).claims
-    return Anchors([file]).place(said, [file.path])
+    return Anchors([file]).place(said, *split([file], 1000))
 
 
 @pytest.mark.parametrize(

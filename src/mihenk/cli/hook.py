@@ -113,4 +113,4 @@ def _gate(repo: Repository, side: str, check: Check, args: argparse.Namespace, a
 
 
 def _options(args: argparse.Namespace, repo: Repository, progress: console.Progress) -> Options:
-    return options_of(args, repo.root, progress)._replace(approve_cost=lambda _dollars: False)
+    return options_of(args, repo.root, progress)._replace(approve_cost=lambda _dollars: None)

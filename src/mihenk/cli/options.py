@@ -14,6 +14,8 @@ _SETTINGS = {
     "model": "model",
     "lang": "lang",
     "flaky": "review.flaky",
+    "tools": "review.tools",
+    "verify": "review.verify",
     "fail_on": "review.fail_on",
     "min_severity": "review.min_severity",
 }

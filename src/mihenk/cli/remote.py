@@ -13,15 +13,16 @@ from pathlib import Path
 from mihenk.cli import console, reviewing
 from mihenk.cli.options import add_lang_option, flags_of, warned
 from mihenk.cli.review_options import (
-    add_asking_options,
     add_filter_options,
     add_gate_options,
     add_output_options,
+    add_reviewer_options,
     options_of,
 )
 from mihenk.errors import Exit, MihenkError
 from mihenk.git.repository import Repository, discover_if_any
 from mihenk.output import formats, github
+from mihenk.review.pipeline import preview
 from mihenk.review.policy import Policy, policy_at
 from mihenk.team.gate import gated
 from mihenk.team.github.address import locate
@@ -61,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add_filter_options(each)
         add_gate_options(each)
         add_lang_option(add_output_options(each, *formats.FORMATS))
-        add_asking_options(each)
+        add_reviewer_options(each)
 
 
 def run(args: argparse.Namespace) -> Exit:
@@ -141,11 +142,9 @@ def _policy(repo: Repository, pull: Pull, args: argparse.Namespace) -> Policy:
 def _show_prompt(
     client: Client, pull: Pull, clone: Repository | None, args: argparse.Namespace
 ) -> Exit:
-    from mihenk.review.model.ask import preview
-
     with commits_of(client, pull, clone) as (repo, comparison):
-        wanted = options_of(args, repo.root, console.notice).wanted
-        requests = preview(repo, comparison, _policy(repo, pull, args), wanted)
+        options = options_of(args, repo.root, console.notice)._replace(intent=pull.intent)
+        requests = preview(repo, comparison, _policy(repo, pull, args), options)
     return reviewing.show_requests(requests, args)
 
 

@@ -7,7 +7,7 @@ from mihenk.cli.review_options import add_review_options, options_of
 from mihenk.errors import Exit
 from mihenk.git import revisions
 from mihenk.git.repository import Repository, discover
-from mihenk.review.pipeline import review
+from mihenk.review.pipeline import preview, review
 from mihenk.review.policy import Policy
 
 EXAMPLES = (
@@ -59,7 +59,5 @@ def run_on(
 def _show_prompt(
     repo: Repository, comparison: revisions.Comparison, policy: Policy, args: argparse.Namespace
 ) -> Exit:
-    from mihenk.review.model.ask import preview
-
-    wanted = options_of(args, repo.root, console.notice).wanted
-    return reviewing.show_requests(preview(repo, comparison, policy, wanted), args)
+    options = options_of(args, repo.root, console.notice)
+    return reviewing.show_requests(preview(repo, comparison, policy, options), args)

@@ -29,7 +29,7 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
     )
     output = add_output_options(parser, *formats.FORMATS)
     add_lang_option(output)
-    add_asking_options(parser)
+    add_reviewer_options(parser)
 
 
 def add_gate_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
@@ -107,19 +107,27 @@ def add_output_options(parser: argparse.ArgumentParser, *names: str) -> argparse
     return group
 
 
-def add_asking_options(parser: argparse.ArgumentParser) -> None:
+def add_reviewer_options(parser: argparse.ArgumentParser) -> None:
+    group, switch = add_asking_options(parser), argparse.BooleanOptionalAction
+    group.add_argument("--tools", action=switch, help="let the model read the repository")
+    group.add_argument("--verify", action=switch, help="have it try to refute its findings")
+
+
+def add_asking_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = add_model_options(parser)
     group.add_argument("--no-cache", action="store_true", help="neither read nor keep replies")
     group.add_argument(
         "--show-prompt", action="store_true", help="print what a model would be sent, and stop"
     )
     group.add_argument("-y", "--yes", action="store_true", help="do not ask about the cost")
+    return group
 
 
 def options_of(args: argparse.Namespace, root: Path, progress: console.Progress) -> Options:
-    def approve_cost(dollars: float) -> bool:
-        question = f"This will cost about ${dollars:.2f}. Go on?"
-        return args.yes or (console.is_interactive() and console.confirm(question))
+    def approve_cost(dollars: float) -> bool | None:
+        if not (args.yes or console.is_interactive()):
+            return None
+        return args.yes or console.confirm(f"This may cost about ${dollars:.2f}. Go on?")
 
     return Options(
         wanted=_path_filter(args.file, args.dir, root),

@@ -129,6 +129,28 @@ _GENERAL = {
         SWITCH, False, "A lost test or check keeps its severity even in a change that reworks more."
     ),
     "review.test_paths": Key(PATTERNS, [], "Test files besides the conventional ones."),
+    "review.tools": Key(SWITCH, True, "Let the model read the repository.", user_only=True),
+    "review.verify": Key(
+        SWITCH, True, "Have the model try to refute its findings of `medium` or worse.", True
+    ),
+    "review.max_turns": Key(
+        _number("a whole number from 1 to 100", int, 1, 100),
+        20,
+        "The most turns of look-ups in one conversation.",
+        user_only=True,
+    ),
+    "review.max_read_bytes": Key(
+        _number("a whole number from 1", int, 1),
+        200_000,
+        "The most that look-ups may return in one conversation.",
+        user_only=True,
+    ),
+    "review.max_cost_usd": Key(
+        _number("a number of dollars", float, 0),
+        0.4,
+        "The most that look-ups and verification may add to the cost of each part of a change.",
+        user_only=True,
+    ),
     "review.confirm_cost_usd": Key(
         _number("a number of dollars", float, 0),
         0.5,

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from mihenk.git.repository import NO_HOOKS, Repository, split_names, with_settings
-from mihenk.git.revisions import INDEX, WORKTREE, Comparison
+from mihenk.git.revisions import INDEX, WORKTREE, Comparison, unstaged
 
 _RAW_DIFF = (
     *NO_HOOKS,
@@ -46,6 +46,13 @@ def paths_in_pathspecs(repo: Repository, comparison: Comparison) -> set[str]:
     repo, _ = _without_filters(repo, comparison)
     narrowed = _raw_diff(repo, comparison.bases[0], comparison.target, comparison.pathspecs)
     return {entry.path for entry in narrowed}
+
+
+def filtered_on_disk(repo: Repository) -> list[str]:
+    """The files of the working copy that git would pass through a program."""
+    repo, filters = _without_filters(repo, unstaged())
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return _filtered(repo, repo.names(*listing), filters) if filters else []
 
 
 def _without_filters(repo: Repository, comparison: Comparison) -> tuple[Repository, set[str]]:

@@ -23,6 +23,11 @@ def fields_of(review: Review) -> dict[str, object]:
         **review.excused._asdict(),
         "added_suppressions": review.added_suppressions,
         "complete": review.complete,
+        "mode": run.mode,
+        "lookups": run.lookups,
+        "capped": run.is_capped,
+        "dropped": run.dropped,
+        "unverified": run.unverified,
     }
     if run.error:
         meta["error"] = {"message": run.error.message, "hint": run.error.hint}
@@ -47,4 +52,6 @@ def meta_fields(run: ModelRun, lang: str, skipped: Iterable[Skipped]) -> dict[st
 def finding_fields(finding: Finding) -> dict[str, object]:
     fields = finding._asdict()
     fields["proof"] = finding.proof and finding.proof._asdict()
+    fields["evidence"] = [lines._asdict() for lines in finding.evidence]
+    fields["fix"] = finding.fix and finding.fix._asdict()
     return {name: value for name, value in fields.items() if value is not None or name == "rule"}

@@ -14,10 +14,12 @@ from mihenk.errors import MihenkError
 from mihenk.process import find_program
 from mihenk.providers import agent_run
 from mihenk.providers.agent_run import Event, Launch, Run
-from mihenk.providers.base import ProviderError, Reply, Request, TemporaryError, Usage
+from mihenk.providers.base import ProviderError, Reply, Request, TemporaryError, Usage, Workspace
 from mihenk.providers.configured import Configured
 from mihenk.providers.failures import Cause, cause_of, check_whole_prompt_was_read
 from mihenk.providers.retries import Retries
+
+_GO_ON = "The service failed for a moment. Go on where you were."
 
 
 class AgentCli(Configured):
@@ -60,8 +62,8 @@ class AgentCli(Configured):
         self.check_key()
         return self.key_source or f"the login of {self.program}"
 
-    def estimate_cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        return self.billed(input_tokens, output_tokens)
+    def estimate_cost(self, input_tokens: int, output_tokens: int, cached: int = 0) -> float | None:
+        return self.billed(input_tokens, output_tokens, cached)
 
     def billed(self, sent: int, received: int, cached: int = 0, stored: int = 0) -> float | None:
         """A subscription bills nothing by the token."""
@@ -109,33 +111,47 @@ class AgentCli(Configured):
         return {name: env[name] for name in env.keys() - {"PWD", "OLDPWD"}}
 
     def _converse(self, request: Request, run: Run, retries: Retries) -> Reply:
+        reply = self._through_failures(request, run, retries)
+        if run.host and run.is_listening and (objection := request.objection(reply)):
+            retries.begin_turn()
+            run.tell(run.host.message(objection))
+            reply = self._through_failures(request, run, retries)
+        run.finish()
+        return reply
+
+    def _through_failures(self, request: Request, run: Run, retries: Retries) -> Reply:
         """A program that listens keeps its conversation through a failure, and is told to go on."""
         while True:
             calls = run.host.calls if run.host else 0
             try:
-                return self._reply(request, run, retries.deadline)
+                return self._reply(request, run, retries)
             except TemporaryError as error:
                 if not (run.host and run.is_listening):
                     raise
                 if run.host.calls > calls:
                     retries.reset()
                 time.sleep(retries.pause_after(error))
-                run.tell(run.host.go_on)
+                run.tell(run.host.message(_GO_ON))
 
-    def _reply(self, request: Request, run: Run, deadline: float) -> Reply:
+    def _reply(self, request: Request, run: Run, retries: Retries) -> Reply:
+        calls = run.host.calls if run.host else 0
+
         def watch(event: Event) -> None:
+            nonlocal calls
+            if run.host and run.host.calls > calls:
+                calls = run.host.calls
+                retries.begin_turn()
             if notice := self.notice(event):
                 request.progress(notice)
 
         try:
-            if not run.wait(self.has_result, deadline, watch):
+            if not run.wait(self.has_result, lambda: retries.deadline, watch):
                 seconds = f"{self.seconds_for(request):g} s"
                 raise Cause.TIMEOUT.error(self, seconds, usage=self.spent(run))
             reply = self.read(request, run)
         except (LookupError, TypeError, AttributeError, ValueError) as error:
             raise Cause.PROGRAM.error(self, "its output is not in the known form") from error
         self.has_answered = True
-        run.finish()
         check_whole_prompt_was_read(self, request.system + request.prompt, reply.usage)
         if not (reply.text.strip() or request.workspace):
             raise Cause.EMPTY.error(self, usage=reply.usage)
@@ -149,7 +165,7 @@ class AgentCli(Configured):
             empty = Path(tempfile.mkdtemp(dir=scratch.name))
             # Gemini CLI leaves the whole prompt in a temporary file when a call fails.
             launch.env["TMPDIR"] = tempfile.mkdtemp(dir=scratch.name)
-            cwd = request.workspace.root if request.workspace else empty
+            cwd = request.workspace.root if isinstance(request.workspace, Workspace) else empty
             try:
                 run = stack.enter_context(agent_run.started(self._find_program(), launch, cwd))
             except MihenkError as error:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from mihenk import process
+from mihenk.providers.limits import Meter
 
 Event = dict[str, Any]
 
@@ -24,8 +25,11 @@ class Host(Protocol):
     """Gives a program its tools, over the program's own input and output."""
 
     denied: list[str]
+    meter: Meter
     calls: int
-    go_on: str  # the input that takes the conversation up again after a failure
+
+    def message(self, text: str) -> str:
+        """The input that says this to the model."""
 
     def answer(self, event: Event) -> str:
         """The input that the program waits for after this event, if any."""
@@ -65,18 +69,21 @@ class Run:
         self._unsent += text.encode(errors="replace")
 
     def wait(
-        self, has_result: Callable[["Run"], bool], deadline: float, watch: Callable[[Event], None]
+        self,
+        has_result: Callable[["Run"], bool],
+        deadline: Callable[[], float],
+        watch: Callable[[Event], None],
     ) -> bool:
         """Until it gives a result or exits. False if the deadline comes first."""
         while True:
             self.code = self._job.wait(0)
             for event in self._new_events():
                 self.events.append(event)
-                watch(event)
                 self._unsent += self.host.answer(event).encode() if self.host else b""
+                watch(event)
             if self.code is not None or has_result(self):
                 return True
-            if time.monotonic() >= deadline:
+            if time.monotonic() >= deadline():
                 return False
             self._feed()
 

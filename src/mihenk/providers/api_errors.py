@@ -64,6 +64,13 @@ class Failure(NamedTuple):
         return self.cause in (Cause.REJECTED, Cause.TOO_LONG) and "max_tokens" in self.detail
 
     @property
+    def may_be_the_tools(self) -> bool:
+        """Nor is there a common way to say that a model takes no tools: 400, 404 and 500 occur."""
+        named = re.search(r"(?i)\btools?\b|tool.choice|function.call", self.detail)
+        is_other = self.cause in (Cause.SERVER, Cause.MODEL)
+        return (self.cause is Cause.REJECTED or bool(is_other and named)) and not self.should_retry
+
+    @property
     def may_be_the_schema(self) -> bool:
         """Servers have no common way to say that they take no schema, or not this one."""
         named = any(word in self.detail for word in ("schema", "response_format", "grammar"))

@@ -1,10 +1,11 @@
 """What every provider takes, gives and raises."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from mihenk.errors import MihenkError
+from mihenk.findings import Lines
 
 MAX_TURNS = 100  # of one conversation with tools
 
@@ -39,6 +40,43 @@ class Workspace(NamedTuple):
     hidden: tuple[str, ...] = ()
 
 
+class Scope(NamedTuple):
+    """The files that a search goes through."""
+
+    root: Path
+    start: str  # the folder or file that was asked for, from the root; empty for the root
+    files: Sequence[tuple[str, str]]  # each path, with its blob or `WORKTREE` if it is on disk
+    git_env: Mapping[str, str] | None = None
+
+
+class Files(Protocol):
+    """What the tools read. A path is a model's, so each method may raise `ToolError`."""
+
+    @property
+    def writable(self) -> bool: ...
+
+    def read(self, given: str) -> bytes: ...
+
+    def scope(self, given: str) -> Scope: ...
+
+
+class Limits(NamedTuple):
+    """On the look-ups of a conversation. At any of them, the model is asked for its answer."""
+
+    turns: int
+    read_bytes: int
+    cost_usd: float
+
+
+class Lookup(NamedTuple):
+    """A call of a tool, and the digest of what it gave."""
+
+    tool: str
+    arguments: str
+    digest: str
+    shown: tuple[Lines, ...] = ()
+
+
 class Request(NamedTuple):
     """One fresh conversation."""
 
@@ -47,13 +85,18 @@ class Request(NamedTuple):
     # The JSON Schema of the answer. An optional property may come back as null.
     schema: Mapping[str, Any] | None = None
     images: tuple[Image, ...] = ()
-    workspace: Workspace | None = None
+    workspace: Workspace | Files | None = None
     # Seconds for the whole conversation, in place of the provider's `timeout` setting.
     timeout: float | None = None
     # A conversation with tools ends, with a `ProviderError`, once it has cost this much.
     max_cost_usd: float | None = None
     # Told, from any thread, when the call waits to be tried again.
     progress: Callable[[str], None] = lambda _message: None
+    # With these, `timeout` is for each turn, and `progress` is told what is looked up.
+    limits: Limits | None = None
+    # What is wrong with an answer, if anything. A model with tools is told so once, and answers
+    # again in the same conversation: a new one would pay for its look-ups a second time.
+    objection: Callable[["Reply"], str | None] = lambda _reply: None
 
 
 class Reply(NamedTuple):
@@ -64,8 +107,10 @@ class Reply(NamedTuple):
     model: str
     # Tool calls that were refused, such as "Bash" or "Write ../x".
     denied: tuple[str, ...] = ()
-    # What the model said, or tried to answer, before its final answer.
+    # What the model said, or tried to answer, before its final answer and since its last look-up.
     earlier: tuple[str, ...] = ()
+    lookups: tuple[Lookup, ...] = ()
+    is_capped: bool = False  # it wanted to look up more than its limits allow
 
 
 class ProviderError(MihenkError):
@@ -73,6 +118,7 @@ class ProviderError(MihenkError):
 
     usage = Usage()
     retries = 0  # that such a failure is worth, before it reaches the caller
+    may_be_the_tools = False  # the same request might be answered without them
 
 
 class TemporaryError(ProviderError):
@@ -106,8 +152,8 @@ class Provider(Protocol):
     def preview(self, request: Request) -> Request:
         """The request in the words that `ask` would send."""
 
-    def estimate_cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        """Dollars, or None when the price is unknown."""
+    def estimate_cost(self, input_tokens: int, output_tokens: int, cached: int = 0) -> float | None:
+        """Dollars, or None when the price is unknown. `cached` is a part of the input."""
 
     def credential(self) -> str:
         """Where the key or login comes from, such as "ANTHROPIC_API_KEY"; never the key."""

@@ -4,13 +4,14 @@ import base64
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from mihenk.providers.agent_cli import AgentCli, saved
 from mihenk.providers.agent_run import Event, Launch, Run
 from mihenk.providers.base import MAX_TURNS, Image, ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause
+from mihenk.providers.limits import SPARE_TURNS
 from mihenk.providers.pictures import media_type
 
 _ISOLATED = [
@@ -24,7 +25,6 @@ _ISOLATED = [
     "--strict-mcp-config",
     "--disable-slash-commands",
     "--no-session-persistence",
-    f"--max-turns={MAX_TURNS}",
 ]
 _SWITCHES = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in a diff would attach that file
@@ -48,7 +48,6 @@ _CAUSES = {
 # It has one code for each of these pairs of causes, which only its words tell apart.
 _NEVER_CONNECTED = r"ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|(?i:certificate|proxy)"
 _BEGAN_WELL = r"[1-9]\d* stream events? received"
-_GO_ON = "The service failed for a moment. Go on where you were."
 
 
 class ClaudeCli(AgentCli):
@@ -66,7 +65,8 @@ class ClaudeCli(AgentCli):
         return source if self.key else next(filter(os.environ.get, _TOKENS), source)
 
     def launch(self, request: Request, scratch: Path) -> Launch:
-        arguments = [*_ISOLATED, "--system-prompt-file"]
+        turns = request.limits.turns + SPARE_TURNS + 1 if request.limits else MAX_TURNS
+        arguments = [*_ISOLATED, f"--max-turns={turns}", "--system-prompt-file"]
         arguments.append(saved(scratch / "system.md", request.system))
         if self.model:
             arguments.append(f"--model={self.model}")
@@ -83,7 +83,7 @@ class ClaudeCli(AgentCli):
         if self.endpoint:
             env["ANTHROPIC_BASE_URL"] = self.endpoint
         launch = Launch(arguments, _message(request.prompt, request.images), env)
-        return _with_tools(launch, request) if request.workspace else launch
+        return _with_tools(launch, request, self._spent_in) if request.workspace else launch
 
     def has_result(self, run: Run) -> bool:
         return bool(_last(run.latest, "result"))
@@ -109,15 +109,22 @@ class ClaudeCli(AgentCli):
         denied = (*unknown, *(run.host.denied if run.host else ()))
         # It turns to an older model when its default one is not open to the account.
         model = _last(log, "assistant").get("message", start).get("model", self.model)
-        said = filter(None, map(_words, _blocks(log)))
-        return Reply(text, usage, model, denied, tuple(each for each in said if each != text))
+        said = filter(None, map(_words, _since_last_lookup(_blocks(run.latest), start)))
+        reply = Reply(text, usage, model, denied, tuple(each for each in said if each != text))
+        if run.host is None:
+            return reply
+        meter = run.host.meter
+        return reply._replace(lookups=tuple(meter.lookups), is_capped=meter.is_capped)
 
     def notice(self, event: Event) -> str:
         seconds = event["retry_delay_ms"] / 1000 if event.get("subtype") == "api_retry" else 0
         return f"{self.name} was asked to wait; retry in {seconds:.0f} s" if seconds > 2 else ""
 
     def spent(self, run: Run) -> Usage:
-        turns = {e["message"]["id"]: e["message"] for e in _all(run.events, "assistant")}
+        return self._spent_in(run.events)
+
+    def _spent_in(self, log: list[Event]) -> Usage:
+        turns = {e["message"]["id"]: e["message"] for e in _all(log, "assistant")}
         total = Usage()
         for turn in turns.values():
             tokens = _tokens(turn["usage"])
@@ -157,11 +164,11 @@ class ClaudeCli(AgentCli):
         return self.failure(result.get("api_error_status"), message, usage)
 
 
-def _with_tools(launch: Launch, request: Request) -> Launch:
+def _with_tools(launch: Launch, request: Request, spent: Callable[[list[Event]], Usage]) -> Launch:
     from mihenk.providers import claude_tools  # pydantic is slow to load
     from mihenk.providers.tools import Toolbox
 
-    server = claude_tools.ToolServer(Toolbox(request.workspace, request.images), _message(_GO_ON))
+    server = claude_tools.ToolServer(Toolbox.of(request), _message, spent)
     arguments = launch.arguments + claude_tools.ARGUMENTS
     return Launch(arguments, launch.stdin, launch.env | claude_tools.SWITCHES, server)
 
@@ -186,6 +193,12 @@ def _blocks(log: list[Event]) -> list[Event]:
     """What the model gave. The program words its own errors as messages of the model."""
     given = (event for event in _all(log, "assistant") if not event.get("error"))
     return [block for event in given for block in event["message"]["content"]]
+
+
+def _since_last_lookup(blocks: list[Event], start: Event) -> list[Event]:
+    tools = set(start.get("tools", ())) - {_ANSWER_TOOL}
+    lookups = [index for index, block in enumerate(blocks) if block.get("name") in tools]
+    return blocks[lookups[-1] :] if lookups else blocks
 
 
 def _words(block: Event) -> str:

@@ -6,11 +6,12 @@ output, and their answers on its input. `--safe-mode` turns off every other type
 
 import base64
 import json
+from collections.abc import Callable
 from typing import Any
 
 from mihenk import __version__
 from mihenk.providers.agent_run import Event
-from mihenk.providers.base import ProviderError
+from mihenk.providers.base import ProviderError, Usage
 from mihenk.providers.pictures import media_type
 from mihenk.providers.tools import Toolbox
 
@@ -28,13 +29,21 @@ SWITCHES = {
 
 
 class ToolServer:
-    def __init__(self, tools: Toolbox, go_on: str) -> None:
-        self.denied, self.calls, self.go_on = tools.denied, 0, go_on
-        self._tools = tools
+    def __init__(
+        self, tools: Toolbox, message: Callable[[str], str], spent: Callable[[list[Event]], Usage]
+    ) -> None:
+        self.denied, self.meter, self.calls = tools.denied, tools.meter, 0
+        self._tools, self._message, self._spent = tools, message, spent
+        self._turns: dict[str, Event] = {}
+
+    def message(self, text: str) -> str:
+        return self._message(text)
 
     def answer(self, event: Event) -> str:
         if "mcp_servers" in event and event.get("subtype") == "init":
             _require_server(event["mcp_servers"])
+        if event.get("type") == "assistant":
+            self._count_turn(event)
         if event.get("type") != "control_request":
             return ""
         response: dict[str, Any] = {"subtype": "error", "error": "not supported"}
@@ -44,6 +53,13 @@ class ToolServer:
             response = {"subtype": "success", "response": {"mcp_response": reply}}
         response["request_id"] = event["request_id"]
         return json.dumps({"type": "control_response", "response": response}) + "\n"
+
+    def _count_turn(self, event: Event) -> None:
+        """Each block of a turn is an event of its own."""
+        turn, served = event["message"], {name for name, *_ in self._tools.offered()}
+        if turn["id"] not in self._turns and any(b.get("name") in served for b in turn["content"]):
+            self._turns[turn["id"]] = event
+            self.meter.begin_turn(self._spent(list(self._turns.values())).cost_usd)
 
     def _outcome(self, message: Event) -> dict[str, object]:
         result: dict[str, object] = {}
@@ -77,8 +93,10 @@ class ToolServer:
 def _require_server(servers: list[Event]) -> None:
     """With no tools, the model would be paid to say that it cannot work."""
     if not any(each["name"] == _SERVER and each["status"] == "connected" for each in servers):
-        raise ProviderError(
+        error = ProviderError(
             "claude-cli did not take mihenk's tools",
             "Update Claude Code, and check that no policy blocks MCP servers and that no wrapper "
             "holds back its input. Or use an API provider.",
         )
+        error.may_be_the_tools = True
+        raise error

@@ -79,8 +79,8 @@ class Configured:
     def seconds_for(self, request: Request) -> float:
         return self.timeout if request.timeout is None else request.timeout
 
-    def estimate_cost(self, input_tokens: int, output_tokens: int) -> float | None:
-        return self.price(input_tokens, output_tokens)
+    def estimate_cost(self, input_tokens: int, output_tokens: int, cached: int = 0) -> float | None:
+        return self.price(input_tokens, output_tokens, cached)
 
     def price(
         self, sent: int, received: int, cached: int = 0, stored: int = 0, *, model: str = ""

@@ -4,12 +4,16 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from mihenk.git.revisions import WORKTREE
 from mihenk.patterns import PathTest, matcher
-from mihenk.providers.base import Workspace
+from mihenk.providers import pictures
+from mihenk.providers.base import Scope, Workspace
 from mihenk.secrets import holds_secrets, mask
 from mihenk.text import decode
 
 LARGEST_FILE = 5_000_000
+OUTSIDE = "it is outside the workspace; give paths relative to its root"
+CLOSED = "it is not open to agents"
 
 
 class ToolError(Exception):
@@ -20,14 +24,33 @@ class DeniedError(ToolError):
     """A tool call that was not allowed."""
 
 
+class Folder:
+    """The files of a workspace."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.writable = workspace, workspace.writable
+
+    def read(self, given: str) -> bytes:
+        path = locate(self.workspace, given)
+        data = read_bytes(path, pictures.LARGEST_FILE)
+        return data if pictures.format_of(data) else read_bytes(path)
+
+    def scope(self, given: str) -> Scope:
+        root, start = self.workspace.root.resolve(), locate(self.workspace, given)
+        if not start.exists():
+            raise ToolError("there is no such folder")
+        paths = (path.relative_to(root).as_posix() for path in files_under(self.workspace, start))
+        return Scope(root, "/".join(start.relative_to(root).parts), [(p, WORKTREE) for p in paths])
+
+
 def locate(workspace: Workspace, given: str) -> Path:
     """The real place of a path from a model, with every link followed."""
     root = workspace.root.resolve()
     path = Path(os.path.realpath(root / given))
     if not path.is_relative_to(root):
-        raise DeniedError("it is outside the workspace; give paths relative to its root")
+        raise DeniedError(OUTSIDE)
     if _is_hidden(workspace, path.relative_to(root).as_posix()):
-        raise DeniedError("it is not open to agents")
+        raise DeniedError(CLOSED)
     return path
 
 
@@ -67,6 +90,9 @@ def files_under(workspace: Workspace, start: Path) -> Iterator[Path]:
     return walk(root, [])
 
 
+def is_private(path: str) -> bool:
+    return ".git" in path.lower().split("/") or holds_secrets(path)
+
+
 def _is_hidden(workspace: Workspace, path: str) -> bool:
-    in_git = ".git" in path.lower().split("/")
-    return in_git or holds_secrets(path) or matcher(workspace.hidden)(path)
+    return is_private(path) or matcher(workspace.hidden)(path)

@@ -17,6 +17,7 @@ from mihenk.providers.api import ApiProvider
 from mihenk.providers.api_errors import Failure, explain, failure_inside
 from mihenk.providers.base import MAX_TURNS, ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause, check_whole_prompt_was_read, fills_a_context
+from mihenk.providers.limits import SPARE_TURNS
 from mihenk.providers.pictures import media_type
 from mihenk.providers.retries import Retries
 from mihenk.providers.schemas import with_instruction
@@ -45,8 +46,8 @@ async def converse(provider: ApiProvider, request: Request) -> Reply:
     except (httpx2.InvalidURL, ValueError, OSError) as error:  # an address, proxy or certificate
         raise Cause.ROUTE.error(provider, str(error)) from error
     try:
-        async with http, asyncio.timeout(seconds):
-            return await conversation.run()
+        async with http, asyncio.timeout(seconds) as deadline:
+            return await conversation.run(deadline)
     except TimeoutError:
         raise Cause.TIMEOUT.error(provider, f"{seconds:g} s", usage=conversation.usage) from None
     except ProviderError as error:
@@ -61,7 +62,7 @@ class _Conversation:
         self._retries = Retries(request, provider.seconds_for(request))
         self._received: httpx2.Response | None = None
         http.event_hooks["response"].append(self._receive)
-        self._tools = Toolbox(request.workspace, request.images)
+        self._tools = Toolbox.of(request)
         self._enforce_schema = (
             request.schema is not None
             and provider.takes_schema
@@ -74,26 +75,71 @@ class _Conversation:
         self._messages: list[ai.ModelMessage] = [ai.ModelRequest([first])]
         self._sent = [request.system, request.prompt]
         self._padding = ""
-        self._was_capped = False
+        self._was_capped = self._must_answer = self._has_objected = False
+        self._earlier: list[str] = []
 
-    async def run(self) -> Reply:
-        for _ in range(MAX_TURNS):
+    async def run(self, deadline: asyncio.Timeout) -> Reply:
+        limits = self._request.limits
+        turns = limits.turns + SPARE_TURNS + 1 if limits else MAX_TURNS
+        for _ in range(turns):
             response = await self._response_to_whole_prompt()
-            if not response.tool_calls:
-                return self._reply(response.text or "")
-            cap = self._request.max_cost_usd
-            if cap is not None and (self.usage.cost_usd or 0) >= cap:
-                raise Cause.BUDGET.error(self._provider)
-            results = [await self._use_tool(call) for call in response.tool_calls]
-            self._messages += [response, ai.ModelRequest(results)]
-        raise Cause.TURNS.error(self._provider, str(MAX_TURNS))
+            self._postpone(deadline, None)
+            following: list[ai.ModelRequestPart]
+            if response.tool_calls:
+                following = [*await self._use_tools(response)]
+            elif objection := self._objection_to(reply := self._reply(response.text or "")):
+                following = [ai.UserPromptPart(objection)]
+            else:
+                return reply
+            self._messages += [response, ai.ModelRequest(following)]
+            self._retries.begin_turn()
+            self._postpone(deadline, self._retries.deadline)
+        raise Cause.TURNS.error(self._provider, str(turns))
+
+    def _postpone(self, deadline: asyncio.Timeout, until: float | None) -> None:
+        """Where the time is for each turn, that of the tools does not count."""
+        if self._request.limits:
+            deadline.reschedule(until)
+
+    async def _use_tools(self, response: ai.ModelResponse) -> list[ai.ToolReturnPart]:
+        cap, meter = self._request.max_cost_usd, self._tools.meter
+        if cap is not None and (self.usage.cost_usd or 0) >= cap:
+            raise Cause.BUDGET.error(self._provider)
+        if meter.is_capped:
+            if self._must_answer:
+                raise Cause.TURNS.error(self._provider)
+            # Not at once, since a change of `tool_choice` loses the cached prompt.
+            self._insist()
+        meter.begin_turn(self.usage.cost_usd)
+        lookups = len(meter.lookups)
+        results = [await self._use_tool(call) for call in response.tool_calls]
+        if len(meter.lookups) > lookups or meter.is_capped:
+            self._earlier.clear()
+        elif response.text:
+            self._earlier.append(response.text)
+        return results
+
+    def _objection_to(self, reply: Reply) -> str | None:
+        if self._has_objected or not (objection := self._request.objection(reply)):
+            return None
+        self._has_objected = True
+        self._earlier.clear()
+        if self._provider.self_hosted:  # it can be held to the schema only without the tools
+            self._insist()
+        return objection
+
+    def _insist(self) -> None:
+        self._must_answer = True
+        if self._provider.self_hosted:
+            self._enforce_schema = bool(self._request.schema) and self._provider.takes_schema
 
     def _reply(self, text: str) -> Reply:
-        if not text.strip() and not self._has_used_tools():  # a builder may end without a word
+        is_builder = self._has_used_tools() and not self._request.limits
+        if not (text.strip() or is_builder):  # a builder may end without a word
             raise (Cause.EMPTY if self.usage.input_tokens else Cause.GARBLED).error(self._provider)
-        earlier = (m.text for m in self._messages if isinstance(m, ai.ModelResponse) and m.text)
-        denied = tuple(self._tools.denied)
-        return Reply(text, self.usage, self._provider.model, denied, tuple(earlier))
+        said = (tuple(self._tools.denied), tuple(self._earlier))
+        looked = (tuple(self._tools.meter.lookups), self._tools.meter.is_capped)
+        return Reply(text, self.usage, self._provider.model, *said, *looked)
 
     def _has_used_tools(self) -> bool:
         return len(self._messages) > 1
@@ -117,15 +163,21 @@ class _Conversation:
                 self._provider.caps_reply = False
             elif self._enforce_schema and outcome.may_be_the_schema:
                 self._enforce_schema, dropped_schema = False, True
+            elif self._request.limits and not self._has_used_tools() and outcome.may_be_the_tools:
+                error = Cause.REJECTED.error(self._provider, outcome.detail)
+                error.may_be_the_tools = True
+                raise error
             else:
                 await asyncio.sleep(self._pause_or_give_up(outcome))
-        if dropped_schema:
+        if dropped_schema and not self._must_answer:
             self._provider.takes_schema = False
         return outcome
 
     async def _try_once(self) -> ai.ModelResponse | Failure:
         # Each turn of a conversation with tools repeats all the turns before it.
         settings: ModelSettings = {"cache": True} if self._request.workspace else {}
+        if self._must_answer:
+            settings["tool_choice"] = "none"
         self._received, self._was_capped = None, self._provider.caps_reply
         if self._was_capped:
             settings["max_tokens"] = self._provider.reply_tokens

@@ -24,7 +24,7 @@ class Ollama(ApiProvider):
         super().__init__(settings)
         self.endpoint = _address(self.endpoint)
 
-    def estimate_cost(self, input_tokens: int, output_tokens: int) -> None:
+    def estimate_cost(self, input_tokens: int, output_tokens: int, cached: int = 0) -> None:
         return None
 
     def open(self, http: "AsyncClient") -> "Model":

@@ -57,7 +57,7 @@ class OllamaChat(Model):
         key = self._ollama.key
         response = await self._http.post(
             f"{self._ollama.endpoint}/api/chat",
-            json=self._body(messages, model_request_parameters),
+            json=self._body(messages, model_request_parameters, model_settings or {}),
             headers={"authorization": f"Bearer {key}"} if key else {},
         )
         if not response.is_success:
@@ -77,11 +77,17 @@ class OllamaChat(Model):
             finish_reason="length" if answer.done_reason == "length" else "stop",
         )
 
-    def _body(self, messages: list[ai.ModelMessage], asked: ModelRequestParameters) -> object:
+    def _body(
+        self,
+        messages: list[ai.ModelMessage],
+        asked: ModelRequestParameters,
+        settings: ModelSettings,
+    ) -> object:
         system = "\n\n".join(part.content for part in asked.instruction_parts or ())
         tools = [
             {"name": t.name, "description": t.description, "parameters": t.parameters_json_schema}
             for t in asked.function_tools
+            if settings.get("tool_choice") != "none"  # Ollama has no such field
         ]
         return {
             "model": self.model_name,

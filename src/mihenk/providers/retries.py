@@ -19,6 +19,7 @@ class Retries:
 
     def __init__(self, request: Request, seconds: float) -> None:
         self.deadline = time.monotonic() + seconds
+        self._seconds_a_turn = seconds if request.limits else None
         self._progress = request.progress
         self._made = 0
         self._failing_since = 0.0
@@ -26,6 +27,11 @@ class Retries:
     def reset(self) -> None:
         """The service answered, so its next failure is a new one."""
         self._made = 0
+
+    def begin_turn(self) -> None:
+        """A conversation whose turns are limited has the whole time for each of them."""
+        if self._seconds_a_turn is not None:
+            self.deadline = time.monotonic() + self._seconds_a_turn
 
     def pause_after(
         self, error: ProviderError, wait: float | None = None, advice: bool | None = None

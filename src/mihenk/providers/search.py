@@ -5,6 +5,7 @@ process of its own. Run as a script, this file is that process.
 """
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -14,21 +15,25 @@ from typing import NamedTuple
 
 from mihenk import process
 from mihenk.errors import MihenkError
+from mihenk.git.content import Blobs, read_file
+from mihenk.git.repository import Repository
+from mihenk.git.revisions import WORKTREE
 from mihenk.patterns import matcher
-from mihenk.providers.base import Workspace
-from mihenk.providers.confinement import ToolError, files_under, read_bytes, shown_text
+from mihenk.providers.base import Scope
+from mihenk.providers.confinement import LARGEST_FILE, ToolError
+from mihenk.providers.outgoing import MARKER
 from mihenk.secrets import mask
 from mihenk.text import shorten, split_lines
 
 SECONDS = 20.0
 _LONGEST_LINE = 300
 _SPARE = 5000  # of a line, so that a secret is masked whole before the line is cut
+_SYNTAX = r"\\.|\[.*?\]|\{.*?\}|\(\?\w*|\w[?*]"  # what is no fixed word in a pattern
 
 Row = tuple[str, int | None, str | None]  # a file, a line's number or a count, and the line
 
 
 class Search(NamedTuple):
-    start: str  # a real path inside the workspace
     glob: str
     limit: int
     pattern: str | None = None  # None lists the files
@@ -37,10 +42,11 @@ class Search(NamedTuple):
     context: int = 0
 
 
-def run(workspace: Workspace, search: Search) -> str:
+def run(scope: Scope, search: Search) -> str:
     done = process.run(
         process.own_program(__name__),
-        stdin=json.dumps([str(workspace.root.resolve()), workspace.hidden, search]),
+        stdin=json.dumps([str(scope.root), scope.start, scope.files, search]),
+        env=scope.git_env,
         timeout=SECONDS,
     )
     if done.code is None:
@@ -59,23 +65,53 @@ def _printed(name: str, number: int | None, line: str | None) -> str:
     return row if line is None else f"{row}:{shorten(mask(line), _LONGEST_LINE)}"
 
 
-def _results(workspace: Workspace, search: Search) -> Iterator[Row]:
-    start = Path(search.start)
+def _results(blobs: Blobs, scope: Scope, search: Search) -> Iterator[Row]:
     wanted = matcher(_without_braces(search.glob.removeprefix("./") or "*"))
-    pattern = re.compile(search.pattern or "", re.IGNORECASE if search.ignore_case else 0)
-    for path in files_under(workspace, start):
-        name = path.relative_to(workspace.root).as_posix()
-        if not (wanted(name) or wanted(path.relative_to(start).as_posix())):
+    pattern = _Pattern(search)
+    for name, blob in scope.files:
+        if not (wanted(name) or wanted(name.removeprefix(f"{scope.start}/"))):
             continue
         if search.pattern is None:
             yield name, None, None
             continue
         try:
-            lines = split_lines(shown_text(read_bytes(path)))
-        except (ToolError, OSError):
+            content = read_file(scope.root / name) if blob == WORKTREE else blobs.read(blob)
+        except OSError:
             continue
-        if hits := [index for index, line in enumerate(lines) if pattern.search(line)]:
-            yield from _shown(name, lines, hits, search)
+        if content and content.size <= LARGEST_FILE and b"\0" not in content.data:
+            lines = pattern.lines_to_search(content.text)
+            if hits := pattern.hits(lines):
+                yield from _shown(name, lines, hits, search)
+
+
+class _Pattern:
+    def __init__(self, search: Search) -> None:
+        source = search.pattern or ""
+        self._search = re.compile(source, re.IGNORECASE if search.ignore_case else 0).search
+        branches = re.sub(_SYNTAX, " ", source).lower().split("|")
+        self._words = list(filter(None, (re.findall(r"\w+", each) for each in branches)))
+
+    def hits(self, lines: list[str]) -> list[int]:
+        return [index for index, line in enumerate(lines) if self._search(line)]
+
+    def lines_to_search(self, text: str) -> list[str]:
+        """A file's masked lines, or none if it cannot match: masking all files would be slow.
+
+        A file counts if a line with no mask matches, or the pattern's words stand outside the
+        masks. Neither depends on a masked value, so a guess at one cannot be tested.
+        """
+        lines = split_lines(text)
+        hits = self.hits(lines)
+        if not (hits or self._has_words(text)):
+            return []
+        shown = mask(text)
+        masked = split_lines(shown)
+        is_plain_hit = any(masked[hit : hit + 1] == [lines[hit]] for hit in hits)
+        return masked if is_plain_hit or self._has_words(re.sub(MARKER, " ", shown)) else []
+
+    def _has_words(self, text: str) -> bool:
+        text = text.lower()
+        return any(all(word in text for word in words) for words in self._words)
 
 
 def _shown(name: str, lines: list[str], hits: list[int], search: Search) -> Iterator[Row]:
@@ -98,13 +134,14 @@ def _without_braces(glob: str) -> list[str]:
 
 
 def _main() -> None:
-    root, hidden, fields = json.load(sys.stdin)
-    search = Search(*fields)
-    results = _results(Workspace(Path(root), hidden=tuple(hidden)), search)
-    try:
-        found = list(islice(results, search.limit + 1))
-    except (re.error, MihenkError) as error:
-        raise SystemExit(f"the pattern is not valid: {error}") from error
+    root, start, files, fields = json.load(sys.stdin)
+    scope, search = Scope(Path(root), start, files), Search(*fields)
+    # To read blobs takes no more of a repository than its folder and environment.
+    with Blobs(Repository(scope.root, scope.root, scope.root, "", os.environ)) as blobs:
+        try:
+            found = list(islice(_results(blobs, scope, search), search.limit + 1))
+        except (re.error, MihenkError) as error:
+            raise SystemExit(f"the pattern is not valid: {error}") from error
     json.dump(found, sys.stdout)
 
 

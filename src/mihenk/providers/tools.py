@@ -5,16 +5,29 @@ before it is cut or numbered, so Edit meets the very masks that Read showed.
 """
 
 import inspect
-from collections.abc import Iterator, Sequence
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from mihenk.findings import Lines
 from mihenk.providers import pictures, search
-from mihenk.providers.base import Image, Workspace
-from mihenk.providers.confinement import DeniedError, ToolError, locate, read_bytes, shown_text
+from mihenk.providers.base import Files, Image, Limits, Lookup, Request, Workspace
+from mihenk.providers.confinement import (
+    DeniedError,
+    Folder,
+    ToolError,
+    locate,
+    read_bytes,
+    shown_text,
+)
+from mihenk.providers.limits import ANSWER_NOW, Meter, digest_of
 from mihenk.providers.masked_file import MaskedFile
+from mihenk.secrets import mask, masked
 from mihenk.text import shorten, split_lines
 
 LONGEST_RESULT = 40_000
@@ -23,24 +36,36 @@ _MOST_MATCHES = 200
 
 
 class Tool(BaseModel):
-    def use(self, workspace: Workspace) -> str | bytes:
+    def use(self, files: Files) -> str | bytes:
         """Text, or the file of a picture."""
         raise NotImplementedError
+
+    def doing(self) -> str:
+        """For the user who waits."""
+        raise NotImplementedError
+
+    def lines_in(self, result: str) -> tuple[Lines, ...]:
+        """The lines of files that a result shows."""
+        return ()
 
 
 class _OnFile(Tool):
     file_path: str = Field(description="Relative to the root of the workspace.")
+
+    def doing(self) -> str:
+        return f"opening {self.file_path}"
+
+    def place(self, files: Files) -> Path:
+        assert isinstance(files, Folder)  # nothing else is writable
+        return locate(files.workspace, self.file_path)
 
 
 class _InFolder(Tool):
     pattern: str
     path: str = Field(".", description="Where to look, relative to the root of the workspace.")
 
-    def start(self, workspace: Workspace) -> str:
-        start = locate(workspace, self.path)
-        if not start.exists():
-            raise ToolError("there is no such folder")
-        return str(start)
+    def doing(self) -> str:
+        return f"searching for {self.pattern}" + f" in {self.path}" * (self.path not in ("", "."))
 
 
 class Read(_OnFile):
@@ -49,11 +74,19 @@ class Read(_OnFile):
     offset: int = Field(1, ge=0, description="The first line to show.")
     limit: int = Field(2000, ge=1, description="How many lines to show.")
 
-    def use(self, workspace: Workspace) -> str | bytes:
-        path = locate(workspace, self.file_path)
-        if pictures.format_of(data := read_bytes(path, pictures.LARGEST_FILE)):
+    def doing(self) -> str:
+        return f"reading {self.file_path}"
+
+    def lines_in(self, result: str) -> tuple[Lines, ...]:
+        numbers = [int(number) for number in re.findall(r"(?m)^(\d+)\t", result)]
+        path = mask(posixpath.normpath(self.file_path))
+        return (Lines(path, numbers[0], numbers[-1]),) if numbers else ()
+
+    def use(self, files: Files) -> str | bytes:
+        data = files.read(self.file_path)
+        if isinstance(files, Folder) and pictures.format_of(data):
             return data
-        lines = split_lines(shown_text(read_bytes(path)))
+        lines = split_lines(shown_text(data))
         first = max(self.offset, 1)
         page, size = [], 0
         for number, line in enumerate(lines[first - 1 :][: self.limit], first):
@@ -75,21 +108,21 @@ class Grep(_InFolder):
     context: int = Field(0, alias="-C", ge=0, le=50, description="Lines to show around a match.")
     head_limit: int = Field(_MOST_MATCHES, ge=0, description="The most lines to give.")
 
-    def use(self, workspace: Workspace) -> str:
+    def lines_in(self, result: str) -> tuple[Lines, ...]:
+        rows = re.findall(r"(?m)^(.+?):(\d+):", result)
+        return tuple(Lines(path, int(number), int(number)) for path, number in rows)
+
+    def use(self, files: Files) -> str:
         limit = min(self.head_limit or _MOST_MATCHES, _MOST_MATCHES)
         options = (self.pattern, self.ignore_case, self.output_mode, self.context)
-        return search.run(
-            workspace, search.Search(self.start(workspace), self.glob, limit, *options)
-        )
+        return search.run(files.scope(self.path), search.Search(self.glob, limit, *options))
 
 
 class Glob(_InFolder):
     """List the files whose paths match a pattern such as `src/**/*.css`, less ignored ones."""
 
-    def use(self, workspace: Workspace) -> str:
-        return search.run(
-            workspace, search.Search(self.start(workspace), self.pattern, _MOST_MATCHES)
-        )
+    def use(self, files: Files) -> str:
+        return search.run(files.scope(self.path), search.Search(self.pattern, _MOST_MATCHES))
 
 
 class Edit(_OnFile):
@@ -99,8 +132,8 @@ class Edit(_OnFile):
     new_string: str
     replace_all: bool = False
 
-    def use(self, workspace: Workspace) -> str:
-        path = locate(workspace, self.file_path)
+    def use(self, files: Files) -> str:
+        path = self.place(files)
         file = _opened(path)
         edited = file.edited(self.old_string, self.new_string, replace_all=self.replace_all)
         return _save(path, edited)
@@ -111,8 +144,8 @@ class Write(_OnFile):
 
     content: str
 
-    def use(self, workspace: Workspace) -> str:
-        path = locate(workspace, self.file_path)
+    def use(self, files: Files) -> str:
+        path = self.place(files)
         file = _opened(path) if path.exists() else MaskedFile("")
         return _save(path, file.rewritten(self.content))
 
@@ -131,13 +164,27 @@ def _save(path: Path, text: str) -> str:
 class Toolbox:
     """The tools of one conversation. No call raises: the model is told what went wrong."""
 
-    def __init__(self, workspace: Workspace | None, attached: Sequence[Image] = ()) -> None:
+    def __init__(
+        self,
+        workspace: Workspace | Files | None,
+        attached: Sequence[Image] = (),
+        limits: Limits | None = None,
+        progress: Callable[[str], None] = lambda _message: None,
+    ) -> None:
         self.denied: list[str] = []
-        self._workspace = workspace
+        self.meter = Meter(limits)
+        self._files = Folder(workspace) if isinstance(workspace, Workspace) else workspace
+        self._progress = progress
         self._pictures = pictures.PictureBudget(attached)
         tools: list[type[Tool]] = [Read, Grep, Glob] if workspace else []
         tools += [Edit, Write] if workspace and workspace.writable else []
         self._tools = {tool.__name__: tool for tool in tools}
+
+    @classmethod
+    def of(cls, request: Request) -> "Toolbox":
+        if request.limits:
+            return cls(request.workspace, request.images, request.limits, request.progress)
+        return cls(request.workspace, request.images)
 
     def offered(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
         """Each tool's name, purpose and schema of arguments."""
@@ -148,17 +195,35 @@ class Toolbox:
 
     def use(self, name: str, arguments: str) -> str | bytes:
         """Masked text, or a picture that is fitted to the conversation."""
-        if self._workspace is None or name not in self._tools:
+        if self._files is None or name not in self._tools:
             self.denied.append(name)
             return f"Refused: there is no tool {name}. Tools: {', '.join(self._tools) or 'none'}."
+        if self.meter.is_capped:
+            return ANSWER_NOW
         try:
             tool = self._tools[name].model_validate_json(arguments)
         except ValidationError as error:
             faults = (f"{' '.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
             return f"Error in the arguments of {name}: {'; '.join(faults)}"
-        call = f"{name} {shorten(getattr(tool, 'file_path', '') or getattr(tool, 'path', ''), 200)}"
+        whole = self._result(tool, self._files)
+        if isinstance(whole, bytes):
+            return whole
+        result = self.meter.within_limit(whole)
+        given = json.dumps(masked(tool.model_dump(by_alias=True)))
+        self.meter.lookups.append(Lookup(name, given, digest_of(whole), tool.lines_in(result)))
+        return result
+
+    def gives_the_same(self, lookup: Lookup) -> bool:
+        """Whether an earlier look-up would have the same result now."""
+        self.use(lookup.tool, lookup.arguments)
+        return bool(self.meter.lookups) and self.meter.lookups.pop().digest == lookup.digest
+
+    def _result(self, tool: Tool, files: Files) -> str | bytes:
+        path = getattr(tool, "file_path", "") or getattr(tool, "path", "")
+        call = f"{type(tool).__name__} {shorten(path, 200)}"
+        self._progress(shorten(mask(tool.doing()), 100))
         try:
-            result = tool.use(self._workspace)
+            result = tool.use(files)
             if isinstance(result, bytes):
                 return self._pictures.fit(result)
         except DeniedError as error:

@@ -16,6 +16,9 @@ class Options(NamedTuple):
     new_suppressions: NewSuppressions = "counted"
     use_model: bool = True
     use_cache: bool = True
-    # Asked, with the expected dollars, when they are above `review.confirm_cost_usd`.
-    approve_cost: Callable[[float], bool] = lambda _dollars: False
+    # Asked, with the expected dollars, when they are above `review.confirm_cost_usd`. It gives
+    # None when there is nobody to ask.
+    approve_cost: Callable[[float], bool | None] = lambda _dollars: None
+    # What the author says of the change, in place of its commit messages.
+    intent: str = ""
     progress: Callable[[str], None] = lambda _message: None

@@ -10,6 +10,7 @@ from mihenk.findings import Finding
 from mihenk.git.content import Blobs
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import Comparison
+from mihenk.providers.base import Request
 from mihenk.review.describe import FileText, describe
 from mihenk.review.excuses import Excuses
 from mihenk.review.merge import merge
@@ -25,11 +26,7 @@ from mihenk.rules.rule import Hit
 def review(repo: Repository, comparison: Comparison, policy: Policy, options: Options) -> Review:
     began, settings = time.monotonic(), policy.settings
     with Blobs(repo) as blobs:
-        is_trusted = options.new_suppressions == "counted"
-        reading = read_change(
-            blobs, comparison, policy, options.wanted, trusts_new_marks=is_trusted
-        )
-        texts = {file.path: FileText(file.path, file.new_text) for file in reading.changes[0].files}
+        reading, texts = _read(blobs, comparison, policy, options)
         rules = run_rules(reading, texts, settings)
         secrets, left_out = _search_left_out(blobs, reading, policy)
     result = Review(
@@ -44,15 +41,45 @@ def review(repo: Repository, comparison: Comparison, policy: Policy, options: Op
     )
     if options.use_model and settings["provider"] != "none":
         from mihenk.review.model.ask import ask_model
+        from mihenk.review.model.material import Material
 
-        findings, run, unread = ask_model(reading.files, policy, repo.data_dir, options)
-        result = result._replace(findings=(*result.findings, *findings), model=run, unread=unread)
+        material = Material(repo, comparison, policy, reading, rules.findings, options.intent)
+        asked = ask_model(material, options)
+        texts = {text.path: text for text in asked.texts} | texts
+        result = result._replace(
+            findings=(*result.findings, *asked.findings),
+            model=asked.run,
+            unread=asked.unread,
+            notices=tuple(asked.notices),
+        )
     result = _excuse(result, reading, texts, policy, options)
     return result._replace(
         findings=tuple(merge(result.findings)),
         unmerged=tuple(finding for finding in result.findings if finding.source == "model"),
         seconds=time.monotonic() - began,
     )
+
+
+def preview(
+    repo: Repository, comparison: Comparison, policy: Policy, options: Options
+) -> list[Request]:
+    """The requests that a review would begin with."""
+    from mihenk.review.model.ask import requests_for
+    from mihenk.review.model.material import Material
+
+    with Blobs(repo) as blobs:
+        reading, texts = _read(blobs, comparison, policy, options)
+        by_rules = run_rules(reading, texts, policy.settings).findings
+    return requests_for(Material(repo, comparison, policy, reading, by_rules, options.intent))
+
+
+def _read(
+    blobs: Blobs, comparison: Comparison, policy: Policy, options: Options
+) -> tuple[Reading, dict[str, FileText]]:
+    is_trusted = options.new_suppressions == "counted"
+    reading = read_change(blobs, comparison, policy, options.wanted, trusts_new_marks=is_trusted)
+    files = reading.changes[0].files
+    return reading, {file.path: FileText(file.path, file.new_text) for file in files}
 
 
 def _search_left_out(
@@ -88,7 +115,7 @@ def _excuse(
     for finding in result.findings:
         by_path[finding.file].append(finding)
 
-    kept, excused, added, notices = [], Excused(), 0, []
+    kept, excused, added, notices = [], Excused(), 0, list(result.notices)
     for path in sorted({*changed, *by_path}):
         text = texts.get(path) or FileText(path, None)
         suppressions = Suppressions(text)

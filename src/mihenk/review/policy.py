@@ -31,6 +31,7 @@ class Policy(NamedTuple):
     baseline: frozenset[str] = frozenset()
     guidance: str = ""
     links: frozenset[str] = frozenset()  # those of its files that are symbolic links
+    revision: str | None = None  # the commit that it is from, if one was named
 
     def ignores(self, path: str) -> bool:
         return matcher(self.ignore_patterns)(path)
@@ -51,7 +52,8 @@ def policy_in_folder(root: Path, flags: Mapping[str, Any] | None = None) -> Poli
 
 def policy_at(repo: Repository, revision: str, flags: Mapping[str, Any] | None = None) -> Policy:
     """The policy of a revision, which the change under review cannot have loosened."""
-    return stored_policy(repo, commit_of(repo, revision), flags)
+    commit = commit_of(repo, revision)
+    return stored_policy(repo, commit, flags)._replace(revision=commit)
 
 
 def stored_policy(repo: Repository, side: str, flags: Mapping[str, Any] | None = None) -> Policy:

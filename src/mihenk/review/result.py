@@ -1,6 +1,6 @@
 """What a review or a scan returns, and the gate that reads it."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mihenk.changes import Skipped
 from mihenk.errors import Exit, MihenkError
@@ -27,6 +27,12 @@ class ModelRun(NamedTuple):
     error: MihenkError | None = None  # the first, when some of the change went unread
     unparsed: str = ""  # replies that could not be used
     interrupted: bool = False
+    # How a review was asked for: with tools to read the repository, or in a single request.
+    mode: Literal["tools", "single"] | None = None
+    lookups: int = 0  # behind its answers, the cached ones too
+    is_capped: bool = False  # the reviewer had to answer before it had looked up all it wanted
+    dropped: int = 0  # findings that a verifier refuted
+    unverified: int = 0  # findings that stand because their verifier did not finish
 
 
 class Review(NamedTuple):

@@ -14,17 +14,16 @@ from mihenk.git.revisions import Comparison
 from mihenk.providers.base import Provider, Request
 from mihenk.review.digest import SCHEMA, Digest, digest_in, joined, parse_summary
 from mihenk.review.model.batch import Batch
+from mihenk.review.model.budget import Budget
+from mihenk.review.model.intent import MOST_COMMITS, first_lines, messages_within
 from mihenk.review.model.pieces import Piece, split, tokens_in
 from mihenk.review.model.prompt import LANGUAGE_NAMES, as_sent, marker_for, room_beside
 from mihenk.review.options import Options
 from mihenk.review.policy import Policy
 from mihenk.review.reading import read_change
 from mihenk.review.result import ModelRun
-from mihenk.secrets import mask
-from mihenk.text import count, shorten
+from mihenk.text import count
 
-_MOST_COMMITS = 2000
-_LONGEST_MESSAGE = 1500
 _MOST_NAMED_FILES = 20
 
 
@@ -54,7 +53,9 @@ class Summariser:
         language = LANGUAGE_NAMES[policy.settings["lang"]]
         self._system = templates.render(__package__, "summary-system.md", language=language)
         room = room_beside(self._system, provider)
-        self._messages = _within(history.messages(repo, comparison, _MOST_COMMITS), room // 4)
+        self._messages = messages_within(
+            history.messages(repo, comparison, MOST_COMMITS), room // 4
+        )
         with Blobs(repo) as blobs:
             reading = read_change(blobs, comparison, policy, options.wanted)
         withheld = [Skipped(f.path, "withheld") for f in reading.files if f.is_withheld]
@@ -77,8 +78,9 @@ class Summariser:
 
     def run(self, provider: Provider) -> Summary:
         """Raises if no part could be summarised; otherwise the result names what is missing."""
-        batch = Batch(provider, self._repo.data_dir, self._settings, self._options)
-        digests, run = _send(batch, self._requests())
+        batch = Batch(provider, self._repo.data_dir, self._options)
+        budget = Budget(provider, self._settings, self._options)
+        digests, run = _send(batch, budget, self._requests())
         parts = list(filter(None, digests))
         if not parts:
             raise run.error or MihenkError("there is nothing to summarise")
@@ -88,7 +90,7 @@ class Summariser:
         whole, text = joined(parts), json.dumps([p.fields() for p in parts], ensure_ascii=False)
         # Parts that are too many to condense, or whose condensing fails, stand side by side.
         if len(parts) > 1 and not run.error and tokens_in(text) <= self._room:
-            [condensed], last = _send(batch, [self._request("summaries", text)])
+            [condensed], last = _send(batch, budget, [self._request("summaries", text)])
             whole = condensed or whole
             run = last._replace(usage=run.usage.plus(last.usage), cached=run.cached and last.cached)
         return Summary(whole, self._settings["lang"], run, (*self._skipped, *unread))
@@ -105,22 +107,13 @@ class Summariser:
         return Request(self._system, prompt, SCHEMA)
 
 
-def _send(batch: Batch, requests: Sequence[Request]) -> tuple[list[Digest | None], ModelRun]:
-    answers, run = batch.send(requests, parse_summary)
+def _send(
+    batch: Batch, budget: Budget, requests: Sequence[Request]
+) -> tuple[list[Digest | None], ModelRun]:
+    answers, run = batch.send(requests, parse_summary, budget.agreed)
     if run.interrupted:
         raise KeyboardInterrupt
     return [None if answer.error else digest_in(answer.fields) for answer in answers], run
-
-
-def _within(newest_first: list[str], tokens: int) -> str:
-    """Whole messages, oldest first; if they do not fit, the subjects of as many as do."""
-    # Masked before they are cut, since half of a key looks like none.
-    messages = [shorten(mask(message), _LONGEST_MESSAGE) for message in newest_first]
-    if tokens_in(whole := "\n---\n".join(reversed(messages))) <= tokens:
-        return whole
-    subjects = _first([message.partition("\n")[0] for message in messages], tokens)
-    omitted = ["(earlier commits are not shown)"] if len(subjects) < len(messages) else []
-    return "\n".join([*omitted, *reversed(subjects)])
 
 
 def _names_of(skipped: Sequence[Skipped], tokens: int) -> str:
@@ -128,14 +121,6 @@ def _names_of(skipped: Sequence[Skipped], tokens: int) -> str:
         f"FILE {json.dumps(skip.file)} (changed; not shown: {skip.reason})\n"
         for skip in skipped[:_MOST_NAMED_FILES]
     ]
-    named = _first(rows, tokens)
+    named = first_lines(rows, tokens)
     rest = len(skipped) - len(named)
     return "".join(named) + (f"{count(rest, 'more file')} changed, not shown\n" if rest else "")
-
-
-def _first(lines: list[str], tokens: int) -> list[str]:
-    for index, line in enumerate(lines):
-        tokens -= tokens_in(line) + 1
-        if tokens < 0:
-            return lines[:index]
-    return lines

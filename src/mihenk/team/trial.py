@@ -1,4 +1,4 @@
-"""Trying a model on a tiny change, exactly as a review would ask it."""
+"""Trying a model on a tiny change, in the single request of a review."""
 
 import time
 
@@ -6,9 +6,8 @@ from mihenk.changes import FileChange, Hunk
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
 from mihenk.providers.base import Provider
-from mihenk.review.model.prompt import requests_for
+from mihenk.review.model.prompt import single_request
 from mihenk.review.model.reply import read_reply
-from mihenk.review.policy import Policy
 
 _CODE = "def mean(values):\n    return sum(values) / (len(values) - 1)\n"
 _CHANGE = FileChange("mean.py", "mean.py", None, _CODE, (Hunk(range(1, 1), range(1, 3)),), (1, 2))
@@ -16,7 +15,7 @@ _CHANGE = FileChange("mean.py", "mean.py", None, _CODE, (Hunk(range(1, 1), range
 
 def try_model(provider: Provider, settings: Settings) -> str:
     """How it went, in a few words. Raises if there is no reply that a review could use."""
-    [(_piece, request)] = requests_for([_CHANGE], Policy(settings), provider)
+    request = single_request(_CHANGE, settings["lang"])
     began = time.monotonic()
     reply = provider.ask(request)
     verdict = read_reply(reply.text)

@@ -2,14 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from mihenk.changes import FileChange
-from mihenk.findings import Finding, fingerprint
+from mihenk.findings import Finding, Fix, fingerprint
 from mihenk.languages import language_name
+from mihenk.providers.base import Lookup
 from mihenk.providers.outgoing import MARKER
+from mihenk.providers.revision import Revision
 from mihenk.review.describe import FileText, excerpt
+from mihenk.review.model.evidence import read_among
+from mihenk.review.model.fixes import fix_for
+from mihenk.review.model.pieces import Piece
 from mihenk.review.model.reply import Claim
 
 # A row's number and mark, which models copy although they are asked not to.
@@ -95,31 +100,53 @@ class _File:
 
 
 class Anchors:
-    """Turns claims into findings, with lines that the code bears out."""
+    """Turns claims into findings, with lines that the code bears out.
 
-    def __init__(self, files: Iterable[FileChange]) -> None:
+    A claim may be about any file of the `revision`, of which the change `touched` some.
+    """
+
+    def __init__(
+        self,
+        files: Iterable[FileChange],
+        revision: Revision | None = None,
+        touched: Collection[str] = (),
+    ) -> None:
         self._changes = {file.path: file for file in files}
+        self._revision, self._touched = revision, {*touched, *self._changes}
         self._files: dict[str, _File] = {}
         self._seen: Counter[tuple[str, int]] = Counter()
 
-    def place(self, claim: Claim, shown_paths: Sequence[str]) -> Finding:
-        named = _paths_meant_by(claim.file, shown_paths) or _paths_meant_by(
+    def place(self, claim: Claim, piece: Piece, lookups: Sequence[Lookup] = ()) -> Finding:
+        elsewhere = self._elsewhere(claim.file)
+        named = _paths_meant_by(claim.file, piece.paths) or _paths_meant_by(
             claim.file, self._changes
         )
-        found = self._search(claim, named)
+        found = self._search(claim, elsewhere) or self._search(claim, named)
         if not found and claim.snippet.strip():
-            found = self._search(claim, shown_paths)
-        if len(found) != 1:
-            return self._unplaced(claim, named[0] if len(named) == 1 else claim.file)
-        file, place = found[0]
-        quoted = excerpt(claim.snippet.split("\n"))
-        code = claim.snippet if place.removed else file.text.code(place.line, place.line)
-        twins_above = file.text.lines[: place.line - 1].count(code)
-        return self._finding(claim, file.change.path, place.line, code, twins_above)._replace(
-            line_end=place.line_end,
-            snippet=quoted if place.removed else file.text.snippet(place.line, place.line_end),
-            removed=place.removed,
+            found = self._search(claim, piece.paths)
+        if len(found) == 1:
+            finding = self._placed(claim, *found[0])
+        else:
+            meant = elsewhere or named
+            finding = self._unplaced(claim, meant[0] if len(meant) == 1 else claim.file)
+        return finding._replace(
+            outside_change=finding.file in self._files and finding.file not in self._touched,
+            evidence=read_among(claim.evidence, piece, lookups),
         )
+
+    def texts(self) -> list[FileText]:
+        return [file.text for file in self._files.values()]
+
+    def _elsewhere(self, said: str) -> list[str]:
+        """The file of this very name, if it is not among those under review."""
+        name = _plain(said)
+        file = self._revision and name not in self._changes and self._revision.text_file(name)
+        if not file:
+            return []
+        path, text = file[0], file[1].text
+        if path not in self._changes and path not in self._files:
+            self._files[path] = _File(FileChange(path, path, text, text, (), ()))
+        return [path]
 
     def _search(self, claim: Claim, paths: Iterable[str]) -> list[tuple[_File, _Place]]:
         found = []
@@ -129,10 +156,29 @@ class Anchors:
                 found.append((file, place))
         return found
 
+    def _placed(self, claim: Claim, file: _File, place: _Place) -> Finding:
+        quoted = excerpt(claim.snippet.split("\n"))
+        code = claim.snippet if place.removed else file.text.code(place.line, place.line)
+        twins_above = file.text.lines[: place.line - 1].count(code)
+        return self._finding(claim, file.change.path, place.line, code, twins_above)._replace(
+            line_end=place.line_end,
+            snippet=quoted if place.removed else file.text.snippet(place.line, place.line_end),
+            removed=place.removed,
+            fix=None if place.removed else self._fix(claim, file.text, place.line),
+        )
+
+    def _fix(self, claim: Claim, text: FileText, line: int) -> Fix | None:
+        fix = fix_for(claim, text, line)
+        if fix and self._revision and (file := self._revision.text_file(text.path)):
+            line_end = re.search(rb"\r\n?|\n|\Z", file[1].data)
+            assert line_end
+            return fix._replace(text=fix.text.replace("\n", line_end[0].decode() or "\n"))
+        return fix
+
     def _unplaced(self, claim: Claim, path: str) -> Finding:
         line = max(1, claim.line)
-        if change := self._changes.get(path):
-            line = min(line, max(1, len(FileText(path, change.new_text).lines)))
+        if file := self._files.get(path):
+            line = min(line, max(1, len(file.text.lines)))
         return self._finding(claim, path, line, claim.snippet + claim.title, 0)._replace(
             snippet=excerpt(claim.snippet.split("\n")), anchored=False
         )
@@ -154,8 +200,12 @@ class Anchors:
         )
 
 
+def _plain(said: str) -> str:
+    return said.strip().strip('"`').removeprefix("./")
+
+
 def _paths_meant_by(said: str, paths: Iterable[str]) -> list[str]:
-    name = said.strip().strip('"`').removeprefix("./")
+    name = _plain(said)
     if exact := [path for path in paths if path in (said, name)]:
         return exact[:1]
     return [path for path in paths if path.endswith(f"/{name}") or name.endswith(f"/{path}")]

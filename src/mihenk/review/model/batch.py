@@ -4,22 +4,22 @@ import json
 import queue
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
 from mihenk.providers.base import Provider, ProviderError, Reply, Request, TemporaryError, Usage
 from mihenk.review.model.answer import Parsed
 from mihenk.review.model.cache import ReplyCache
-from mihenk.review.model.pieces import tokens_in
 from mihenk.review.options import Options
 from mihenk.review.result import ModelRun
 
 # Reads a reply's text, and what the model said before it.
 Parser = Callable[[str, Sequence[str]], Parsed]
+# Gives the requests as they can be paid for, less any at the end that cannot, or raises.
+Funding = Callable[[Sequence[Request]], Sequence[Request]]
 
-_EXPECTED_REPLY_TOKENS = 2000
 _REMINDER = (
     "\nAn earlier answer could not be used: {}. Give the JSON object and no other words. "
     'If you cannot read all of the change, say why in its "unable".\n'
@@ -39,59 +39,57 @@ class Answer(NamedTuple):
 
 
 class Batch:
-    def __init__(self, provider: Provider, data_dir: Path, settings: Settings, options: Options):
-        self._provider, self._settings, self._options = provider, settings, options
+    def __init__(self, provider: Provider, data_dir: Path, options: Options) -> None:
+        self._provider, self._options = provider, options
         self._cache = ReplyCache(data_dir) if options.use_cache else None
 
-    def send(self, requests: Sequence[Request], parse: Parser) -> tuple[list[Answer], ModelRun]:
+    def send(
+        self, requests: Sequence[Request], parse: Parser, fund: Funding, doing: str = ""
+    ) -> tuple[list[Answer], ModelRun]:
         """An answer for every request. Failures and Ctrl-C are in the result, not raised."""
-        answers = self._cached(requests, parse)
-        missing = [index for index in range(len(requests)) if index not in answers]
+        answers: dict[int, Answer] = {}
         stopped: MihenkError | None = None
-        interrupted = False
+        interrupted = is_cached = False
+
+        def report() -> None:
+            done = f" ({len(answers)} of {len(requests)} done)" if len(requests) > 1 else ""
+            name = self._provider.model or self._provider.name
+            self._options.progress((doing or f"asking {name}") + done)
+
         try:
-            if missing:
-                self._agree_cost([requests[index] for index in missing])
-                self._call(requests, missing, parse, answers)
+            answers |= self._cached(dict(enumerate(requests)), parse)
+            missing = [index for index in range(len(requests)) if index not in answers]
+            paid = fund([requests[index] for index in missing]) if missing else ()
+            funded = dict(zip(missing, paid, strict=False))
+            # A reply that met a limit still holds if there is no more to spend this time.
+            answers |= self._cached({n: r for n, r in funded.items() if r != requests[n]}, parse)
+            is_cached = len(answers) == len(requests) > 0
+            if waiting := {n: request for n, request in funded.items() if n not in answers}:
+                self._call(waiting, parse, answers, report)
         except MihenkError as error:
             stopped = error
         except KeyboardInterrupt:
             stopped = MihenkError("interrupted", "Run the command again to finish it.")
             interrupted = True
         ordered = [answers.get(index, Answer(error=stopped)) for index in range(len(requests))]
-        run = self._summary(ordered)._replace(
-            cached=bool(requests) and not missing, interrupted=interrupted
-        )
+        run = self._summary(ordered)._replace(cached=is_cached, interrupted=interrupted)
         return ordered, run._replace(error=stopped or run.error)
 
-    def _cached(self, requests: Sequence[Request], parse: Parser) -> dict[int, Answer]:
+    def _cached(self, requests: Mapping[int, Request], parse: Parser) -> dict[int, Answer]:
         if self._cache is None:
             return {}
-        replies = (self._cache.get(self._provider, request) for request in requests)
-        found = ((n, reply, parse(reply.text, ())) for n, reply in enumerate(replies) if reply)
+        replies = ((n, self._cache.get(self._provider, each)) for n, each in requests.items())
+        found = ((n, reply, parse(reply.text, ())) for n, reply in replies if reply)
         return {
             n: Answer(reply, fields=read.fields) for n, reply, read in found if not read.problem
         }
 
-    def _agree_cost(self, requests: Sequence[Request]) -> None:
-        self._provider.credential()  # nobody should be asked about a call that cannot be made
-        costs = [
-            self._provider.estimate_cost(tokens_in(r.system + r.prompt), _EXPECTED_REPLY_TOKENS)
-            for r in requests
-        ]
-        cost, limit = sum(filter(None, costs)), self._settings["review.confirm_cost_usd"]
-        if cost > limit and not self._options.approve_cost(cost):
-            raise MihenkError(
-                f"the model was not asked: it would cost about ${cost:.2f}",
-                "Pass --yes, or raise review.confirm_cost_usd.",
-            )
-
     def _call(
         self,
-        requests: Sequence[Request],
-        missing: list[int],
+        requests: Mapping[int, Request],
         parse: Parser,
         answers: dict[int, Answer],
+        report: Callable[[], None],
     ) -> None:
         done: queue.SimpleQueue[tuple[int, Answer | BaseException]] = queue.SimpleQueue()
 
@@ -101,16 +99,16 @@ class Batch:
             except BaseException as error:
                 done.put((index, error))
 
-        waiting, running, failures = missing[::-1], 0, 0
+        waiting, running, failures = list(requests)[::-1], 0, 0
         last_error = None
         while running or (waiting and failures < _FAILURES_TO_GIVE_UP):
+            report()
             while (
                 waiting and running < self._provider.concurrency and failures < _FAILURES_TO_GIVE_UP
             ):
                 # Daemon threads, unlike a pool's, do not hold the process after Ctrl-C.
                 threading.Thread(target=work, args=(waiting.pop(),), daemon=True).start()
                 running += 1
-            self._report(len(answers), len(requests))
             index, answer = done.get()
             running -= 1
             if isinstance(answer, BaseException):
@@ -129,7 +127,9 @@ class Batch:
         """An unusable reply is asked for once more, and both count as spent."""
         usage, reply, fields = Usage(), None, dict[str, Any]()
         asked = request._replace(progress=self._options.progress)
-        for _attempt in range(2):
+        if request.workspace:
+            asked = asked._replace(objection=partial(_objection, parse))
+        for _attempt in range(1 if request.workspace else 2):
             try:
                 reply = self._provider.ask(asked)
             except ProviderError as error:
@@ -147,11 +147,6 @@ class Batch:
         )
         return Answer(reply, unusable, usage, fields)
 
-    def _report(self, finished: int, total: int) -> None:
-        name = self._provider.model or self._provider.name
-        parts = f" ({finished} of {total} parts done)" if total > 1 else ""
-        self._options.progress(f"asking {name}{parts}")
-
     def _summary(self, answers: list[Answer]) -> ModelRun:
         usage = Usage()
         for answer in answers:
@@ -163,7 +158,14 @@ class Batch:
             usage,
             error=next((answer.error for answer in answers if answer.error), None),
             unparsed="\n".join(text for reply in unused for text in (*reply.earlier, reply.text)),
+            lookups=sum(len(answer.reply.lookups) for answer in answers if answer.reply),
+            is_capped=any(answer.reply.is_capped for answer in answers if answer.reply),
         )
+
+
+def _objection(parse: Parser, reply: Reply) -> str | None:
+    problem = parse(reply.text, reply.earlier).problem
+    return problem and _REMINDER.format(problem).strip()
 
 
 def _unexpected(provider: Provider, error: BaseException) -> MihenkError:

@@ -2,15 +2,17 @@
 
 import contextlib
 import json
+import operator
 import os
 import shutil
 from hashlib import sha256
 from pathlib import Path
 
-from mihenk.providers.base import Provider, Reply, Request, Usage
+from mihenk.findings import Lines
+from mihenk.providers.base import Lookup, Provider, Reply, Request, Usage
 from mihenk.storage import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_ENTRIES = 2000
 MOST_BYTES = 32 * 2**20
 
@@ -23,13 +25,29 @@ class ReplyCache:
         path = self._path(provider, request)
         with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
             entry = json.loads(path.read_bytes())
+            lookups = tuple(
+                Lookup(tool, arguments, digest, tuple(Lines(*each) for each in shown))
+                for tool, arguments, digest, shown in entry["lookups"]
+            )
+            capped_at = entry["capped_at"]
+            if capped_at and any(map(operator.gt, request.limits or (), capped_at)):
+                return None  # it may look further now
+            if lookups and not _are_unchanged(lookups, request):
+                return None
             os.utime(path)  # the least recently used go first
-            return Reply(str(entry["text"]), Usage(), str(entry["model"]))
+            text, model = str(entry["text"]), str(entry["model"])
+            return Reply(text, Usage(), model, lookups=lookups, is_capped=bool(capped_at))
         return None
 
     def put(self, provider: Provider, request: Request, reply: Reply) -> None:
         """The reply must be masked already."""
-        entry = {"version": FORMAT_VERSION, "model": reply.model, "text": reply.text}
+        entry = {
+            "version": FORMAT_VERSION,
+            "model": reply.model,
+            "text": reply.text,
+            "lookups": reply.lookups,
+            "capped_at": request.limits if reply.is_capped else None,
+        }
         with contextlib.suppress(OSError):  # a read-only repository can still be reviewed
             write_atomically(self._path(provider, request), json.dumps(entry), private=True)
 
@@ -56,3 +74,10 @@ class ReplyCache:
             *(provider.context_tokens, request.system, request.prompt, request.schema),
         )
         return self._folder / f"{sha256(json.dumps(shaping).encode()).hexdigest()}.json"
+
+
+def _are_unchanged(lookups: tuple[Lookup, ...], request: Request) -> bool:
+    """Each is made again, since a file that is new can change the result of a search."""
+    from mihenk.providers.tools import Toolbox  # pydantic is slow to load
+
+    return all(map(Toolbox(request.workspace).gives_the_same, dict.fromkeys(lookups)))

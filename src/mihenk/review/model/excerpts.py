@@ -1,6 +1,7 @@
 """A changed file as a model reads it: numbered lines, each hunk inside its enclosing function."""
 
 import json
+import posixpath
 from collections.abc import Iterator
 
 from mihenk import languages
@@ -11,6 +12,9 @@ GAP = "       ..."
 _NEAR_LINES = 4
 # A longer function is shown as its first line and the neighbourhood of the hunk.
 _FUNCTION_LINES = 120
+# Code with no grammar here. In any other file, such as YAML or HTML, indentation is no function.
+_OTHER_CODE = """rs c h cc cpp cxx hh hpp m mm swift scala groovy dart zig nim lua pl pm r jl ex exs
+    erl hs ml fs vb clj cr sol sh bash zsh ps1 pyx""".split()  # noqa: SIM905
 
 
 def heading(file: FileChange) -> str:
@@ -50,9 +54,11 @@ def _spans(file: FileChange, hunks: list[Hunk], lines: list[str]) -> Iterator[ra
         source = languages.parse(file.path, file.new_text or "")
     except languages.UnreadableError:
         source = None
+    is_code = languages.language_name(file.path) or _extension(file.path) in _OTHER_CODE
     for hunk in hunks:
         yield _within(lines, hunk.new.start - _NEAR_LINES, hunk.new.stop + _NEAR_LINES - 1)
-        for line in {min(hunk.new.start, len(lines)), max(1, hunk.new.stop - 1)}:
+        ends = {min(hunk.new.start, len(lines)), max(1, hunk.new.stop - 1)}
+        for line in ends if is_code else ():
             function = source.function_lines(line) if source else _outer_block(lines, line)
             if function is None:
                 continue
@@ -76,6 +82,10 @@ def _outer_block(lines: list[str], line: int) -> tuple[int, int] | None:
     below = range(line, min(len(lines), line + _FUNCTION_LINES) + 1)
     first = next(filter(is_outer, above), None)
     return (first, next(filter(is_outer, below), below[-1])) if first else None
+
+
+def _extension(path: str) -> str:
+    return posixpath.splitext(path)[1][1:].lower()
 
 
 def _within(lines: list[str], first: int, last: int) -> range:

@@ -1,15 +1,19 @@
 """Splitting a change into pieces that each fit a model's context. Nothing is dropped."""
 
-from collections.abc import Iterable, Iterator
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
 from mihenk.changes import FileChange
+from mihenk.findings import Lines
 from mihenk.review.model import excerpts
 
 # Code runs to about 3.5 bytes a token, and numbered or dense lines to fewer.
-_BYTES_PER_TOKEN = 2.5
+BYTES_PER_TOKEN = 2.5
 _CONTINUED = f"{'':6} ~ "
+_CUT = "\n(The rest is not shown.)"
 
 
 class Piece(NamedTuple):
@@ -19,12 +23,35 @@ class Piece(NamedTuple):
 
 def tokens_in(text: str) -> int:
     """An estimate that errs on the high side."""
-    return round(_size(text) / _BYTES_PER_TOKEN)
+    return round(_size(text) / BYTES_PER_TOKEN)
+
+
+def shortened(text: str, tokens: int) -> str:
+    if tokens_in(text) <= tokens:
+        return text
+    room = max(0, int(tokens * BYTES_PER_TOKEN) - len(_CUT))
+    return text.encode(errors="replace")[:room].decode(errors="ignore") + _CUT
+
+
+def only_files(piece: Piece, paths: Collection[str]) -> str:
+    return "".join(text for path, text in _sections(piece) if path in paths)
+
+
+def lines_in(piece: Piece) -> Iterator[Lines]:
+    for path, text in _sections(piece):
+        for number in re.findall(r"(?m)^ {0,5}(\d+) ", text):
+            yield Lines(path, int(number), int(number))
+
+
+def _sections(piece: Piece) -> Iterator[tuple[str, str]]:
+    """Each file's path, and its heading and rows."""
+    for text in re.split(r"(?m)^(?=FILE )", piece.text)[1:]:
+        yield json.JSONDecoder().raw_decode(text, len("FILE "))[0], text
 
 
 def split(files: Iterable[FileChange], tokens: int) -> list[Piece]:
     """The files in pieces of at most `tokens`. A file that holds secrets is withheld."""
-    room = int(tokens * _BYTES_PER_TOKEN)
+    room = int(tokens * BYTES_PER_TOKEN)
     parts = [
         Piece((file.path,), text)
         for file in files
@@ -77,4 +104,4 @@ def _digest(path: str) -> bytes:
 
 
 def _size(text: str) -> int:
-    return len(text.encode())
+    return len(text.encode(errors="replace"))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from mihenk.findings import SEVERITIES, Severity
+from mihenk.findings import SEVERITIES, Lines, Severity
 from mihenk.review.model.answer import UNABLE, Parsed, read_answer
 
 MOST_FINDINGS = 50
+LONGEST_CODE = 2000
 
 
 def _text(limit: int) -> dict[str, Any]:
@@ -30,9 +31,11 @@ SCHEMA = {
                     "line_end": {"type": ["integer", "null"]},
                     "title": _text(150),
                     "description": _text(1000),
+                    "evidence": {"type": ["array", "null"], "maxItems": 8, "items": _text(520)},
                     "suggestion": _text(1000),
                     "language": {**_text(30), "type": ["string", "null"]},
-                    "snippet": {**_text(1000), "type": ["string", "null"]},
+                    "snippet": {**_text(LONGEST_CODE), "type": ["string", "null"]},
+                    "replacement": {**_text(LONGEST_CODE), "type": ["string", "null"]},
                 },
                 "required": ["severity", "file", "line", "title", "description", "suggestion"],
                 "additionalProperties": False,
@@ -57,6 +60,8 @@ class Claim(NamedTuple):
     suggestion: str
     language: str
     snippet: str
+    replacement: str
+    evidence: tuple[Lines, ...]
 
 
 class Verdict(NamedTuple):
@@ -81,6 +86,23 @@ def claims_in(fields: Mapping[str, Any]) -> list[Claim]:
     return list(filter(None, map(_claim, fields.get("findings", ()))))
 
 
+def fields_of(claim: Claim) -> dict[str, object]:
+    """What a verifier needs, in the form that it answers in."""
+    fields = claim._asdict() | {"line_end": max(claim.line, claim.line_end)}
+    fields["evidence"] = [f"{file}:{first}-{last}" for file, first, last in claim.evidence]
+    return {
+        name: value for name, value in fields.items() if name not in ("replacement", "language")
+    }
+
+
+def _cited(items: object) -> tuple[Lines, ...]:
+    form = r"(?:\./)?(.+?):L?(\d{1,9})(?:[-–]L?(\d{1,9}))?"
+    found = (
+        (re.match(form, str(item).strip(" `")) for item in items) if isinstance(items, list) else ()
+    )
+    return tuple(Lines(m[1], int(m[2]), max(int(m[2]), int(m[3] or 0))) for m in found if m)
+
+
 def _claim(item: object) -> Claim | None:
     if not isinstance(item, dict):
         return None
@@ -100,5 +122,11 @@ def _claim(item: object) -> Claim | None:
         words("file"),
         number("line"),
         number("line_end"),
-        *map(words, ("title", "description", "suggestion", "language", "snippet")),
+        words("title"),
+        words("description"),
+        words("suggestion"),
+        words("language"),
+        words("snippet"),
+        words("replacement"),
+        _cited(item.get("evidence")),
     )

@@ -46,5 +46,7 @@ class Checked(NamedTuple):
 def check(
     pull: Pull, repo: Repository, comparison: Comparison, policy: Policy, options: Options
 ) -> Checked:
-    options = options._replace(accepts_weakened=pull.accepts_weakened, new_suppressions="shown")
+    options = options._replace(
+        accepts_weakened=pull.accepts_weakened, new_suppressions="shown", intent=pull.intent
+    )
     return Checked(pull, review(repo, comparison, policy, options), policy, repo, options.wanted)

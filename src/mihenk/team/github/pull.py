@@ -32,6 +32,7 @@ class Pull(NamedTuple):
     head: str
     clone_url: str
     accepts_weakened: bool
+    intent: str  # its title and text
 
     @property
     def path(self) -> str:
@@ -74,6 +75,7 @@ def read_pull(client: Client, number: int) -> Pull:
             clone_url=repository["clone_url"],
             # Only those whom a repository trusts with triage or more can set a label.
             accepts_weakened=any(each["name"].lower() == ACCEPT_LABEL for each in found["labels"]),
+            intent="\n\n".join(filter(None, (found.get("title"), found.get("body")))),
         )
 
 
