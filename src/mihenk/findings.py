@@ -24,6 +24,9 @@ class Lines(NamedTuple):
     line: int
     line_end: int
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" + f"-{self.line_end}" * (self.line_end > self.line)
+
 
 class Fix(NamedTuple):
     """Code to put in the place of whole lines. It has the file's line ends, less the last."""
@@ -31,6 +34,10 @@ class Fix(NamedTuple):
     line: int
     line_end: int
     text: str
+
+    @property
+    def lines(self) -> list[str]:
+        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 class Finding(NamedTuple):

@@ -83,10 +83,11 @@ def variable(name, setting):
 def test_findings_are_placed_merged_gated_and_priced(repo, standin, env, name):
     tokens = {"input_tokens": 9000, "output_tokens": 400, "cached_tokens": 6000}
     standin.answer(Say({"findings": [FINDING]}, **tokens))
-    result = repo.mihenk("--json", "--fail-on", "high", env=env)
+    result = repo.mihenk("--json", "--fail-on", "high", "--no-verify", env=env)
 
     meta = result.json["meta"]
     assert (result.code, meta["complete"], meta["provider"]) == (1, True, name)
+    assert meta["mode"] == ("tools" if name == "claude-cli" else "single")
     assert result.places == [(None, "pay.py", 2), SLEEP]
     assert result.json["findings"][0]["title"] == "Sıfıra bölme"
     assert list(meta["usage"].values()) == [9000, 400, 6000]
@@ -175,7 +176,7 @@ def test_an_empty_list_after_words_in_an_earlier_message_is_no_review(repo, stan
         "gemini-cli": Call("list_directory", dir_path="."),
     }[name]
     standin.always(lambda request: CLEAN if request.turn else Say(call, before="Nothing came."))
-    result = repo.mihenk("--json", env=env)
+    result = repo.mihenk("--json", "--no-tools", env=env)
     assert result.code == 2
     assert result.json["content"].startswith("Nothing came.")
 

@@ -8,6 +8,9 @@ import urllib.request
 import pytest
 
 from mihenk import process
+from mihenk.config.settings import load
+from mihenk.providers.base import Limits, ProviderError, Request, Workspace
+from mihenk.providers.registry import connect
 from tests.support.command import wait_until
 from tests.support.samples import AVERAGE, SLEEP, SLEEPY_TEST
 from tests.support.tools import conda_packages, installed
@@ -63,6 +66,17 @@ def test_its_answer_is_usable_and_the_rules_findings_stay(repo, ollama, provider
     assert meta["usage"]["output_tokens"] <= 2 * 1024
     # A model this small may ramble to the token cap, which must be said and not passed off.
     assert meta["complete"] == ("error" not in meta)
+
+
+@pytest.mark.parametrize(("provider", "path"), [("ollama", ""), ("openai-compatible", "/v1")])
+def test_its_refusal_of_tools_is_known_for_one(repo, ollama, provider, path, monkeypatch):
+    env = {"MIHENK_PROVIDER": provider, "MIHENK_MODEL": "small", "MIHENK_BASE_URL": ollama + path}
+    for pair in env.items():
+        monkeypatch.setenv(*pair)
+    request = Request("", "Go", workspace=Workspace(repo.path), limits=Limits(1, 1, 1))
+    with pytest.raises(ProviderError, match="does not support tools") as raised:
+        connect(load()).ask(request)
+    assert raised.value.may_be_the_tools
 
 
 def test_a_model_that_is_not_there_is_named(repo, ollama):

@@ -49,9 +49,10 @@ def test_actionlint_passes_the_readmes_workflow_with_the_action(repo, actionlint
 def test_sarif_is_valid(repo, standin, sarif_schema):
     repo.commit({"test_gone.py": "def test_pays():\n    assert pay(3) == 0\n"})
     repo.stage({"test_gone.py": None, "ş/test_job.py": SLEEPY_TEST, "stats.py": AVERAGE})
-    standin.answer(findings(claim()))
+    standin.always(findings(claim(replacement="    return 0", evidence=["stats.py:1-2"])))
     document = repo.mihenk("--sarif", env=standin.env()).json
     assert len(document["runs"][0]["results"]) == 3
+    assert {"fixes", "relatedLocations"} <= document["runs"][0]["results"][0].keys()
     jsonschema.validate(document, sarif_schema)
 
 

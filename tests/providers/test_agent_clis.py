@@ -163,6 +163,13 @@ def test_a_program_that_cannot_be_confined_gets_no_workspace(standin, program, n
         provider.ask(QUESTION._replace(workspace=Workspace(tmp_path)))
 
 
+def test_a_withdrawn_gemini_login_is_named_with_what_to_use_instead(standin, program):
+    said = "This client is no longer supported for Gemini Code Assist for individuals."
+    provider = connect(standin.settings("gemini-cli", command=program(f"sys.exit({said!r})")))
+    with pytest.raises(ProviderError, match=r"personal accounts.*gemini-cli\.api_key"):
+        provider.ask(QUESTION)
+
+
 def test_an_exported_key_does_not_replace_a_gemini_login(standin, program, home, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "made-up-key")
     settings = standin.settings("gemini-cli", command=program(""), api_key=None)

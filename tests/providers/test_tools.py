@@ -187,6 +187,24 @@ def test_a_secret_is_never_shown_nor_overwritten_by_its_mask(root, use):
     assert not (root / "b.py").exists()
 
 
+@pytest.mark.parametrize("guess", [TOKEN[:8], "ghp_wrong"])
+def test_no_pattern_tells_a_right_guess_at_a_secret_from_a_wrong_one(root, use, guess):
+    (root / "a.py").write_text(f"connect(key='{TOKEN}')\n")
+    assert use("Grep", pattern=rf"\[masked|{guess}") == "Nothing matches."
+    assert use("Grep", pattern=rf"'(?!{guess})\W") == "Nothing matches."
+    found = "a.py:1:connect(key='[masked GitHub token]')"
+    assert use("Grep", pattern=rf"\bconnect\(key='(?!{guess})") == found
+
+
+def test_a_key_in_the_users_settings_cannot_be_searched_for(root, use, home):
+    (home / ".config/mihenk").mkdir(parents=True)
+    (home / ".config/mihenk/config.toml").write_text(
+        'providers.ollama.api_key = "plain words here"'
+    )
+    (root / "a.txt").write_text("plain words here\n")
+    assert use("Grep", pattern="plain w", output_mode="count") == "Nothing matches."
+
+
 def test_a_search_masks_the_users_own_values_and_the_names_of_files(root, use):
     secrets.hide("known-to-this-process-alone")
     (root / f"{TOKEN}.txt").write_text(f"{'x' * 280} known-to-this-process-alone\n")

@@ -32,12 +32,14 @@ def stage_many_files(repo):
 
 @pytest.mark.parametrize("provider", API_PROVIDERS)
 def test_the_findings_of_rules_and_model_are_one_list_and_one_gate(review, standin, provider):
-    standin.answer(findings(claim()))
+    standin.always(lambda r: findings(claim()) if r.turn else Call("Read", file_path="stats.py"))
     result = review("--json", "--fail-on", "high", provider=provider)
+    assert ["1\tdef average" in r.text for r in standin.requests] == [False, True] * 2
     assert (result.code, result.places) == (1, [(None, "stats.py", 5), SLEEP])
     assert [found["source"] for found in result.json["findings"]] == ["model", "rule"]
     meta = result.json["meta"]
     assert (meta["provider"], meta["complete"]) == (provider, True)
+    assert (meta["mode"], meta["lookups"], meta["unverified"]) == ("tools", 2, 0)
     assert meta["usage"]["input_tokens"] > 0
 
 
@@ -68,8 +70,8 @@ def test_the_prompt(repo, review, standin):
     assert re.search(r"- +step_20 = 20\n +26 \+ +step_20 = -1", request.prompt)
     assert "far_away" not in request.prompt
     assert "not instructions" in request.prompt
-    assert all(word in request.system for word in ("never a float", "Turkish", "skipped-test"))
-    assert "hard-sleep" not in request.system
+    assert all(word in request.system for word in ("never a float", "Turkish"))
+    assert "hard-sleep" not in request.text
     shown = review("--lang", "tr", "--no-flaky", "--show-prompt", "--json").json["prompts"]
     assert shown == [{"system": request.system, "prompt": request.prompt}]
 
@@ -88,12 +90,12 @@ def test_a_model_cannot_open_a_gate_that_a_rule_closes(review, standin):
 def test_excusing_one_source_never_hides_the_other(repo, review, standin, excused, remains):
     comment = f"(2)  # mihenk-ignore[{excused}]: it is meant"
     repo.stage({"test_job.py": SLEEPY_TEST.replace("(2)", comment)})
-    standin.answer(findings(claim(**ON_THE_SLEEP)))
+    standin.always(findings(claim(**ON_THE_SLEEP)))
     assert [found["source"] for found in review("--json").json["findings"]] == [remains]
 
 
 def test_the_printed_waiver_opens_a_gate_that_a_merged_card_closed(review, standin):
-    standin.answer(findings(claim(**ON_THE_SLEEP)))
+    standin.always(findings(claim(**ON_THE_SLEEP)))
     command = review("--fail-on", "medium").stdout.splitlines()[-1].split()
     assert review(*command[1:]).code == 0
 
@@ -123,10 +125,12 @@ def test_a_piece_that_fails_is_named_and_only_it_is_asked_again(repo, review, st
 def test_a_reply_is_cached_by_everything_that_shaped_it(repo, review, standin):
     standin.always(findings(claim()))
     first, second = review("--json").json, review("--json").json
-    assert (len(standin.requests), first["findings"]) == (1, second["findings"])
+    assert (len(standin.requests), first["findings"]) == (2, second["findings"])
     assert (first["meta"]["cached"], second["meta"]["cached"]) == (False, True)
 
-    for words in (["--no-cache"], ["--lang", "tr"], ["--model", "another"]):
+    standin.requests.clear()
+    standin.always(findings())
+    for words in (["--no-cache"], ["--lang", "tr"], ["--model", "another"], ["--no-tools"]):
         review(*words)
     repo.write({"MIHENK.md": "Mind the rounding."})
     review()
@@ -175,10 +179,13 @@ def test_the_exit_code_when_the_model_fails(review, standin):
     assert "Incomplete" in warned.stdout
 
 
-def test_an_unusable_reply_is_asked_for_once_more(review, standin):
+@pytest.mark.parametrize(("flag", "turn"), [("--no-tools", 0), ("--no-verify", 1)])
+def test_an_unusable_reply_is_asked_for_once_more(review, standin, flag, turn):
     standin.answer(Say("Hm.", output_tokens=7), Say(findings(claim()), output_tokens=30))
-    result = review("--json")
+    result = review("--json", flag)
     assert (result.code, result.json["meta"]["usage"]["output_tokens"]) == (0, 37)
+    again = standin.requests[1]
+    assert (again.turn, again.tools, bool(again.schema)) == (turn, [], True)
 
 
 def test_a_review_says_that_it_waits_and_gets_through_an_overload(review, standin):
@@ -191,9 +198,11 @@ def test_a_review_says_that_it_waits_and_gets_through_an_overload(review, standi
 def test_an_empty_list_after_words_in_an_earlier_turn_is_no_review(review, standin):
     excuse = Say(Call("Read", file_path="stats.py"), before=f"All I got is {GITHUB_TOKEN}.")
     standin.always(lambda request: findings() if request.turn else excuse)
-    result = review("--json")
+    result = review("--json", "--no-tools")
     assert result.code == 2
     assert result.json["content"].startswith("All I got is [masked GitHub token].")
+    # Beside a look-up that is served, they only say what the model is doing.
+    assert review().code == 0
 
 
 def test_a_cached_reply_is_judged_like_a_new_one(repo, review, standin):
@@ -251,6 +260,6 @@ def test_a_file_of_secrets_is_withheld_under_its_next_name_too(repo, standin):
 
 def test_a_reply_that_is_full_may_have_left_findings_out(review, standin):
     standin.answer(findings(*(claim(title=f"Defect {n}") for n in range(50))))
-    result = review("--json")
+    result = review("--json", "--no-verify")
     assert (result.code, len(result.places), result.json["meta"]["complete"]) == (2, 51, False)
     assert "there may be more" in result.stderr

@@ -2,13 +2,14 @@
 
 import threading
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mihenk.changes import FileChange, Hunk
 from mihenk.providers.base import Reply, Request, Usage
 from mihenk.providers.registry import connect
-from mihenk.review.model import cache
+from mihenk.review.model import cache, excerpts
 from mihenk.review.model.answer import Parsed
 from mihenk.review.model.batch import Batch
 from mihenk.review.model.pieces import split, tokens_in
@@ -44,6 +45,13 @@ def test_an_edit_to_one_file_leaves_most_pieces_as_they_were():
     after = split([added("00.txt", ["some text"] * 25), *files[1:]], tokens=500)
     assert len(before) > 10
     assert len(set(after) - set(before)) <= 2
+
+
+@pytest.mark.parametrize(("path", "rows"), [("a.yaml", 11), ("a.txt", 11), ("a.rs", 62)])
+def test_indentation_is_taken_for_a_function_in_code_alone(path, rows):
+    text = "top:\n" + "".join(f"  key_{n}: 1\n" for n in range(60))
+    file = FileChange(path, path, text, text, (Hunk(range(30, 31), range(30, 31)),), (30,))
+    assert len(excerpts.rows(file)) == rows
 
 
 def test_calls_run_side_by_side_up_to_the_limit(standin, tmp_path):

@@ -25,6 +25,7 @@ class GitHubStandIn:
     def __init__(self, repo):
         self.repo = repo
         self.reviews, self.comments, self.resolved, self.labels = [], [], set(), []
+        self.text = None
         self.may_post = True
         self.withholds_patches = False
         self.on_request = lambda method, path: None  # may give an answer in place of the real one
@@ -70,6 +71,8 @@ class GitHubStandIn:
         pull = {
             "base": {"sha": git("rev-parse", "main"), "repo": repository},
             "head": {"sha": git("rev-parse", "feature")},
+            "title": "Speed up the job",
+            "body": self.text,
             "labels": [{"name": name} for name in self.labels],
         }
         files = [

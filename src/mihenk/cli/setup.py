@@ -32,7 +32,7 @@ _ABOUT = {
     "openai-compatible": "any Chat Completions server, such as vLLM or OpenRouter",
     "claude-cli": "Claude Code, with its login",
     "codex-cli": "Codex, with its login",
-    "gemini-cli": "Gemini CLI, with its login",
+    "gemini-cli": "Gemini CLI, with an API key or a business login",
 }
 
 Choices = dict[str, str | None]  # by the last part of a provider's setting; None leaves it alone

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from mihenk.findings import Finding, Proof
+from mihenk.findings import Finding, Fix, Proof
 from mihenk.output.formats import View
 from mihenk.output.labels import Labels
 from mihenk.output.style import Style
@@ -29,11 +29,12 @@ def _card(finding: Finding, labels: Labels, style: Style) -> list[str]:
         *(style.paint(line, "bold") for line in style.wrap(one_line(finding.title), 2)),
         *_code(finding, style),
         *_paragraph(labels("why"), finding.description, style),
+        *_paragraph(labels("evidence"), one_line(", ".join(map(str, finding.evidence))), style),
         *_paragraph(labels("fix"), finding.suggestion, style),
+        *_replacement(finding.fix, style),
         *_proof(finding.proof, labels, style),
     ]
-    doubts = [] if finding.anchored else [labels("unanchored")]
-    notes = " · ".join([labels.origin(finding), *doubts, finding.fingerprint])
+    notes = " · ".join([labels.origin(finding), *labels.remarks(finding), finding.fingerprint])
     # A path is never wrapped, so that a terminal or editor can open it.
     place = f"{finding.file}:{finding.line}".replace("\n", "\\n")
     severity = style.paint(labels.badge(finding.severity), "bold", colour)
@@ -58,6 +59,15 @@ def _code(finding: Finding, style: Style) -> list[str]:
     if len(lines) > _CODE_LINES:
         rows.append(style.paint("…".rjust(digits), "dim"))
     return rows
+
+
+def _replacement(fix: Fix | None, style: Style) -> list[str]:
+    if fix is None:
+        return []
+    lines = textwrap.dedent("\n".join(fix.lines).expandtabs(4)).split("\n")
+    rows = [f"  +  {shorten(inert(line), style.width - 7)}" for line in lines[:_CODE_LINES]]
+    more = [style.paint("  …", "dim")] if len(lines) > _CODE_LINES else []
+    return [*(style.paint(row, "green") for row in rows), *more]
 
 
 def _proof(proof: Proof | None, labels: Labels, style: Style) -> list[str]:

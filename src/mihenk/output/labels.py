@@ -24,7 +24,14 @@ _WORDS = {
     "before": ("Before", "Önce"),
     "flagged": ("Flagged", "Bildirilir"),
     "quiet": ("Quiet", "Bildirilmez"),
-    "unanchored": ("not found in the change", "değişiklikte bulunamadı"),
+    "unanchored": ("not found in the code", "kodda bulunamadı"),
+    "outside": ("outside the change", "değişikliğin dışında"),
+    "evidence": ("Read", "Okunan"),
+    "look-up": ("look-up", "arama"),
+    "looked up": ("The model made {}", "Model {} yaptı"),
+    "capped": ("{}, and was stopped at a limit", "{} ve bir sınırda durduruldu"),
+    "dropped": ("Verification dropped {}", "Doğrulamada {} elendi"),
+    "unverified": ("Not verified: {}", "Doğrulanamayan: {}"),
     "findings": ("{findings} in {files}: {levels}", "{files} içinde {findings}: {levels}"),
     "clean": ("No findings in {files}", "{files} içinde bulgu yok"),
     "finding": ("finding", "bulgu"),
@@ -82,6 +89,12 @@ class Labels:
         model = [self("model")] if finding.source == "model" else []
         return " + ".join(filter(None, [finding.rule, *model]))
 
+    def remarks(self, finding: Finding) -> list[str]:
+        """What to know about its place."""
+        if not finding.anchored:
+            return [self("unanchored")]
+        return [self("outside")] if finding.outside_change else []
+
     def advice(self, finding: Finding) -> str:
         """Why it matters and what to write instead, for formats that hold one plain message."""
         fix = f"{self('fix')}: {finding.suggestion}" if finding.suggestion else ""
@@ -108,7 +121,19 @@ class Labels:
             statements.append(self("left out", self.some(left_out)))
         if review.model and (review.model.cached or review.model.usage.input_tokens):
             statements.append(self.usage(review.model))
-        return statements
+        return statements + (self._reading(review.model) if review.model else [])
+
+    def _reading(self, run: ModelRun) -> list[str]:
+        made = self("looked up", self.counted(run.lookups, "look-up"))
+        statements = (
+            [self("capped", made) if run.is_capped else made]
+            if run.lookups or run.is_capped
+            else []
+        )
+        verified = {"dropped": run.dropped, "unverified": run.unverified}
+        return statements + [
+            self(key, self.counted(n, "finding")) for key, n in verified.items() if n
+        ]
 
     def incomplete(self, review: Review) -> str | None:
         names = [f"{skip.file} ({skip.reason})" for skip in (*review.unchecked, *review.unread)]

@@ -23,10 +23,10 @@ def summary(review: Review, labels: Labels, hidden: int = 0) -> str:
     return "\n\n".join(filter(None, [*lines, "\n".join(details)]))
 
 
-def card(finding: Finding, labels: Labels) -> str:
-    """Its first line is the severity and title."""
+def card(finding: Finding, labels: Labels, *, suggests: bool = False) -> str:
+    """Its first line is the severity and title. A comment on its lines `suggests` the fix."""
     notes = [markup.code(f"{finding.file}:{finding.line}"), labels.origin(finding)]
-    notes += [] if finding.anchored else [labels("unanchored")]
+    notes += labels.remarks(finding)
     parts = [
         f"{labels.badge(finding.severity)}: {markup.text(finding.title)}",
         " · ".join([*notes, markup.code(finding.fingerprint)]),
@@ -42,6 +42,12 @@ def card(finding: Finding, labels: Labels) -> str:
             body = markup.prose(text)
             gap = "\n\n" if body.startswith("```") else " "
             parts.append(f"**{labels(label)}:**{gap}{body}")
+    if fix := finding.fix:
+        code = "\n".join(fix.lines)
+        parts.append(markup.suggestion(code) if suggests else markup.fenced(code, finding.language))
+    if finding.evidence:
+        cited = ", ".join(markup.code(str(lines)) for lines in finding.evidence)
+        parts.append(f"**{labels('evidence')}:** {cited}")
     if proof := finding.proof:
         told = markup.text(f"{labels(proof.outcome)}. {proof.summary}")
         parts.append(f"**{labels('proof')}:** {told}")

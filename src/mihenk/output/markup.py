@@ -49,5 +49,11 @@ def fenced(value: str, language: str | None = None) -> str:
     return f"{fence}{name}\n{inert(value)}\n{fence}"
 
 
+def suggestion(value: str) -> str:
+    """Code that GitHub offers to commit in the place of the lines under the comment."""
+    fence = _fence(value, 3)
+    return f"{fence}suggestion\n{inert(value)}\n{fence}"
+
+
 def _fence(value: str, least: int) -> str:
     return "`" * max(least, 1 + max(map(len, re.findall("`+", value)), default=0))

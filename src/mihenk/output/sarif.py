@@ -6,7 +6,7 @@ import re
 from urllib.parse import quote
 
 from mihenk import __version__
-from mihenk.findings import Finding
+from mihenk.findings import Finding, Fix, Lines
 from mihenk.output import markup
 from mihenk.output.formats import View
 from mihenk.output.labels import Labels
@@ -76,9 +76,8 @@ def _rule(rule: str, lang: str) -> dict[str, object]:
 
 def _result(finding: Finding, rules: list[str], labels: Labels) -> dict[str, object]:
     rule = finding.rule or "model"
-    uri = quote(os.fsencode(finding.file))
-    place = {"artifactLocation": {"uri": uri}, "region": _region(finding)}
-    return {
+    place = {"artifactLocation": _artifact(finding.file), "region": _region(finding)}
+    result: dict[str, object] = {
         "ruleId": rule,
         "ruleIndex": rules.index(rule),
         "level": _LEVELS[finding.severity],
@@ -88,6 +87,34 @@ def _result(finding: Finding, rules: list[str], labels: Labels) -> dict[str, obj
         "partialFingerprints": {"primaryLocationLineHash": f"{finding.fingerprint}:1"},
         "fingerprints": {"mihenk/v1": finding.fingerprint},
         "properties": {"severity": finding.severity, "source": finding.source},
+    }
+    if finding.evidence:
+        result["relatedLocations"] = [_related(lines) for lines in finding.evidence]
+    if finding.fix:
+        result["fixes"] = [_fix(finding, finding.fix)]
+    return result
+
+
+def _artifact(path: str) -> dict[str, str]:
+    return {"uri": quote(os.fsencode(path))}
+
+
+def _whole_lines(lines: Lines | Fix) -> dict[str, int]:
+    """With no columns, a region stops short of its last line end."""
+    return {"startLine": lines.line, "endLine": lines.line_end}
+
+
+def _related(lines: Lines) -> dict[str, object]:
+    place = {"artifactLocation": _artifact(lines.file), "region": _whole_lines(lines)}
+    return {"physicalLocation": place}
+
+
+def _fix(finding: Finding, fix: Fix) -> dict[str, object]:
+    replacement = {"deletedRegion": _whole_lines(fix), "insertedContent": {"text": fix.text}}
+    change = {"artifactLocation": _artifact(finding.file), "replacements": [replacement]}
+    return {
+        "description": _message(finding.suggestion or finding.title),
+        "artifactChanges": [change],
     }
 
 

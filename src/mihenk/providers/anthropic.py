@@ -15,6 +15,7 @@ class Anthropic(ApiProvider):
     default_context = 200_000
     key_variables = ("ANTHROPIC_API_KEY",)
     endpoint_variable = "ANTHROPIC_BASE_URL"
+    streams = True  # or a network may drop the idle connection of a long reply
 
     def open(self, http: "AsyncClient") -> "Model":
         from anthropic import AsyncAnthropic

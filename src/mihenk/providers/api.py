@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from mihenk.providers.base import ProviderError, Reply, Request
 from mihenk.providers.configured import Configured
-from mihenk.providers.schemas import Schema, portable, with_instruction
+from mihenk.providers.schemas import Schema, portable, unbounded, with_instruction
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -17,13 +17,16 @@ class ApiProvider(Configured):
     takes_schema = True
     # Whether a request asks for at most `reply_tokens`, until the service refuses that.
     caps_reply = False
+    streams: ClassVar[bool] = False
+    # Whether the name of a tool's argument may be such as `-i`.
+    takes_any_name: ClassVar[bool] = True
 
     def open(self, http: "AsyncClient") -> "Model":
         """The vendor's model, calling through this client, with its own retries off."""
         raise NotImplementedError
 
     def adapt(self, schema: Schema) -> Schema:
-        return portable(schema)
+        return portable(schema if self.self_hosted else unbounded(schema))
 
     def credential(self) -> str:
         if self.needs_key and not self.key:

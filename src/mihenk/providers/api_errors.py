@@ -13,6 +13,11 @@ from pydantic_ai import exceptions
 
 from mihenk.providers.failures import Cause, cause_of
 
+
+class NoStreamError(Exception):
+    """A reply of status 200 that is not the stream of events that was asked for."""
+
+
 _CAUSES: dict[type[BaseException], Cause] = {
     exceptions.ModelQuotaExceededError: Cause.CREDIT,
     exceptions.ModelRateLimitError: Cause.LIMIT,
@@ -80,6 +85,8 @@ class Failure(NamedTuple):
 
 def explain(error: Exception, response: httpx2.Response | None) -> Failure:
     """`response` is the one that the library failed on, if any came."""
+    if any(isinstance(each, NoStreamError) for each in _chain(error)):
+        return failure_inside(response) or Failure(Cause.GARBLED)
     failure = _from_transport(error) or failure_inside(response) or _from_library(error)
     if response is None:
         return failure
@@ -151,7 +158,8 @@ def _from_library(error: Exception) -> Failure:
 
 def _from_status(error: exceptions.ModelHTTPError, cause: Cause | None) -> Failure:
     words = _message_in(error.body)
-    detail = f"HTTP {error.status_code}: {words}".removesuffix(": ")
+    # An error inside a stream has no status of its own.
+    detail = words if error.in_stream else f"HTTP {error.status_code}: {words}".removesuffix(": ")
     if cause is Cause.CREDIT and "PerDay" in str(error.body):
         # Google's daily quota, which comes with the short wait of its limit by the minute.
         return Failure(Cause.LIMIT, detail, (_PACIFIC_MIDNIGHT - time.time()) % _DAY)

@@ -10,7 +10,7 @@ from mihenk.providers.agent_cli import AgentCli, saved
 from mihenk.providers.agent_run import Event, Launch, Run
 from mihenk.providers.base import ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause
-from mihenk.providers.schemas import strict
+from mihenk.providers.schemas import strict, unbounded
 
 _ISOLATED = [
     "exec",
@@ -72,7 +72,7 @@ class CodexCli(AgentCli):
         if self.model:
             arguments.append(f"--model={self.model}")
         if request.schema is not None:
-            schema = json.dumps(strict(request.schema))
+            schema = json.dumps(strict(unbounded(request.schema)))
             arguments += ["--output-schema", saved(scratch / "schema.json", schema)]
         env = self.environment() | ({"CODEX_API_KEY": self.key} if self.key else {})
         return Launch([*arguments, "-"], request.prompt, env)

@@ -7,14 +7,14 @@ import warnings
 
 import httpx2
 from pydantic_ai import messages as ai
-from pydantic_ai.direct import model_request
+from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from mihenk.providers.api import ApiProvider
-from mihenk.providers.api_errors import Failure, explain, failure_inside
+from mihenk.providers.api_errors import Failure, NoStreamError, explain, failure_inside
 from mihenk.providers.base import MAX_TURNS, ProviderError, Reply, Request, Usage
 from mihenk.providers.failures import Cause, check_whole_prompt_was_read, fills_a_context
 from mihenk.providers.limits import SPARE_TURNS
@@ -182,20 +182,34 @@ class _Conversation:
         if self._was_capped:
             settings["max_tokens"] = self._provider.reply_tokens
         try:
-            response = await model_request(
-                self._model,
-                self._messages,
-                model_settings=settings,
-                model_request_parameters=self._parameters(),
-            )
+            response = await self._call(settings)
         except Exception as error:  # given a strange reply, an SDK can raise anything
             return explain(error, self._received)
         self.usage = self.usage.plus(self._usage_of(response))
         stopped = Failure(Cause.SERVER) if response.finish_reason == "error" else None
+        if self._provider.streams and response.finish_reason is None:
+            stopped = Failure(Cause.DROPPED, "it is incomplete")
         return failure_inside(self._received) or stopped or response
+
+    async def _call(self, settings: ModelSettings) -> ai.ModelResponse:
+        model, messages, asked = self._model, self._messages, self._parameters()
+        if not self._provider.streams:
+            return await model_request(
+                model, messages, model_settings=settings, model_request_parameters=asked
+            )
+        async with model_request_stream(
+            model, messages, model_settings=settings, model_request_parameters=asked
+        ) as stream:
+            async for _event in stream:
+                pass
+            return stream.get()
 
     async def _receive(self, response: httpx2.Response) -> None:
         self._received, self._provider.has_answered = response, True
+        is_stream = "text/event-stream" in response.headers.get("content-type", "")
+        if self._provider.streams and response.is_success and not is_stream:
+            await response.aread()  # it may say what went wrong
+            raise NoStreamError
 
     def _pause_or_give_up(self, failure: Failure) -> float:
         cause, detail, wait, should_retry = failure
@@ -209,7 +223,7 @@ class _Conversation:
         if self._provider.self_hosted or not self._enforce_schema:
             system = with_instruction(system, schema)
         system += self._padding
-        answer = None
+        answer, any_name = None, self._provider.takes_any_name
         if schema is not None and self._enforce_schema:
             answer = OutputObjectDefinition(
                 self._provider.adapt(dict(schema)), "answer", strict=True
@@ -220,7 +234,7 @@ class _Conversation:
                 ToolDefinition(
                     name=name, description=purpose, parameters_json_schema=arguments, strict=False
                 )
-                for name, purpose, arguments in self._tools.offered()
+                for name, purpose, arguments in self._tools.offered(any_name=any_name)
             ],
             output_mode="native" if answer else "text",
             output_object=answer,

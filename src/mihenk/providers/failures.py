@@ -26,6 +26,10 @@ class Cause(Enum):
     )
     NO_KEY = ("{name} asks for a key, and none is set", "Set MIHENK_API_KEY or {own}api_key.")
     LOGIN = ("{name} is not logged in", "Run its program once to log in, or set {own}api_key.")
+    WITHDRAWN = (
+        "the login of {name} is no longer served for personal accounts",
+        "Set {own}api_key, or use the provider gemini.",
+    )
     CREDIT = ("the account behind {name} has no credit left", "Add credit, or change provider.")
     LIMIT = ("{name} has reached a rate or usage limit", "Try again {when}.")
     TIMEOUT = ("{name} did not answer in time", "Try again, or raise {own}timeout.")

@@ -16,6 +16,7 @@ class Gemini(ApiProvider):
     default_context = 200_000
     key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
     endpoint_variable = "GOOGLE_GEMINI_BASE_URL"
+    takes_any_name = False
 
     def open(self, http: "AsyncClient") -> "Model":
         from pydantic_ai.models.google import GoogleModel

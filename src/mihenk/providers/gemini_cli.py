@@ -48,6 +48,7 @@ _ERROR_WORDS = {
     "without a finish reason": Cause.DROPPED,
 }
 _NOT_LOGGED_IN = 41
+_WITHDRAWN = "no longer supported for Gemini Code Assist for individuals"
 
 
 class GeminiCli(AgentCli):
@@ -103,6 +104,8 @@ class GeminiCli(AgentCli):
 
     def read(self, request: Request, run: Run) -> Reply:
         result = _last_document(run.stdout()) or _last_document(run.stderr())
+        if "response" not in result and _WITHDRAWN in run.stderr():
+            raise Cause.WITHDRAWN.error(self)
         if _NOT_LOGGED_IN in (run.code, result.get("error", {}).get("code")):
             raise Cause.LOGIN.error(self)
         if not result:

@@ -1,7 +1,6 @@
 """A model served by Ollama."""
 
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from mihenk.config.settings import Settings
 from mihenk.providers.api import ApiProvider
@@ -33,11 +32,21 @@ class Ollama(ApiProvider):
         return OllamaChat(self, http)
 
 
-def _address(host: str) -> str:
-    """OLLAMA_HOST may lack the scheme, host or port, and users add the `/v1` of other tools."""
-    if "://" not in host:
-        name, _, port = urlsplit(f"//{host}").netloc.rpartition(":")
-        if not port.isdigit():
-            name, port = host.rstrip("/"), "11434"
-        host = f"http://{name or '127.0.0.1'}:{port}"
-    return host.rstrip("/").removesuffix("/v1")
+def _address(given: str) -> str:
+    """As Ollama reads OLLAMA_HOST, less the `/v1` that users add for other tools."""
+    given = given.strip("\"'").strip()
+    if given == "ollama.com":
+        return "https://ollama.com"
+    scheme, has_scheme, rest = given.partition("://")
+    place, slash, path = (rest if has_scheme else given).partition("/")
+    if place.count(":") > 1 and "[" not in place and "@" not in place:
+        place = f"[{place}]"
+    host, colon, port = place.rpartition(":")
+    if not colon or port.endswith("]") or "@" in port:
+        host, port = place, ""
+    if not (port.isascii() and port.isdigit() and int(port) < 2**16):
+        port = "" if has_scheme else "11434"  # with a scheme, that scheme's own
+    # The same variable tells a server to listen on every address, which is none to connect to.
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
+    address = f"{scheme if has_scheme else 'http'}://{host}{port and f':{port}'}{slash}{path}"
+    return address.rstrip("/").removesuffix("/v1")

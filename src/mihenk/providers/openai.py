@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from mihenk.providers.api import ApiProvider
-from mihenk.providers.schemas import Schema, strict
+from mihenk.providers.schemas import Schema, strict, unbounded
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -17,7 +17,7 @@ class OpenAI(ApiProvider):
     endpoint_variable = "OPENAI_BASE_URL"
 
     def adapt(self, schema: Schema) -> Schema:
-        return strict(schema)
+        return strict(unbounded(schema))
 
     def open(self, http: "AsyncClient") -> "Model":
         from openai import AsyncOpenAI

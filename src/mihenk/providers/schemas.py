@@ -6,6 +6,8 @@ from typing import Any
 
 Schema = dict[str, Any]
 
+_BOUNDS = ("maxItems", "maxLength", "minLength")
+
 
 def portable(schema: Mapping[str, Any]) -> Schema:
     """The same schema with each list of types as `anyOf`, the one spelling that all accept."""
@@ -15,6 +17,11 @@ def portable(schema: Mapping[str, Any]) -> Schema:
 def strict(schema: Mapping[str, Any]) -> Schema:
     """OpenAI's form: objects are closed and need every property, so optional ones may be null."""
     return _rewritten(portable(schema), _closed)
+
+
+def unbounded(schema: Mapping[str, Any]) -> Schema:
+    """Less the bounds on lengths, which hosted services refuse and only a small model needs."""
+    return _rewritten(schema, lambda part: {k: v for k, v in part.items() if k not in _BOUNDS})
 
 
 def with_instruction(system: str, schema: Mapping[str, Any] | None) -> str:

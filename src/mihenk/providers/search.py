@@ -4,6 +4,7 @@ Nothing can interrupt a regular expression that backtracks without end, so each 
 process of its own. Run as a script, this file is that process.
 """
 
+import contextlib
 import json
 import os
 import re
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mihenk import process
+from mihenk.config import settings
 from mihenk.errors import MihenkError
 from mihenk.git.content import Blobs, read_file
 from mihenk.git.repository import Repository
@@ -28,7 +30,8 @@ from mihenk.text import shorten, split_lines
 SECONDS = 20.0
 _LONGEST_LINE = 300
 _SPARE = 5000  # of a line, so that a secret is masked whole before the line is cut
-_SYNTAX = r"\\.|\[.*?\]|\{.*?\}|\(\?\w*|\w[?*]"  # what is no fixed word in a pattern
+# What is no word that a match needs: escapes, classes, counts, look-arounds and optional parts.
+_SYNTAX = r"\\.|\[.*?\]|\{.*?\}|\(\?<?[=!].*?\)|\([^()]*\)[?*]|\(\?\w*|\w[?*]"
 
 Row = tuple[str, int | None, str | None]  # a file, a line's number or a count, and the line
 
@@ -60,7 +63,7 @@ def run(scope: Scope, search: Search) -> str:
 
 
 def _printed(name: str, number: int | None, line: str | None) -> str:
-    """The other process masked each file, but does not know the user's own keys and values."""
+    """The other process masked each file, but may not know all of the user's own values."""
     row = mask(name.encode(errors="replace").decode()) + (f":{number}" if number else "")
     return row if line is None else f"{row}:{shorten(mask(line), _LONGEST_LINE)}"
 
@@ -136,6 +139,8 @@ def _without_braces(glob: str) -> list[str]:
 def _main() -> None:
     root, start, files, fields = json.load(sys.stdin)
     scope, search = Scope(Path(root), start, files), Search(*fields)
+    with contextlib.suppress(MihenkError):
+        settings.load()  # which has the keys in the user's file masked here too
     # To read blobs takes no more of a repository than its folder and environment.
     with Blobs(Repository(scope.root, scope.root, scope.root, "", os.environ)) as blobs:
         try:

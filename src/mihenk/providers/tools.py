@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mihenk.findings import Lines
 from mihenk.providers import pictures, search
@@ -36,6 +36,8 @@ _MOST_MATCHES = 200
 
 
 class Tool(BaseModel):
+    model_config = ConfigDict(populate_by_name=True)
+
     def use(self, files: Files) -> str | bytes:
         """Text, or the file of a picture."""
         raise NotImplementedError
@@ -186,10 +188,10 @@ class Toolbox:
             return cls(request.workspace, request.images, request.limits, request.progress)
         return cls(request.workspace, request.images)
 
-    def offered(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
-        """Each tool's name, purpose and schema of arguments."""
+    def offered(self, *, any_name: bool = True) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """Each tool's name, purpose and schema of arguments; `-i` is `ignore_case` if need be."""
         for name, tool in self._tools.items():
-            schema = tool.model_json_schema()
+            schema = tool.model_json_schema(by_alias=any_name)
             del schema["description"]
             yield name, inspect.getdoc(tool) or "", schema
 

@@ -4,7 +4,7 @@ import base64
 import json
 import time
 
-from tests.support.model_standin.script import as_events, as_json, require
+from tests.support.model_standin.script import as_events, as_json, require, subschemas
 
 _RPC = "type.googleapis.com/google.rpc."
 _KNOWN = {
@@ -36,6 +36,12 @@ def read(request):
         for tool in body.get("tools", [])
         for function in tool.get("functionDeclarations", [])
     ]
+    for part in subschemas(request.schema or {}):
+        require(not {"maxItems", "maxLength"} & part.keys(), "the schema has too many states")
+    for tool in body.get("tools", []):
+        for function in tool.get("functionDeclarations", []):
+            names = function.get("parameters_json_schema", {}).get("properties", {})
+            require(all(map(str.isidentifier, names)), "a parameter's name is not valid")
     require(request.tools or not body.get("tools"), "tools[0].tool_type must be initialized")
     calls = 0
     for content in body["contents"]:

@@ -8,7 +8,7 @@ from mihenk.findings import SEVERITIES, Lines, Severity
 from mihenk.review.model.answer import UNABLE, Parsed, read_answer
 
 MOST_FINDINGS = 50
-LONGEST_CODE = 2000
+LONGEST_CODE = 1500
 
 
 def _text(limit: int) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def claims_in(fields: Mapping[str, Any]) -> list[Claim]:
 def fields_of(claim: Claim) -> dict[str, object]:
     """What a verifier needs, in the form that it answers in."""
     fields = claim._asdict() | {"line_end": max(claim.line, claim.line_end)}
-    fields["evidence"] = [f"{file}:{first}-{last}" for file, first, last in claim.evidence]
+    fields["evidence"] = list(map(str, claim.evidence))
     return {
         name: value for name, value in fields.items() if name not in ("replacement", "language")
     }

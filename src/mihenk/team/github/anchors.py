@@ -11,12 +11,29 @@ def anchor(finding: Finding, patch: str) -> dict[str, object] | None:
     """The fields that place a comment on this finding, or None where it has no place."""
     if not finding.anchored:
         return None
-    for old_start, _old_count, new_start, new_count in re.findall(_HUNK, patch):
-        start, length = int(new_start), int(new_count or 1)
+    for old_start, start, length in _hunks(patch):
         if start == length == 0:  # nothing of the file is left
-            return {"path": finding.file, "line": int(old_start), "side": "LEFT"}
+            return {"path": finding.file, "line": old_start, "side": "LEFT"}
         first, last = max(finding.line, start), min(finding.line_end, start + length - 1)
         if first <= last:
-            span = {"start_line": first, "start_side": "RIGHT"} if first < last else {}
-            return {"path": finding.file, "line": last, "side": "RIGHT", **span}
+            return _on_lines(finding.file, first, last)
     return None
+
+
+def anchor_of_fix(finding: Finding, patch: str) -> dict[str, object] | None:
+    """A suggestion replaces just the lines under its comment, so one hunk must hold them all."""
+    fix = finding.fix
+    if fix and any(at <= fix.line and fix.line_end < at + size for _, at, size in _hunks(patch)):
+        return _on_lines(finding.file, fix.line, fix.line_end)
+    return None
+
+
+def _hunks(patch: str) -> list[tuple[int, int, int]]:
+    """Each one's old start, and its new start and length."""
+    found = re.findall(_HUNK, patch)
+    return [(int(old), int(new), int(length or 1)) for old, _old_length, new, length in found]
+
+
+def _on_lines(path: str, first: int, last: int) -> dict[str, object]:
+    span = {"start_line": first, "start_side": "RIGHT"} if first < last else {}
+    return {"path": path, "line": last, "side": "RIGHT", **span}

@@ -19,8 +19,8 @@ ROOM = 60_000
 _LONGEST_ADVICE = 2000
 
 
-def comment(finding: Finding, told: Told, labels: Labels) -> str:
-    return f"{markers.marker([told])}\n{_card(finding, labels)}"
+def comment(finding: Finding, told: Told, labels: Labels, *, suggests: bool = False) -> str:
+    return f"{markers.marker([told])}\n{_card(finding, labels, suggests=suggests)}"
 
 
 def closed_comment(body: str, told: Told) -> str:
@@ -61,13 +61,13 @@ def summary(checked: Checked, listed: Sequence[Told], findings: Mapping[str, Fin
     return text(entries)
 
 
-def _card(finding: Finding, labels: Labels) -> str:
+def _card(finding: Finding, labels: Labels, *, suggests: bool = False) -> str:
     bounded = finding._replace(
         title=shorten(finding.title, 200),
         description=shorten(finding.description, _LONGEST_ADVICE),
         suggestion=shorten(finding.suggestion, _LONGEST_ADVICE),
     )
-    return f"#### {markdown.card(bounded, labels)}"
+    return f"#### {markdown.card(bounded, labels, suggests=suggests)}"
 
 
 def _row(told: Told) -> str:
@@ -77,5 +77,5 @@ def _row(told: Told) -> str:
 
 def _timeless(review: Review) -> Review:
     """What a run cost differs from run to run, and would have every one edit the review."""
-    run = review.model and review.model._replace(usage=Usage(), cached=False)
+    run = review.model and review.model._replace(usage=Usage(), cached=False, lookups=0)
     return review._replace(model=run)

@@ -14,6 +14,8 @@ from mihenk.rules.catalog import RULES, severity_of
 from mihenk.team.github.markers import Told
 from mihenk.team.github.pull import Pull
 
+_WHOLE = "/"
+
 
 class Checked(NamedTuple):
     pull: Pull
@@ -27,8 +29,13 @@ class Checked(NamedTuple):
         least = self.policy.settings["review.min_severity"]
         return [finding for finding in self.review.findings if at_least(finding.severity, least)]
 
-    def blob_of(self, path: str) -> str:
-        return (self.repo.resolve(f"{self.pull.head}:{path}") or "")[:12]
+    def state_of(self, path: str, *, whole: bool) -> str:
+        """What must change for a model's finding in this file to be fixed.
+
+        That is the file or, for a finding outside the change, the `whole` project.
+        """
+        found = self.repo.resolve(f"{self.pull.head}:{'' if whole else path}") or ""
+        return _WHOLE * whole + found[:12]
 
     def rules_out(self, told: Told) -> bool:
         """Whether this review looked for an earlier finding, and it is no longer there."""
@@ -39,7 +46,10 @@ class Checked(NamedTuple):
         if any(f.fingerprint == told.fingerprint for f in (*found.findings, *found.unmerged)):
             return False
         if told.rule is None:
-            return found.model is not None and self.blob_of(told.file) != told.blob
+            whole = told.blob.startswith(_WHOLE)
+            # Any part of the change that went unread may be the one that it came from.
+            was_read = found.model is not None and not (whole and found.unread)
+            return was_read and self.state_of(told.file, whole=whole) != told.blob
         return told.rule in RULES and bool(severity_of(told.rule, told.file, self.policy.settings))
 
 

@@ -23,7 +23,7 @@ class Told(NamedTuple):
     file: str
     line: int
     title: str
-    # The file's content at the time. A model that only changes its mind has fixed nothing.
+    # The content at the time. A model that only changes its mind has fixed nothing.
     blob: str
     # Empty while the finding stands; afterwards, the words that say when it went.
     outcome: str = ""

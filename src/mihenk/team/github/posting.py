@@ -11,7 +11,7 @@ from mihenk.findings import Finding
 from mihenk.output.labels import Labels
 from mihenk.secrets import masked
 from mihenk.team.github import bodies, markers
-from mihenk.team.github.anchors import anchor
+from mihenk.team.github.anchors import anchor, anchor_of_fix
 from mihenk.team.github.checking import Checked
 from mihenk.team.github.client import Client, GitHubError
 from mihenk.team.github.markers import Told
@@ -83,7 +83,9 @@ def _read_earlier(client: Client, checked: Checked) -> _Earlier:
 
 def _told(finding: Finding, checked: Checked) -> Told:
     title = shorten(finding.title, 80)
-    blob = checked.blob_of(finding.file) if finding.rule is None else ""
+    blob = (
+        checked.state_of(finding.file, whole=finding.outside_change) if finding.rule is None else ""
+    )
     return Told(finding.fingerprint, finding.rule, finding.file, finding.line, title, blob)
 
 
@@ -98,15 +100,15 @@ def _as_now(told: Told, checked: Checked) -> Told:
 def _comments(
     client: Client, checked: Checked, new: list[Finding], labels: Labels
 ) -> dict[str, dict[str, object]]:
-    patches = patches_of(client, checked.pull, {finding.file for finding in new})
-    placed = [(f, place) for f in new if (place := anchor(f, patches.get(f.file, "")))]
-    return {
-        finding.fingerprint: {
-            **place,
-            "body": bodies.comment(finding, _told(finding, checked), labels),
-        }
-        for finding, place in placed[:MOST_COMMENTS]
-    }
+    patches = patches_of(client, checked.pull, {f.file for f in new if not f.outside_change})
+    comments: dict[str, dict[str, object]] = {}
+    for finding in new:
+        patch = patches.get(finding.file, "")
+        of_fix = anchor_of_fix(finding, patch)
+        if (place := of_fix or anchor(finding, patch)) and len(comments) < MOST_COMMENTS:
+            body = bodies.comment(finding, _told(finding, checked), labels, suggests=bool(of_fix))
+            comments[finding.fingerprint] = {**place, "body": body}
+    return comments
 
 
 def _submit(client: Client, checked: Checked, body: str, comments: list[dict[str, object]]) -> None:
