@@ -54,7 +54,7 @@ def hostile(repo, standin):
     sleepy = SLEEPY_TEST.replace("(2)", "(2)  # ##[error]boom")
     repo.stage({"::error::boom,\n##vso[a.b]/test_job.py": sleepy, "stats.py": AVERAGE + HOSTILE})
     words = dict.fromkeys(("title", "description", "suggestion"), HOSTILE)
-    standin.answer(findings(claim(**words), claim(file=HOSTILE, snippet=HOSTILE)))
+    standin.always(findings(claim(**words), claim(file=HOSTILE, snippet=HOSTILE)))
     return lambda *args: repo.mihenk(*args, env=standin.env())
 
 

@@ -91,7 +91,7 @@ def test_escape_sequences_in_code_paths_and_replies_stay_text(repo, standin, for
     path = "\x1b[2J/test_job.py"
     repo.stage({path: SLEEPY_TEST.replace("(2)", f"(2)  # {ACTIVE}"), "stats.py": AVERAGE})
     words = dict.fromkeys(("title", "description", "suggestion"), ACTIVE)
-    standin.answer(findings(claim(**words), claim(file=ACTIVE, snippet=ACTIVE, language=ACTIVE)))
+    standin.always(findings(claim(**words), claim(file=ACTIVE, snippet=ACTIVE, language=ACTIVE)))
     result = repo.mihenk("--format", form, env=standin.env())
     assert result.stdout.count("2J") >= 5
     assert (result.stdout + result.stderr).replace("\n", "").isprintable()

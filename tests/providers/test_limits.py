@@ -89,6 +89,12 @@ def test_the_prompt_is_cached_and_the_schema_has_no_bounds(ask, standin, name, m
     )
 
 
+def test_anthropic_is_streamed(ask, standin):
+    standin.answer(CLEAN)
+    ask("anthropic")
+    assert standin.requests[0].body["stream"]
+
+
 def test_gemini_is_offered_names_that_it_takes_and_they_work(ask, standin):
     standin.answer(Call("Grep", pattern="TWO", ignore_case=True), CLEAN)
     ask("gemini")

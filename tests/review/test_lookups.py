@@ -1,5 +1,7 @@
 """A model that reads the repository: what it reaches, what it may report, and the cache."""
 
+import json
+
 import pytest
 
 from mihenk.findings import Lines
@@ -153,6 +155,16 @@ def test_a_model_that_takes_no_tools_gets_the_single_request(repo, standin):
     assert "took no tools" in result.stderr
     _refused, single = standin.requests
     assert (bool(single.schema), "Grep" in single.system) == (True, False)
+
+
+def test_claude_code_that_is_forbidden_the_tools_gets_the_single_request(repo, standin, tmp_path):
+    start = {"type": "system", "subtype": "init", "mcp_servers": []}
+    end = {"type": "result", "subtype": "success", "is_error": False, "result": '{"findings": []}'}
+    program = tmp_path / "claude"
+    program.write_text(f"#!/bin/sh\ncat <<'END'\n{json.dumps(start)}\n{json.dumps(end)}\nEND\n")
+    program.chmod(0o755)
+    meta = repo.mihenk("--json", env=standin.env("claude-cli", command=program)).json["meta"]
+    assert (meta["mode"], meta["complete"]) == ("single", True)
 
 
 def test_no_tools_is_one_request_and_a_repository_cannot_turn_them_on(repo, standin):

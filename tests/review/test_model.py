@@ -231,19 +231,22 @@ def test_an_unknown_cost_never_asks(review, standin):
     assert (result.code, result.json["meta"]["cost_usd"]) == (0, None)
 
 
-def test_ctrl_c_while_the_model_works_keeps_the_rule_findings(repo, standin, monkeypatch):
-    repo.stage({"test_job.py": SLEEPY_TEST})
-    standin.always(Hang())
+@pytest.mark.parametrize("found", [[], [claim()]], ids=["reviewing", "verifying"])
+def test_ctrl_c_while_the_model_works_keeps_the_findings(repo, standin, monkeypatch, found):
+    repo.stage({"test_job.py": SLEEPY_TEST, "stats.py": AVERAGE})
+    standin.answer(*map(findings, found)).always(Hang())
     for name, value in standin.env().items():
         monkeypatch.setenv(name, value)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([MIHENK], cwd=repo.path, **pipes) as running:
-        wait_until(lambda: standin.requests)
+        wait_until(lambda: len(standin.requests) > len(found))
         running.send_signal(signal.SIGINT)
         stdout, stderr = running.communicate()
     assert running.returncode == 130
-    assert "test_job.py:6" in stdout
-    assert stderr.splitlines()[1:] == ["mihenk: interrupted. Run the command again to finish it."]
+    assert ("test_job.py:6" in stdout, "stats.py:5" in stdout) == (True, bool(found))
+    unverified = "mihenk: 1 finding could not be verified: interrupted."
+    interrupted = "mihenk: interrupted. Run the command again to finish it."
+    assert stderr.splitlines()[1 + len(found) :] == [unverified if found else interrupted]
 
 
 def test_a_file_of_secrets_is_withheld_under_its_next_name_too(repo, standin):

@@ -6,7 +6,7 @@ import pytest
 
 from mihenk.cli.parser import COMMANDS
 from tests.support.model_standin import BAD_KEY, KEY
-from tests.support.samples import AVERAGE, QUIET_TEST, SLEEP, SLEEPY_TEST, claim, findings
+from tests.support.samples import AVERAGE, QUIET_TEST, SLEEP, SLEEPY_TEST, findings
 
 
 def test_a_summary_uses_the_commit_messages_and_needs_a_model(repo, standin):
@@ -67,7 +67,7 @@ def test_init_writes_settings_that_gate_and_overwrites_nothing(repo):
 
 def test_a_cleared_cache_asks_again(repo, standin):
     repo.stage({"stats.py": AVERAGE})
-    standin.always(findings(claim()))
+    standin.always(findings())
     for words in ((), (), ("cache", "clear"), ()):
         repo.mihenk(*words, env=standin.env())
     assert len(standin.requests) == 2

@@ -3,11 +3,12 @@
 import os
 import tempfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from mihenk.git.content import Blobs
-from mihenk.git.repository import Repository, run_git, split_names
+from mihenk.git.repository import GitError, Repository, run_git, split_names
 from mihenk.git.revisions import INDEX, WORKTREE
 
 LINK, SUBMODULE = "symbolic link", "submodule"
@@ -37,9 +38,19 @@ def ignored_among(repo: Repository, side: str, files: dict[str, File]) -> set[st
         for path, file in files.items():
             is_rules = path.rpartition("/")[2] == ".gitignore" and file.kind == "file"
             if is_rules and (content := blobs.read(file.blob)):
-                Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, path).write_bytes(content.data)
+                _write(Path(folder), path, content.data)
         return _ignored_in(Path(folder), repo, list(files))
+
+
+def _write(folder: Path, path: str, data: bytes) -> None:
+    try:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+    except OSError as error:
+        raise GitError(
+            f"cannot tell what {path} ignores: {error.strerror}",
+            "Check that path, and that the temporary folder has room.",
+        ) from error
 
 
 def _ignored_in(folder: Path, repo: Repository, paths: list[str]) -> set[str]:
@@ -70,14 +81,14 @@ def _in_index(repo: Repository) -> Iterator[tuple[str, File]]:
 
 
 def _on_disk(repo: Repository) -> Iterator[tuple[str, File]]:
-    stored = dict(_in_index(repo))
+    stored, real = dict(_in_index(repo)), cache(os.path.realpath)
     for row in repo.names("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"):
         path, place = row[2:], f"{repo.root}/{row[2:]}"
         folder = os.path.dirname(place)
         # A sparse checkout leaves files off the disk that are still part of the project.
         if path in stored and (row.startswith("S") or stored[path].kind == SUBMODULE):
             yield path, stored[path]
-        elif os.path.realpath(folder) != folder:
+        elif real(folder) != folder:
             continue  # a link has taken the place of its folder
         elif os.path.islink(place):
             yield path, File(WORKTREE, LINK)

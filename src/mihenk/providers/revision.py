@@ -43,7 +43,7 @@ class Revision:
     def scope(self, given: str) -> Scope:
         start = self.locate(given)
         inside = [path for path in self._files if not start or f"{path}/".startswith(f"{start}/")]
-        if not inside:
+        if start and not inside:
             raise ToolError("there is no such folder")
         files = [
             (path, self._files[path].blob)

@@ -91,7 +91,8 @@ class _Pattern:
     def __init__(self, search: Search) -> None:
         source = search.pattern or ""
         self._search = re.compile(source, re.IGNORECASE if search.ignore_case else 0).search
-        branches = re.sub(_SYNTAX, " ", source).lower().split("|")
+        self._fold = str.lower if search.ignore_case or "(?i" in source else str
+        branches = self._fold(re.sub(_SYNTAX, " ", source)).split("|")
         self._words = list(filter(None, (re.findall(r"\w+", each) for each in branches)))
 
     def hits(self, lines: list[str]) -> list[int]:
@@ -100,7 +101,7 @@ class _Pattern:
     def lines_to_search(self, text: str) -> list[str]:
         """A file's masked lines, or none if it cannot match: masking all files would be slow.
 
-        A file counts if a line with no mask matches, or the pattern's words stand outside the
+        A file counts if a line with no mask matches, or one has the pattern's words outside its
         masks. Neither depends on a masked value, so a guess at one cannot be tested.
         """
         lines = split_lines(text)
@@ -113,8 +114,14 @@ class _Pattern:
         return masked if is_plain_hit or self._has_words(re.sub(MARKER, " ", shown)) else []
 
     def _has_words(self, text: str) -> bool:
-        text = text.lower()
-        return any(all(word in text for word in words) for words in self._words)
+        text = self._fold(text)
+        possible = [words for words in self._words if all(word in text for word in words)]
+        return any(
+            all(word in line for word in words)
+            for words in possible
+            for line in text.split("\n")
+            if words[0] in line
+        )
 
 
 def _shown(name: str, lines: list[str], hits: list[int], search: Search) -> Iterator[Row]:

@@ -8,7 +8,6 @@ import uuid
 from tests.support.model_standin.script import as_events, as_json, require, subschemas
 
 _REFUSED_KEYWORDS = {"maxItems", "maxLength", "minLength", "minimum", "maximum"}
-_MOST_UNSTREAMED = 21_333  # tokens; past it, the SDK expects a reply to take over ten minutes
 _KNOWN = {
     "key": (401, "authentication_error", "invalid x-api-key"),
     "credit": (
@@ -36,7 +35,6 @@ def read(request):
     body = request.body
     require("anthropic-version" in request.headers, "anthropic-version: header is required")
     require(body["max_tokens"] > 0 and body["messages"], "max_tokens and messages are required")
-    require(body.get("stream") or body["max_tokens"] <= _MOST_UNSTREAMED, "streaming is required")
     request.model = body["model"]
     request.system = _text(request, body.get("system", ""))
     request.tools = [tool["name"] for tool in body.get("tools", [])]

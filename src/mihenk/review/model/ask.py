@@ -88,16 +88,17 @@ class _Reviewer:
         if tools and material.settings["review.verify"]:
             standing, run = self._verify(prompts, standing, run)
 
+        if run.is_capped or run.unverified:
+            self._notices += self._budget.notices
+        asked = Asked(run, _unread(unread), notices=self._notices)
+        if not standing:
+            return asked
         anchors = Anchors(material.files, material.revision, material.changed_paths)
         findings = [
             anchors.place(claim, piece, answer.reply.lookups if answer.reply else ())
             for claim, piece, answer in standing
         ]
-        notices = [
-            *self._notices,
-            *(self._budget.notices if run.is_capped or run.unverified else ()),
-        ]
-        return Asked(run, _unread(unread), findings, anchors.texts(), notices)
+        return asked._replace(findings=findings, texts=anchors.texts())
 
     def _ask(self, *, tools: bool) -> tuple[Prompts, list[Answer], ModelRun]:
         prompts = Prompts(self._material, self._provider, tools=tools)

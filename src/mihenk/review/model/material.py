@@ -10,7 +10,7 @@ from mihenk.git.repository import Repository
 from mihenk.git.revisions import WORKTREE, Comparison
 from mihenk.providers.revision import Revision
 from mihenk.review.model import intent
-from mihenk.review.model.house_rules import guidance_before, house_rules
+from mihenk.review.model.house_rules import HouseRule, guidance_before, house_rules
 from mihenk.review.policy import Policy
 from mihenk.review.reading import Reading
 from mihenk.review.selection import is_for_rules
@@ -33,9 +33,17 @@ class Material:
         self._changed = reading.changes[0].files
         self.changed_paths = {file.path for file in self._changed}
         self.changed_paths |= {skip.file for skip in reading.skipped}
-        base = comparison.bases[0]
-        self.guidance = guidance_before(repo, base, policy, self.changed_paths)
-        self.house_rules = house_rules(repo, base, policy, self.files)
+
+    # These are read when they are first needed, so that a failure is the model's alone.
+    @cached_property
+    def guidance(self) -> str:
+        base = self._comparison.bases[0]
+        return guidance_before(self.repo, base, self._policy, self.changed_paths)
+
+    @cached_property
+    def house_rules(self) -> list[HouseRule]:
+        base = self._comparison.bases[0]
+        return house_rules(self.repo, base, self._policy, self.files) if self.files else []
 
     @property
     def has_newer_guidance(self) -> bool:
