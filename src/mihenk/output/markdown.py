@@ -44,7 +44,8 @@ def card(finding: Finding, labels: Labels, *, suggests: bool = False) -> str:
             parts.append(f"**{labels(label)}:**{gap}{body}")
     if fix := finding.fix:
         code = "\n".join(fix.lines)
-        parts.append(markup.suggestion(code) if suggests else markup.fenced(code, finding.language))
+        shown = markup.fenced(textwrap.dedent(code), finding.language)
+        parts.append(markup.suggestion(code) if suggests else shown)
     if finding.evidence:
         cited = ", ".join(markup.code(str(lines)) for lines in finding.evidence)
         parts.append(f"**{labels('evidence')}:** {cited}")
