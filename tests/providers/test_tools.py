@@ -196,11 +196,8 @@ def test_no_pattern_tells_a_right_guess_at_a_secret_from_a_wrong_one(root, use, 
     assert use("Grep", pattern=rf"\bconnect\(key='(?!{guess})") == found
 
 
-def test_a_key_in_the_users_settings_cannot_be_searched_for(root, use, home):
-    (home / ".config/mihenk").mkdir(parents=True)
-    (home / ".config/mihenk/config.toml").write_text(
-        'providers.ollama.api_key = "plain words here"'
-    )
+def test_one_of_the_users_own_values_cannot_be_searched_for(root, use):
+    secrets.hide("plain words here")
     (root / "a.txt").write_text("plain words here\n")
     assert use("Grep", pattern="plain w", output_mode="count") == "Nothing matches."
 

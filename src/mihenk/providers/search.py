@@ -4,7 +4,6 @@ Nothing can interrupt a regular expression that backtracks without end, so each 
 process of its own. Run as a script, this file is that process.
 """
 
-import contextlib
 import json
 import os
 import re
@@ -15,7 +14,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mihenk import process
-from mihenk.config import settings
 from mihenk.errors import MihenkError
 from mihenk.git.content import Blobs, read_file
 from mihenk.git.repository import Repository
@@ -24,12 +22,11 @@ from mihenk.patterns import matcher
 from mihenk.providers.base import Scope
 from mihenk.providers.confinement import LARGEST_FILE, ToolError
 from mihenk.providers.outgoing import MARKER
-from mihenk.secrets import mask
+from mihenk.secrets import hidden, hide, mask
 from mihenk.text import shorten, split_lines
 
 SECONDS = 20.0
 _LONGEST_LINE = 300
-_SPARE = 5000  # of a line, so that a secret is masked whole before the line is cut
 # What is no word that a match needs: escapes, classes, counts, look-arounds and optional parts.
 _SYNTAX = r"\\.|\[.*?\]|\{.*?\}|\(\?<?[=!].*?\)|\([^()]*\)[?*]|\(\?\w*|\w[?*]"
 
@@ -48,7 +45,7 @@ class Search(NamedTuple):
 def run(scope: Scope, search: Search) -> str:
     done = process.run(
         process.own_program(__name__),
-        stdin=json.dumps([str(scope.root), scope.start, scope.files, search]),
+        stdin=json.dumps([str(scope.root), scope.start, scope.files, search, hidden()]),
         env=scope.git_env,
         timeout=SECONDS,
     )
@@ -63,9 +60,8 @@ def run(scope: Scope, search: Search) -> str:
 
 
 def _printed(name: str, number: int | None, line: str | None) -> str:
-    """The other process masked each file, but may not know all of the user's own values."""
     row = mask(name.encode(errors="replace").decode()) + (f":{number}" if number else "")
-    return row if line is None else f"{row}:{shorten(mask(line), _LONGEST_LINE)}"
+    return row if line is None else f"{row}:{line}"
 
 
 def _results(blobs: Blobs, scope: Scope, search: Search) -> Iterator[Row]:
@@ -131,7 +127,7 @@ def _shown(name: str, lines: list[str], hits: list[int], search: Search) -> Iter
     reach = range(-search.context, search.context + 1)
     for index in sorted({hit + step for hit in hits for step in reach}):
         if 0 <= index < len(lines):
-            yield name, index + 1, lines[index][: _LONGEST_LINE + _SPARE]
+            yield name, index + 1, shorten(lines[index], _LONGEST_LINE)
 
 
 def _without_braces(glob: str) -> list[str]:
@@ -144,10 +140,10 @@ def _without_braces(glob: str) -> list[str]:
 
 
 def _main() -> None:
-    root, start, files, fields = json.load(sys.stdin)
+    root, start, files, fields, values = json.load(sys.stdin)
     scope, search = Scope(Path(root), start, files), Search(*fields)
-    with contextlib.suppress(MihenkError):
-        settings.load()  # which has the keys in the user's file masked here too
+    for value in values:
+        hide(value)
     # To read blobs takes no more of a repository than its folder and environment.
     with Blobs(Repository(scope.root, scope.root, scope.root, "", os.environ)) as blobs:
         try:

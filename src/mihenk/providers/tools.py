@@ -107,7 +107,7 @@ class Grep(_InFolder):
     glob: str = Field("", description="Search only such files, as in `*.{ts,tsx}`.")
     output_mode: Literal["content", "files_with_matches", "count"] = "content"
     ignore_case: bool = Field(False, alias="-i", description="Ignore letter case.")
-    context: int = Field(0, alias="-C", ge=0, le=50, description="Lines to show around a match.")
+    context: int = Field(0, alias="-C", ge=0, description="Lines to show around a match.")
     head_limit: int = Field(_MOST_MATCHES, ge=0, description="The most lines to give.")
 
     def lines_in(self, result: str) -> tuple[Lines, ...]:
@@ -116,7 +116,7 @@ class Grep(_InFolder):
 
     def use(self, files: Files) -> str:
         limit = min(self.head_limit or _MOST_MATCHES, _MOST_MATCHES)
-        options = (self.pattern, self.ignore_case, self.output_mode, self.context)
+        options = (self.pattern, self.ignore_case, self.output_mode, min(self.context, limit // 2))
         return search.run(files.scope(self.path), search.Search(self.glob, limit, *options))
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "MODEL_KEY_VARIABLES",
     "find",
+    "hidden",
     "hide",
     "hide_contents",
     "hide_credentials",
@@ -55,6 +56,11 @@ def hide(value: str) -> None:
     """Mask this value from now on, whatever its format: it is one of the user's credentials."""
     if len(value) >= _SHORTEST_HIDDEN:
         _hidden.add(value)
+
+
+def hidden() -> list[str]:
+    """For another process of ours, to `hide` them there as well."""
+    return list(_hidden)
 
 
 def hide_contents(path: "Path") -> None:
