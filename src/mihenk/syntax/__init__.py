@@ -1,0 +1,1 @@
+"""Facts from source code. No other package sees a syntax tree."""
