@@ -8,12 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mihenk import runners
 from mihenk.cli.durations import duration
 from mihenk.errors import MihenkError
 from mihenk.prove import model, replay
 from mihenk.prove.outline import Outline
-from mihenk.prove.runners.node import runner_of
 from mihenk.prove.stresses import clock, order
+from mihenk.runners.model import Conditions
+from mihenk.runners.node import runner_of
 
 NEIGHBOURS = tuple(f"t{number}" for number in range(64))
 
@@ -41,9 +43,9 @@ def test_the_clock_meets_every_edge_and_never_goes_back(now):
 
 def test_conditions_come_back_from_their_command():
     moment, neighbours = datetime(2031, 1, 1, 0, 0, 0, 5), ("a.py::t[x=1 y]", "b.py::it's")
-    conditions = model.Conditions(0, "Asia/Kathmandu", moment, neighbours, 7, 3, 100, 10)
+    conditions = Conditions(0, "Asia/Kathmandu", moment, neighbours, 7, 3, 100, 10)
     cause = model.Cause("seed", conditions)
-    words = shlex.split(replay.command_for(model.Test("a.py", "t"), cause, None, "", []))
+    words = shlex.split(replay.command_for(runners.model.Test("a.py", "t"), cause, None, "", []))
     assert replay.read_conditions(words[words.index("--replay") + 1 :]) == conditions
 
 

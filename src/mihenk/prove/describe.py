@@ -2,8 +2,9 @@
 
 import math
 
-from mihenk.prove.model import Cause, Conditions, Result
+from mihenk.prove.model import Cause, Result
 from mihenk.prove.replay import fields_of
+from mihenk.runners.model import Conditions
 from mihenk.text import count
 
 _MOST_NAMED = 3

@@ -10,9 +10,10 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
-from mihenk.prove.model import PLAIN, Cause, Conditions, Run, Status
+from mihenk.prove.model import Cause, Run
 from mihenk.prove.stresses import load, order, zones
 from mihenk.prove.trials import OutOfTimeError, Trials
+from mihenk.runners.model import PLAIN, Conditions, Status
 
 _TRIES_UNDER_LOAD, _TRIES_BY_CHANCE = 20, 200
 

@@ -1,62 +1,12 @@
-"""What is run, how, and what came of it."""
+"""What came of the runs of a test."""
 
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from mihenk.errors import Exit, MihenkError
+from mihenk.runners.model import Conditions, Kind, Status, Test
 
-Kind = Literal["load", "seed", "timezone", "clock", "order", "leftovers", "rerun"]
-Status = Literal["passed", "failed", "not run"]
 Outcome = Literal["flaky", "stable", "broken"]
-
-
-class Test(NamedTuple):
-    file: str  # from the root; empty for a name that only the user's command understands
-    name: str
-    line: int | None = None
-
-    @property
-    def id(self) -> str:
-        return f"{self.file}::{self.name}" if self.file else self.name
-
-    @classmethod
-    def from_id(cls, text: str) -> "Test":
-        file, _, name = text.partition("::")
-        return cls(file, name)
-
-
-class Conditions(NamedTuple):
-    """All that sets one run apart from a plain run of the test alone."""
-
-    seed: int | None = None
-    timezone: str | None = None
-    clock: datetime | None = None  # the local time when the project's code first asks for it
-    neighbours: tuple[str, ...] = ()  # ids of the tests that run in the same process
-    shuffle: int | None = None  # the seed of their order; None for the written order
-    busy: int | None = None  # competing processes on each core
-    pause: int | None = None  # the longest that a process is held up, in milliseconds
-    timeout: int | None = None  # the seconds after which the run counts as hung
-
-    @property
-    def kind(self) -> Kind:
-        if self.busy or self.pause:
-            return "load"
-        if self.neighbours:
-            return "order"
-        if self.timezone:
-            return "timezone"
-        return "clock" if self.clock else "seed"
-
-
-PLAIN = Conditions()
-
-
-class Verdict(NamedTuple):
-    status: Status
-    output: str = ""
-    # The report says why the runner may exit with an error: another test failed, or this one was
-    # skipped or could not be started. Otherwise such an exit is the last word.
-    explains_exit: bool = False
 
 
 class Run(NamedTuple):

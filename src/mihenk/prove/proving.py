@@ -15,14 +15,15 @@ from mihenk.errors import MihenkError
 from mihenk.languages import UnreadableError
 from mihenk.prove import replay
 from mihenk.prove.explain import explain, unpinned
-from mihenk.prove.model import Cause, Conditions, Report, Reproduction, Result, Test, Unchecked
+from mihenk.prove.model import Cause, Report, Reproduction, Result, Unchecked
 from mihenk.prove.outline import Outline, within
-from mihenk.prove.runners.command import Command
 from mihenk.prove.search import Search, first_run
 from mihenk.prove.selection import Selection
 from mihenk.prove.trials import OutOfTimeError, Trials
 from mihenk.rules.flaky import check_file
 from mihenk.rules.rule import Project
+from mihenk.runners.command import Command
+from mihenk.runners.model import Conditions, Test
 from mihenk.text import count
 
 DEFAULT_RUNS = 200

@@ -12,8 +12,9 @@ from typing import Any
 
 from mihenk import process
 from mihenk.errors import Exit, MihenkError
-from mihenk.prove.model import Cause, Conditions, Reproduction, Test
+from mihenk.prove.model import Cause, Reproduction
 from mihenk.prove.stresses import zones
+from mihenk.runners.model import Conditions, Test
 from mihenk.text import suggest
 
 _RERUNS, _RERUN_SECONDS = 3, 30

@@ -10,11 +10,12 @@ from datetime import datetime
 
 from mihenk import process
 from mihenk.errors import MihenkError
-from mihenk.prove.model import PLAIN, Conditions, Run, Test
-from mihenk.prove.runners.base import SlowLoadError
+from mihenk.prove.model import Run
 from mihenk.prove.stresses import clock, load, order, seeds, zones
 from mihenk.prove.stresses.stress import Stress
 from mihenk.prove.trials import OutOfTimeError, Trials
+from mihenk.runners.base import SlowLoadError
+from mihenk.runners.model import PLAIN, Conditions, Test
 from mihenk.text import shorten
 
 # A stress that a finding points to gets this many times the time of another.

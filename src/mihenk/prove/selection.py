@@ -9,11 +9,11 @@ from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.git.listing import files_under
 from mihenk.languages import language_name
-from mihenk.prove.model import Test
 from mihenk.prove.outline import Outline, within
-from mihenk.prove.runners import runner_for
-from mihenk.prove.runners.base import Runner
 from mihenk.rules.rule import Project
+from mihenk.runners import runner_for
+from mihenk.runners.base import Runner
+from mihenk.runners.model import Test
 from mihenk.text import suggest
 
 _SEPARATORS = r"::| [>\u203a] "

@@ -11,10 +11,11 @@ from datetime import datetime
 
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
-from mihenk.prove.environment import environment, process_list
-from mihenk.prove.model import Conditions, Run, Status, Test, Verdict
-from mihenk.prove.runners.base import Runner, readable
+from mihenk.prove.model import Run
 from mihenk.prove.stresses import load
+from mihenk.runners.base import Runner, readable
+from mihenk.runners.environment import environment, process_list
+from mihenk.runners.model import Conditions, Status, Test, Verdict
 
 # A run hangs when it takes this many times as long as the slowest that passed, and at least so
 # many seconds. Until one has passed, it hangs when it takes most of the time that there is.

@@ -4,8 +4,8 @@ import calendar
 import itertools
 from datetime import datetime, timedelta
 
-from mihenk.prove.model import Conditions
 from mihenk.prove.stresses.stress import Stress
+from mihenk.runners.model import Conditions
 
 _INSTANT, _MINUTE = timedelta(microseconds=1), timedelta(minutes=1)
 

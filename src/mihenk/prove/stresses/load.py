@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import psutil
 
 from mihenk import process
-from mihenk.prove.model import Conditions
 from mihenk.prove.stresses.stress import Stress
+from mihenk.runners.model import Conditions
 
 # A paused test still gets a fifth of the time, and is never held for long enough to pass a
 # sound time-out.

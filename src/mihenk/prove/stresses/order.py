@@ -4,8 +4,8 @@ import itertools
 import random
 from collections.abc import Callable, Iterable, Iterator
 
-from mihenk.prove.model import Conditions, Test
 from mihenk.prove.stresses.stress import Stress
+from mihenk.runners.model import Conditions, Test
 
 Tests = tuple[str, ...]
 

@@ -2,7 +2,7 @@
 
 import itertools
 
-from mihenk.prove.model import PLAIN
 from mihenk.prove.stresses.stress import Stress
+from mihenk.runners.model import PLAIN
 
 STRESS = Stress("seeds", ("unseeded-random",), itertools.repeat(PLAIN), enough=30)

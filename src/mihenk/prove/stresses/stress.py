@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mihenk.prove.model import Conditions
+from mihenk.runners.model import Conditions
 
 
 class Stress(NamedTuple):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from mihenk.errors import MihenkError
-from mihenk.prove.model import Conditions
 from mihenk.prove.stresses.stress import Stress
+from mihenk.runners.model import Conditions
 
 # At any hour, one of the first two is on another date than UTC. Two others have odd offsets,
 # and the last two have summer time in opposite halves of the year.

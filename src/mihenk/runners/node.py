@@ -14,12 +14,13 @@ from typing import Any, ClassVar, NamedTuple
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
-from mihenk.prove.model import Conditions, Test, Verdict
-from mihenk.prove.runners import base
-from mihenk.prove.runners.base import Circle, Launch
+from mihenk.runners import base
+from mihenk.runners.base import Circle, Launch
+from mihenk.runners.model import Conditions, Test, Verdict
 from mihenk.text import decode
 
 SEPARATOR = " > "
+SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 # By package: the word that starts it in a script, and that begins its settings file's name.
 _PROGRAMS = {"vitest": "vitest", "jest": "jest", "@playwright/test": "playwright"}
 _IMPORTS = {"vitest": "vitest", "jest": "@jest/globals", "@playwright/test": "@playwright/test"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from mihenk.prove.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
+from mihenk.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
 
 
 class Vitest(NodeRunner):

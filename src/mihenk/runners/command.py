@@ -6,8 +6,8 @@ import shlex
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
-from mihenk.prove.model import Conditions, Test, Verdict
-from mihenk.prove.runners.base import Circle, Launch
+from mihenk.runners.base import Circle, Launch
+from mihenk.runners.model import Conditions, Test, Verdict
 
 _SHELL_COULD_NOT_RUN_IT = (126, 127)
 # A quoted stretch of the template, or else an escaped character or the bare placeholder.

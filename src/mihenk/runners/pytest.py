@@ -13,9 +13,9 @@ from typing import NamedTuple
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
-from mihenk.prove.model import Conditions, Test, Verdict
-from mihenk.prove.runners import base
-from mihenk.prove.runners.base import Circle, Launch
+from mihenk.runners import base
+from mihenk.runners.base import Circle, Launch
+from mihenk.runners.model import Conditions, Test, Verdict
 
 _PACKAGE_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini")
 _NO_FAILURE = ("collected", "deselected", "started", "passed", "skipped", "finished")

@@ -1,26 +1,27 @@
 """One module a test runner, and the choice among them."""
 
+from pathlib import PurePosixPath
+
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
-from mihenk.languages import language_name
-from mihenk.prove.runners import node
-from mihenk.prove.runners.base import Runner
-from mihenk.prove.runners.go import GoTest
-from mihenk.prove.runners.jest import Jest
-from mihenk.prove.runners.playwright import Playwright
-from mihenk.prove.runners.pytest import Pytest
-from mihenk.prove.runners.vitest import Vitest
+from mihenk.runners import node
+from mihenk.runners.base import Runner
+from mihenk.runners.go import GoTest
+from mihenk.runners.jest import Jest
+from mihenk.runners.playwright import Playwright
+from mihenk.runners.pytest import Pytest
+from mihenk.runners.vitest import Vitest
 
 _NODE_RUNNERS = {runner.module: runner for runner in (Playwright, Vitest, Jest)}
 
 
 def runner_for(file: str, space: WorkingCopy) -> Runner:
-    language = language_name(file)
-    if language == "python":
+    suffix = PurePosixPath(file).suffix.lower()
+    if suffix == ".py":
         return Pytest(file, space)
-    if language == "go":
+    if suffix == ".go":
         return GoTest(file, space)
-    if language in ("javascript", "typescript") and (module := node.runner_of(file, space.project)):
+    if suffix in node.SUFFIXES and (module := node.runner_of(file, space.project)):
         return _NODE_RUNNERS[module](file, space)
     raise MihenkError(
         f"{file} is not a test of pytest, Jest, Vitest, Playwright Test or go test",

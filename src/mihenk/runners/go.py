@@ -8,10 +8,10 @@ from pathlib import Path
 
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
-from mihenk.prove.environment import INJECTED
-from mihenk.prove.model import Conditions, Status, Test, Verdict
-from mihenk.prove.runners import base
-from mihenk.prove.runners.base import Circle, Launch
+from mihenk.runners import base
+from mihenk.runners.base import Circle, Launch
+from mihenk.runners.environment import INJECTED
+from mihenk.runners.model import Conditions, Status, Test, Verdict
 from mihenk.text import decode
 
 

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from mihenk.checkout.environment import environment_in
 from mihenk.checkout.temporary import shared_folder
 from mihenk.checkout.working_copy import WorkingCopy
-from mihenk.prove.model import Conditions
+from mihenk.runners.model import Conditions
 
 INJECTED = Path(__file__).parent / "inject"
 

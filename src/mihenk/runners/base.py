@@ -1,4 +1,4 @@
-"""What the search needs from a test runner."""
+"""What every test runner offers, and the steps that they share."""
 
 import re
 import time
@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
-from mihenk.prove.environment import environment
-from mihenk.prove.model import Conditions, Test, Verdict
+from mihenk.runners.environment import environment
+from mihenk.runners.model import Conditions, Test, Verdict
 from mihenk.secrets import mask_output
 from mihenk.text import decode, shorten
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from mihenk import process
-from mihenk.prove.model import Test, Verdict
-from mihenk.prove.runners import base
-from mihenk.prove.runners.base import Circle
-from mihenk.prove.runners.node import SEPARATOR, Case, NodeRunner
+from mihenk.runners import base
+from mihenk.runners.base import Circle
+from mihenk.runners.model import Test, Verdict
+from mihenk.runners.node import SEPARATOR, Case, NodeRunner
 
 
 class Playwright(NodeRunner):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mihenk.checkout.temporary import shared_folder
-from mihenk.prove.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
+from mihenk.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
 
 
 class Jest(NodeRunner):
