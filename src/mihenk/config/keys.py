@@ -33,6 +33,9 @@ RULES = (
     "added-retry",
     "narrowed-tests",
     "policy-changed",
+    "failing-test",
+    "hidden-failure",
+    "untested-change",
     "secret",
     "added-suppression",
 )

@@ -10,7 +10,7 @@ from mihenk.patterns import matcher
 
 
 class Rule(NamedTuple):
-    family: Literal["flaky", "weakened", "other"]
+    family: Literal["flaky", "weakened", "run", "other"]
     severity: Severity
 
 
@@ -47,6 +47,9 @@ RULES = {
     "added-retry": Rule("weakened", "medium"),
     "narrowed-tests": Rule("weakened", "medium"),
     "policy-changed": Rule("weakened", "medium"),
+    "failing-test": Rule("run", "high"),
+    "hidden-failure": Rule("run", "high"),
+    "untested-change": Rule("run", "medium"),
     "secret": Rule("other", "high"),
     "added-suppression": Rule("other", "info"),
 }
