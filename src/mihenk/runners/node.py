@@ -90,8 +90,12 @@ class NodeRunner(ABC):
     def _launch(
         self, file: str, names: Sequence[str], shuffle: int | None, space: WorkingCopy
     ) -> Launch:
+        report = base.report_file(space)
+        return self.start(self.arguments(space.root / file, names, shuffle, report), space)
+
+    def start(self, arguments: Sequence[str], space: WorkingCopy) -> Launch:
+        """How to start the runner with any arguments."""
         report, folder = base.report_file(space), space.root / self._folder
-        arguments = self.arguments(space.root / file, names, shuffle, report)
         programs = [str(each / "node_modules/.bin") for each in base.folders_up(space.root, folder)]
         env = {
             **self._env,
@@ -112,7 +116,7 @@ class NodeRunner(ABC):
 
 def runner_of(file: str, root: Path) -> str | None:
     """The runner that the file imports, or else the one that its nearest package uses."""
-    text = decode((root / file).read_bytes())
+    text = decode((root / file).read_bytes()) if (root / file).is_file() else ""
     for module, imported in _IMPORTS.items():
         if re.search(rf"""(from|require\()\s*["']{imported}["']""", text):
             return module

@@ -111,13 +111,16 @@ class Pytest:
         fields = {"root": str(space.root), "report": str(base.report_file(space)), "order": order}
         request.write_text(json.dumps(fields))
         paths = [space.root / file for file in dict.fromkeys(files)]
-        command = [
-            str(space.path_to_copy(Path(self._pytest[0]))),
-            *self._pytest[1:],
+        arguments = [
             *("-p", "mihenk_prove_plugin", f"--mihenk-request={request}"),
             *("--continue-on-collection-errors", "--tb=short", "--quiet"),
             *(str(path) for path in paths if path.exists()),
         ]
+        return self.start(arguments, space)
+
+    def start(self, arguments: Sequence[str], space: WorkingCopy) -> Launch:
+        """How to start pytest with any arguments."""
+        command = [str(space.path_to_copy(Path(self._pytest[0]))), *self._pytest[1:], *arguments]
         # As if the environment were activated, for tests that start its programs by name.
         path = os.pathsep.join([os.path.dirname(self._pytest[0]), *os.get_exec_path()])
         return Launch(command, space.root / self._package, {"PATH": path})
