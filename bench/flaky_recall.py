@@ -17,8 +17,8 @@ from mihenk.config.settings import Settings
 from mihenk.git.listing import files_under
 from mihenk.git.trees import FolderTree
 from mihenk.languages import is_test_path
-from mihenk.rules.flaky import check_file
 from mihenk.rules.rule import Project
+from mihenk.rules.run import check_tests
 from mihenk.text import decode
 
 PER_KIND = 25  # in each repository
@@ -79,7 +79,7 @@ def is_caught(project: Project, mutation: Mutation, path: str, match: re.Match[s
     text, planted = match.string, match.expand(mutation.replacement)
     first = text.count("\n", 0, match.start()) + 1 + len(re.match(r"\n*", planted)[0])
     last = text.count("\n", 0, match.start()) + 1 + planted.count("\n")
-    hits = check_file(path, text[: match.start()] + planted + text[match.end() :], project)
+    hits = check_tests(path, text[: match.start()] + planted + text[match.end() :], project)
     return any(h.rule == mutation.rule and h.line <= last and first <= h.line_end for h in hits)
 
 

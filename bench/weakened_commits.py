@@ -12,7 +12,7 @@ from mihenk.git.revisions import Comparison
 from mihenk.review.policy import Policy
 from mihenk.review.reading import read_change
 from mihenk.rules.rule import Hit, Project
-from mihenk.rules.weakened import check_change
+from mihenk.rules.run import check_change
 
 
 def open_clone(named: str) -> tuple[Repository, str]:

@@ -142,4 +142,4 @@ def test_a_key_is_stored_privately_and_never_printed(mihenk):
 
 
 def test_every_rule_has_its_settings():
-    assert tuple(RULES) == keys.RULES
+    assert sorted(RULES) == sorted(keys.RULES)

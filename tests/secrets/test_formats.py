@@ -9,7 +9,7 @@ import pytest
 from mihenk import secrets
 from mihenk.audit.results import GateResult, Status
 from mihenk.changes import Skipped
-from mihenk.rules.secret import check_file
+from mihenk.rules.secret.rule import check_file
 
 BODY = "Zq3Lm8Tw" * 12
 PRIVATE_KEY = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n{BODY}\nZq3L==\n-----END RSA KEY-----"

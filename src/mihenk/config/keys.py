@@ -1,5 +1,6 @@
 """Every setting: its name, kind, default and meaning. The reference page is made from this."""
 
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -17,27 +18,12 @@ PROVIDERS = (
     "codex-cli",
     "gemini-cli",
 )
-# The rules whose severity is a setting; `policy-changed` is listed so that it can be raised.
-RULES = (
-    "hard-sleep",
-    "unseeded-random",
-    "brittle-selector",
-    "time-dependency",
-    "over-mock",
-    "missing-await",
-    "short-timeout",
-    "skipped-test",
-    "focused-test",
-    "deleted-test",
-    "weakened-assertion",
-    "added-retry",
-    "narrowed-tests",
-    "policy-changed",
-    "failing-test",
-    "hidden-failure",
-    "untested-change",
-    "secret",
-    "added-suppression",
+# A rule is a folder there that has a text. Each one's severity is a setting.
+RULES_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "rules")
+RULES = tuple(
+    folder.replace("_", "-")
+    for folder in sorted(os.listdir(RULES_FOLDER))
+    if os.path.exists(f"{RULES_FOLDER}/{folder}/text.toml")
 )
 
 

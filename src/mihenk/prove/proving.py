@@ -20,8 +20,8 @@ from mihenk.prove.outline import Outline, within
 from mihenk.prove.search import Search, first_run
 from mihenk.prove.selection import Selection
 from mihenk.prove.trials import OutOfTimeError, Trials
-from mihenk.rules.flaky import check_file
 from mihenk.rules.rule import Project
+from mihenk.rules.run import check_tests
 from mihenk.runners.command import Command
 from mihenk.runners.model import Conditions, Test
 from mihenk.text import count
@@ -171,7 +171,7 @@ class _Prover:
         file = test.file or test.name.partition(":")[0]
         text = self._project.tree.read(file) or ""
         try:
-            hits = check_file(file, text, self._project)
+            hits = check_tests(file, text, self._project)
         except UnreadableError:
             return set()
         outline = Outline(file, text)

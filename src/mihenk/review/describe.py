@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mihenk import secrets
 from mihenk.config.settings import Settings
-from mihenk.findings import Finding, fingerprint
+from mihenk.findings import SEVERITIES, Finding, fingerprint
 from mihenk.languages import language_name
 from mihenk.rules.catalog import severity_of, text_of
 from mihenk.rules.rule import Hit
@@ -61,6 +61,8 @@ def describe(
     seen: Counter[tuple[str, str, str]] = Counter()
     # Old hits are numbered first: a copy of a baselined line must not take over its fingerprint.
     for hit in sorted(hits, key=lambda hit: (is_new(hit), hit.line)):
+        if hit.is_exempt:
+            continue
         code = "".join((hit.removed or file.code(hit.line, hit.line_end)).split())
         occurrence = seen[hit.rule, hit.scope, code]
         seen[hit.rule, hit.scope, code] += 1
@@ -69,6 +71,8 @@ def describe(
             continue
         text = text_of(hit.rule, settings["lang"])
         description = text.description[hit.description]
+        if hit.at_most:
+            severity = max(severity, hit.at_most, key=SEVERITIES.index)
         if hit.is_doubtful:
             description += f" {text.description['doubt']}"
             severity = severity if settings["review.strict_losses"] else "info"

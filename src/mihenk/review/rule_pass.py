@@ -12,9 +12,10 @@ from mihenk.languages import UnreadableError
 from mihenk.review.describe import FileText, describe
 from mihenk.review.reading import Reading
 from mihenk.review.unread_tests import unread_in_change
-from mihenk.rules import secret, weakened
 from mihenk.rules.catalog import severity_of
 from mihenk.rules.rule import Hit, Project
+from mihenk.rules.run import check_change, check_tests
+from mihenk.rules.secret import rule as secret
 
 
 class RulePass(NamedTuple):
@@ -51,10 +52,8 @@ def hits_in_file(file: FileText, project: Project) -> tuple[list[Hit], Skipped |
     """What the rules that need only one side find in a whole file."""
     hits = list(secret.check_file(file.path, file.text))
     if project.is_test(file.path):
-        from mihenk.rules import flaky
-
         try:
-            hits += flaky.check_file(file.path, file.text, project)
+            hits += check_tests(file.path, file.text, project)
         except UnreadableError as error:
             return hits, Skipped(file.path, str(error), unchecked=True)
         except RecursionError:
@@ -73,7 +72,7 @@ def _newness(file: FileChange, is_new_test: bool) -> Callable[[Hit], bool]:
 
 
 def _weakening_hits(reading: Reading, project: Project) -> dict[str, list[Hit]]:
-    hits, *against_other_parents = (weakened.check_change(c, project) for c in reading.changes)
+    hits, *against_other_parents = (check_change(c, project) for c in reading.changes)
     # What one side of a merge had already done is not the merge's doing.
     for others in against_other_parents:
         agreed = {(hit.rule, hit.path, hit.scope) for hit in others}

@@ -15,9 +15,9 @@ from mihenk.review.describe import FileText, describe
 from mihenk.review.policy import Policy
 from mihenk.review.reading import content_of
 from mihenk.review.selection import unreadable
-from mihenk.rules import secret
 from mihenk.rules.catalog import severity_of
 from mihenk.rules.rule import Hit
+from mihenk.rules.secret import rule as secret
 from mihenk.text import decode
 
 MAX_SEARCHED_BYTES = 100 * 2**20

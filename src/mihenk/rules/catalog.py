@@ -1,17 +1,14 @@
-"""Every rule's family and default severity, and its text and examples from `text/<id>.toml`."""
+"""Every rule, and the text and examples in its folder's `text.toml`."""
 
 from functools import cache
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple, get_args
 
+from mihenk.config import keys
 from mihenk.config.settings import Settings
 from mihenk.findings import Severity
 from mihenk.patterns import matcher
-
-
-class Rule(NamedTuple):
-    family: Literal["flaky", "weakened", "run", "other"]
-    severity: Severity
+from mihenk.rules.rule import Family, Rule
 
 
 class RuleText(NamedTuple):
@@ -32,27 +29,16 @@ class Example(NamedTuple):
     before: str | None = None
 
 
-RULES = {
-    "hard-sleep": Rule("flaky", "medium"),
-    "unseeded-random": Rule("flaky", "low"),
-    "brittle-selector": Rule("flaky", "low"),
-    "time-dependency": Rule("flaky", "low"),
-    "over-mock": Rule("flaky", "low"),
-    "missing-await": Rule("flaky", "medium"),
-    "short-timeout": Rule("flaky", "low"),
-    "skipped-test": Rule("weakened", "medium"),
-    "focused-test": Rule("weakened", "medium"),
-    "deleted-test": Rule("weakened", "medium"),
-    "weakened-assertion": Rule("weakened", "medium"),
-    "added-retry": Rule("weakened", "medium"),
-    "narrowed-tests": Rule("weakened", "medium"),
-    "policy-changed": Rule("weakened", "medium"),
-    "failing-test": Rule("run", "high"),
-    "hidden-failure": Rule("run", "high"),
-    "untested-change": Rule("run", "medium"),
-    "secret": Rule("other", "high"),
-    "added-suppression": Rule("other", "info"),
-}
+def package_of(rule: str) -> str:
+    return f"mihenk.rules.{rule.replace('-', '_')}"
+
+
+def _by_family() -> dict[str, Rule]:
+    rules = [(name, import_module(package_of(name)).RULE) for name in keys.RULES]
+    return dict(sorted(rules, key=lambda each: get_args(Family).index(each[1].family)))
+
+
+RULES = _by_family()
 
 
 def severity_of(rule: str, path: str, settings: Settings) -> Severity | None:
@@ -78,5 +64,5 @@ def examples_of(rule: str) -> list[Example]:
 def _page(rule: str) -> dict[str, Any]:
     import tomllib
 
-    with (Path(__file__).parent / "text" / f"{rule}.toml").open("rb") as file:
+    with open(f"{keys.RULES_FOLDER}/{rule.replace('-', '_')}/text.toml", "rb") as file:
         return tomllib.load(file)

@@ -1,0 +1,1 @@
+"""What the rules that compare the two sides of a change share."""

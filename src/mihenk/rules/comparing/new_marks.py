@@ -1,0 +1,64 @@
+"""The skips, focus marks and retries that cover a test after a change, and did not before."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, get_args
+
+from mihenk.languages.marks import Kind, Mark
+from mihenk.rules.rule import Hit
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.rules.comparing.units import Unit, Version
+
+
+class NewMark(NamedTuple):
+    path: str
+    mark: Mark
+    covers_old_test: bool
+
+    def hit(self, rule: str, description: str = "default") -> Hit:
+        owner = self.mark.owner
+        scope = owner.qualified_name if owner else ""
+        return Hit(rule, self.path, self.mark.first, self.mark.last, scope, description)
+
+
+def new_marks(version: Version) -> Iterator[NewMark]:
+    marked = [(unit, kind) for unit in version.cases for kind in get_args(Kind) if unit.marks(kind)]
+    if not marked:
+        return iter(())
+    old_lines = {line.strip() for line in (version.file.old_text or "").split("\n")}
+    found: dict[tuple[int, str], NewMark] = {}
+    # Old tests come last, so that a mark over both kinds is known to cover an old one.
+    for unit, kind in sorted(marked, key=lambda pair: bool(pair[0].twin)):
+        for mark in _gained(unit, kind):
+            # Reindenting the mark of a suite, and adding a test to it, changes nothing.
+            is_own = mark.owner is not None and mark.owner.is_case
+            # A new test that is retried as its neighbours are makes nothing weaker than it was.
+            is_own = is_own and mark.kind != "retry"
+            if unit.twin or is_own or version.lines[mark.first - 1].strip() not in old_lines:
+                found[mark.first, mark.kind] = NewMark(version.file.path, mark, bool(unit.twin))
+    return (found[key] for key in sorted(found))
+
+
+def _skips(unit: Unit) -> int:
+    return unit.text.count("skip(")
+
+
+def _gained(unit: Unit, kind: Kind) -> list[Mark]:
+    marks = unit.marks(kind)
+    if kind == "skip" and not unit.tokens and not (unit.twin and unit.twin.tokens):
+        return []  # an empty test is a plan
+    before = unit.twin.marks(kind) if unit.twin else []
+    if sum(mark.amount for mark in marks) <= sum(mark.amount for mark in before):
+        return []
+    if (
+        unit.twin
+        and all(mark.how == "xfail" for mark in marks)
+        and _skips(unit.twin) > _skips(unit)
+    ):
+        return []  # what did not run at all now runs, and may fail
+    written = [mark for mark in marks if unit.version.file.adds_within(mark.first, mark.last)]
+    # An old test may have moved under an old mark; a new test there changes nothing.
+    return written or (marks if unit.twin else [])

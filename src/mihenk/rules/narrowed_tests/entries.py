@@ -1,0 +1,181 @@
+"""Any settings or build file as a flat list of keys and values."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.rules.narrowed_tests.formats import Format
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+    from ast_grep_py import SgNode
+
+Keys = tuple[str, ...]
+
+_PAIRS = ("pair", "block_mapping_pair", "flow_pair")
+_LISTS = ("array", "block_sequence", "flow_sequence")
+_SCALARS = ("string", "number", "true", "false", "regex", "template_string", "identifier")
+_MAX_DEPTH = 40
+_STRING = r"""["']([^"'\n]+)["']"""
+
+
+class Entry(NamedTuple):
+    """A place in a list is a key too, written as digits."""
+
+    keys: Keys
+    value: str
+    line: int = 1  # where the value starts or, if the format's reader does not tell, 1
+
+    @property
+    def name(self) -> str:
+        return ".".join(key for key in self.keys if not key.isdigit())
+
+
+def read_entries(text: str, form: Format) -> list[Entry] | None:
+    """None for a file that cannot be read, which its own tool will refuse too."""
+    with suppress(ValueError, SyntaxError, RecursionError):
+        return list(_READERS[form](text))
+    return None
+
+
+def _tree(text: str, grammar: str) -> Iterator[Entry]:
+    from ast_grep_py import SgRoot
+
+    return _nodes(SgRoot(text, grammar).root(), (), 0)
+
+
+def _nodes(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
+    kind = node.kind()
+    if kind in _SCALARS or kind.endswith("_scalar"):
+        yield Entry(keys, _scalar(node.text()), node.range().start.line + 1)
+    elif kind in _PAIRS:
+        if (key := node.field("key")) and (value := node.field("value")):
+            yield from _nodes(value, (*keys, _scalar(key.text())), depth + 1)
+    elif depth < _MAX_DEPTH:
+        for index, child in enumerate(node.named_children()):
+            yield from _nodes(child, (*keys, str(index)) if kind in _LISTS else keys, depth + 1)
+
+
+def _scalar(text: str) -> str:
+    if text.startswith(("|", ">")):
+        body = text.partition("\n")[2]
+        return "\n" + (body.replace("\n", " \\\n") if text[0] == ">" else body)
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'`":
+        return text[1:-1].replace('\\"', '"')
+    return text.replace("\n", " \\\n")
+
+
+def _toml(text: str) -> Iterator[Entry]:
+    import tomllib
+
+    return _values(tomllib.loads(text), ())
+
+
+def _values(value: object, keys: Keys) -> Iterator[Entry]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _values(item, (*keys, key))
+    elif isinstance(value, list) and keys[-1] != "addopts" and not keys[-1].isdigit():
+        for index, item in enumerate(value):
+            yield from _values(item, (*keys, str(index)))
+    elif isinstance(value, list):  # the words of one command
+        import shlex
+
+        words = [str(word) for word in value]
+        yield Entry(keys, " ".join(w if w.startswith("-") else shlex.quote(w) for w in words))
+    else:
+        yield Entry(keys, str(value))
+
+
+def _ini(text: str) -> Iterator[Entry]:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+    try:
+        parser.read_string(text)
+    except (configparser.Error, AttributeError) as error:  # the latter: a value under a bare key
+        raise ValueError from error
+    for section in parser.sections():
+        for key, value in parser[section].items():
+            yield Entry((section, key), value or "")
+
+
+def _xml(text: str) -> Iterator[Entry]:
+    from xml.etree.ElementTree import fromstring
+
+    return _elements(fromstring(text.lstrip()), ())
+
+
+def _elements(element: "Element", keys: Keys) -> Iterator[Entry]:
+    keys = (*keys, element.tag.rpartition("}")[2])
+    # Maven names a plugin in a child of its element.
+    if keys[-1] == "plugin":
+        keys = (*keys, element.findtext("{*}artifactId", ""))
+    for name, value in element.items():
+        yield Entry((*keys, name), value)
+    if value := (element.text or "").strip():
+        yield Entry(keys, value)
+    for child in element:
+        yield from _elements(child, keys)
+
+
+def _make(text: str) -> Iterator[Entry]:
+    target = ""
+    for number, line in logical_lines(text):
+        if line.startswith(("\t", " ")):
+            yield Entry(("scripts", target), line, number)
+        elif rule := re.match(r"([\w./ -]+):(?!=)", line):
+            target = rule[1].strip()
+        elif variable := re.match(r"(\w+)\s*[:?+]?=(.*)", line):
+            yield Entry((variable[1],), variable[2].strip(), number)
+
+
+def _code(text: str) -> Iterator[Entry]:
+    """Build scripts and test helpers: `name value`, `name = value` and `name(value)` in blocks."""
+    for found in re.finditer(r"(?m)^(collect_ignore\w*)[^\n(\[]*[(\[]([^\])]*)", text):
+        for path in re.findall(_STRING, re.sub("#.*", "", found[2])):
+            yield Entry((found[1],), path)
+    blocks: list[tuple[int, str]] = []
+    for number, line in logical_lines(text):
+        code = line.strip()
+        if not code or code.startswith(("#", "//", "collect_ignore")):
+            continue
+        indent = len(line) - len(line.lstrip())
+        while blocks and blocks[-1][0] >= indent:
+            blocks.pop()
+        if code.endswith(("{", "|", " do")):
+            blocks.append((indent, "-".join(re.findall(r"\w+", code))))
+        elif (setting := re.match(r"([\w.]+)[ =(]+(.*)", code)) and len(blocks) < _MAX_DEPTH:
+            keys = (*(name for _, name in blocks), *setting[1].removesuffix(".set").split("."))
+            for value in re.findall(_STRING, setting[2]) or setting[2].rstrip(");").split(","):
+                label, _, amount = value.partition(": ")
+                if amount[:1].isdigit():  # `minimum_coverage line: 90, branch: 80`
+                    yield Entry((*keys, label.strip()), amount, number)
+                else:
+                    yield Entry(keys, value.strip(), number)
+
+
+def logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Lines with their numbers, joined where one ends in a backslash."""
+    parts: list[str] = []
+    for number, line in enumerate(f"{text}\n".split("\n"), 1):
+        parts.append(line.removesuffix("\\"))
+        if not line.endswith("\\"):
+            yield number - len(parts) + 1, " ".join(parts)
+            parts = []
+
+
+_READERS: dict[str, Callable[[str], Iterator[Entry]]] = {
+    "json": lambda text: _tree(text, "json"),
+    "yaml": lambda text: _tree(text, "yaml"),
+    "script": lambda text: _tree(text, "typescript"),
+    "toml": _toml,
+    "ini": _ini,
+    "xml": _xml,
+    "make": _make,
+    "shell": lambda text: iter([Entry(("script",), text)]),
+    "code": _code,
+    "rspec": lambda text: iter([Entry(("rspec_opts",), text)]),
+}
