@@ -14,6 +14,9 @@ import sys
 import time
 from pathlib import Path
 
+if not __package__:  # run by its path, as the other benchmarks are
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
+
 from bench.relay_folder import POLL_SECONDS, Folder, Turn
 from bench.relay_text import message_from, pages, tools_of
 

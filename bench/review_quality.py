@@ -1,7 +1,7 @@
 """How many real regressions the model's review finds, with and without tools and verification.
 
-    python -m bench.review_quality run OUTPUT [--clones CLONES] [--relay FOLDER]
-    python -m bench.review_quality score OUTPUT
+    python bench/review_quality.py run OUTPUT [--clones CLONES] [--relay FOLDER]
+    python bench/review_quality.py score OUTPUT
 
 Without --relay, the provider is the one that mihenk is set up with. A run that was stopped goes
 on where it was. See docs/review-figures.md.
@@ -17,6 +17,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
+
+if not __package__:  # run by its path, as the other benchmarks are
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 from bench.relay_folder import Folder, save
 from bench.relay_server import serve

@@ -78,7 +78,7 @@ def test_a_label_decides_what_is_found(tmp_path):
 def test_a_relayed_run_asks_a_verifier_only_to_verify_and_resumes(case, tmp_path):
     cases, output, folder = tmp_path / "cases.csv", tmp_path / "out", Folder(tmp_path / "relay")
     cases.write_text(f"{','.join(Case._fields)}\n{','.join(case)}\n")
-    command = [sys.executable, "-m", "bench.review_quality", "run", output, "--cases", cases]
+    command = [sys.executable, "bench/review_quality.py", "run", output, "--cases", cases]
     command += ["--clones", tmp_path / "clones", "--relay", folder.path, "--shards", "1"]
     command += ["--mihenk", MIHENK]
 
