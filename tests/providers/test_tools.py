@@ -1,11 +1,16 @@
 import json
 import os
+import re
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from mihenk import secrets
 from mihenk.providers import search
 from mihenk.providers.base import Workspace
+from mihenk.providers.search_syntax import holds, needs_of
 from mihenk.providers.tools import LONGEST_RESULT, Toolbox
 from tests.support.pictures import picture
 
@@ -113,6 +118,13 @@ def test_an_image_is_known_by_its_bytes(root, use):
         ("Edit", {"file_path": "src/app.ts", "old_string": "Fade", "new_string": ""}, "2 times"),
         ("Edit", {"file_path": "src/app.ts", "old_string": "zz", "new_string": ""}, "not in the"),
         ("Grep", {"pattern": "("}, "not valid"),
+        ("Grep", {"pattern": r"200\nrun"}, "multiline"),
+        ("Grep", {"pattern": "[[:^alpha:]]"}, "not supported"),
+        ("Grep", {"pattern": r"\p{L}"}, "not valid"),
+        ("Grep", {"pattern": "fade", "type": "cobol"}, "nothing was searched"),
+        ("Glob", {"pattern": "../outside/*"}, "another `path`"),
+        ("Glob", {"pattern": "/elsewhere/**/*.ts"}, "outside the workspace"),
+        ("Glob", {"pattern": "*.@(ts|tsx)"}, "not supported"),
         ("Glob", {"pattern": "*", "path": "missing"}, "no such folder"),
     ],
 )
@@ -150,11 +162,49 @@ def test_arguments_that_are_not_json_go_back_to_the_model(box):
         ),
         ("Glob", {"pattern": "**/*.{ts,tsx}"}, "src/app.ts\nsrc/ui/grid.tsx"),
         ("Glob", {"pattern": "lib/*.ts", "path": "node_modules"}, "node_modules/lib/index.ts"),
-        ("Glob", {"pattern": "../outside/*"}, "Nothing matches."),
     ],
 )
 def test_searches_pass_over_ignored_hidden_and_linked_files(use, tool, arguments, result):
     assert use(tool, **arguments) == result
+
+
+@pytest.mark.parametrize(
+    ("arguments", "places"),
+    [
+        ({"pattern": "[[:upper:]]ade[[:space:]]"}, "app.ts:1"),
+        ({"pattern": r"\<run\>", "path": None, "glob": None, "-C": None}, "app.ts:2"),
+        ({"pattern": r"200\s+run", "multiline": True}, "app.ts:1 app.ts:2"),
+        ({"pattern": "const", "-A": 1}, "app.ts:1 app.ts:2"),
+        ({"pattern": "const", "-B": 1}, "app.ts:1"),
+        ({"pattern": "ade", "glob": "!src/ui/**", "offset": 1}, "app.ts:2"),
+        ({"pattern": r"ade\(|run", "glob": "*.md,*.tsx"}, "ui/grid.tsx:1"),
+        ({"pattern": "fade", "type": "ts"}, "ui/grid.tsx:1"),
+        ({"pattern": "fade", "glob": "src/[id]/*"}, "[id]/a.md:1"),
+    ],
+)
+def test_grep_takes_what_models_write_for_ripgrep(root, use, arguments, places):
+    (root / "src/[id]").mkdir()
+    (root / "src/[id]/a.md").write_text("fade\n" if "fade" in arguments["pattern"] else "")
+    assert re.findall(r"(?m)^src/(.+?:\d+):", use("Grep", **arguments)) == places.split()
+
+
+def test_a_glob_may_be_absolute(root, use):
+    assert use("Glob", pattern=f"{root}/src/*.ts") == "src/app.ts"
+
+
+def test_a_file_with_one_word_of_a_group_is_not_worth_masking():
+    needs = needs_of(r"(get|set)_user(s)?\((?!x)")
+    assert [holds(text, needs) for text in ("get(", "_user(", "set_user(")] == [False, False, True]
+
+
+PARTS = ["a", "b", "ab", ".", "[a|]", r"\|", r"\x61", "|", "(", "(?!", ")", "?", "*", "+", "{0,2}"]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PARTS), max_size=7).map("".join), st.text("ab|", max_size=5))
+def test_whatever_matches_holds_what_its_pattern_needs(pattern, text):
+    with suppress(re.error):
+        assert not re.search(pattern, text) or holds(text, needs_of(pattern))
 
 
 def test_a_pattern_that_backtracks_for_ever_is_stopped(root, use, monkeypatch):
@@ -192,6 +242,7 @@ def test_no_pattern_tells_a_right_guess_at_a_secret_from_a_wrong_one(root, use, 
     (root / "a.py").write_text(f"connect(key='{TOKEN}')\n")
     assert use("Grep", pattern=rf"\[masked|{guess}") == "Nothing matches."
     assert use("Grep", pattern=rf"'(?!{guess})\W") == "Nothing matches."
+    assert use("Grep", pattern=rf"\w(?=.*{guess})|\[mask", multiline=True).startswith("a.py:1:")
     found = "a.py:1:connect(key='[masked GitHub token]')"
     assert use("Grep", pattern=rf"\bconnect\(key='(?!{guess})") == found
 

@@ -8,8 +8,9 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
-from itertools import islice
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,17 +19,15 @@ from mihenk.errors import MihenkError
 from mihenk.git.content import Blobs, read_file
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import WORKTREE
-from mihenk.patterns import matcher
+from mihenk.providers import search_syntax as syntax
 from mihenk.providers.base import Scope
-from mihenk.providers.confinement import LARGEST_FILE, ToolError
+from mihenk.providers.confinement import LARGEST_FILE, OUTSIDE, ToolError
 from mihenk.providers.outgoing import MARKER
 from mihenk.secrets import hidden, hide, mask
 from mihenk.text import shorten, split_lines
 
 SECONDS = 20.0
 _LONGEST_LINE = 300
-# What is no word that a match needs: escapes, classes, counts, look-arounds and optional parts.
-_SYNTAX = r"\\.|\[.*?\]|\{.*?\}|\(\?<?[=!].*?\)|\([^()]*\)[?*]|\(\?\w*|\w[?*]"
 
 Row = tuple[str, int | None, str | None]  # a file, a line's number or a count, and the line
 
@@ -39,7 +38,11 @@ class Search(NamedTuple):
     pattern: str | None = None  # None lists the files
     ignore_case: bool = False
     mode: str = "content"
-    context: int = 0
+    before: int = 0
+    after: int = 0
+    multiline: bool = False
+    file_type: str = ""
+    offset: int = 0
 
 
 def run(scope: Scope, search: Search) -> str:
@@ -56,7 +59,8 @@ def run(scope: Scope, search: Search) -> str:
     lines = [_printed(*row) for row in json.loads(done.stdout)]
     if len(lines) > search.limit:
         lines[search.limit :] = ["(There is more. Narrow the search.)"]
-    return "\n".join(lines) or "Nothing matches."
+    has_bar = r"\|" in (search.pattern or "")
+    return "\n".join(lines) or "Nothing matches." + r" Here `\|` is a bar; `|` is or." * has_bar
 
 
 def _printed(name: str, number: int | None, line: str | None) -> str:
@@ -64,12 +68,20 @@ def _printed(name: str, number: int | None, line: str | None) -> str:
     return row if line is None else f"{row}:{line}"
 
 
+def _files(scope: Scope, search: Search) -> list[tuple[str, str]]:
+    wanted = syntax.file_test(search.glob, scope.root.as_posix(), scope.start)
+    is_of_type = syntax.of_type(search.file_type)
+    files = [(name, blob) for name, blob in scope.files if wanted(name) and is_of_type(name)]
+    if not files and search.glob.startswith("/") and not search.glob.startswith(f"{scope.root}/"):
+        raise ToolError(OUTSIDE)
+    if not files and search.pattern is not None and (search.glob or search.file_type):
+        raise ToolError("no file here has that `glob` or `type`, so nothing was searched")
+    return files
+
+
 def _results(blobs: Blobs, scope: Scope, search: Search) -> Iterator[Row]:
-    wanted = matcher(_without_braces(search.glob.removeprefix("./") or "*"))
     pattern = _Pattern(search)
-    for name, blob in scope.files:
-        if not (wanted(name) or wanted(name.removeprefix(f"{scope.start}/"))):
-            continue
+    for name, blob in _files(scope, search):
         if search.pattern is None:
             yield name, None, None
             continue
@@ -85,14 +97,22 @@ def _results(blobs: Blobs, scope: Scope, search: Search) -> Iterator[Row]:
 
 class _Pattern:
     def __init__(self, search: Search) -> None:
-        source = search.pattern or ""
-        self._search = re.compile(source, re.IGNORECASE if search.ignore_case else 0).search
-        self._fold = str.lower if search.ignore_case or "(?i" in source else str
-        branches = self._fold(re.sub(_SYNTAX, " ", source)).split("|")
-        self._words = list(filter(None, (re.findall(r"\w+", each) for each in branches)))
+        source = syntax.for_python(search.pattern or "", multiline=search.multiline)
+        flags = re.IGNORECASE * search.ignore_case | (re.DOTALL | re.MULTILINE) * search.multiline
+        self._regex, self._is_multiline = re.compile(source, flags), search.multiline
+        ignores_case = search.ignore_case or re.search(r"\(\?[a-z]*i", source)
+        self._fold = str.lower if ignores_case else str
+        self._needs = _folded(syntax.needs_of(source), self._fold)
 
     def hits(self, lines: list[str]) -> list[int]:
-        return [index for index, line in enumerate(lines) if self._search(line)]
+        if not self._is_multiline:
+            return [index for index, line in enumerate(lines) if self._regex.search(line)]
+        ends = list(accumulate(len(line) + 1 for line in lines))
+        hits: set[int] = set()
+        for found in self._regex.finditer("\n".join(lines)) if lines else ():
+            first, last = found.start(), max(found.start(), found.end() - 1)
+            hits.update(range(bisect_right(ends, first), bisect_right(ends, last) + 1))
+        return sorted(hits)
 
     def lines_to_search(self, text: str) -> list[str]:
         """A file's masked lines, or none if it cannot match: masking all files would be slow.
@@ -100,43 +120,38 @@ class _Pattern:
         A file counts if a line with no mask matches, or one has the pattern's words outside its
         masks. Neither depends on a masked value, so a guess at one cannot be tested.
         """
+        if not syntax.holds(self._fold(text), self._needs):
+            return []
         lines = split_lines(text)
-        hits = self.hits(lines)
+        # A match over several lines can look ahead at a value that is masked.
+        hits = [] if self._is_multiline else self.hits(lines)
         if not (hits or self._has_words(text)):
             return []
         shown = mask(text)
         masked = split_lines(shown)
         is_plain_hit = any(masked[hit : hit + 1] == [lines[hit]] for hit in hits)
-        return masked if is_plain_hit or self._has_words(re.sub(MARKER, " ", shown)) else []
+        return masked if is_plain_hit or self._has_words(re.sub(MARKER, "\0", shown)) else []
 
     def _has_words(self, text: str) -> bool:
         text = self._fold(text)
-        possible = [words for words in self._words if all(word in text for word in words)]
-        return any(
-            all(word in line for word in words)
-            for words in possible
-            for line in text.split("\n")
-            if words[0] in line
-        )
+        if self._is_multiline:
+            return syntax.holds(text, self._needs)
+        possible = [parts for parts in self._needs if parts and syntax.holds(text, [parts])]
+        return bool(possible) and any(syntax.holds(line, possible) for line in text.split("\n"))
+
+
+def _folded(needs: syntax.Needs, fold: Callable[[str], str]) -> syntax.Needs:
+    return [[fold(p) if isinstance(p, str) else _folded(p, fold) for p in each] for each in needs]
 
 
 def _shown(name: str, lines: list[str], hits: list[int], search: Search) -> Iterator[Row]:
     if search.mode != "content":
         yield name, len(hits) if search.mode == "count" else None, None
         return
-    reach = range(-search.context, search.context + 1)
+    reach = range(-search.before, search.after + 1)
     for index in sorted({hit + step for hit in hits for step in reach}):
         if 0 <= index < len(lines):
             yield name, index + 1, shorten(lines[index], _LONGEST_LINE)
-
-
-def _without_braces(glob: str) -> list[str]:
-    """`*.{ts,tsx}` as two patterns, since gitignore syntax has no braces."""
-    choice = re.search(r"\{([^{}]*)\}", glob)
-    if choice is None:
-        return [glob]
-    before, after = glob[: choice.start()], glob[choice.end() :]
-    return [one for word in choice[1].split(",") for one in _without_braces(before + word + after)]
 
 
 def _main() -> None:
@@ -147,7 +162,10 @@ def _main() -> None:
     # To read blobs takes no more of a repository than its folder and environment.
     with Blobs(Repository(scope.root, scope.root, scope.root, "", os.environ)) as blobs:
         try:
-            found = list(islice(_results(blobs, scope, search), search.limit + 1))
+            rows = islice(_results(blobs, scope, search), search.offset, None)
+            found = list(islice(rows, search.limit + 1))
+        except ToolError as error:
+            raise SystemExit(str(error)) from error
         except (re.error, MihenkError) as error:
             raise SystemExit(f"the pattern is not valid: {error}") from error
     json.dump(found, sys.stdout)

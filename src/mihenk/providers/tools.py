@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from mihenk.findings import Lines
 from mihenk.providers import pictures, search
@@ -37,6 +37,14 @@ _MOST_MATCHES = 200
 
 class Tool(BaseModel):
     model_config = ConfigDict(populate_by_name=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        """Models that must fill in every argument give null for those that they do not mean."""
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None}
 
     def use(self, files: Files) -> str | bytes:
         """Text, or the file of a picture."""
@@ -104,11 +112,16 @@ class Read(_OnFile):
 class Grep(_InFolder):
     """Find the lines that match a regular expression, as `path:number:line`."""
 
-    glob: str = Field("", description="Search only such files, as in `*.{ts,tsx}`.")
+    glob: str = Field("", description="Search only such files, as in `*.{ts,tsx} !tests/**`.")
+    type: str = Field("", description="Search only files of this type, as in `py` or `rust`.")
     output_mode: Literal["content", "files_with_matches", "count"] = "content"
     ignore_case: bool = Field(False, alias="-i", description="Ignore letter case.")
     context: int = Field(0, alias="-C", ge=0, description="Lines to show around a match.")
+    before: int = Field(0, alias="-B", ge=0, description="Lines to show before a match.")
+    after: int = Field(0, alias="-A", ge=0, description="Lines to show after a match.")
+    multiline: bool = Field(False, description="A match may span lines, and `.` is any character.")
     head_limit: int = Field(_MOST_MATCHES, ge=0, description="The most lines to give.")
+    offset: int = Field(0, ge=0, description="How many lines to pass over first.")
 
     def lines_in(self, result: str) -> tuple[Lines, ...]:
         rows = re.findall(r"(?m)^(.+?):(\d+):", result)
@@ -116,8 +129,19 @@ class Grep(_InFolder):
 
     def use(self, files: Files) -> str:
         limit = min(self.head_limit or _MOST_MATCHES, _MOST_MATCHES)
-        options = (self.pattern, self.ignore_case, self.output_mode, min(self.context, limit // 2))
-        return search.run(files.scope(self.path), search.Search(self.glob, limit, *options))
+        asked = search.Search(
+            self.glob,
+            limit,
+            self.pattern,
+            self.ignore_case,
+            self.output_mode,
+            before=min(self.before or self.context, limit // 2),
+            after=min(self.after or self.context, limit),
+            multiline=self.multiline,
+            file_type=self.type,
+            offset=self.offset,
+        )
+        return search.run(files.scope(self.path), asked)
 
 
 class Glob(_InFolder):
