@@ -29,7 +29,10 @@ class Lines(NamedTuple):
 
 
 class Fix(NamedTuple):
-    """Code to put in the place of whole lines. It has the file's line ends, less the last."""
+    """Code to put in the place of whole lines. It has the file's line ends, less the last.
+
+    No text at all deletes the lines.
+    """
 
     line: int
     line_end: int
@@ -37,7 +40,7 @@ class Fix(NamedTuple):
 
     @property
     def lines(self) -> list[str]:
-        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if self.text else []
 
 
 class Finding(NamedTuple):

@@ -47,6 +47,15 @@ def test_house_rules_are_those_from_before_the_change_for_the_folders_it_touches
     assert "New rule" not in system
 
 
+def test_house_rules_bring_their_imports_although_markdown_is_ignored(repo, sent):
+    imports = "See @../docs/style.md, `@../docs/code.md`, @../.env and @../data.txt."
+    files = {"docs/style.md": "Style. @deep.md", "docs/deep.md": "Deep. @style.md"}
+    closed = dict.fromkeys([".env", "data.txt", "docs/code.md"], "PIN=4711")
+    repo.commit({".claude/CLAUDE.md": imports, ".mihenkignore": "*.md\n*.txt", **files, **closed})
+    repo.stage({"stats.py": AVERAGE})
+    assert re.findall(r' file="(.+)">', sent().system) == [".claude/CLAUDE.md", *files]
+
+
 def test_a_house_rule_cannot_be_a_link_to_a_closed_file(repo, sent):
     (repo.path / "AGENTS.md").symlink_to(".env")
     repo.git("add", "AGENTS.md")

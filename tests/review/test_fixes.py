@@ -3,6 +3,8 @@
 import pytest
 
 from mihenk.findings import Fix
+from mihenk.output import markdown
+from mihenk.output.labels import Labels
 from tests.support.samples import AVERAGE, GITHUB_TOKEN, claim, findings
 
 SAFE = "    if not values:\n        return 0\n    return total / len(values)"
@@ -27,18 +29,30 @@ def fix_of(repo, standin, reviewed):
         ({}, (5, 5)),
         ({"line": 1, "line_end": 3}, (5, 5)),
         ({"snippet": "return total / len(values)"}, (5, 5)),
-        ({"snippet": "        total += value\n    return total / len(values)"}, (4, 5)),
-        ({"snippet": "retry()", "line": 8}, (8, 8)),
+        (
+            {
+                "snippet": "        total += value\n    return total / len(values)",
+                "replacement": f"        total += 1\n{SAFE}",
+            },
+            (4, 5),
+        ),
+        ({"snippet": "retry()", "line": 8, "replacement": "stop()"}, (8, 8)),
     ],
 )
 def test_it_replaces_just_the_quoted_lines(fix_of, fields, lines):
-    assert fix_of(replacement=SAFE, **fields) == Fix(*lines, SAFE)
+    fields = {"replacement": SAFE, **fields}
+    assert fix_of(**fields) == Fix(*lines, fields["replacement"])
 
 
 @pytest.mark.parametrize(
     "fields",
     [
         {"replacement": ""},
+        {"replacement": None, "suggestion": "Remove it."},
+        {"replacement": "return 0"},
+        {"replacement": "\treturn 0"},
+        {"replacement": "return total / len(values)"},
+        {"replacement": f"    Write:\n```python\n{SAFE}\n```"},
         {"replacement": claim()["snippet"]},
         {"snippet": "total / len(values)"},
         {"snippet": "return total / len(values)", "replacement": "return 0"},
@@ -56,6 +70,25 @@ def test_it_replaces_just_the_quoted_lines(fix_of, fields, lines):
 )
 def test_one_that_is_not_safe_to_apply_is_left_out(fix_of, fields):
     assert fix_of(**{"replacement": SAFE, **fields}) is None
+
+
+def test_fences_are_no_part_of_it(fix_of):
+    assert fix_of(replacement=f"```python\n{SAFE}\n```") == Fix(5, 5, SAFE)
+
+
+def test_it_may_move_a_line_out_of_a_block(fix_of):
+    moved = "    total += value"
+    assert fix_of(line=4, snippet=f"    {moved}", replacement=moved) == Fix(4, 4, moved)
+
+
+def test_a_deletion_takes_the_line_break_too(repo, standin, reviewed):
+    repo.stage({"stats.py": AVERAGE})
+    standin.always(findings(claim(replacement="", suggestion="Remove this line.")))
+    [result] = repo.mihenk("--sarif", env=standin.env()).json["runs"][0]["results"]
+    [replacement] = result["fixes"][0]["artifactChanges"][0]["replacements"]
+    assert replacement["deletedRegion"] == {"startLine": 5, "endLine": 6, "endColumn": 1}
+    [found] = reviewed().findings
+    assert "```suggestion\n```" in markdown.card(found, Labels("en"), suggests=True)
 
 
 def test_it_shows_on_the_card_and_is_a_sarif_fix_with_the_files_line_ends(repo, standin):

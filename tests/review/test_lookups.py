@@ -108,6 +108,16 @@ def test_a_quotation_cannot_bring_out_a_closed_file(repo, standin, reviewed):
     assert (found.anchored, found.snippet) == (False, "def checkout")
 
 
+def test_absolute_paths_and_greps_prefix_are_understood(repo, standin, reviewed):
+    path, quoted = str(repo.path / "cart.py"), "cart.py:5:    return total(cart, 0.2)"
+    cited = [f"{path}:4", "cart.py:5", f"{repo.path}/price.py:1"]
+    answer = findings({**BROKEN, "snippet": quoted, "evidence": cited})
+    standin.always(looks_up(Call("Read", file_path=path), answer))
+    [found] = reviewed(verify=False).findings
+    assert (found.anchored, found.line) == (True, 5)
+    assert list(map(str, found.evidence)) == ["cart.py:4", "cart.py:5", "price.py:1"]
+
+
 def test_only_lines_that_were_read_are_cited(standin, reviewed):
     cited = ["cart.py:3-90", "cart.py:1", "price.py:1", "notes.txt:1", "words"]
     read = Call("Read", file_path="./cart.py", offset=4)

@@ -62,7 +62,7 @@ def _code(finding: Finding, style: Style) -> list[str]:
 
 
 def _replacement(fix: Fix | None, style: Style) -> list[str]:
-    if fix is None:
+    if fix is None or not fix.text:
         return []
     lines = textwrap.dedent("\n".join(fix.lines).expandtabs(4)).split("\n")
     rows = [f"  +  {shorten(inert(line), style.width - 7)}" for line in lines[:_CODE_LINES]]

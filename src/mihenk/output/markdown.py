@@ -42,7 +42,7 @@ def card(finding: Finding, labels: Labels, *, suggests: bool = False) -> str:
             body = markup.prose(text)
             gap = "\n\n" if body.startswith("```") else " "
             parts.append(f"**{labels(label)}:**{gap}{body}")
-    if fix := finding.fix:
+    if (fix := finding.fix) and (fix.text or suggests):
         code = "\n".join(fix.lines)
         shown = markup.fenced(textwrap.dedent(code), finding.language)
         parts.append(markup.suggestion(code) if suggests else shown)

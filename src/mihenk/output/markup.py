@@ -52,7 +52,7 @@ def fenced(value: str, language: str | None = None) -> str:
 def suggestion(value: str) -> str:
     """Code that GitHub offers to commit in the place of the lines under the comment."""
     fence = _fence(value, 3)
-    return f"{fence}suggestion\n{inert(value)}\n{fence}"
+    return "\n".join(filter(None, [f"{fence}suggestion", inert(value), fence]))
 
 
 def _fence(value: str, least: int) -> str:

@@ -110,7 +110,9 @@ def _related(lines: Lines) -> dict[str, object]:
 
 
 def _fix(finding: Finding, fix: Fix) -> dict[str, object]:
-    replacement = {"deletedRegion": _whole_lines(fix), "insertedContent": {"text": fix.text}}
+    # A region of lines stops before its last line break, which a deletion must take too.
+    region = _whole_lines(fix) | ({} if fix.text else {"endLine": fix.line_end + 1, "endColumn": 1})
+    replacement = {"deletedRegion": region, "insertedContent": {"text": fix.text}}
     change = {"artifactLocation": _artifact(finding.file), "replacements": [replacement]}
     return {
         "description": _message(finding.suggestion or finding.title),

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from mihenk.changes import FileChange
 from mihenk.findings import Finding, Fix, fingerprint
 from mihenk.languages import language_name
 from mihenk.providers.base import Lookup
+from mihenk.providers.confinement import ToolError
 from mihenk.providers.outgoing import MARKER
 from mihenk.providers.revision import Revision
 from mihenk.review.describe import FileText, excerpt
@@ -19,8 +21,9 @@ from mihenk.review.model.reply import Claim
 
 # A row's number and mark, which models copy although they are asked not to.
 _GUTTER = r"^\s*(?:\d+(?:\s*[|:]|\s+[+-]?)|[+-])\s?"
+_GREP_PREFIX = r"^.+?(?::\d+:|-\d+-)"
 # Shorter quotations, such as `x` or `})`, are found inside too many lines to say anything.
-_SHORTEST_FRAGMENT = 6
+SHORTEST_FRAGMENT = 6
 _MASK = "[masked]"
 
 
@@ -44,7 +47,8 @@ class _File:
             )
             return self._span(claim, claim.line, claim.line) if is_shown else None
         lines = claim.snippet.split("\n")
-        for quoted in (lines, [re.sub(_GUTTER, "", line) for line in lines]):
+        for prefix in ("", _GUTTER, _GREP_PREFIX):
+            quoted = [re.sub(prefix, "", line) for line in lines]
             wanted = [line for line in map(_squeezed, quoted) if line.strip(".…")]
             new, removed = self._among_new(claim, wanted), self._among_removed(claim, wanted)
             if new and removed and not self.change.adds_within(new.line, new.line_end):
@@ -58,7 +62,7 @@ class _File:
         # A quoted diff may begin with a removed line, so any of its lines may be the first found.
         for offset, first in enumerate(wanted[:8]):
             starts = [n for n, line in enumerate(self._new, 1) if _matches(first, line)]
-            if starts and (len(first) >= _SHORTEST_FRAGMENT or offset == len(wanted) - 1):
+            if starts and (len(first) >= SHORTEST_FRAGMENT or offset == len(wanted) - 1):
                 runs = [self._run_from(start, wanted[offset:]) for start in starts]
                 best = min(runs, key=lambda run: self._doubt(claim, run, first))
                 return self._span(claim, best[0], best[-1])
@@ -118,9 +122,7 @@ class Anchors:
 
     def place(self, claim: Claim, piece: Piece, lookups: Sequence[Lookup] = ()) -> Finding:
         elsewhere = self._elsewhere(claim.file)
-        named = _paths_meant_by(claim.file, piece.paths) or _paths_meant_by(
-            claim.file, self._changes
-        )
+        named = paths_meant_by(claim.file, piece.paths) or paths_meant_by(claim.file, self._changes)
         found = self._search(claim, elsewhere) or self._search(claim, named)
         if not found and claim.snippet.strip():
             found = self._search(claim, piece.paths)
@@ -131,15 +133,20 @@ class Anchors:
             finding = self._unplaced(claim, meant[0] if len(meant) == 1 else claim.file)
         return finding._replace(
             outside_change=finding.file in self._files and finding.file not in self._touched,
-            evidence=read_among(claim.evidence, piece, lookups),
+            evidence=read_among(claim.evidence, piece, lookups, self._from_root),
         )
 
     def texts(self) -> list[FileText]:
         return [file.text for file in self._files.values()]
 
+    def _from_root(self, said: str) -> str:
+        with suppress(ToolError, OSError):
+            return self._revision.locate(said) if self._revision else said
+        return said
+
     def _elsewhere(self, said: str) -> list[str]:
         """The file of this very name, if it is not among those under review."""
-        name = _plain(said)
+        name = plain_path(said)
         file = self._revision and name not in self._changes and self._revision.text_file(name)
         if not file:
             return []
@@ -200,12 +207,12 @@ class Anchors:
         )
 
 
-def _plain(said: str) -> str:
+def plain_path(said: str) -> str:
     return said.strip().strip('"`').removeprefix("./")
 
 
-def _paths_meant_by(said: str, paths: Iterable[str]) -> list[str]:
-    name = _plain(said)
+def paths_meant_by(said: str, paths: Iterable[str]) -> list[str]:
+    name = plain_path(said)
     if exact := [path for path in paths if path in (said, name)]:
         return exact[:1]
     return [path for path in paths if path.endswith(f"/{name}") or name.endswith(f"/{path}")]
@@ -213,9 +220,9 @@ def _paths_meant_by(said: str, paths: Iterable[str]) -> list[str]:
 
 def _matches(quoted: str, line: str) -> bool:
     """A line can be masked in the request, or in the reply, where it was not in its file."""
-    if quoted == line or (len(quoted) >= _SHORTEST_FRAGMENT and quoted in line):
+    if quoted == line or (len(quoted) >= SHORTEST_FRAGMENT and quoted in line):
         return True
-    if _MASK not in quoted or len(quoted.replace(_MASK, "")) < _SHORTEST_FRAGMENT:
+    if _MASK not in quoted or len(quoted.replace(_MASK, "")) < SHORTEST_FRAGMENT:
         return False
     position = 0
     for part in quoted.split(_MASK):

@@ -123,7 +123,11 @@ class _Reviewer:
         requests = [self._budget.limited(prompts.to_verify(s.piece, s.claim)) for s in tried]
         doing = f"verifying {count(len(tried), 'finding')}"
         answers, second = self._batch.send(requests, parse_review, within_budget, doing)
-        outcomes = {s.claim: outcome_of(s.claim, a) for s, a in zip(tried, answers, strict=True)}
+        reported = [each.claim for each in said]
+        outcomes = {
+            each.claim: outcome_of(each.claim, answer, reported)
+            for each, answer in zip(tried, answers, strict=True)
+        }
         if unverified := sum(not outcome.is_verified for outcome in outcomes.values()):
             cause = second.error.message if second.error else "a limit on look-ups or cost was met"
             self._notices.append(f"{count(unverified, 'finding')} could not be verified: {cause}.")

@@ -54,9 +54,13 @@ class Budget:
     def for_verifiers(
         self, requests: Sequence[Request], parts: int, spent: float | None
     ) -> Sequence[Request]:
-        """The first of the requests that what is left can pay for, each with its share of that."""
-        allowed = self._planned + parts * self._settings["review.max_cost_usd"]
-        left, paid = min(allowed, self._agreed) - (spent or 0), []
+        """The first of the requests that what is left can pay for, each with its share of that.
+
+        A reviewer's last turn and its answer come on top of its limit. The verifiers keep their
+        share even so, or a large change, whose turns are dear, would never be verified.
+        """
+        extra = min(parts * self._settings["review.max_cost_usd"], self._agreed - self._planned)
+        left, paid = max(self._planned + extra - (spent or 0), extra * _VERIFIERS_SHARE), []
         for request in requests:
             if (cost := self._plain(request)) and cost > left:
                 break

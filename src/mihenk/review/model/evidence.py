@@ -1,6 +1,7 @@
 """Keeping, of the lines that a finding cites, those that the model was really shown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 from mihenk.findings import Lines
 from mihenk.providers.base import Lookup
@@ -10,13 +11,17 @@ _MOST_CITED = 8
 
 
 def read_among(
-    cited: Iterable[Lines], piece: Piece, lookups: Sequence[Lookup]
+    cited: Iterable[Lines], piece: Piece, lookups: Sequence[Lookup], from_root: Callable[[str], str]
 ) -> tuple[Lines, ...]:
     """Each is narrowed to the part of it that was shown."""
+    path_of = cache(from_root)
     shown = [*lines_in(piece), *(lines for lookup in lookups for lines in lookup.shown)]
     kept = []
-    for file, first, last in cited:
-        met = [s for s in shown if s.file == file and s.line <= last and first <= s.line_end]
+    for said, first, last in cited:
+        file = path_of(said)
+        met = [
+            s for s in shown if s.line <= last and first <= s.line_end and path_of(s.file) == file
+        ]
         if met:
             start, end = min(s.line for s in met), max(s.line_end for s in met)
             kept.append(Lines(file, max(first, start), min(last, end)))

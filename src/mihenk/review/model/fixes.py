@@ -8,12 +8,24 @@ from mihenk.review.describe import FileText
 from mihenk.review.model.reply import LONGEST_CODE, Claim
 from mihenk.text import inert
 
+_FENCED = r"(?s)\s*(```+|~~~+)[\w+#-]*[ \t]*\n(.*?)\n?[ \t]*\1\s*"
+_FENCE = r"(?m)^\s*(?:```|~~~)|\A\s*`[^`]*`\s*\Z"
+_DELETING = r"(?i)\b(?:remov|delet|drop|sil|kaldır|çıkar)"
+
 
 def fix_for(claim: Claim, file: FileText, line: int) -> Fix | None:
     """None unless the quotation is of whole lines at `line`, and cannot mean their twins."""
-    old, new = (text.replace("\r\n", "\n") for text in (claim.snippet, claim.replacement))
     # A text of the full length may have been cut there.
-    if not (old.strip() and new.strip()) or max(len(old), len(new)) >= LONGEST_CODE - 2:
+    if (
+        claim.replacement is None
+        or max(map(len, (claim.snippet, claim.replacement))) >= LONGEST_CODE - 2
+    ):
+        return None
+    old, new = (_code_in(text, file.path) for text in (claim.snippet, claim.replacement))
+    if not old.strip() or (re.search(_FENCE, new) and not re.search(_FENCE, old)):
+        return None
+    # Some models give an empty text for "no replacement".
+    if not new and not re.search(_DELETING, claim.suggestion):
         return None
     if re.search(MARKER, old + new) or inert(new) != new:
         return None
@@ -27,9 +39,24 @@ def fix_for(claim: Claim, file: FileText, line: int) -> Fix | None:
     lines = file.lines[first - 1 : last]
     if file.masked[first - 1 : last] != lines or new == "\n".join(lines):
         return None
-    # A model that drops the indentation of its quotation may have dropped that of its fix.
-    is_exact = all(_indent(one) == _indent(other) for one, other in zip(quoted, lines, strict=True))
-    return Fix(first, last, new) if is_exact or _indent(new) == _indent(lines[0]) else None
+    return Fix(first, last, new) if not new or _is_in_line(new, lines, file.lines[:first]) else None
+
+
+def _code_in(text: str, path: str) -> str:
+    text = text.replace("\r\n", "\n")
+    fenced = None if path.lower().endswith((".md", ".mdx")) else re.fullmatch(_FENCED, text)
+    text = fenced[2] if fenced else text
+    return text if text.strip() else ""
+
+
+def _is_in_line(new: str, old: list[str], above: list[str]) -> bool:
+    """Whether it is indented as the old lines are. Models often drop the indentation of a fix."""
+    indent, was = (
+        next(_indent(line) for line in lines if line.strip()) for lines in (new.split("\n"), old)
+    )
+    # The fix may be just to move the lines into or out of a block.
+    is_moved = new.split() == "\n".join(old).split()
+    return indent == was or (is_moved and bool(indent) and indent in map(_indent, above))
 
 
 def _stands_at(quoted: list[str], lines: list[str], start: int) -> bool:

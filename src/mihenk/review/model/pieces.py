@@ -37,6 +37,21 @@ def only_files(piece: Piece, paths: Collection[str]) -> str:
     return "".join(text for path, text in _sections(piece) if path in paths)
 
 
+def only_near(piece: Piece, places: Collection[Lines], reach: int) -> str:
+    """The rows within `reach` of these places. Removed rows go with the numbered one above."""
+    kept = []
+    for path, text in _sections(piece):
+        heading, *rows = text.removesuffix("\n").split("\n")
+        lines, number, near = [p.line for p in places if p.file == path], 0, list[str]()
+        for row in rows:
+            number = int(found[1]) if (found := re.match(r" {0,5}(\d+) ", row)) else number
+            is_near = any(abs(number - line) <= reach for line in lines)
+            if is_near or near[-1:] != [excerpts.GAP]:
+                near.append(row if is_near else excerpts.GAP)
+        kept += [heading, *near] if set(near) - {excerpts.GAP} else []
+    return "".join(f"{row}\n" for row in kept)
+
+
 def lines_in(piece: Piece) -> Iterator[Lines]:
     for path, text in _sections(piece):
         for number in re.findall(r"(?m)^ {0,5}(\d+) ", text):

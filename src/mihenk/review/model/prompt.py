@@ -7,13 +7,14 @@ from hashlib import sha256
 from mihenk import templates
 from mihenk.changes import FileChange
 from mihenk.errors import MihenkError
-from mihenk.findings import in_order
+from mihenk.findings import Lines, in_order
 from mihenk.providers.base import Provider, Request
 from mihenk.providers.outgoing import outgoing
+from mihenk.review.model.anchor import paths_meant_by
 from mihenk.review.model.house_rules import HouseRule
 from mihenk.review.model.intent import first_lines, text_within
 from mihenk.review.model.material import Material
-from mihenk.review.model.pieces import Piece, only_files, split, tokens_in
+from mihenk.review.model.pieces import Piece, only_files, only_near, split, tokens_in
 from mihenk.review.model.reply import SCHEMA, Claim, fields_of
 from mihenk.text import one_line, shorten
 
@@ -25,8 +26,10 @@ _FRAME_TOKENS = 500  # the words around a piece, and the schema
 _LEAST_CONTEXT_FOR_TOOLS = 16_000
 # Of the room for a piece, the most that each of these may take.
 _HOUSE_RULES, _INTENT, _BY_RULES = 1 / 4, 1 / 10, 1 / 20
-# Past this, a verifier gets only the files that its finding names: each is paid for anew.
+# Past this, a verifier gets only the files that its finding names, and then only the lines near
+# those that it names: each verifier is paid for anew.
 _WHOLE_PIECE_TOKENS = 8000
+_NEAR_LINES = 60
 
 
 def can_look_up(provider: Provider | None) -> bool:
@@ -57,7 +60,11 @@ class Prompts:
     def to_verify(self, piece: Piece, claim: Claim) -> Request:
         text = piece.text
         if tokens_in(text) > _WHOLE_PIECE_TOKENS:
-            text = only_files(piece, {claim.file, *(c.file for c in claim.evidence)}) or text
+            [path] = paths_meant_by(claim.file, piece.paths)[:1] or [claim.file]
+            places = [Lines(path, claim.line, claim.line), *claim.evidence]
+            text = only_files(piece, {place.file for place in places}) or text
+            if tokens_in(text) > _WHOLE_PIECE_TOKENS:
+                text = only_near(piece, places, _NEAR_LINES) or text
         finding = json.dumps(fields_of(claim), ensure_ascii=False, indent=1)
         system = self._system("verifier.md")
         return self._request(system, text, finding=finding, is_cut=text != piece.text)

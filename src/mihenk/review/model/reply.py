@@ -60,7 +60,7 @@ class Claim(NamedTuple):
     suggestion: str
     language: str
     snippet: str
-    replacement: str
+    replacement: str | None
     evidence: tuple[Lines, ...]
 
 
@@ -127,6 +127,6 @@ def _claim(item: object) -> Claim | None:
         words("suggestion"),
         words("language"),
         words("snippet"),
-        words("replacement"),
+        words("replacement") if isinstance(item.get("replacement"), str) else None,
         _cited(item.get("evidence")),
     )
