@@ -1,11 +1,11 @@
 """Every rule, and the text and examples in its folder's `text.toml`."""
 
-from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple, get_args
 
 from mihenk.config import keys
 from mihenk.config.settings import Settings
+from mihenk.data_files import read_toml
 from mihenk.findings import Severity
 from mihenk.patterns import matcher
 from mihenk.rules.rule import Family, Rule
@@ -60,9 +60,5 @@ def examples_of(rule: str) -> list[Example]:
     return [Example(**example) for example in _page(rule).get("examples", [])]
 
 
-@cache
 def _page(rule: str) -> dict[str, Any]:
-    import tomllib
-
-    with open(f"{keys.RULES_FOLDER}/{rule.replace('-', '_')}/text.toml", "rb") as file:
-        return tomllib.load(file)
+    return read_toml(f"{keys.RULES_FOLDER}/{rule.replace('-', '_')}/text.toml")
