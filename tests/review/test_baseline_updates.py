@@ -71,3 +71,18 @@ def test_a_deleted_file_drops_out_but_not_one_outside_a_sparse_checkout(repo):
     repo.write({"a/test_job.py": None})
     repo.mihenk("scan", "--update-baseline")
     assert entries(repo) == [("hard-sleep", "b/test_job.py")]
+
+
+def test_only_a_first_baseline_of_old_findings_loosens_nothing(repo):
+    def rules_at_commit():
+        repo.mihenk("scan", "--update-baseline")
+        repo.git("add", "--all")
+        return [rule for rule, _, _ in repo.mihenk("--json").places]
+
+    repo.commit({"test_job.py": SLEEPY_TEST})
+    repo.write({"test_new.py": SLEEPY_TEST})
+    assert rules_at_commit() == ["policy-changed"]
+    repo.write({"test_new.py": None})
+    assert rules_at_commit() == []
+    repo.commit({"test_more.py": SLEEPY_TEST})
+    assert rules_at_commit() == ["policy-changed"]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from mihenk.changes import FileChange, Skipped
-from mihenk.config.settings import Settings
+from mihenk.config.settings import BASELINE_FILE, Settings
 from mihenk.findings import Finding
 from mihenk.git.content import Blobs
 from mihenk.git.repository import Repository
@@ -28,9 +28,10 @@ def review(repo: Repository, comparison: Comparison, policy: Policy, options: Op
     with Blobs(repo) as blobs:
         reading, texts = _read(blobs, comparison, policy, options)
         rules = run_rules(reading, texts, settings)
+        by_rules = _less_first_baseline(rules.findings, reading, settings)
         secrets, left_out = _search_left_out(blobs, reading, policy)
     result = Review(
-        findings=(*rules.findings, *secrets),
+        findings=(*by_rules, *secrets),
         files=len(reading.files) - len(rules.unread),
         # Tests come first, as a summary names only a few files.
         skipped=(*rules.unread, *left_out, *_withheld(reading)),
@@ -43,7 +44,7 @@ def review(repo: Repository, comparison: Comparison, policy: Policy, options: Op
         from mihenk.review.model.ask import ask_model
         from mihenk.review.model.material import Material
 
-        material = Material(repo, comparison, policy, reading, rules.findings, options.intent)
+        material = Material(repo, comparison, policy, reading, by_rules, options.intent)
         asked = ask_model(material, options)
         texts = {text.path: text for text in asked.texts} | texts
         result = result._replace(
@@ -80,6 +81,17 @@ def _read(
     reading = read_change(blobs, comparison, policy, options.wanted, trusts_new_marks=is_trusted)
     files = reading.changes[0].files
     return reading, {file.path: FileText(file.path, file.new_text) for file in files}
+
+
+def _less_first_baseline(
+    findings: list[Finding], reading: Reading, settings: Settings
+) -> list[Finding]:
+    others = [f for f in findings if (f.rule, f.file) != ("policy-changed", BASELINE_FILE)]
+    if len(others) == len(findings):
+        return findings
+    from mihenk.review.first_baseline import adopts_old_findings
+
+    return others if adopts_old_findings(reading.changes[0], settings) else findings
 
 
 def _search_left_out(

@@ -1,3 +1,10 @@
 from mihenk.rules.rule import Rule
 
-RULE = Rule("weakened", "medium", when=lambda change: change.policy_files)
+RULE = Rule(
+    "weakened",
+    "medium",
+    when=lambda comparison: (
+        comparison.policy_files
+        or any("mihenk" in (file.old_text or "") for file in comparison.change.files)
+    ),
+)

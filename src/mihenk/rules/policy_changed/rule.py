@@ -7,6 +7,7 @@ from mihenk.config.settings import BASELINE_FILE, GUIDANCE_FILES, IGNORE_FILES, 
 from mihenk.errors import MihenkError
 from mihenk.rules.comparing.comparison import Comparison
 from mihenk.rules.policy_changed.exemptions import longer_baseline, wider_ignores
+from mihenk.rules.policy_changed.own_gates import removed_gates
 from mihenk.rules.policy_changed.prose import guidance_edits, rubric_edits
 from mihenk.rules.policy_changed.settings import loosened_settings
 from mihenk.rules.rule import Hit
@@ -14,6 +15,7 @@ from mihenk.rules.rule import Hit
 
 def check(comparison: Comparison) -> Iterator[Hit]:
     change, ignore_files = comparison.change, []
+    yield from removed_gates(change.files)
     for file in comparison.policy_files:
         names = {file.path, file.old_path}
         if REPO_FILE in names:
