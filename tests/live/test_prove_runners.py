@@ -4,7 +4,7 @@ import pytest
 
 from bench.prove import samples
 from tests.support.proving import Project, only_result
-from tests.support.runners import runner
+from tests.support.runners import OLD_PACKAGES, runner
 
 pytestmark = pytest.mark.live
 
@@ -30,6 +30,16 @@ func TestSkipped(t *testing.T) { t.Skip("later") }
 @pytest.fixture(scope="session", params=[*HEADS, "go"])
 def tool(request):
     return request.param, runner(request.param)
+
+
+@pytest.fixture(scope="session")
+def go():
+    return runner("go")
+
+
+@pytest.fixture(scope="session", params=OLD_PACKAGES)
+def old_vitest(request):
+    return runner(request.param)
 
 
 def test_only_a_test_that_ran_has_an_outcome(tool, tmp_path):
@@ -85,3 +95,28 @@ def test_a_failure_outside_the_tests_body_is_a_failure(tool, tmp_path):
         assert list(project.once(project.file).values()) == ["stable"]
         result = only_result(project.prove(project.file, "--replay", "timezone=Asia/Kathmandu"))
         assert (result["outcome"], "boom" in result["output"]) == ("broken", True)
+
+
+def test_a_go_file_is_built_with_the_tags_that_it_asks_for(go, tmp_path):
+    test = 'package sample\n\nimport "testing"\n\nfunc Test{}(t *testing.T) {{ {} }}\n'
+    files = {
+        "a_test.go": "//go:build slow && !plan9 && (db || windows)\n\n" + test.format("A", ""),
+        "b_test.go": "//go:build !slow\n\n" + test.format("A", "t.Fail()"),
+        "c_test.go": "//go:build plan9\n\n" + test.format("C", ""),
+    }
+    project = Project(tmp_path, go, files)
+    assert project.once("a_test.go") == {"TestA": "stable"}
+    assert project.once("b_test.go") == {"TestA": "broken"}
+    assert "build constraints" in project.prove("c_test.go").stderr
+
+
+def test_an_old_vitest_runs_the_test_at_a_line_in_any_order(old_vitest, tmp_path):
+    code = (
+        'import { describe, expect, test } from "vitest";\nlet dirty = false;\n'
+        'describe("cart", () => {\n'
+        '  test.each([1])("is clean %i", () => {\n    expect(dirty).toBe(false);\n  });\n'
+        '  test("dirties", () => { dirty = true; });\n});\n'
+    )
+    result = only_result(Project(tmp_path, old_vitest, code).prove("sample.test.js:5"))
+    assert result["test"] == "sample.test.js::cart > is clean 1"
+    assert result["stress"]["with"] == ["sample.test.js::cart > dirties"]

@@ -6,6 +6,7 @@ A runner is installed when it is first asked for, so do that in a session fixtur
 import json
 import os
 import shutil
+import subprocess
 import sys
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,7 @@ NODE_PACKAGES = {
     "vitest": "vitest@4.1.12",
     "playwright": "@playwright/test@1.66.1",
 }
+OLD_PACKAGES = {"vitest-1": "vitest@1.6.1", "vitest-2": "vitest@2.1.9"}
 
 
 class Runner(NamedTuple):
@@ -41,7 +43,18 @@ def runner(name):
         env = {"VIRTUAL_ENV": sys.prefix, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         alone = [sys.executable, "-m", "pytest", "-k"]
         return Runner("test_sample.py", {"pytest.ini": "[pytest]\n"}, alone, env)
-    return _go() if name == "go" else _node(name)
+    return {"go": _go, "cargo": _cargo}[name]() if name in ("go", "cargo") else _node(name)
+
+
+def _cargo():
+    if shutil.which("rustc"):
+        # The toolchain itself, since rustup's stand-ins look for it in the home folder.
+        tools = Path(subprocess.check_output(["rustc", "--print=sysroot"], text=True).strip())
+    else:
+        tools = conda_packages("rust", "rust")
+    env = {"PATH": os.pathsep.join([str(tools / "bin"), os.environ["PATH"]])}
+    files = {"Cargo.toml": '[package]\nname = "sample"\nversion = "1.0.0"\nedition = "2021"\n'}
+    return Runner("src/lib.rs", files, [str(tools / "bin" / "cargo"), "test"], env)
 
 
 def _go():
@@ -56,8 +69,12 @@ def _go():
 
 
 def _node(name):
-    modules = npm_packages("runners", *NODE_PACKAGES.values()) / "node_modules"
-    package, _, version = NODE_PACKAGES[name].rpartition("@")
+    if name in OLD_PACKAGES:
+        folder, pinned, name = npm_packages(name, OLD_PACKAGES[name]), OLD_PACKAGES[name], "vitest"
+    else:
+        folder, pinned = npm_packages("runners", *NODE_PACKAGES.values()), NODE_PACKAGES[name]
+    modules = folder / "node_modules"
+    package, _, version = pinned.rpartition("@")
     files = {"package.json": json.dumps({"devDependencies": {package: version}})}
     if name == "playwright":
         files["playwright.config.js"] = playwright_settings()

@@ -36,7 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--command",
         dest="template",
         metavar="TEMPLATE",
-        help="for another runner: a shell command in which {test} stands for the test",
+        help="for another runner: a shell command in which {test} stands for the test, and "
+        "{junit} for where it writes a JUnit report",
     )
     add(
         "--copy",

@@ -61,7 +61,12 @@ class Selection:
 
     @cached_property
     def _test_files(self) -> list[str]:
-        return list(filter(self._project.is_test, files_under(self._space.project)))
+        files = files_under(self._space.project)
+        return [file for file in files if self._project.is_test(file) or self._has_rust_test(file)]
+
+    def _has_rust_test(self, file: str) -> bool:
+        text = self._project.tree.read(file) if file.endswith(".rs") else None
+        return bool(text and re.search(r"#\[[\w:]*test(_case)?\b", text))
 
     def _files(self, path: str) -> list[str]:
         """The file, or a folder's test files, from the user's folder or else from the root."""
@@ -75,9 +80,12 @@ class Selection:
             if place.is_file():
                 return [place.relative_to(root).as_posix()]
             inside = (file for file in self._test_files if (root / file).is_relative_to(place))
-            return [file for file in inside if self._outline(file).titles]
+            return [file for file in inside if self._has_tests(file)]
         # Runners name a file from their own package or test folder.
         return [file for file in self._test_files if file.endswith(f"/{path}")]
+
+    def _has_tests(self, file: str) -> bool:
+        return self._has_rust_test(file) or bool(self._outline(file).titles)
 
     def _outline(self, file: str) -> Outline:
         return Outline(file, self._project.tree.read(file) or "")
@@ -88,7 +96,8 @@ class Selection:
             title = re.split(r"[/[]", title)[0]  # less its subtest or parameters
         if not any(word in (self._project.tree.read(file) or "") for word in _words(title)[-1:]):
             return False
-        return any(_is_part(title, each) for each in self._outline(file).titles)
+        titles = self._outline(file).titles
+        return file.endswith(".rs") or any(_is_part(title, each) for each in titles)
 
 
 def _titled(tests: list[Test], title: str) -> list[Test]:

@@ -112,7 +112,7 @@ class Trials:
         seconds = time.monotonic() - began
         done = process.Finished(code, job.stdout(), "", seconds)
         verdict = self.runner.verdict(self.test, conditions, done, space)
-        status, output, _ = self._with_exit_code(verdict, conditions, done)
+        status, output, *_ = self._with_exit_code(verdict, conditions, done)
         if code is None:
             is_first_verdict = not self._has_run and status == "failed" and seconds > _LEAST_SECONDS
             if hangs_at > self.deadline and not is_first_verdict:

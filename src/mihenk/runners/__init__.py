@@ -6,6 +6,7 @@ from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.runners import node
 from mihenk.runners.base import Runner
+from mihenk.runners.cargo import CargoTest
 from mihenk.runners.go import GoTest
 from mihenk.runners.jest import Jest
 from mihenk.runners.playwright import Playwright
@@ -21,9 +22,11 @@ def runner_for(file: str, space: WorkingCopy) -> Runner:
         return Pytest(file, space)
     if suffix == ".go":
         return GoTest(file, space)
+    if suffix == ".rs":
+        return CargoTest(file, space)
     if suffix in node.SUFFIXES and (module := node.runner_of(file, space.project)):
         return _NODE_RUNNERS[module](file, space)
     raise MihenkError(
-        f"{file} is not a test of pytest, Jest, Vitest, Playwright Test or go test",
+        f"{file} is not a test of pytest, Jest, Vitest, Playwright Test, go test or cargo test",
         "Name its runner with --command, such as --command 'bundle exec rspec {test}'.",
     )

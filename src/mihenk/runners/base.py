@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -29,6 +29,14 @@ class Launch(NamedTuple):
 
 
 class Runner(Protocol):
+    can_repeat: bool = False  # whether a test can run again in the same process
+    sets_order: bool = False  # whether tests run in the very order that they are given in
+
+    @property
+    def suite(self) -> object:
+        """Equal for the runners whose tests can share a process, once these are listed."""
+        return self
+
     def tests_in(self, file: str, deadline: float) -> list[Test]:
         """The file's tests, as the runner itself lists them."""
 
@@ -42,6 +50,41 @@ class Runner(Protocol):
         self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
         """What became of this test, whatever became of its neighbours. The run may have hung."""
+
+    def launch_many(
+        self, tests: Sequence[Test], conditions: Conditions, space: WorkingCopy
+    ) -> Launch:
+        """How to run tests of one suite in one process, with no retry."""
+
+    def verdicts(self, done: process.Finished, space: WorkingCopy) -> list[tuple[Test, Verdict]]:
+        """What became of each run of each test of `launch_many` that started."""
+
+    def plain(self, test: Test, conditions: Conditions) -> Launch | None:
+        """As a user would run the test with its neighbours. The folder is from the root."""
+        return None
+
+    def variables(self) -> dict[str, str]:
+        """What the plain command needs besides, when it runs in a copy."""
+        return {}
+
+    def lasting_id(self, test: str) -> str:
+        """For a test whose id has been seen to change, one that holds in any run."""
+        return test
+
+
+def verdict_among(
+    verdicts: Sequence[tuple[Test, Verdict]], test: Test, done: process.Finished
+) -> Verdict:
+    """The test's first failure, or else its last run, from the runs of all in their order."""
+    ids = tuple(each.id for each, _ in verdicts)
+    own = [number for number, each in enumerate(ids) if each == test.id]
+    if not own:
+        return Verdict("not run", done.stdout, before=ids)
+    failed = [number for number, (_, each) in enumerate(verdicts) if each.status == "failed"]
+    number = min(set(own) & set(failed), default=own[-1])
+    verdict = verdicts[number][1]
+    is_explained = verdict.explains_exit or bool(failed)
+    return verdict._replace(explains_exit=is_explained, before=ids[:number])
 
 
 def report_file(space: WorkingCopy) -> Path:

@@ -21,8 +21,11 @@ class Jest(NodeRunner):
             *("--json", f"--outputFile={report}", "--testLocationInResults", "--reporters=default"),
             *("--runInBand", "--coverage=false", "--watchman=false"),
             f"--cacheDirectory={shared_folder() / 'jest'}",  # compiled code, not results
-            *(() if shuffle is None else ("--randomize", f"--seed={shuffle}")),
+            *_order(shuffle),
         ]
+
+    def plain_arguments(self, file: str, names: Sequence[str], shuffle: int | None) -> list[str]:
+        return ["--runTestsByPath", file, "-t", f"^{name_pattern(names)}$", *_order(shuffle)]
 
     def report_variables(self, report: Path) -> dict[str, str]:
         """Not `--forceExit`, which would hide what fails just after its test has ended."""
@@ -30,3 +33,7 @@ class Jest(NodeRunner):
 
     def cases(self, report: Any) -> Iterator[Case]:
         return jest_style_cases(report, self.file)
+
+
+def _order(shuffle: int | None) -> list[str]:
+    return [] if shuffle is None else ["--randomize", f"--seed={shuffle}"]

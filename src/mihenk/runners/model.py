@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-Kind = Literal["load", "seed", "timezone", "clock", "order", "leftovers", "rerun"]
+Kind = Literal["load", "seed", "timezone", "clock", "order", "repeat", "leftovers", "rerun"]
 Status = Literal["passed", "failed", "not run"]
 
 
@@ -33,6 +33,10 @@ class Conditions(NamedTuple):
     busy: int | None = None  # competing processes on each core
     pause: int | None = None  # the longest that a process is held up, in milliseconds
     timeout: int | None = None  # the seconds after which the run counts as hung
+    repeat: int | None = None  # how often the test runs in its one process, unless it fails
+    # What to put back, of all that changed in the process, before the test's last run. With an
+    # empty tuple, the changes are only named.
+    undo: tuple[str, ...] | None = None
 
     @property
     def kind(self) -> Kind:
@@ -40,6 +44,8 @@ class Conditions(NamedTuple):
             return "load"
         if self.neighbours:
             return "order"
+        if self.repeat:
+            return "repeat"
         if self.timezone:
             return "timezone"
         return "clock" if self.clock else "seed"
@@ -54,3 +60,6 @@ class Verdict(NamedTuple):
     # The report says why the runner may exit with an error: another test failed, or this one was
     # skipped or could not be started. Otherwise such an exit is the last word.
     explains_exit: bool = False
+    # The ids of the tests that started before it, its own earlier runs too, where that is known.
+    before: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()  # what those changed, if `undo` asked

@@ -15,8 +15,10 @@ from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.runners import base
-from mihenk.runners.base import Circle, Launch
+from mihenk.runners.base import Circle, Launch, Runner
 from mihenk.runners.model import Conditions, Test, Verdict
+from mihenk.runners.names import WILDCARD, common, matches
+from mihenk.runners.titles import lines_of
 from mihenk.text import decode
 
 SEPARATOR = " > "
@@ -33,7 +35,7 @@ class Case(NamedTuple):
     verdict: Verdict
 
 
-class NodeRunner(ABC):
+class NodeRunner(Runner, ABC):
     module: ClassVar[str]
 
     def __init__(self, file: str, space: WorkingCopy) -> None:
@@ -43,15 +45,20 @@ class NodeRunner(ABC):
         # A monorepo may keep the runner's settings above the package, and a package below it.
         home = next((each for each in folders if _is_set_up(each, self.module)), package)
         self.file, self._space, self._folder = file, space, home.relative_to(root)
-        self.program = _program(self.module, package)
+        self.program, self.version = _program(self.module, package)
         self._env, self._config = _from_script(_manifest(home), word)
         self._tests: list[Test] = []
+        self._lasting: dict[str, str] = {}  # by listed name, for those seen to change
 
     @abstractmethod
     def arguments(
         self, file: Path, names: Sequence[str], shuffle: int | None, report: Path
     ) -> list[str]:
         """Those that run the tests with these names; with no names, those that list them all."""
+
+    @abstractmethod
+    def plain_arguments(self, file: str, names: Sequence[str], shuffle: int | None) -> list[str]:
+        """The fewest that run these tests."""
 
     @abstractmethod
     def cases(self, report: Any) -> Iterator[Case]:
@@ -64,6 +71,9 @@ class NodeRunner(ABC):
             lines = {case.name: case.line for case in cases if case.name}
             if not lines:
                 raise base.load_error(self.module, file, _complaint(cases, done), self._space)
+            if not any(lines.values()):
+                source = decode((self._space.root / file).read_bytes())
+                lines = lines_of({name: name.split(SEPARATOR) for name in lines}, source)
             self._tests = [Test(file, name, line) for name, line in lines.items()]
         return self._tests
 
@@ -71,13 +81,40 @@ class NodeRunner(ABC):
         return [partial(self.tests_in, test.file)]
 
     def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:
-        names = [test.name, *(Test.from_id(each).name for each in conditions.neighbours)]
-        return self._launch(test.file, names, conditions.shuffle, space)
+        return self.launch_many(
+            [test, *map(Test.from_id, conditions.neighbours)], conditions, space
+        )
+
+    def launch_many(
+        self, tests: Sequence[Test], conditions: Conditions, space: WorkingCopy
+    ) -> Launch:
+        return self._launch(tests[0].file, self._names(tests), conditions.shuffle, space)
+
+    def plain(self, test: Test, conditions: Conditions) -> Launch | None:
+        names = self._names([*map(Test.from_id, conditions.neighbours), test])
+        file = os.path.relpath(test.file, self._folder)
+        arguments = self.plain_arguments(file, names, conditions.shuffle)
+        command = ["npx", _PROGRAMS[self.module], *arguments, *self._config]
+        return Launch(command, self._folder, self._env)
+
+    def variables(self) -> dict[str, str]:
+        return {"npm_config_offline": "true", "npm_config_update_notifier": "false"}
+
+    def lasting_id(self, test: str) -> str:
+        known = Test.from_id(test)
+        return known._replace(name=self._names([known])[0]).id
+
+    def verdicts(self, done: process.Finished, space: WorkingCopy) -> list[tuple[Test, Verdict]]:
+        # Tests that share a name cannot be run apart, so a failure of any counts.
+        rank = ("not run", "passed", "failed").index
+        cases = self._as_listed(self._read(space))
+        cases.sort(key=lambda case: rank(case.verdict.status))
+        return list({Test(self.file, c.name): c.verdict for c in cases if c.name}.items())
 
     def verdict(
         self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
-        cases = self._read(space)
+        cases = self._as_listed(self._read(space))
         own = [case.verdict for case in cases if case.name == test.name]
         # Tests that share a name cannot be run apart, so they count as one.
         for status in ("failed", "passed", "not run"):
@@ -107,6 +144,24 @@ class NodeRunner(ABC):
     def report_variables(self, report: Path) -> dict[str, str]:
         return {}
 
+    def _names(self, tests: Sequence[Test]) -> list[str]:
+        return [self._lasting.get(test.name, test.name) for test in tests]
+
+    def _as_listed(self, cases: list[Case]) -> list[Case]:
+        """With the listed names, for tests whose titles hold a time or a random value."""
+        listed, now = {test.name for test in self._tests}, {case.name for case in cases}
+        gone = [test for test in self._tests if test.name not in now]
+        renamed = {}
+        for case in (each for each in cases if each.name and each.name not in listed):
+            fitting = (each for each in gone if matches(self._names([each])[0], case.name))
+            in_place = (each for each in gone if case.line in (None, each.line))
+            if test := next(fitting, None) or next(in_place, None):
+                gone.remove(test)
+                if not matches(known := self._names([test])[0], case.name):
+                    self._lasting[test.name] = common(known.replace(WILDCARD, "0"), case.name)
+                renamed[case.name] = test.name
+        return [case._replace(name=renamed.get(case.name, case.name)) for case in cases]
+
     def _read(self, space: WorkingCopy) -> list[Case]:
         try:
             return list(self.cases(json.loads(base.take_report(space))))
@@ -133,7 +188,7 @@ def runner_of(file: str, root: Path) -> str | None:
 def name_pattern(names: Sequence[str]) -> str:
     """Runners match a test's titles joined by spaces; later Vitest joins them by the separator."""
     patterns = (base.escaped(name).replace(SEPARATOR, " (?:> )?") for name in names)
-    return f"(?:{'|'.join(patterns)})"
+    return f"(?:{'|'.join(patterns)})".replace(base.escaped(WILDCARD), ".*")
 
 
 def jest_style_cases(report: Any, name: str) -> Iterator[Case]:
@@ -215,11 +270,13 @@ def _from_script(manifest: dict[str, Any], word: str) -> tuple[dict[str, str], l
     return env, [*config, *(each for each in words if each == "--forceExit")]
 
 
-def _program(module: str, package: Path) -> Path:
+def _program(module: str, package: Path) -> tuple[Path, tuple[int, ...]]:
+    """The runner's script, and its major and minor version."""
     for folder in (package, *package.parents):
         if programs := _manifest(installed := folder / "node_modules" / module).get("bin"):
             name = programs if isinstance(programs, str) else programs[_PROGRAMS[module]]
-            return installed / str(name)
+            version = re.findall(r"\d+", str(_manifest(installed).get("version")))[:2]
+            return installed / str(name), tuple(map(int, version))
     raise MihenkError(
         f"{module} is not installed for {package}",
         "Install the package's dependencies, or name its runner with --command.",

@@ -37,7 +37,7 @@ class Playwright(NodeRunner):
         common = ["test", f"{base.escaped(str(file))}$", "--reporter=json"]
         if not names:
             return [*common, "--list"]
-        project = _split(names[0])[0]
+        projects = dict.fromkeys(_split(name)[0] for name in names)
         # What is matched is the file's name and the titles, each followed by its tags.
         tags = r"(?: @\S+)*"
         titles = (
@@ -46,9 +46,15 @@ class Playwright(NodeRunner):
         return [
             *common,
             f"--grep=/{base.escaped(file.name)}{tags} +(?:{'|'.join(titles)}){tags}$/",
-            *([f"--project={project}"] if project else []),
+            *(f"--project={project}" for project in projects if project),
             *([f"--shuffle={shuffle}"] if shuffle is not None and self._can_shuffle else []),
             *("--retries=0", "--repeat-each=1", "--workers=1", "--max-failures=0", "--trace=off"),
+        ]
+
+    def plain_arguments(self, file: str, names: Sequence[str], shuffle: int | None) -> list[str]:
+        ours = ("--reporter=json", "--repeat-each=1", "--max-failures=0", "--trace=off")
+        return [
+            each for each in self.arguments(Path(file), names, shuffle, Path()) if each not in ours
         ]
 
     def report_variables(self, report: Path) -> dict[str, str]:

@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -14,17 +15,18 @@ from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.runners import base
-from mihenk.runners.base import Circle, Launch
+from mihenk.runners.base import Circle, Launch, Runner
 from mihenk.runners.model import Conditions, Test, Verdict
 
 _PACKAGE_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini")
-_NO_FAILURE = ("collected", "deselected", "started", "passed", "skipped", "finished")
+_LISTED = ("collected", "deselected")
+_NO_FAILURE = (*_LISTED, "renamed", "changed", "started", "passed", "skipped", "finished")
 _EXIT_NO_TESTS = 5
 _PROBE = (
     "import importlib.util, sys; importlib.util.find_spec('pytest').name; print(sys.executable)"
 )
 
-# A wider circle of neighbours would take the whole budget to run once.
+# A wider circle of neighbours takes as long to list as the whole suite, which comes next.
 _MOST_FILES = 100
 
 
@@ -35,19 +37,32 @@ class Event(NamedTuple):
     output: str
 
 
-class Pytest:
+class Pytest(Runner):
+    can_repeat = sets_order = True
+
     def __init__(self, file: str, space: WorkingCopy) -> None:
         root = space.project
         package = base.nearest(root, file, *_PACKAGE_FILES, ".venv") or root
         self._space, self._package = space, package.relative_to(root)
         self._pytest = _find_pytest(root, package)
         self._listed: dict[tuple[str, ...], list[Event]] = {}
+        # For each id with parameters, its function and its number among that function's tests.
+        self._places: dict[str, str] = {}
+        self._renamed: set[str] = set()
+
+    @property
+    def suite(self) -> object:
+        return self._pytest, self._package
 
     def tests_in(self, file: str, deadline: float) -> list[Test]:
         return [_test(each) for each in self._collect((file,), deadline)]
 
+    def selected(self, files: tuple[str, ...], deadline: float) -> list[Test]:
+        """Less those that the project's options leave out. With no file, the whole suite."""
+        return [_test(e) for e in self._collect(files, deadline) if e.event == "collected"]
+
     def neighbours(self, test: Test) -> list[Circle]:
-        """Its file, its folder, and the folder of tests that it is in, with all below that."""
+        """Its file, its folder, the folder of tests that it is in, and the whole suite."""
         project, folder = self._space.project, Path(test.file).parent
 
         def files_in(place: Path, depth: str) -> tuple[str, ...]:
@@ -58,58 +73,100 @@ class Pytest:
             )
             return tuple(sorted({test.file, *found}))
 
-        def selected(files: tuple[str, ...], deadline: float) -> list[Test]:
-            return [_test(e) for e in self._collect(files, deadline) if e.event == "collected"]
-
         suites = [each for each in (folder, *folder.parents) if each.name in ("test", "tests")]
         wide = [files for each in suites[:1] if len(files := files_in(each, "**/")) <= _MOST_FILES]
-        circles = dict.fromkeys([(test.file,), files_in(folder, ""), *wide])
-        return [partial(selected, files) for files in circles]
+        circles = dict.fromkeys([(test.file,), files_in(folder, ""), *wide, ()])
+        return [partial(self.selected, files) for files in circles]
 
     def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:
-        before = list(conditions.neighbours)
-        if conditions.shuffle is not None:
-            # Each test has its own place in a shuffle, so leaving some out moves no other.
-            before.sort(key=lambda each: random.Random(f"{conditions.shuffle} {each}").random())
-        files = [Test.from_id(each).file for each in (*before, test.id)]
-        return self._launch(files, [*before, test.id], space)
+        order = _in_order(conditions.neighbours, conditions.shuffle)
+        order += [test.id] * (conditions.repeat or 1)
+        files = [Test.from_id(each).file for each in order]
+        return self._launch(files, order, space, stop_at=test.id, undo=conditions.undo)
+
+    def launch_many(
+        self, tests: Sequence[Test], conditions: Conditions, space: WorkingCopy
+    ) -> Launch:
+        once = _in_order([test.id for test in tests], conditions.shuffle)
+        order = [each for each in once for _ in range(conditions.repeat or 1)]
+        return self._launch([Test.from_id(each).file for each in once], order, space)
+
+    def plain(self, test: Test, conditions: Conditions) -> Launch | None:
+        order = _in_order(conditions.neighbours, conditions.shuffle)
+        order += [test.id] * (conditions.repeat or 1)
+        if self._renamed.intersection(order):
+            return None
+        root, tests = self._space.project, map(Test.from_id, order)
+        program = Path(self._pytest[0])
+        is_own = program.is_relative_to(root)
+        command = [os.path.relpath(program, root / self._package) if is_own else str(program)]
+        if not is_own and shutil.which(program.name) == str(program):
+            command = [program.name]
+        command += [*self._pytest[1:], *["--keep-duplicates"] * bool(conditions.repeat)]
+        command += [f"{os.path.relpath(each.file, self._package)}::{each.name}" for each in tests]
+        env = {} if conditions.seed is None else {"PYTHONHASHSEED": str(conditions.seed)}
+        return Launch(command, self._package, env)
+
+    def lasting_id(self, test: str) -> str:
+        return self._places.get(test, test) if test in self._renamed else test
 
     def verdict(
         self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
         events = _events(space)
-        own = [each for each in events if each.test == test.id]
-        seen = {each.event: each.output for each in own}
-        # Some retry plugins report the failed attempt under an outcome of their own.
-        if failures := [each.output for each in own if each.event not in _NO_FAILURE]:
-            return Verdict("failed", "\n".join(failures))
-        if "deselected" in seen:
+        verdicts = self._verdicts(events, done)
+        verdict = base.verdict_among(verdicts, test, done)
+        if any(each.id == test.id for each, _ in verdicts):
+            return verdict._replace(
+                explains_exit=verdict.explains_exit
+                or any(each.event not in _NO_FAILURE for each in events),
+                changes=tuple(each.output for each in events if each.event == "changed"),
+            )
+        if any(each.test == test.id and each.event == "deselected" for each in events):
             return Verdict("not run", "the project's options, such as -m, leave it out", True)
-        if "started" not in seen:
-            is_skipped = any(each.event == "skipped" and not each.test for each in events)
-            return Verdict("not run", _complaints(events) or done.stdout, is_skipped)
-        if "finished" not in seen:
-            return Verdict("failed", f"{done.stdout}\npytest ended during the test.")
-        if "passed" not in seen:
-            return Verdict("not run", seen.get("skipped") or "it is expected to fail", True)
-        others_failed = any(each.event not in _NO_FAILURE for each in events)
-        return Verdict("passed", explains_exit=others_failed)
+        is_skipped = any(each.event == "skipped" and not each.test for each in events)
+        return Verdict("not run", _complaints(events) or done.stdout, is_skipped, verdict.before)
+
+    def verdicts(self, done: process.Finished, space: WorkingCopy) -> list[tuple[Test, Verdict]]:
+        return self._verdicts(_events(space), done)
+
+    def _verdicts(self, events: list[Event], done: process.Finished) -> list[tuple[Test, Verdict]]:
+        self._renamed.update(each.test for each in events if each.event == "renamed")
+        runs: list[list[Event]] = []
+        for event in events:
+            if event.event == "started":
+                runs.append([event])
+            elif runs and event.test == runs[-1][0].test:
+                runs[-1].append(event)
+        return [(Test.from_id(own[0].test), _verdict(own, done)) for own in runs]
 
     def _collect(self, files: tuple[str, ...], deadline: float) -> list[Event]:
         if files not in self._listed:
             done = base.prepare(self._launch(files, [], self._space), self._space, deadline)
             events = _events(self._space)
-            found = [each for each in events if each.test]
+            found = [each for each in events if each.test and each.event in _LISTED]
             if not found and (_complaints(events) or done.code != _EXIT_NO_TESTS):
                 said = _complaints(events) or done.stdout
-                raise base.load_error("pytest", files[0], said, self._space)
+                raise base.load_error(
+                    "pytest", files[0] if files else "the suite", said, self._space
+                )
             self._listed[files] = found
+            numbers: Counter[str] = Counter()
+            for each in found:
+                file, _, name = each.test.partition("::")
+                function = f"{file}::{name.partition('[')[0]}"
+                numbers[function] += 1
+                if function != each.test:
+                    self._places[each.test] = f"{function}[#{numbers[function]}]"
         return self._listed[files]
 
-    def _launch(self, files: Sequence[str], order: list[str], space: WorkingCopy) -> Launch:
+    def _launch(
+        self, files: Sequence[str], order: list[str], space: WorkingCopy, **more: object
+    ) -> Launch:
         request = space.home / "request.json"
         fields = {"root": str(space.root), "report": str(base.report_file(space)), "order": order}
-        request.write_text(json.dumps(fields))
+        places = {each: self._places[each] for each in order if each in self._places}
+        request.write_text(json.dumps({**fields, "places": places, **more}))
         paths = [space.root / file for file in dict.fromkeys(files)]
         arguments = [
             *("-p", "mihenk_prove_plugin", f"--mihenk-request={request}"),
@@ -128,6 +185,26 @@ class Pytest:
 
 def _test(event: Event) -> Test:
     return Test.from_id(event.test)._replace(line=event.line)
+
+
+def _in_order(tests: Sequence[str], shuffle: int | None) -> list[str]:
+    """Each test has its own place in a shuffle, so leaving some out moves no other."""
+    if shuffle is None:
+        return list(tests)
+    return sorted(tests, key=lambda each: random.Random(f"{shuffle} {each}").random())
+
+
+def _verdict(events: list[Event], done: process.Finished) -> Verdict:
+    """Of one run of a test."""
+    seen = {each.event: each.output for each in events}
+    # Some retry plugins report the failed attempt under an outcome of their own.
+    if failures := [each.output for each in events if each.event not in _NO_FAILURE]:
+        return Verdict("failed", "\n".join(failures))
+    if "finished" not in seen:
+        return Verdict("failed", f"{done.stdout}\npytest ended during the test.")
+    if "passed" not in seen:
+        return Verdict("not run", seen.get("skipped") or "it is expected to fail", True)
+    return Verdict("passed")
 
 
 def _events(space: WorkingCopy) -> list[Event]:

@@ -6,6 +6,8 @@ from typing import Any
 
 from mihenk.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
 
+_SHUFFLES_TESTS_APART, _HAS_LOCATIONS = (1, 4), (3, 0)
+
 
 class Vitest(NodeRunner):
     module = "vitest"
@@ -17,12 +19,20 @@ class Vitest(NodeRunner):
             *("run", str(file)),
             # With no names nothing matches, and every test is reported as skipped.
             f"--testNamePattern=^ ?{name_pattern(names)}$",
-            *("--reporter=json", f"--outputFile.json={report}", "--includeTaskLocation"),
+            *("--reporter=json", f"--outputFile.json={report}"),
+            *(["--includeTaskLocation"] if self.version >= _HAS_LOCATIONS else []),
             "--reporter=dot",  # the report says nothing of an unhandled rejection
             *("--retry=0", "--bail=0", "--no-cache", "--coverage.enabled=false"),
-            f"--sequence.shuffle.tests={str(shuffle is not None).lower()}",
-            *(() if shuffle is None else (f"--sequence.seed={shuffle}",)),
+            *self._order(shuffle),
         ]
+
+    def plain_arguments(self, file: str, names: Sequence[str], shuffle: int | None) -> list[str]:
+        order = [] if shuffle is None else self._order(shuffle)
+        return ["run", file, "-t", f"^ ?{name_pattern(names)}$", *order]
+
+    def _order(self, shuffle: int | None) -> list[str]:
+        flag = "--sequence.shuffle" + ".tests" * (self.version >= _SHUFFLES_TESTS_APART)
+        return [f"{flag}=false"] if shuffle is None else [flag, f"--sequence.seed={shuffle}"]
 
     def cases(self, report: Any) -> Iterator[Case]:
         return jest_style_cases(report, self.file)

@@ -5,9 +5,10 @@ This runs in the project's interpreter, from Python 3.7 and pytest 4 on.
 
 from __future__ import annotations
 
+import copy
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pytest
@@ -30,8 +31,19 @@ def pytest_cmdline_main(config: Any) -> Iterator[None]:
 
 
 class Reporter:
-    def __init__(self, root: str, report: str, order: list[str]) -> None:
-        self._root, self._order = root, order
+    def __init__(
+        self,
+        root: str,
+        report: str,
+        order: list[str],
+        places: dict[str, str],
+        stop_at: str | None = None,
+        undo: Sequence[str] | None = None,
+    ) -> None:
+        self._root, self._order, self._places, self._stop_at = root, order, places, stop_at
+        self._undo = undo
+        self._state: Any = None
+        self._session: Any = None
         self._ids: dict[str, str] = {}
         # Opened now, since a test may replace `open` or the file system.
         self._report = open(report, "w", encoding="utf-8", buffering=1)  # noqa: SIM115
@@ -41,6 +53,8 @@ class Reporter:
         written = list(items)
         yield
         selected = set(items)
+        by_place: dict[str, Any] = {}
+        numbers: dict[str, int] = {}
         # A plugin may add tests of its own.
         for item in dict.fromkeys([*written, *items]):
             file = os.path.relpath(str(getattr(item, "path", None) or item.fspath), self._root)
@@ -49,10 +63,22 @@ class Reporter:
             is_here = os.path.basename(written_in) == os.path.basename(file) and line is not None
             event = "collected" if item in selected else "deselected"
             self._write(test, event, line=line + 1 if is_here else None)
+            function = f"{file}::{test.partition('::')[2].partition('[')[0]}"
+            numbers[function] = numbers.get(function, 0) + 1
+            if item in selected:
+                by_place[f"{function}[#{numbers[function]}]"] = item
         by_id = {self._ids[item.nodeid]: item for item in items}
-        items[:] = [by_id[test] for test in self._order if test in by_id]
+        taken = {by_id[test] for test in self._order if test in by_id}
+        for test in self._order:
+            # An id that holds a time or a random value is found again by its place.
+            item = by_place.get(self._places.get(test, test))
+            if test not in by_id and item is not None and item not in taken:
+                by_id[test], self._ids[item.nodeid] = item, test
+                self._write(test, "renamed")
+        items[:] = _each_once([by_id[test] for test in self._order if test in by_id])
 
     def pytest_collection_finish(self, session: Any) -> None:
+        self._session = session
         plugins = session.config.pluginmanager
         for name in filter(plugins.has_plugin, _RETRY_PLUGINS):
             plugins.unregister(name=name)
@@ -64,12 +90,33 @@ class Reporter:
         if not report.passed:
             self._write("", report.outcome, output=_text_of(report))
 
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> Iterator[None]:
+        if self._undo is not None and self._state is None:
+            from mihenk_prove_state import State  # type: ignore[import-not-found]
+
+            self._state = State(self._root)
+        elif self._undo is not None and nextitem is None:
+            for name, put_back in self._state.changes().items():
+                self._write(self._ids[item.nodeid], "changed", output=name)
+                if name in self._undo:
+                    put_back()
+        yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+        yield
+        if self._state and fixturedef.scope != "function" and fixturedef.cached_result:
+            self._state.watch_fixture(fixturedef.argname, fixturedef.cached_result[0])
+
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._write(self._ids.get(nodeid, ""), "started")
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "call" or not report.passed:
             self._write(self._ids.get(report.nodeid, ""), report.outcome, output=_text_of(report))
+        if report.failed and self._ids.get(report.nodeid, "") == self._stop_at:
+            self._session.shouldfail = "the test has failed"
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         self._write(self._ids.get(nodeid, ""), "finished")
@@ -80,6 +127,38 @@ class Reporter:
     def _write(self, test: str, event: str, line: int | None = None, output: str = "") -> None:
         fields = {"test": test, "event": event, "line": line, "output": output}
         self._report.write(json.dumps(fields) + "\n")
+
+
+def _each_once(items: list[Any]) -> list[Any]:
+    """With a copy for each further run of a test, so that its fixtures and instance are new.
+
+    Only a function is run again: a doctest, for one, uses up its globals.
+    """
+    seen, runs = set(), []
+    for item in items:
+        if item not in seen:
+            runs.append(item)
+        elif isinstance(item, pytest.Function):
+            runs.append(_copy_of(item))
+        seen.add(item)
+    return runs
+
+
+def _copy_of(item: Any) -> Any:
+    twin = copy.copy(item)
+    fields = vars(twin)
+    for name, value in vars(item).items():
+        if type(value) in (list, dict, set):
+            fields[name] = copy.copy(value)
+    for name in {"stash", "_store"} & set(fields):
+        fields[name] = type(fields[name])()
+        for slot in type(fields[name]).__slots__:
+            getattr(fields[name], slot).update(getattr(getattr(item, name), slot))
+    if item.cls is not None:
+        fields.pop("_obj", None)
+        fields.pop("_instance", None)
+    twin._initrequest()
+    return twin
 
 
 def _text_of(report: Any) -> str:
