@@ -18,6 +18,10 @@ def codex_cli():
     return npm_packages("codex-cli", "@openai/codex@0.177.3") / "node_modules/.bin/codex"
 
 
+def copilot_cli():
+    return npm_packages("copilot-cli", "@github/copilot@1.0.102") / "node_modules/.bin/copilot"
+
+
 def gemini_cli():
     """Gemini CLI needs a recent Node, so it comes with one, behind a script that picks it."""
     node = conda_packages("gemini-node", "nodejs=24") / "bin"

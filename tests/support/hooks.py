@@ -1,4 +1,6 @@
 import os
+import pty
+import shlex
 import subprocess
 
 from tests.support.command import MIHENK
@@ -16,3 +18,13 @@ def attempt(repo, *command, env=None, stdin=""):
         text=True,
     )
     return done.returncode, done.stdout + done.stderr
+
+
+def at_a_terminal(repo, command, env=None):
+    """What a person sees who types this."""
+    ours, theirs = pty.openpty()
+    with open(ours, "rb", buffering=0) as screen:
+        attempt(repo, "sh", "-c", f"{command} >{shlex.quote(os.ttyname(theirs))} 2>&1", env=env)
+        os.write(theirs, b"\0")
+        os.close(theirs)
+        return b"".join(iter(lambda: screen.read(1), b"\0")).decode()

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.support.command import PROJECT
-from tests.support.hooks import attempt
+from tests.support.hooks import at_a_terminal, attempt
 from tests.support.repo import Repo
 from tests.support.samples import QUIET_TEST, SLEEPY_TEST
 
@@ -22,6 +22,11 @@ def test_a_commit_is_gated_and_the_old_hook_is_kept(repo, standin, folder, sheba
 
     code, said = attempt(repo, "git", "commit", "-am", "Sleep", env=standin.env())
     assert (code, said.count("test_job.py:6"), standin.requests) == (1, 1, [])
+    for_agent = at_a_terminal(repo, "git commit -am Sleep", env={"GEMINI_CLI": "1"})
+    assert [("ACCEPT" in each, "Fix the cause" in each) for each in (said, for_agent)] == [
+        (False, True)
+    ] * 2
+    said = at_a_terminal(repo, "git commit -am Sleep")
     (waiver,) = (line for line in said.splitlines() if "MIHENK_ACCEPT" in line)
     assert attempt(repo, "sh", "-c", f"{waiver} -am Sleep")[0] == 0
     assert (repo.path / "ran").exists()
@@ -63,36 +68,16 @@ def test_the_real_pre_commit_never_passes_on_an_empty_index(repo, tmp_path):
     assert "deleted-test" in attempt(repo, *run)[1]
 
 
-@pytest.fixture
-def stop(repo):
-    """Installs the Stop hook, and gives a function that plays Claude Code's event."""
-    repo.commit({"test_job.py": QUIET_TEST, ".claude/settings.json": '{"model": "opus"}'})
-    repo.mihenk("install-hook", "--agent", "claude")
-    settings = json.loads((repo.path / ".claude/settings.json").read_text())
-    assert settings["model"] == "opus"
+def test_a_merge_is_gated_on_what_no_remote_has(repo):
+    repo.commit({"test_job.py": QUIET_TEST})
+    repo.git("switch", "--create", "side")
+    published = repo.commit({"test_theirs.py": SLEEPY_TEST})
+    repo.git("update-ref", "refs/remotes/origin/side", published)
+    repo.commit({"test_job.py": SLEEPY_TEST})
+    repo.git("switch", "main")
+    repo.mihenk("install-hook")
 
-    def play(again=False):
-        event = {"session_id": "s", "cwd": str(repo.path), "stop_hook_active": again}
-        command = settings["hooks"]["Stop"][0]["hooks"][0]["command"]
-        code, said = attempt(repo, "sh", "-c", command, stdin=json.dumps(event))
-        assert code == 0, said
-        return json.loads(said or "{}")
-
-    return play
-
-
-def test_an_agent_is_handed_its_untracked_and_excused_work(repo, stop):
-    assert stop() == {}
-    excused = SLEEPY_TEST.replace("(2)", "(2)  # mihenk-ignore[hard-sleep]: trust me")
-    repo.write({"test_new.py": excused, "mihenk.toml": "review.flaky = false"})
-    answer = stop()
-    assert (answer["decision"], "test_new.py:6" in answer["reason"]) == ("block", True)
-    assert "decision" not in stop(again=True)
-
-
-def test_an_agent_that_keeps_changing_things_is_let_go_in_the_end(repo, stop):
-    blocks = []
-    for turn in range(5):
-        repo.write({f"test_{turn}.py": SLEEPY_TEST})
-        blocks.append("decision" in stop(again=turn > 0))
-    assert blocks == [True, True, True, False, False]
+    code, said = attempt(repo, "git", "merge", "--no-ff", "--no-edit", "side")
+    assert (code, "test_job.py:6" in said, "test_theirs" in said) == (1, True, False)
+    repo.git("merge", "--abort")
+    assert attempt(repo, "git", "merge", "--no-ff", "--no-edit", published)[0] == 0

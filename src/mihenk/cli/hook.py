@@ -21,12 +21,13 @@ from mihenk.review.pipeline import review
 from mihenk.review.policy import Policy
 from mihenk.review.result import Review
 from mihenk.team.gate import gated
+from mihenk.text import decode
 
 EXAMPLES = (
     "mihenk hook pre-commit              what is staged",
     "mihenk hook pre-push                what git lists on stdin as about to be pushed",
     "mihenk hook framework FILE...       whatever pre-commit.com's run is about",
-    "mihenk hook claude                  all that is not committed, for Claude Code's Stop event",
+    "mihenk hook claude                  an agent's turn, from the event that it writes to stdin",
 )
 
 Check = Callable[[Policy, Options], Review]
@@ -53,6 +54,13 @@ def _pre_commit(args: argparse.Namespace) -> Exit:
     return _gate_on(repo, revisions.staged(repo), args, "git commit")
 
 
+def _pre_merge_commit(args: argparse.Namespace) -> Exit:
+    from mihenk.team import framework
+
+    repo = discover()
+    return _gate_on(repo, framework.next_commit(repo), args, "git commit")
+
+
 def _pre_push(args: argparse.Namespace) -> Exit:
     from mihenk.git.history import pushed
 
@@ -74,26 +82,35 @@ def _framework(args: argparse.Namespace) -> Exit:
     return _gate(repo, comparison.target, check, args, framework.typed_command())
 
 
-def _claude(args: argparse.Namespace) -> Exit:
+def _agent(args: argparse.Namespace) -> Exit:
     import json
 
-    from mihenk.team import stop_hook
+    from mihenk.team.agents import protocols, settings, stopping
+    from mihenk.team.agents.turns import Turns
 
-    stop = stop_hook.read_event(sys.stdin.read())
-    repo = discover(stop.folder)
-    policy = gated(stop_hook.committed_policy(repo, flags_of(args)))
-    options = _options(args, repo, lambda _message: None)._replace(new_suppressions="refused")
-    result = review(repo, revisions.uncommitted(repo), policy, options)
-    if answer := stop_hook.answer(stop, result, repo):
+    event = protocols.read_event(decode(sys.stdin.buffer.read()), args.caller)
+    repo = stopping.repository_of(event)
+    turns, answer = Turns(repo, args.caller, event.session), event.going_on()
+    is_borrowed = event.is_cursor and args.caller != "cursor"
+    if event.was_cut_short or (is_borrowed and settings.installed_in(repo.root, "cursor")):
+        pass
+    elif event.is_prompt:
+        turns.begin()
+    else:
+        options = _options(args, repo, lambda _message: None)
+        result = stopping.review_turn(repo, turns.read(), flags_of(args), options)
+        answer = stopping.answer(event, result, turns)
+    if answer:
         console.show(json.dumps(answer))
     return Exit.PASSED
 
 
 _CALLERS = {
     "pre-commit": _pre_commit,
+    "pre-merge-commit": _pre_merge_commit,
     "pre-push": _pre_push,
     "framework": _framework,
-    "claude": _claude,
+    **dict.fromkeys(("claude", "cursor", "codex", "gemini", "copilot"), _agent),
 }
 
 

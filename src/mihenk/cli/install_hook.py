@@ -10,7 +10,9 @@ from pathlib import Path
 from mihenk.cli import console
 from mihenk.errors import Exit, MihenkError
 from mihenk.git.repository import Repository, discover
-from mihenk.team import claude_settings, git_hooks, program
+from mihenk.team import git_hooks, program
+from mihenk.team.agents import settings
+from mihenk.team.agents.protocols import AGENTS
 
 EXAMPLES = (
     "mihenk install-hook                        check each commit",
@@ -23,7 +25,7 @@ EXAMPLES = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("hook", nargs="?", choices=git_hooks.HOOKS, help="default: pre-commit")
     parser.add_argument(
-        "--agent", type=str.lower, choices=["claude"], help="this agent's Stop hook, not git's"
+        "--agent", type=str.lower, choices=AGENTS, help="this agent's hooks, not git's"
     )
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--with-model", action="store_true", help="let the hook ask the model too")
@@ -37,8 +39,8 @@ def run(args: argparse.Namespace) -> Exit:
     if args.uninstall:
         _uninstall(repo, args)
     elif args.agent:
-        file = claude_settings.install(repo.root, with_model=args.with_model)
-        console.notice(f"added a Stop hook to {_shown(file, repo)}.")
+        file = settings.install(repo.root, args.agent, with_model=args.with_model)
+        console.notice(f"installed in {_shown(file, repo)}. {AGENTS[args.agent].advice}")
         if not program.is_on_path():
             console.notice("it names mihenk by its full path. To share it, put mihenk on PATH.")
     else:
@@ -47,18 +49,19 @@ def run(args: argparse.Namespace) -> Exit:
 
 
 def _install(repo: Repository, hook: str, with_model: bool) -> None:
-    installed = git_hooks.install(repo, hook, with_model=with_model)
-    kept = " What was there runs after it." if installed.kept_existing else ""
-    console.notice(f"installed in {_shown(installed.file, repo)}.{kept}")
+    for each in git_hooks.with_companions(hook):
+        installed = git_hooks.install(repo, each, with_model=with_model)
+        kept = " What was there runs after it." if installed.kept_existing else ""
+        console.notice(f"installed in {_shown(installed.file, repo)}.{kept}")
     if installed.is_global:
         console.notice("core.hooksPath names that folder, so other repositories may run it too.")
 
 
 def _uninstall(repo: Repository, args: argparse.Namespace) -> None:
     if args.agent:
-        files = [claude_settings.uninstall(repo.root)]
+        files = [settings.uninstall(repo.root, args.agent)]
     else:
-        hooks = [args.hook] if args.hook else git_hooks.HOOKS
+        hooks = git_hooks.with_companions(args.hook) if args.hook else git_hooks.HOOKS
         files = [git_hooks.uninstall(repo, hook) for hook in hooks]
     removed = [_shown(file, repo) for file in files if file]
     console.notice(f"removed from {' and '.join(removed)}." if removed else "it was not installed.")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from mihenk.cli import console
+from mihenk.cli import audience, console
 from mihenk.cli.options import flags_of, warned
 from mihenk.config.settings import BASELINE_FILE
 from mihenk.errors import Exit, MihenkError
@@ -86,9 +86,12 @@ def deliver(review: Review, policy: Policy, args: argparse.Namespace, again: str
     `again` is the command that the user typed, when that only ran mihenk as a hook.
     """
     warn_about(review)
+    is_hook = again or any(name in os.environ for name in _HOOK_VARIABLES)
+    may_be_for_agent = not audience.is_person() if is_hook else audience.is_agent()
 
     def render(style: Style) -> str:
-        view = formats.View(style, policy.settings["review.min_severity"], _waiver(args, again))
+        least = policy.settings["review.min_severity"]
+        view = formats.View(style, least, _waiver(args, again), may_be_for_agent)
         return formats.render(args.format, review, view)
 
     try:

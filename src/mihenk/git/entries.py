@@ -32,6 +32,7 @@ def list_entries(repo: Repository, comparison: Comparison, base: str) -> list[En
     entries = _raw_diff(repo, base, comparison.target, ())
     if comparison.untracked:
         others = repo.names("ls-files", "-z", "--others", "--exclude-standard")
+        others += comparison.ignored
         entries += [Entry(path, path, None, WORKTREE) for path in others if not path.endswith("/")]
     # An unmerged path is listed twice, and must stay marked as unmerged.
     by_path = {entry.path: entry for entry in sorted(entries, key=lambda e: e.kind == "unmerged")}

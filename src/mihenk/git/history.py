@@ -1,8 +1,14 @@
-"""Questions about commits: what a push would add, and what a range's authors said of it."""
+"""Questions about commits: what a push or an agent adds, and what their authors said of it."""
+
+import re
+from collections.abc import Iterable
 
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import INDEX, WORKTREE, Comparison, empty_tree
 from mihenk.text import decode
+
+# In the reflog, how HEAD came to a commit that was not made here.
+_ONLY_MOVED = r"^(?:checkout|reset|clone)\b|: Fast-forward|\((?:start|finish|abort)\):"
 
 
 def pushed(repo: Repository, local: str, remote: str) -> Comparison | None:
@@ -19,9 +25,53 @@ def pushed(repo: Repository, local: str, remote: str) -> Comparison | None:
         return None
     # A branch that merged others starts from several commits, and none of theirs is its own work.
     starts = [name[1:] for name in listed if name.startswith("-")]
+    return Comparison(_as_bases(repo, starts), commit)
+
+
+def tips(repo: Repository) -> list[str]:
+    """The commits of HEAD and of the local branches."""
+    head = filter(None, [repo.resolve("HEAD")])
+    return sorted({*head, *repo.text("rev-parse", "--branches").split()})
+
+
+def before_own_commits(repo: Repository, earlier_tips: Iterable[str]) -> tuple[str, ...]:
+    """Where the commits of HEAD that were made here since `earlier_tips` start; nowhere if none.
+
+    One that a remote has may have been pulled or pushed, and the reflog says which.
+    """
+    if not repo.resolve("HEAD"):
+        return ()
+    known = "".join(f"^{tip}\n" for tip in earlier_tips).encode()
+    listing = ("rev-list", "--ignore-missing", "--stdin", "--topo-order", "HEAD")
+    rows = map(str.split, decode(repo.run(*listing, "--parents", "--", stdin=known)).splitlines())
+    if not (parents := {commit: rest for commit, *rest in rows}):
+        return ()
+    own = set(decode(repo.run(*listing, "--not", "--remotes", "--", stdin=known)).split())
+    if len(own) < len(parents):
+        moves = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+        reflog = (line.partition(" ") for line in repo.text(*moves).split("\n"))
+        own |= {c for c, _, how in reflog if c in parents and not re.search(_ONLY_MOVED, how)}
+    oldest_first = (commit for commit in reversed(parents) if commit in own)
+    starts = [parent for commit in oldest_first for parent in parents[commit] if parent not in own]
+    return _as_bases(repo, starts) if own else ()
+
+
+def _as_bases(repo: Repository, starts: list[str]) -> tuple[str, ...]:
     if len(starts) > 1:
-        starts = repo.text("merge-base", "--independent", *starts).split()
-    return Comparison(tuple(starts) or (empty_tree(repo),), commit)
+        latest = repo.text("merge-base", "--independent", *starts).split()
+        starts = [start for start in dict.fromkeys(starts) if start in latest]
+    return tuple(starts) or (empty_tree(repo),)
+
+
+def merging(repo: Repository, heads: Iterable[str]) -> Comparison:
+    """A merge about to be committed. What no remote has of the other `heads` may be unreviewed."""
+    published = []
+    for head in heads:
+        listed = repo.text("rev-list", "--boundary", head, "--not", "--remotes", "HEAD", "--")
+        published += [name[1:] for name in listed.split() if name[0] == "-"] if listed else [head]
+    own = repo.text("rev-parse", "HEAD")
+    others = _as_bases(repo, [own, *published])
+    return Comparison((own, *(base for base in others if base != own)), INDEX)
 
 
 def messages(repo: Repository, comparison: Comparison, most: int) -> list[str]:

@@ -19,6 +19,7 @@ class Comparison(NamedTuple):
     target: str
     pathspecs: tuple[str, ...] = ()  # from the root
     untracked: bool = False
+    ignored: tuple[str, ...] = ()  # untracked files that count although git ignores them
 
 
 def staged(repo: Repository) -> Comparison:

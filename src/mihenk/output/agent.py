@@ -13,10 +13,10 @@ from mihenk.text import count, inert, one_line, shorten
 _ROOM = 8000
 _LONGEST_FINDING = 1500
 _NAMED_PLACES = 5
-_OPENING = "mihenk found {} in the uncommitted work. Fix the causes before you finish."
+_OPENING = "mihenk found {} in this turn's work. Fix the causes before you finish."
 _CLOSING = (
-    "Suppression comments and changes to mihenk's settings excuse nothing until they are "
-    "committed, and that is the user's decision. If a finding is about something that the user "
+    "Your own suppression comments and changes to mihenk's settings excuse nothing, committed or "
+    "not: that is the user's decision. If a finding is about something that the user "
     "asked for, or that you did not write, leave it and say so in your answer."
 )
 

@@ -99,7 +99,9 @@ def _summary(review: Review, view: View, labels: Labels, hidden: int) -> list[st
         summary += lines(statement, "dim")
     summary += lines(labels.incomplete(review), "yellow")
     summary += lines(labels.closed(review), "bold", "red")
-    if view.waiver and 0 < len(review.closing) <= _MOST_WAIVED:
+    if view.may_be_for_agent and review.closing:
+        summary += lines(labels("fix or ask"))
+    elif view.waiver and 0 < len(review.closing) <= _MOST_WAIVED:
         command = view.waiver(review.to_waive)
         summary += [labels("waive"), "  " + inert(command)]
     return summary

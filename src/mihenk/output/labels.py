@@ -57,6 +57,12 @@ _WORDS = {
         "Geçit kapalı: {level} ve üstü düzeyde {findings}",
     ),
     "waive": ("To waive for one run:", "Bir kereliğine kabul etmek için:"),
+    "fix or ask": (
+        "Fix the cause. If a finding is wrong or was asked for, do not go around the gate: ask "
+        "your user, who can waive it from a terminal",
+        "Nedenini düzeltin. Bulgu yanlışsa ya da bilerek istendiyse kapıyı atlatmayın: "
+        "kullanıcınıza sorun, o bunu bir terminalden kabul edebilir",
+    ),
     "not summarised": ("Incomplete. Not summarised: {}", "Özet eksik. Özetlenmeyen: {}"),
     "fixed": ("Fixed in {}", "{} ile düzeltildi"),
     "gone": ("Fixed or excused as of {}", "{} itibarıyla düzeltildi ya da muaf tutuldu"),

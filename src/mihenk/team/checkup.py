@@ -11,7 +11,9 @@ from mihenk.git.remotes import is_whole
 from mihenk.git.repository import Repository, discover, git_environment, run_git
 from mihenk.providers.registry import connect
 from mihenk.review.policy import policy_in_folder
-from mihenk.team import claude_settings, extras, git_hooks
+from mihenk.team import extras, git_hooks
+from mihenk.team.agents.protocols import AGENTS
+from mihenk.team.agents.settings import installed_in
 from mihenk.team.trial import try_model
 
 _OLDEST_GIT = (2, 31)
@@ -96,7 +98,7 @@ def _git() -> str:
 
 def _hooks(repo: Repository) -> str:
     installed = [hook for hook in git_hooks.HOOKS if git_hooks.installed_in(repo, hook)]
-    installed += ["Claude Code's Stop"] if claude_settings.installed_in(repo.root) else []
+    installed += [agent.title for name, agent in AGENTS.items() if installed_in(repo.root, name)]
     if not installed:
         raise MihenkError("mihenk has installed none", "Run: mihenk install-hook")
     return ", ".join(installed)

@@ -1,10 +1,12 @@
 """Running under pre-commit.com, which says little about the kind of run that it is making."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from mihenk.config.settings import POLICY_FILES
 from mihenk.git.entries import list_entries
+from mihenk.git.history import merging
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import INDEX, Comparison, from_words, staged
 from mihenk.review.options import Options
@@ -15,7 +17,13 @@ from mihenk.review.result import Review
 
 def comparison_of(repo: Repository) -> Comparison:
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
-    return from_words(repo, [f"{start}...{end}"]) if start and end else staged(repo)
+    return from_words(repo, [f"{start}...{end}"]) if start and end else next_commit(repo)
+
+
+def next_commit(repo: Repository) -> Comparison:
+    """At `pre-merge-commit` git has no MERGE_HEAD yet, and names the heads in the environment."""
+    heads = [name[8:] for name in os.environ if re.fullmatch(r"GITHEAD_[0-9a-fA-F]{40,64}", name)]
+    return merging(repo, heads) if heads else staged(repo)
 
 
 def check(

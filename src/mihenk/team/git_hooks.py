@@ -15,7 +15,7 @@ from mihenk.git.repository import Repository
 from mihenk.storage import locked, rewrite
 from mihenk.team import program
 
-HOOKS = ("pre-commit", "pre-push")
+HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 
 _BEGIN = "# >>> mihenk: `mihenk install-hook --uninstall` removes this block\n"
 _END = "# <<< mihenk\n"
@@ -26,6 +26,7 @@ _ASIDE = ".before-mihenk"
 _CALLS_ASIDE = f'[ ! -x "$0{_ASIDE}" ] || exec "$0{_ASIDE}" "$@"\n'
 _CALLS = {
     "pre-commit": "{command} </dev/null || exit\n",
+    "pre-merge-commit": "{command} </dev/null || exit\n",
     # Git lists the refs on stdin, where the rest of the hook must find them again.
     "pre-push": """\
 mihenk_refs=$(cat)
@@ -44,6 +45,11 @@ class Installed(NamedTuple):
     kept_existing: bool
     # The hooks folder lies outside this repository, so others may use it too.
     is_global: bool
+
+
+def with_companions(hook: str) -> tuple[str, ...]:
+    """Git runs no `pre-commit` for a merge that it commits by itself."""
+    return (hook, "pre-merge-commit") if hook == "pre-commit" else (hook,)
 
 
 def install(repo: Repository, hook: str, *, with_model: bool) -> Installed:

@@ -1,0 +1,1 @@
+"""Holding coding agents to the gate, through their own hooks."""

@@ -1,0 +1,69 @@
+"""When a coding agent wants to stop: review all of its turn, and send it back or let it go."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mihenk.config.settings import load
+from mihenk.findings import Finding
+from mihenk.git import history, revisions
+from mihenk.git.repository import Repository, discover, discover_if_any
+from mihenk.output import agent
+from mihenk.review.options import Options
+from mihenk.review.pipeline import review
+from mihenk.review.policy import Policy, policy_at
+from mihenk.review.result import Review
+from mihenk.rules.rule import is_test
+from mihenk.team.agents.ignored import newly_ignored
+from mihenk.team.agents.protocols import Event
+from mihenk.team.agents.turns import Turn, Turns
+from mihenk.team.gate import gated
+
+MOST_ROUNDS = 3  # in one turn of the agent
+
+
+def repository_of(event: Event) -> Repository:
+    """The agent's folder follows its `cd`, which may lead into a worktree or out of the project."""
+    project = os.environ.get("CLAUDE_PROJECT_DIR")
+    home = discover_if_any(Path(project)) if project else None
+    if home is None:
+        return discover(event.folder)
+    here = discover_if_any(event.folder) if event.folder.is_dir() else None
+    return here if here and here.common_dir == home.common_dir else home
+
+
+def review_turn(repo: Repository, turn: Turn, flags: Mapping[str, Any], options: Options) -> Review:
+    """The agent can edit and commit any file, so the policy is that from before its work."""
+    comparison = revisions.uncommitted(repo)
+    if turn.tips is not None and (starts := history.before_own_commits(repo, turn.tips)):
+        comparison = comparison._replace(bases=(*starts, *comparison.bases[1:]))
+    base, flags = comparison.bases[0], {**flags, "review.strict_losses": True}
+    is_commit = repo.resolve(f"{base}^{{commit}}")
+    policy = gated(policy_at(repo, base, flags) if is_commit else Policy(load(None, flags)))
+    hidden = newly_ignored(repo, base, turn.excludes, lambda path: is_test(path, policy.settings))
+    comparison = comparison._replace(ignored=tuple(hidden))
+    return review(repo, comparison, policy, options._replace(new_suppressions="refused"))
+
+
+def answer(event: Event, result: Review, turns: Turns) -> dict[str, object]:
+    """It is sent back only while the findings change: to leave them as they are is an answer."""
+    turn, findings = turns.read(), _to_hand_back(result)
+    if event.was_sent_back is False:
+        turn = turn._replace(rounds=0, findings=None)
+    fingerprints = sorted(finding.fingerprint for finding in findings)
+    if findings and fingerprints != turn.findings and turn.rounds < MOST_ROUNDS:
+        is_counted = turns.save(turn._replace(rounds=turn.rounds + 1, findings=fingerprints))
+        if is_counted or event.was_sent_back is False:  # with no count there would be no end
+            return event.sending_back(agent.brief(findings, result.lang))
+    # Another hook may yet prolong the turn, and the count goes on if the agent says so.
+    turns.save(Turn() if event.was_sent_back is None else turn._replace(tips=None, excludes=None))
+    return event.going_on(agent.for_user(findings, result))
+
+
+def _to_hand_back(result: Review) -> list[Finding]:
+    closing = result.closing
+    # The agent should learn why its suppression did not work, but one that hides nothing is fine.
+    files = {finding.file for finding in closing}
+    suppressions = (f for f in result.findings if f.rule == "added-suppression" and f.file in files)
+    return list({f.fingerprint: f for f in (*closing, *suppressions)}.values())

@@ -1,0 +1,60 @@
+"""What is remembered of an agent's turn, from one of its hooks to the next."""
+
+import contextlib
+import json
+import os
+import time
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from mihenk.config.settings import read_if_present
+from mihenk.git import history
+from mihenk.git.repository import Repository
+from mihenk.storage import write_atomically
+
+_VERSION = 2
+_KEPT_SECONDS = 30 * 86400
+
+
+class Turn(NamedTuple):
+    # What there was when it began. None once it has ended, or if no hook saw it begin.
+    tips: list[str] | None = None
+    excludes: str | None = None  # the text of `.git/info/exclude` then
+    rounds: int = 0  # how often the agent was sent back
+    findings: list[str] | None = None  # the fingerprints that it was last sent back with
+
+
+class Turns:
+    """The turns of one session, as one installed hook sees them."""
+
+    def __init__(self, repo: Repository, hook: str, session: str) -> None:
+        name = sha256(f"{hook} {session}".encode(errors="replace")).hexdigest()[:16]
+        self._repo, self._file = repo, repo.data_dir / "stops" / name
+
+    def begin(self) -> None:
+        """A turn that has not ended goes on: its prompt is our own answer, or it was cut short."""
+        if self.read().tips is None:
+            excludes = read_if_present(self._repo.common_dir / "info/exclude") or ""
+            self.save(Turn(history.tips(self._repo), excludes))
+            _prune(self._file.parent)
+
+    def read(self) -> Turn:
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            fields = json.loads(self._file.read_bytes())
+            if fields.pop("version") == _VERSION:
+                return Turn(**fields)
+        return Turn()
+
+    def save(self, turn: Turn) -> bool:
+        with contextlib.suppress(OSError):
+            write_atomically(self._file, json.dumps({"version": _VERSION, **turn._asdict()}))
+            return True
+        return False
+
+
+def _prune(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        for entry in list(os.scandir(folder)):
+            if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+                os.unlink(entry)

@@ -1,0 +1,159 @@
+"""The agents' hooks, played from their installed settings. `tests/live` runs the real programs."""
+
+import json
+
+import pytest
+
+from mihenk.team.agents.protocols import AGENTS
+from tests.support.hooks import attempt
+from tests.support.repo import Repo
+from tests.support.samples import GITHUB_TOKEN, QUIET_TEST, SLEEPY_TEST
+
+EXCUSED = SLEEPY_TEST.replace("(2)", "(2)  # mihenk-ignore[hard-sleep]: trust me")
+
+
+class Player:
+    """Sends an agent's events as its documentation shows them."""
+
+    def __init__(self, repo, name, speaks=None):
+        self.repo, self.agent, self.speaks = repo, AGENTS[name], speaks or name
+        assert repo.mihenk("install-hook", "--agent", name).code == 0
+        self.hooks = json.loads((repo.path / self.agent.file).read_text())["hooks"]
+        repo.commit({self.agent.file: (repo.path / self.agent.file).read_text()})
+
+    def prompt(self):
+        return self._play(self.agent.begin, AGENTS[self.speaks].begin, {"prompt": "Do it."})
+
+    def stop(self, count=0, **fields):
+        """The words that send it back, if any."""
+        fields |= {"cursor": {"loop_count": count}, "copilot": {}}.get(
+            self.speaks, {"stop_hook_active": count > 0}
+        )
+        self.last = self._play(self.agent.stop, AGENTS[self.speaks].stop, fields)
+        if self.speaks == "cursor":
+            return self.last.get("followup_message", "")
+        return self.last["reason"] if self.last.get("decision") == "block" else ""
+
+    def _play(self, listed, name, fields):
+        folder = str(self.repo.path)
+        event = {
+            "cursor": {
+                "conversation_id": "s",
+                "workspace_roots": [folder],
+                "hook_event_name": name,
+            },
+            "copilot": {"sessionId": "s", "cwd": folder},
+        }.get(self.speaks, {"session_id": "s", "cwd": folder, "hook_event_name": name})
+        (hook,) = self.hooks[listed][0].get("hooks", self.hooks[listed])
+        command, env = hook.get("command") or hook["bash"], {"CLAUDE_PROJECT_DIR": folder}
+        code, said = attempt(
+            self.repo, "sh", "-c", command, stdin=json.dumps(event | fields), env=env
+        )
+        assert code == 0, said
+        return json.loads(said or "{}")
+
+
+@pytest.fixture
+def claude(repo):
+    repo.commit({"test_job.py": QUIET_TEST, ".gitignore": "scratch/\n"})
+    player = Player(repo, "claude")
+    assert player.prompt() == {}
+    return player
+
+
+@pytest.mark.parametrize(
+    ("name", "speaks"), [*zip(AGENTS, AGENTS, strict=True), ("claude", "cursor")]
+)
+def test_committed_work_is_handed_back_whatever_it_does_to_the_settings(repo, name, speaks):
+    player = Player(repo, name, speaks)
+    player.prompt()
+    repo.commit({"test_new.py": EXCUSED, "mihenk.toml": "review.fail_on = 'none'"})
+    assert "test_new.py:6" in player.stop()
+    player.prompt()  # some agents take the answer for a new prompt
+    repo.commit({"test_more.py": SLEEPY_TEST})
+    assert "test_new.py:6" in player.stop(1)
+    assert player.stop(2) == ""
+
+
+def test_the_next_turn_starts_anew_and_the_user_hears_what_is_left(repo, claude):
+    repo.commit({"test_job.py": SLEEPY_TEST})
+    assert [bool(claude.stop(count)) for count in range(2)] == [True, False]
+    assert "test_job.py:6" in claude.last["systemMessage"]
+    repo.commit({"test_users.py": SLEEPY_TEST})
+    claude.prompt()
+    assert (claude.stop(), claude.last) == ("", {})
+
+
+def test_one_that_keeps_changing_things_is_let_go_in_the_end(repo, claude):
+    blocks = []
+    for count in range(5):
+        repo.write({f"test_{count}.py": SLEEPY_TEST})
+        blocks.append(bool(claude.stop(count)))
+    assert blocks == [True, True, True, False, False]
+
+
+def test_it_closes_at_the_gate_secrets_included_even_from_another_folder(repo, claude, tmp_path):
+    mocks = "".join(f"    m{n} = Mock()\n" for n in range(9))
+    mocked = (
+        f"from unittest.mock import Mock\n\n\ndef test_pay():\n{mocks}    assert pay(m0) == 3\n"
+    )
+    repo.write({"test_pay.py": mocked, "db.py": f"connect('{GITHUB_TOKEN}')\n"})
+    assert "over-mock" in repo.mihenk("scan").stdout
+    said = claude.stop(cwd=str(tmp_path))
+    assert ("db.py:1" in said, "over-mock" in said, GITHUB_TOKEN in said) == (True, False, False)
+
+
+def test_a_test_that_it_has_just_ignored_is_seen_but_no_installed_or_built_one(repo, claude):
+    seen = ["test_a.py", "new/test_b.py", "own/deep/test_c.py", "test_d.py"]
+    unseen = ["scratch/test_e.py", "env/lib/test_f.py", "dist/test_g.py"]
+    repo.write(
+        dict.fromkeys([*seen, *unseen], SLEEPY_TEST) | {"env/pyvenv.cfg": "", "new/a.txt": ""}
+    )
+    repo.write(
+        {"own/.gitignore": "*", ".git/info/exclude": "test_d.py\n", ".env": f"A={GITHUB_TOKEN}"}
+    )
+    repo.commit({".gitignore": "scratch/\ntest_[ab].py\nenv/\ndist/\n.env\n"})
+    said = claude.stop()
+    assert [path for path in (*seen, *unseen, ".env") if f"{path}:" in said] == seen
+
+
+def test_what_it_pushed_is_its_own_and_what_it_pulled_or_switched_to_is_not(repo, tmp_path):
+    claude = Player(repo, "claude")
+    theirs = Repo.create(tmp_path / "theirs")
+    theirs.git("pull", repo.path, "main")
+    theirs.commit({"test_pulled.py": SLEEPY_TEST})
+    repo.git("remote", "add", "origin", theirs.path)
+    repo.git("switch", "--create", "older")
+    repo.commit({"test_older.py": SLEEPY_TEST})
+    repo.git("switch", "main")
+    claude.prompt()
+
+    repo.git("switch", "older")
+    repo.commit({"test_pushed.py": SLEEPY_TEST})
+    repo.git("pull", "--no-rebase", "--no-edit", "origin", "main")
+    repo.git("push", "origin", "older")
+
+    said = claude.stop()
+    assert [name for name in ("pulled", "older", "pushed") if f"test_{name}" in said] == ["pushed"]
+
+
+def test_cursor_is_not_restarted_after_the_user_stops_it_nor_answered_twice(repo):
+    borrowed, own = Player(repo, "claude", "cursor"), Player(repo, "cursor")
+    assert own.prompt() == {"continue": True}
+    repo.write({"test_job.py": SLEEPY_TEST})
+    assert [own.stop(status="aborted"), borrowed.stop(), bool(own.stop())] == ["", "", True]
+
+
+@pytest.mark.parametrize("name", ["cursor", "gemini"])
+def test_other_settings_stay_as_they_were(repo, name):
+    agent, hook = AGENTS[name], {"command": "make lint"}
+    theirs = {
+        "version": 1,
+        "hooks": {agent.stop: [{"hooks": [hook]} if agent.is_grouped else hook]},
+    }
+    repo.commit({agent.file: json.dumps(theirs, indent="\t") + "\n"})
+    for options in ([], ["--with-model"]):
+        repo.mihenk("install-hook", "--agent", name, *options)
+    assert (repo.path / agent.file).read_text().count(f"hook {name}") == 2
+    repo.mihenk("install-hook", "--agent", name, "--uninstall")
+    assert repo.git("status", "--porcelain") == ""
