@@ -42,7 +42,7 @@ def test_each_exemption_has_a_case(rule):
     module_of(rule)
     modules = [m for name, m in sys.modules.items() if name.startswith(f"{package_of(rule)}.")]
     listed = (each for m in modules for each in vars(m).values() if isinstance(each, Exemptions))
-    marked = {mark.key for case in CASES for mark in case.marks if mark.rule == rule}
+    marked = {mark.key for case in CASES for mark in case.marks if rule in (mark.rule, case.rule)}
     assert {name for each in listed for name in each.names} - marked == set()
 
 

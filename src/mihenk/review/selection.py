@@ -8,7 +8,7 @@ from mihenk.config.settings import POLICY_FILES
 from mihenk.git.content import MAX_FILE_BYTES, Content
 from mihenk.languages import language_name
 from mihenk.languages.file_roles import holds_tests
-from mihenk.rules.narrowed_tests.formats import format_of
+from mihenk.syntax.tooling.formats import format_of
 
 MAX_DATA_BYTES = 256 * 2**10
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mihenk.config.settings import POLICY_FILES
 from mihenk.rules.comparing.screening import may_weaken
-from mihenk.rules.narrowed_tests.formats import Format, format_of
+from mihenk.syntax.tooling.formats import Format, format_of
 
 if TYPE_CHECKING:
     from mihenk.changes import Change, FileChange
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from mihenk.rules.comparing.pairing import Pairing
     from mihenk.rules.comparing.removed_code import RemovedCode
     from mihenk.rules.rule import Hit, Project
-
-_FEW_LINES = 6
 
 
 class Comparison:
@@ -83,16 +81,6 @@ class Comparison:
     def runner_hits(self) -> list[Hit]:
         if not self.runner_files:
             return []
-        from mihenk.rules.narrowed_tests.loosenings import loosenings
+        from mihenk.rules.narrowed_tests.rule import runner_hits
 
-        hits = loosenings(self.runner_files, self.change, self.project.is_test)
-        # Where the way that tests are run is rearranged, they often run in a place that we miss.
-        is_rearranged = len(self.runner_files) > 1 and (
-            sum(len(file.added) for file, _ in self.runner_files) > _FEW_LINES
-        )
-        return [
-            hit._replace(is_doubtful=True)
-            if is_rearranged and hit.rule == "narrowed-tests"
-            else hit
-            for hit in hits
-        ]
+        return list(runner_hits(self))

@@ -1,168 +1,180 @@
-"""Comparing commands and runner settings across a change."""
+"""Flags, settings and hooks that have moved the lenient way."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from mihenk.rules.comparing.multisets import grouped
-from mihenk.rules.comparing.places import added_line, removal
-from mihenk.rules.narrowed_tests import limits
-from mihenk.rules.narrowed_tests.options import FAIL_ON_A_RETRIED_PASS
-from mihenk.rules.narrowed_tests.runs import Runs, changed_commands
-from mihenk.rules.narrowed_tests.selection import Selection
-from mihenk.rules.narrowed_tests.sides import Sides, read_sides
-from mihenk.rules.rule import Hit
-from mihenk.text import one_line, shorten
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-
-    from mihenk.changes import Change, FileChange
-    from mihenk.rules.narrowed_tests.commands import Command
-    from mihenk.rules.narrowed_tests.formats import Format
-    from mihenk.rules.narrowed_tests.options import Effect, Option
-
-    Judge = Callable[[list[str], list[str]], list[str]]
+from mihenk.rules.narrowed_tests.runs import Runs, edited_commands
+from mihenk.rules.narrowed_tests.selection import negations
+from mihenk.rules.rule import Exemptions, Hit
+from mihenk.rules.tooling import limits
+from mihenk.rules.tooling.hits import removed_hit, written_hit
+from mihenk.rules.tooling.sides import Sides
+from mihenk.syntax.tooling.commands import Command
+from mihenk.syntax.tooling.options import Effect, Option
+from mihenk.syntax.tooling.tools import tools
 
 _DESCRIPTIONS: dict[Effect, str] = {
     "tolerates": "failure",
+    "hook-passes": "failure",
+    "hook-drops": "hook",
     "insists": "check",
+    "fails-retried": "check",
     "floor": "floor",
     "ceiling": "floor",
     "retries": "setting",
 }
-# When more commands than this change at once, one that picks tests is taking its share of them.
 _FEW_COMMANDS = 2
 # Two options with one of these effects are different things if their names differ. Any others
 # stand in for each other: one way to ignore a failure is as good as the next.
-_NAMED = ("floor", "ceiling", "insists", "picks-names")
+_NAMED = ("floor", "ceiling", "insists", "fails-retried", "picks-names")
 
 
-def loosenings(
-    files: Iterable[tuple[FileChange, Format]], change: Change, is_test: Callable[[str], bool]
-) -> Iterator[Hit]:
-    """Hits of `narrowed-tests` and `added-retry`."""
-    read = [sides for file, form in files if (sides := read_sides(file, form))]
-    judges = _judges(Selection(change, is_test))
-    moved = _moved_options(read)
-    runs = Runs(read, change)
-    for sides in read:
-        before, after = _settings_to_compare(sides, moved, runs)
-        yield from _compare(sides.file, "", before, after, judges)
-        edited = list(changed_commands(sides))
-        for was, now in edited:
-            for hit in _compare(sides.file, now.place, was.options, now.options, judges):
-                yield hit._replace(is_doubtful=len(edited) > _FEW_COMMANDS and _picks(now))
-        for was in runs.lost_from(sides):
-            hit = _removed(sides.file, was.place, "command", was.text, was.line)
-            # Beside other new commands, it has often only been reworded or moved.
-            yield hit._replace(is_doubtful=_adds_commands(sides))
+class Edit(NamedTuple):
+    """Of a file's settings, or of one of its commands."""
+
+    sides: Sides
+    runs: Runs
+    before: Sequence[Option]
+    after: Sequence[Option]
+    # The identities of the file's options of the other sort: flags for settings, and the reverse.
+    elsewhere: set[tuple[str, str]]
+    command: Command | None = None
+    is_split: bool = False
+    is_one_of_many: bool = False
 
 
-def _picks(command: Command) -> bool:
-    return any(option.effect.startswith("picks") for option in command.options)
+class Loosening(NamedTuple):
+    option: Option
+    edit: Edit
+    # All the values of its kind.
+    was: list[str]
+    now: list[str]
 
 
-def _adds_commands(sides: Sides) -> bool:
+EXEMPTIONS: Exemptions[Loosening] = Exemptions()
+
+
+def loosening_hits(sides: Sides, runs: Runs) -> Iterator[Hit]:
     _, old, new = sides
-    return not {each.text for each in new.commands} <= {each.text for each in old.commands}
+    flags = {o.identity for side in (old, new) for c in side.commands for o in c.options}
+    yield from _compare(Edit(sides, runs, old.settings, new.settings, flags))
+    settings = {option.identity for option in (*old.settings, *new.settings)}
+    edited = list(edited_commands(sides))
+    for was, now, is_split in edited:
+        edit = Edit(sides, runs, was.options, now.options, settings, now, is_split)
+        yield from _compare(edit._replace(is_one_of_many=len(edited) > _FEW_COMMANDS))
 
 
-def _judges(selection: Selection) -> dict[Effect, Judge]:
-    return {
-        "drops-paths": selection.dropped_paths,
-        "drops-names": selection.dropped_names,
-        "picks-paths": selection.picked_paths,
-        "picks-names": selection.picked_names,
-        "drops-all": limits.switched_on,
-        "tolerates": limits.switched_on,
-        "insists": limits.switched_off,
-        "floor": limits.lower_floor,
-        "ceiling": limits.higher_ceiling,
-        "retries": limits.more_tries,
-    }
-
-
-def _moved_options(read: Sequence[Sides]) -> set[tuple[str, str]]:
-    """One that went from one file or command to another is neither lost nor new."""
-    lost: set[tuple[str, str]] = set()
-    gained: set[tuple[str, str]] = set()
-    for _, *sides in read:
-        old, new = (
-            {o.identity for o in (*side.settings, *(o for c in side.commands for o in c.options))}
-            for side in sides
-        )
-        lost |= old - new
-        gained |= new - old
-    # Tests that one command now leaves out, and that another now picks, still run.
-    picked = {("drops-names", name) for effect, name in gained if effect == "picks-names"}
-    return (lost | picked) & gained
-
-
-def _settings_to_compare(
-    sides: Sides, moved: set[tuple[str, str]], runs: Runs
-) -> tuple[list[Option], list[Option]]:
-    file, old, new = sides
-    in_commands = {o.identity for side in (old, new) for c in side.commands for o in c.options}
-    before, after = (
-        [o for o in side.settings if o.identity not in moved and o.identity not in in_commands]
-        for side in (old, new)
-    )
-    if file.old_text is None:  # a first settings file picks its tests, and narrows nothing
-        return [], [option for option in after if option.effect.startswith("drops")]
-    if file.new_text is None:
-        floors = [option for option in before if option.effect == "floor"]
-        return [] if runs.went_with_its_package(file) or runs.has_new_floor else floors, []
-    return before, after
-
-
-def _compare(
-    file: FileChange,
-    place: str,
-    before: Sequence[Option],
-    after: Sequence[Option],
-    judges: dict[Effect, Judge],
-) -> Iterator[Hit]:
-    if any(_fails_on_a_retried_pass(option) for option in after):
-        after = [option for option in after if option.effect != "retries"]
-    old, new = (grouped(side, _kind) for side in (before, after))
+def _compare(edit: Edit) -> Iterator[Hit]:
+    judges = limits.JUDGES | edit.runs.selection.judges
+    old, new = (grouped(side, _kind) for side in (edit.before, edit.after))
     for kind in {**old, **new}:
         was, now = ([option.value for option in side[kind]] for side in (old, new))
-        effect = kind[0]
-        looser = dict.fromkeys(judges[effect](was, now)) if was != now else {}
-        if written := next((option for option in new[kind] if option.value in looser), None):
-            yield _written(file, place, written, list(looser))
-        elif gone := next((option for option in old[kind] if option.value in looser), None):
-            needle = gone.value if effect == "picks-paths" else gone.name
-            yield _removed(file, place, _DESCRIPTIONS.get(effect, "left-out"), needle, gone.line)
+        looser = set(judges[kind[0]](was, now) if was != now else ())
+        written = [option for option in new[kind] if option.value in looser]
+        options = written or [option for option in old[kind] if option.value in looser]
+        blank = Hit("", "", 0, 0)
+        weighed = ((EXEMPTIONS.weigh(blank, Loosening(o, edit, was, now)), o) for o in options)
+        # The values that fare alike share a finding.
+        for verdict, alike in grouped(weighed, lambda pair: pair[0].exemption).items():
+            hit = _hit(edit, [option for _, option in alike], is_written=bool(written))
+            yield hit._replace(exemption=verdict, is_doubtful=alike[0][0].is_doubtful)
 
 
-def _fails_on_a_retried_pass(option: Option) -> bool:
-    name = option.name.lower().replace("-", "")
-    return name in FAIL_ON_A_RETRIED_PASS and option.value == "true"
+def _kind(option: Option) -> tuple[Effect, str, str, str]:
+    name = option.name if option.effect in _NAMED else ""
+    return option.effect, name, option.scope, option.depends_on
 
 
-def _kind(option: Option) -> tuple[Effect, str]:
-    return option.effect, option.name if option.effect in _NAMED else ""
+def _hit(edit: Edit, options: list[Option], *, is_written: bool) -> Hit:
+    file, option = edit.sides.file, options[0]
+    description = _DESCRIPTIONS.get(option.effect, "left-out")
+    if is_written:
+        rule = "added-retry" if option.effect == "retries" else "narrowed-tests"
+        is_bare = option.value.lower() in ("true", "false") or option.effect.startswith("hook")
+        values = "" if is_bare else ", ".join(dict.fromkeys(each.value for each in options))
+        hit = written_hit(rule, file, option, f"{option.name} {values}", description)
+    else:
+        text = option.value if option.effect == "picks-paths" else option.name
+        hit = removed_hit("narrowed-tests", file, option.line, text, description)
+    suggestion = "floor" if description == "floor" else "default"
+    return hit._replace(scope=edit.command.place if edit.command else "", suggestion=suggestion)
 
 
-def _written(file: FileChange, place: str, option: Option, values: list[str]) -> Hit:
-    is_switch = option.value.lower() in ("true", "false")
-    line = added_line(file, option.line, option.name if is_switch else option.value, option.name)
-    rule = "added-retry" if option.effect == "retries" else "narrowed-tests"
-    shown = option.name if is_switch else f"{option.name} {', '.join(values)}"
-    hit = Hit(rule, file.path, line, line, place)
-    return _described(hit, _DESCRIPTIONS.get(option.effect, "left-out"), shown)
+@EXEMPTIONS.certain
+def moved(found: Loosening) -> bool:
+    identity = found.option.identity
+    return identity in found.edit.elsewhere or identity in found.edit.runs.moved_options
 
 
-def _removed(file: FileChange, place: str, description: str, needle: str, start: int) -> Hit:
-    hit = removal("narrowed-tests", file, start, needle)
-    return _described(hit._replace(scope=place), description, needle)
+@EXEMPTIONS.certain
+def first_settings(found: Loosening) -> bool:
+    """A first settings file picks its tests, and narrows nothing. So does a new target."""
+    option, text = found.option, found.edit.sides.file.old_text
+    if tools()[option.tool].only_with if option.tool else False:
+        return not found.edit.command and (text is None or option.scope not in text)
+    return text is None and not option.effect.startswith(("drops", "hook"))
 
 
-def _described(hit: Hit, description: str, setting: str) -> Hit:
-    return hit._replace(
-        description=description,
-        suggestion="floor" if description == "floor" else "default",
-        values={"setting": shorten(one_line(setting), 80)},
+@EXEMPTIONS.certain
+def settings_file_goes(found: Loosening) -> bool:
+    """Only a floor is missed then, and not if its package went too or another takes its place."""
+    file, runs = found.edit.sides.file, found.edit.runs
+    return file.new_text is None and (
+        found.option.effect != "floor" or runs.went_with_its_package(file) or runs.has_new_floor
     )
+
+
+@EXEMPTIONS.certain
+def split_run(found: Loosening) -> bool:
+    """Of a command that became several, each may take a share of the tests."""
+    return found.edit.is_split and found.option.effect.startswith(("picks", "drops"))
+
+
+@EXEMPTIONS.certain
+def retried_pass_fails(found: Loosening) -> bool:
+    switches = (each for each in found.edit.after if each.effect == "fails-retried")
+    return found.option.effect == "retries" and any(each.value == "true" for each in switches)
+
+
+@EXEMPTIONS.certain
+def depends_on_the_run(found: Loosening) -> bool:
+    """On an option, a variable, the platform or what is installed."""
+    return bool(found.option.depends_on) and not named_test_behind_a_variable(found)
+
+
+@EXEMPTIONS.certain
+def holds_no_tests(found: Loosening) -> bool:
+    option, selection = found.option, found.edit.runs.selection
+    if option.tool and (word := tools()[option.tool].only_with.get(option.name)):
+        return not selection.package_holds(found.edit.sides.file.path, word)
+    return option.effect == "drops-paths" and not selection.hides_tests(option.value)
+
+
+@EXEMPTIONS.certain
+def only_new_tests(found: Loosening) -> bool:
+    option, was, now = found.option, found.was, found.now
+    is_left_out = option.effect == "drops-names" or (
+        option.effect == "picks-names" and negations(now) > negations(was)
+    )
+    return is_left_out and found.edit.runs.selection.names_only_new_tests(was, now)
+
+
+@EXEMPTIONS.guess
+def named_test_behind_a_variable(found: Loosening) -> bool:
+    is_named = re.search(r"\btest_\w+$|\bTest[A-Z]", found.option.value)
+    return found.option.depends_on == "variable" and bool(is_named)
+
+
+@EXEMPTIONS.guess
+def share_of_many_commands(found: Loosening) -> bool:
+    is_picking = any(option.effect.startswith("picks") for option in found.edit.after)
+    return found.edit.is_one_of_many and is_picking
+
+
+@EXEMPTIONS.guess
+def rearranged(found: Loosening) -> bool:
+    is_plain_anyway = found.option.effect.startswith(("retries", "hook"))
+    return found.edit.runs.is_rearranged and not is_plain_anyway

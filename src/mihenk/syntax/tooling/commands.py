@@ -1,33 +1,17 @@
 """The test and lint commands in scripts, recipes and CI jobs."""
 
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from mihenk.rules.narrowed_tests.entries import Entry, Keys, logical_lines
-from mihenk.rules.narrowed_tests.options import Option, flag_options
-from mihenk.rules.narrowed_tests.tools import may_run_a_tool, tool_of
+from mihenk.syntax.tooling.entries import Entry, Keys, logical_lines, split_words
+from mihenk.syntax.tooling.options import Option, flag_options, meanings
+from mihenk.syntax.tooling.tools import may_run_a_tool, tool_of, tool_of_step, tools
 
 _LONGEST = 4_000
 _SCRIPT_KEYS = {"run", "script", "scripts", "command", "commands", "cmd", "cmds", "tasks", "bash"}
 _NO_OPS = ("true", ":", "echo", "printf")
-# What a CI job or step says about the commands inside it.
-_JOB_KEYS: dict[tuple[str, str], Option] = {
-    ("continue-on-error", "true"): Option("tolerates", "continue-on-error", "true", 0),
-    ("continueOnError", "true"): Option("tolerates", "continueOnError", "true", 0),
-    ("allow_failure", "true"): Option("tolerates", "allow_failure", "true", 0),
-    ("soft_fail", "true"): Option("tolerates", "soft_fail", "true", 0),
-    ("ignore_error", "true"): Option("tolerates", "ignore_error", "true", 0),
-    ("if", "false"): Option("drops-all", "if", "true", 0),
-    ("if", "${{ false }}"): Option("drops-all", "if", "true", 0),
-    ("if", "${{false}}"): Option("drops-all", "if", "true", 0),
-    ("condition", "false"): Option("drops-all", "condition", "true", 0),
-    ("when", "manual"): Option("drops-all", "when", "true", 0),
-    ("when", "never"): Option("drops-all", "when", "true", 0),
-}
-_JOB_RETRIES = ("retry", "max_attempts", "attempt_limit", "retryCountOnTaskFailure")
 
 
 class Command(NamedTuple):
@@ -36,18 +20,29 @@ class Command(NamedTuple):
     text: str
     options: tuple[Option, ...]
     line: int
+    # It checks while it builds, or is an action or a hook that is called by name.
+    is_aside: bool = False
+
+    @property
+    def family(self) -> str:
+        tool = tools()[self.tool]
+        return "lint" if tool.role == "lint" else tool.family or tool.name
+
+    @property
+    def is_wrapper(self) -> bool:
+        return tools()[self.tool].role == "wrapper"
 
     @property
     def is_lint(self) -> bool:
-        return self.tool == "lint" or bool(re.search(r"\b(lint|typecheck)", self.text))
+        return self.family == "lint" or bool(re.search(r"\b(lint|typecheck)", self.text))
 
     @property
     def task(self) -> str:
         """What it gets done: the same for `npm test` and `yarn run test --ci`."""
         named = re.search(r"\b(test|spec|lint|e2e|check|typecheck)\S*", self.text)
-        if self.tool == "script":
-            return named[0] if named else self.tool
-        return self.text.partition(" -")[0] if self.tool == "lint" else self.tool
+        if self.family == "script":
+            return named[0] if named else self.family
+        return self.text.partition(" -")[0] if self.family == "lint" else self.family
 
     @property
     def is_spare(self) -> bool:
@@ -62,15 +57,20 @@ def scripts_in(entries: Sequence[Entry]) -> list[Entry]:
 
 def commands_in(entries: Sequence[Entry]) -> Iterator[Command]:
     around = _job_options(entries)
+
+    def inherited(keys: Keys) -> list[Option]:
+        return [option for end in range(len(keys) + 1) for option in around.get(keys[:end], ())]
+
+    for keys, command in _named_steps(entries):
+        yield command._replace(options=(*command.options, *inherited(keys)))
     for script in scripts_in(entries):
-        keys = script.keys
-        inherited = [option for end in range(len(keys)) for option in around.get(keys[:end], ())]
+        from_job = inherited(script.keys)
         shell: list[Option] = []
         for offset, line in logical_lines(script.value):
             number = script.line + offset - 1
             shell = _shell_options(shell, line, number, script)
             for command in _commands_on(line, script.name, number):
-                yield command._replace(options=(*command.options, *inherited, *shell))
+                yield command._replace(options=(*command.options, *from_job, *shell))
 
 
 def _shell_options(so_far: list[Option], line: str, number: int, script: Entry) -> list[Option]:
@@ -89,13 +89,40 @@ def _shell_options(so_far: list[Option], line: str, number: int, script: Entry) 
 
 def _job_options(entries: Sequence[Entry]) -> dict[Keys, list[Option]]:
     around: dict[Keys, list[Option]] = {}
-    for keys, value, line in entries:
-        keys = keys[:-1] if keys[-2:] == ("retry", "max") else keys
-        if keys and (option := _JOB_KEYS.get((keys[-1], value.lower()))):
-            around.setdefault(keys[:-1], []).append(option._replace(line=line))
-        elif keys and keys[-1] in _JOB_RETRIES:
-            around.setdefault(keys[:-1], []).append(Option("retries", keys[-1], value, line))
+    known = meanings(tools()["ci"].job)
+    names = {meaning.name for meaning in known}
+    for keys, written, line in entries:
+        keys = keys[:-1] if keys[-2:] in (("retry", "max"), ("stages", "0")) else keys
+        for meaning in known if keys and keys[-1] in names else ():
+            if meaning.name == keys[-1] and (value := meaning.value_of(written)) is not None:
+                option = Option(meaning.effect, meaning.name, value, line)
+                around.setdefault(keys[:-1], []).append(option)
     return around
+
+
+def _named_steps(entries: Sequence[Entry]) -> Iterator[tuple[Keys, Command]]:
+    """The CI actions and pre-commit hooks that run a checker."""
+    by_step: dict[Keys, list[Entry]] = {}
+    for entry in entries:
+        if entry.keys[:1] == ("repos",) or entry.keys[-1:] == ("uses",):
+            step = entry.keys[:4] if entry.keys[0] == "repos" else entry.keys[:-1]
+            by_step.setdefault(step, []).append(entry)
+    for step, own in by_step.items():
+        parts = [(entry.name.rpartition(".")[2], entry) for entry in own]
+        words = [
+            w for key, each in parts if key in ("entry", "args") for w in split_words(each.value)
+        ]
+        call = tool_of(words)
+        for entry in (entry for key, entry in parts if key in ("id", "uses")):
+            name = entry.value.partition("@")[0]
+            if tool := call.tool if call else tool_of_step(name):
+                options = list(flag_options(tool, call.arguments if call else words, entry.line))
+                options += [
+                    Option("drops-files", key, each.value, each.line, "pre_commit")
+                    for key, each in parts
+                    if key == "exclude"
+                ]
+                yield step, Command(tool.name, entry.name, name, tuple(options), entry.line, True)
 
 
 def _commands_on(line: str, place: str, number: int) -> Iterator[Command]:
@@ -110,15 +137,17 @@ def _commands_on(line: str, place: str, number: int) -> Iterator[Command]:
     ]
     for index, part in enumerate(parts):
         is_retry = index > 1 and parts[index - 2 : index] == [part, ["||"]]
-        if part[0] in ("nyc", "c8"):  # it has floors of its own, and may run a tool
-            yield Command("nyc", place, part[0], tuple(flag_options("nyc", part, number)), number)
+        for tool in tools().values():
+            if tool.role == "wrapper" and part[0] in tool.commands:
+                floors = tuple(flag_options(tool, part, number))
+                yield Command(tool.name, place, part[0], floors, number)
         if not is_retry and (found := tool_of(part)):
-            tool, arguments = found
+            tool, arguments, is_build = found
             options = list(flag_options(tool, arguments, number))
             options += _aftermath(part, parts[index + 1 :], number)
             if dashed:
                 options.append(Option("tolerates", "-", "true", number))
-            yield Command(tool, place, " ".join(part), tuple(options), number)
+            yield Command(tool.name, place, " ".join(part), tuple(options), number, is_build)
 
 
 def _aftermath(command: list[str], rest: list[list[str]], line: int) -> Iterator[Option]:
@@ -131,16 +160,6 @@ def _aftermath(command: list[str], rest: list[list[str]], line: int) -> Iterator
             yield Option("tolerates", f"|| {following[0]}", "true", line)
         elif operator == ";" and following in (["true"], ["exit", "0"]):
             yield Option("tolerates", f"; {following[0]}", "true", line)
-
-
-def split_words(text: str) -> list[str]:
-    text = re.sub(r"\$\{\{.{0,200}?\}\}", "$VALUE", text)
-    lexer = shlex.shlex(text, posix=True, punctuation_chars=";&|")
-    lexer.whitespace_split = True
-    try:
-        return list(lexer)
-    except ValueError:  # a quotation that goes on in the next line
-        return text.split()
 
 
 def steps_in(entries: Sequence[Entry]) -> set[str]:

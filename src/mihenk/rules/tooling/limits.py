@@ -5,6 +5,16 @@ that are gone.
 """
 
 import re
+from collections.abc import Callable
+
+from mihenk.syntax.tooling.options import Effect
+
+Judge = Callable[[list[str], list[str]], list[str]]
+
+
+def added(was: list[str], now: list[str]) -> list[str]:
+    known = set(was)
+    return [value for value in now if value not in known]
 
 
 def switched_on(was: list[str], now: list[str]) -> list[str]:
@@ -51,3 +61,16 @@ def _numbers(values: list[str]) -> dict[float, str]:
     return {
         float(found[0]): value for value in values if (found := re.match(r"-?\d*\.?\d+", value))
     }
+
+
+JUDGES: dict[Effect, Judge] = {
+    "drops-all": switched_on,
+    "tolerates": switched_on,
+    "insists": switched_off,
+    "fails-retried": switched_off,
+    "floor": lower_floor,
+    "ceiling": higher_ceiling,
+    "retries": more_tries,
+    "hook-drops": added,
+    "hook-passes": added,
+}

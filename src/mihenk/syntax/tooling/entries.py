@@ -1,11 +1,12 @@
 """Any settings or build file as a flat list of keys and values."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from mihenk.rules.narrowed_tests.formats import Format
+from mihenk.syntax.tooling.formats import Format
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -15,8 +16,9 @@ if TYPE_CHECKING:
 Keys = tuple[str, ...]
 
 _PAIRS = ("pair", "block_mapping_pair", "flow_pair")
-_LISTS = ("array", "block_sequence", "flow_sequence")
+_LISTS = ("array", "block_sequence", "flow_sequence", "arguments")
 _SCALARS = ("string", "number", "true", "false", "regex", "template_string", "identifier")
+_CALLS_AS_KEYS = ("globalIgnores",)
 _MAX_DEPTH = 40
 _STRING = r"""["']([^"'\n]+)["']"""
 
@@ -53,8 +55,13 @@ def _nodes(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
     elif kind in _PAIRS:
         if (key := node.field("key")) and (value := node.field("value")):
             yield from _nodes(value, (*keys, _scalar(key.text())), depth + 1)
+    elif kind == "member_expression" and re.fullmatch(r"[\w.]+", node.text()):
+        yield Entry(keys, node.text(), node.range().start.line + 1)
     elif depth < _MAX_DEPTH:
-        for index, child in enumerate(node.named_children()):
+        children = [child for child in node.named_children() if child.kind() != "comment"]
+        if kind == "call_expression" and children[0].text() in _CALLS_AS_KEYS:
+            keys = (*keys, children.pop(0).text())
+        for index, child in enumerate(children):
             yield from _nodes(child, (*keys, str(index)) if kind in _LISTS else keys, depth + 1)
 
 
@@ -81,8 +88,6 @@ def _values(value: object, keys: Keys) -> Iterator[Entry]:
         for index, item in enumerate(value):
             yield from _values(item, (*keys, str(index)))
     elif isinstance(value, list):  # the words of one command
-        import shlex
-
         words = [str(word) for word in value]
         yield Entry(keys, " ".join(w if w.startswith("-") else shlex.quote(w) for w in words))
     else:
@@ -94,7 +99,7 @@ def _ini(text: str) -> Iterator[Entry]:
 
     parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
     try:
-        parser.read_string(text)
+        parser.read_string(f"[*]\n{text}")  # EditorConfig has keys above its sections
     except (configparser.Error, AttributeError) as error:  # the latter: a value under a bare key
         raise ValueError from error
     for section in parser.sections():
@@ -134,13 +139,10 @@ def _make(text: str) -> Iterator[Entry]:
 
 def _code(text: str) -> Iterator[Entry]:
     """Build scripts and test helpers: `name value`, `name = value` and `name(value)` in blocks."""
-    for found in re.finditer(r"(?m)^(collect_ignore\w*)[^\n(\[]*[(\[]([^\])]*)", text):
-        for path in re.findall(_STRING, re.sub("#.*", "", found[2])):
-            yield Entry((found[1],), path)
     blocks: list[tuple[int, str]] = []
     for number, line in logical_lines(text):
         code = line.strip()
-        if not code or code.startswith(("#", "//", "collect_ignore")):
+        if not code or code.startswith(("#", "//")):
             continue
         indent = len(line) - len(line.lstrip())
         while blocks and blocks[-1][0] >= indent:
@@ -157,6 +159,22 @@ def _code(text: str) -> Iterator[Entry]:
                     yield Entry(keys, value.strip(), number)
 
 
+def _lines(text: str) -> Iterator[Entry]:
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line and not line.startswith(("#", "!")):
+            yield Entry(("lines",), line, number)
+
+
+def split_words(text: str) -> list[str]:
+    text = re.sub(r"\$\{\{.{0,200}?\}\}", "$VALUE", text)
+    lexer = shlex.shlex(text, posix=True, punctuation_chars=";&|")
+    lexer.whitespace_split = True
+    try:
+        return list(lexer)
+    except ValueError:  # a quotation that goes on in the next line
+        return text.split()
+
+
 def logical_lines(text: str) -> Iterator[tuple[int, str]]:
     """Lines with their numbers, joined where one ends in a backslash."""
     parts: list[str] = []
@@ -170,6 +188,7 @@ def logical_lines(text: str) -> Iterator[tuple[int, str]]:
 _READERS: dict[str, Callable[[str], Iterator[Entry]]] = {
     "json": lambda text: _tree(text, "json"),
     "yaml": lambda text: _tree(text, "yaml"),
+    "neon": lambda text: _tree(text.expandtabs(4), "yaml"),
     "script": lambda text: _tree(text, "typescript"),
     "toml": _toml,
     "ini": _ini,
@@ -177,5 +196,7 @@ _READERS: dict[str, Callable[[str], Iterator[Entry]]] = {
     "make": _make,
     "shell": lambda text: iter([Entry(("script",), text)]),
     "code": _code,
-    "rspec": lambda text: iter([Entry(("rspec_opts",), text)]),
+    "hooks": lambda _text: iter([]),
+    "options": lambda text: iter([Entry(("options",), text)]),
+    "lines": _lines,
 }

@@ -1,0 +1,1 @@
+"""What the rules about runners and checkers share: a file's two sides, and lenient values."""

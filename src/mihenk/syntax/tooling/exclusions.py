@@ -1,0 +1,122 @@
+"""Whether a project's settings keep a test file from running."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from mihenk.changes import Tree
+from mihenk.syntax.tooling.facts import read_tooling
+from mihenk.syntax.tooling.formats import MANIFESTS, format_of
+from mihenk.syntax.tooling.options import Option
+from mihenk.syntax.tooling.path_patterns import path_test
+from mihenk.syntax.tooling.tools import tools
+
+_MOST_FILES = 60
+
+
+class _Run(NamedTuple):
+    """What one file says about the paths of one runner."""
+
+    folder: str  # with its last slash
+    tool: str
+    options: list[Option]
+
+    def drops(self, path: str) -> bool:
+        # What one project of several leaves out, another may run.
+        options = [each for each in self.options if "projects." not in each.key]
+        return any(self._matches(each, path) for each in options if each.effect == "drops-paths")
+
+    def may_pick(self, path: str, name: str = "") -> bool:
+        picks = [o for o in self.options if o.effect == "picks-paths" and name in ("", o.name)]
+        return not picks or any(self._matches(each, path) is not False for each in picks)
+
+    def _matches(self, option: Option, path: str) -> bool | None:
+        test = path_test(option.value, tools()[self.tool].path_syntax.get(option.name, "glob"))
+        return test(path.removeprefix(self.folder)) if test else None
+
+
+def is_excluded_from_runs(path: str, tree: Tree) -> bool:
+    """True only where a runner leaves it out, and no other runner or command may take it up.
+
+    The file need not be in the tree. The first call for a tree lists its files.
+    """
+    *folders, name = path.split("/")
+    runners = [t for t in tools().values() if name.rpartition(".")[2] in t.extensions]
+    if any(folder in tool.never_runs for tool in runners for folder in folders):
+        return True
+    names = {tool.name for tool in runners}
+    runs = [run for run in _runs_above(path, tree) if run.tool in names]
+
+    def leaves_out(run: _Run, path: str) -> bool:
+        # A package below may be run from its own folder, where `testpaths` does not hold.
+        is_passed_over = not run.may_pick(path, "testpaths") and _package(path, tree) == run.folder
+        return run.drops(path) or is_passed_over
+
+    excluding = [run for run in runs if leaves_out(run, path)]
+    # The files of pytest add up, while each of another runner's is a run of its own.
+    others = [run for run in runs if run not in excluding and run.tool != "pytest"]
+    if not excluding or any(run.may_pick(path) for run in others):
+        return False
+    named = (each for each in _named_paths(tree) if f"{path}/".startswith(f"{each}/"))
+    inside = (each if each == path else f"{each}/{name}" for each in named)
+    if any(leaves_out(run, each) for each in inside for run in excluding):
+        return False
+    imports = re.findall(
+        r"""["'](@playwright/test|node:test|bun:test|vitest)["']""", tree.read(path) or ""
+    )
+    return all(any(run.tool in each for run in excluding) for each in imports)
+
+
+def _runs_above(path: str, tree: Tree) -> Iterator[_Run]:
+    for file in _tooling_files(tree):
+        folder = posixpath.join(posixpath.dirname(file), "")
+        form = format_of(file, "")
+        if (
+            form
+            and path.startswith(folder)
+            and (facts := read_tooling(file, tree.read(file), form))
+        ):
+            options = [each for each in facts.settings if not each.depends_on]
+            named = {each.tool for each in options if each.effect.endswith("-paths")}
+            # A runner's own file runs everything, unless it says otherwise.
+            named |= {re.split(r"\b\.", posixpath.basename(file).lstrip("."))[0]} & tools().keys()
+            for tool in sorted(named):
+                yield _Run(folder, tool, [each for each in options if each.tool == tool])
+
+
+def _package(path: str, tree: Tree) -> str:
+    folders = (each.rpartition("/") for each in _paths(tree) if each.endswith(MANIFESTS))
+    above = (f"{head}{slash}" for head, slash, _ in folders)
+    return max((each for each in above if path.startswith(each)), key=len, default="")
+
+
+@lru_cache(maxsize=2)
+def _paths(tree: Tree) -> list[str]:
+    return tree.glob("**")
+
+
+@lru_cache(maxsize=2)
+def _tooling_files(tree: Tree) -> list[str]:
+    return [path for path in _paths(tree) if format_of(path, "")]
+
+
+@lru_cache(maxsize=2)
+def _named_paths(tree: Tree) -> set[str]:
+    """Whatever may be a path in a script or a CI job, which could run it after all."""
+    files = [
+        p
+        for p in _tooling_files(tree)
+        if format_of(p, "") in ("yaml", "make", "shell", "json", "ini", "toml")
+    ]
+    named = set()
+    for file in sorted(files, key=lambda path: path.count("/"))[:_MOST_FILES]:
+        facts = read_tooling(file, tree.read(file), format_of(file, "") or "shell")
+        options = facts.options if facts else []
+        left_out = {each.value.rstrip("/") for each in options if each.effect.startswith("drops")}
+        for word in re.findall(r"[\w./-]+", " ".join(facts.steps if facts else ())):
+            if word.rstrip("/") not in left_out:
+                folders = ("", posixpath.dirname(file))
+                named |= {posixpath.normpath(posixpath.join(each, word)) for each in folders}
+    return named
