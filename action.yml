@@ -32,8 +32,8 @@ inputs:
     description: Also write the findings to this file as SARIF. A job that fails early leaves no such file.
     default: ""
   pull-request:
-    description: The number of the pull request.
-    default: ${{ github.event.pull_request.number }}
+    description: The number of the pull request. Unset, that of the event or of the merge queue's entry.
+    default: ""
   token:
     description: The token that reads the pull request and posts the review.
     default: ${{ github.token }}
@@ -61,20 +61,23 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        PROVIDER: ${{ inputs.provider }}
+      # In a container, this Python is mounted at another path and does not find its own library.
       # -I keeps a checked-out pull request from supplying modules named venv or pip.
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        if [ "$RUNNER_OS" = Windows ]; then BIN=Scripts; else BIN=bin; fi
         "$PYTHON" -I -m venv "$RUNNER_TEMP/mihenk"
-        "$RUNNER_TEMP/mihenk/bin/python" -I -m pip install --quiet --no-compile \
+        "$RUNNER_TEMP/mihenk/$BIN/python" -I -m pip install --quiet --no-compile \
           --disable-pip-version-check --constraint "$GITHUB_ACTION_PATH/requirements-dev.txt" \
-          "$GITHUB_ACTION_PATH"
+          "$GITHUB_ACTION_PATH${PROVIDER:+[models]}"
 
     - name: Review
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         GH_TOKEN: ${{ inputs.token }}
         PULL: ${{ inputs.pull-request }}
-        EVENT_PULL: ${{ github.event.pull_request.number }}
-        EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
         # GitHub gives no secrets to the pull_request jobs of forks and of Dependabot.
         NO_SECRETS: >-
           ${{ github.event_name == 'pull_request' && (github.actor == 'dependabot[bot]'
@@ -88,12 +91,9 @@ runs:
         MIHENK_API_KEY: ${{ inputs.api-key }}
         MIHENK_REVIEW_CONFIRM_COST_USD: ${{ inputs.max-cost }}
       run: |
-        if [ -z "$PULL" ]; then
-          echo "::error title=mihenk::This event has no pull request. Run on pull_request, or set the input pull-request."
-          exit 2
-        fi
-        options=()
-        if [ "$PULL" = "$EVENT_PULL" ]; then options+=("--head=$EVENT_HEAD"); fi
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        if [ "$RUNNER_OS" = Windows ]; then BIN=Scripts; else BIN=bin; fi
+        options=(remote action)
         if [ -n "$FAIL_ON" ]; then options+=("--fail-on=$FAIL_ON"); fi
         if [ -n "$SARIF_FILE" ]; then options+=(--sarif "--output=$SARIF_FILE"); fi
         case "$POST" in
@@ -105,4 +105,5 @@ runs:
           echo "::notice title=mihenk::This job gets no secrets, so the rules run without the model."
           options+=(--no-model)
         fi
-        "$RUNNER_TEMP/mihenk/bin/mihenk" remote action "${options[@]}" -- "$PULL"
+        if [ -n "$PULL" ]; then options+=(-- "$PULL"); fi
+        "$RUNNER_TEMP/mihenk/$BIN/mihenk" "${options[@]}"

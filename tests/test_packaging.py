@@ -1,5 +1,6 @@
 """An installed copy works away from the checkout. Its dependencies are this environment's."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -58,3 +59,14 @@ def test_an_installed_copy_has_its_prompts_and_translations(make, repo, tmp_path
     command = tmp_path / "env/bin/mihenk"
     assert "ORTA test_job.py:6" in output_of(command, "--lang", "tr", cwd=repo.path)
     assert "You review a code change" in output_of(command, "--show-prompt", cwd=repo.path)
+
+
+def test_without_the_models_extra_the_rules_run_and_the_remedy_is_named(repo, standin):
+    repo.stage({"test_job.py": SLEEPY_TEST})
+    lacking = ["pydantic_ai", "anthropic", "openai", "google"]
+    code = f"import sys; sys.modules.update(dict.fromkeys({lacking}))\n"
+    code += "from mihenk.cli.main import main; sys.exit(main([]))"
+    command, env = [sys.executable, "-c", code], os.environ | standin.env("anthropic")
+    done = subprocess.run(command, cwd=repo.path, env=env, capture_output=True, text=True)
+    assert (done.returncode, "test_job.py:6" in done.stdout) == (2, True)
+    assert f"`models` extra. Run: {sys.executable} -m pip install " in done.stderr

@@ -10,7 +10,10 @@ import sys
 import jsonschema
 import pytest
 
+from mihenk.team.adoption.parts import rendered
+from mihenk.team.adoption.source import Source
 from tests.support.command import PROJECT
+from tests.support.hooks import attempt
 from tests.support.samples import AVERAGE, SLEEPY_TEST, claim, findings
 from tests.support.tools import conda_packages, npm_packages
 
@@ -34,11 +37,13 @@ def installing_environment():
     return dict(os.environ)
 
 
-def test_actionlint_passes_the_readmes_workflow_with_the_action(repo, actionlint):
-    (workflow,) = re.findall(r"(?s)```yaml\n(.*?)```", (PROJECT / "README.md").read_text())
-    repo.write(
-        {".github/workflows/mihenk.yml": re.sub(r"uses: \S+/mihenk@\S+", "uses: ./", workflow)}
-    )
+def test_actionlint_passes_the_workflows_of_the_docs_and_of_init(repo, actionlint):
+    page = (PROJECT / "docs/ci.md").read_text()
+    workflow, steps, _gitlab = re.findall(r"(?s)```yaml\n(.*?)```", page)
+    local = re.sub(r"uses: \S+/mihenk@\S+", "uses: ./", workflow + steps)
+    repo.write({".github/workflows/docs.yml": local})
+    for name, source in (("wheel", None), ("other", Source("git.example", "a/mihenk", "v1"))):
+        repo.write({f".github/workflows/{name}.yml": rendered("github.yml", source=source)})
     shutil.copy(PROJECT / "action.yml", repo.path)
     done = subprocess.run(
         [actionlint / "actionlint"], cwd=repo.path, capture_output=True, text=True
@@ -71,3 +76,40 @@ def test_pre_commit_installs_the_hook_from_a_git_address(repo, installing_enviro
     )
 
     assert (done.returncode, b"test_job.py:6" in done.stdout) == (1, True)
+
+
+@pytest.fixture(scope="session")
+def managers():
+    return npm_packages("hook-managers", "lefthook@2.3.3", "husky@9.1.7") / "node_modules/.bin"
+
+
+@pytest.mark.parametrize(
+    ("files", "install"),
+    [
+        ({".husky/pre-commit": "touch ran\n"}, "husky"),
+        ({"lefthook.yml": "pre-commit:\n  jobs:\n    - run: touch ran\n"}, "lefthook install"),
+        (
+            {
+                ".pre-commit-config.yaml": "repos:\n- repo: local\n  hooks:\n"
+                "  - {id: a, name: a, entry: touch ran, language: system}\n"
+            },
+            "pre-commit install -t pre-commit -t pre-merge-commit",
+        ),
+    ],
+    ids=["husky", "lefthook", "pre-commit"],
+)
+def test_a_hook_manager_runs_what_init_adds(repo, managers, monkeypatch, files, install):
+    monkeypatch.setenv("PATH", f"{managers}{os.pathsep}{os.environ['PATH']}")
+    repo.commit({"notes.txt": "", **files})
+    assert attempt(repo, *install.split())[0] == 0
+    assert attempt(repo, "mihenk", "init")[0] == 0
+    code, said = attempt(repo, "sh", "-c", "git add --all && git commit -m Adopt")
+    assert (code, (repo.path / "ran").exists()) == (0, True), said
+
+    repo.git("switch", "--create", "side")
+    repo.stage({"test_job.py": SLEEPY_TEST})
+    blocked = [attempt(repo, "git", "commit", "-m", "Sleep")]
+    repo.git("commit", "--no-verify", "-m", "Sleep")
+    repo.git("switch", "main")
+    blocked += [attempt(repo, "git", "merge", "--no-ff", "--no-edit", "side")]
+    assert [(code, said.count("test_job.py:6")) for code, said in blocked] == [(1, 1)] * 2

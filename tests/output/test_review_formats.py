@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from mihenk.output import markup
-from tests.support.samples import AVERAGE, SLEEP, SLEEPY_TEST, claim, findings
+from tests.support.samples import AVERAGE, GITHUB_TOKEN, SLEEP, SLEEPY_TEST, claim, findings
 
 ACTIVE = "\x1b[2J\x1b]0;title\x07\x9b[31m\u202e <script>[red]@someone ![x](http://127.0.0.1/x)"
 
@@ -119,3 +119,22 @@ def test_a_wrong_call_is_one_line(sleepy, words, said):
     result = sleepy.mihenk(*words.split())
     assert (result.code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert said in result.stderr
+
+
+def test_a_large_scan_leads_with_counts(repo):
+    folders = ["tests/unit"] * 9 + ["tests/e2e"] * 3 + ["tools"]
+    repo.write({f"{folder}/test_{n}.py": SLEEPY_TEST for n, folder in enumerate(folders)})
+    repo.write({"z.py": f"connect('{GITHUB_TOKEN}')"})
+    shown = repo.mihenk("scan").stdout
+    counts, first, *others = shown.split("╭")
+    rows = [row.split()[:2] for row in counts.splitlines() if row.startswith(" ")]
+    assert dict(map(reversed, rows)) == {
+        "secret": "1",
+        "hard-sleep": "13",
+        "tests/unit/": "9",
+        "tests/e2e/": "3",
+        "tools/": "1",
+        "./": "1",
+    }
+    assert (shown[:11], "z.py" in first, len(others)) == ("14 findings", True, 4)
+    assert repo.mihenk("scan", "--all").stdout.count("╭") == 14

@@ -25,7 +25,8 @@ class GitHubStandIn:
     def __init__(self, repo):
         self.repo = repo
         self.reviews, self.comments, self.resolved, self.labels = [], [], set(), []
-        self.text = None
+        self.text = self.stale_base = None
+        self.events, self.pushes, self._seconds = [], [], 0
         self.may_post = True
         self.withholds_patches = False
         self.on_request = lambda method, path: None  # may give an answer in place of the real one
@@ -42,6 +43,17 @@ class GitHubStandIn:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
+
+    def _now(self):
+        self._seconds += 1
+        return f"2026-01-01T00:00:{self._seconds:02}Z"
+
+    def push(self, files):
+        self.pushes.insert(0, {"after": self.repo.commit(files), "timestamp": self._now()})
+
+    def set_label(self, name):
+        self.labels = [name]
+        self.events += [{"event": "labeled", "label": {"name": name}, "created_at": self._now()}]
 
     def answer(self, method, address, headers, body):
         path, query = urlsplit(address).path, parse_qs(urlsplit(address).query)
@@ -66,11 +78,14 @@ class GitHubStandIn:
     def _read(self, path):
         git = self.repo.git
         if path.startswith("/api/v3/repos/shop/app/compare/"):
-            return {"merge_base_commit": {"sha": git("merge-base", "main", "feature")}}
+            sides = path.rpartition("/")[2].split("...")
+            return {"merge_base_commit": {"sha": git("merge-base", *sides)}}
         repository = {"full_name": "shop/app", "clone_url": f"{self.url}/shop/app.git"}
+        tip = git("rev-parse", "main")
         pull = {
-            "base": {"sha": git("rev-parse", "main"), "repo": repository},
-            "head": {"sha": git("rev-parse", "feature")},
+            "state": "open",
+            "base": {"sha": self.stale_base or tip, "ref": "main", "repo": repository},
+            "head": {"sha": git("rev-parse", "feature"), "ref": "feature", "repo": repository},
             "title": "Speed up the job",
             "body": self.text,
             "labels": [{"name": name} for name in self.labels],
@@ -81,6 +96,9 @@ class GitHubStandIn:
         ]
         return {
             "/api/v3/user": {"login": LOGIN},
+            "/api/v3/repos/shop/app/git/ref/heads/main": {"object": {"sha": tip}},
+            "/api/v3/repos/shop/app/issues/7/events": self.events,
+            "/api/v3/repos/shop/app/activity": self.pushes or None,
             f"{PULL}/7": pull,
             f"{PULL}/7/files": files,
             f"{PULL}/7/reviews": self.reviews,
@@ -99,7 +117,8 @@ class GitHubStandIn:
                 raise RefusalError("Line could not be resolved")
             for comment in body["comments"]:
                 self.add(self.comments, comment)
-            return self.add(self.reviews, {"body": body["body"], "commit_id": body["commit_id"]})
+            review = {"body": body["body"], "commit_id": body["commit_id"]}
+            return self.add(self.reviews, review | {"submitted_at": self._now()})
         for verb, place, posts in (
             ("PUT", "7/reviews", self.reviews),
             ("PATCH", "comments", self.comments),

@@ -59,12 +59,6 @@ def test_doctor_gives_each_fault_its_remedy(repo):
     assert (result.code != 0, fault["remedy"]) == (True, "Did you mean review.flaky?")
 
 
-def test_init_writes_settings_that_gate_and_overwrites_nothing(repo):
-    repo.stage({"MIHENK.md": "Mine.", "test_job.py": SLEEPY_TEST})
-    repo.mihenk("init")
-    assert (repo.mihenk().code, (repo.path / "MIHENK.md").read_text()) == (1, "Mine.")
-
-
 def test_a_cleared_cache_asks_again(repo, standin):
     repo.stage({"stats.py": AVERAGE})
     standin.always(findings())

@@ -5,7 +5,15 @@ from markdown_it import MarkdownIt
 
 from tests.support.github_standin import TOKEN
 from tests.support.model_standin import Call
-from tests.support.samples import AVERAGE, QUIET_TEST, SLEEP, SLEEPY_TEST, claim, findings
+from tests.support.samples import (
+    AVERAGE,
+    GITHUB_TOKEN,
+    QUIET_TEST,
+    SLEEP,
+    SLEEPY_TEST,
+    claim,
+    findings,
+)
 
 
 @pytest.fixture
@@ -101,13 +109,57 @@ def test_a_failed_post_still_prints_the_findings(github, review, status, options
 def test_a_change_cannot_loosen_its_own_gate(repo, github, review):
     excused = SLEEPY_TEST.replace("(2)", "(2)  # mihenk-ignore[hard-sleep]: it is fine")
     loosened = {"mihenk.toml": "review.flaky = false", "test_old.py": None}
-    repo.commit({**loosened, "test_job.py": excused, "test_new.py": SLEEPY_TEST})
+    github.push({**loosened, "test_job.py": excused, "test_new.py": SLEEPY_TEST})
     rules = [rule for rule, _, _ in review("--json", "--no-post").places]
     assert {"added-suppression", "hard-sleep", "policy-changed"} <= set(rules)
 
-    github.labels = ["mihenk-accept"]
+    github.set_label("mihenk-accept")
     rules = [rule for rule, _, _ in review("--json", "--no-post").places]
     assert sorted(rules) == ["added-suppression", "hard-sleep"]
+
+
+def skipped(comment=""):
+    return "import pytest\n" + QUIET_TEST.replace("def ", f"@pytest.mark.skip{comment}\ndef ")
+
+
+@pytest.mark.parametrize("shows_pushes", [True, False])
+def test_the_label_covers_only_what_was_there_when_it_was_set(github, review, shows_pushes):
+    def closing(*options):
+        github.pushes = github.pushes if shows_pushes else []
+        found = review("--json", *options).places
+        return {(rule, file) for rule, file, _ in found if rule != "added-suppression"}
+
+    secret = f"connect('{GITHUB_TOKEN}')"
+    github.push(
+        {
+            "test_job.py": skipped("  # mihenk-ignore[skipped-test]: unrelated"),
+            "fake.py": f"{secret}  # mihenk-ignore[secret]: made up\n",
+            "leak.py": f"{secret}\n",
+        }
+    )
+    leak, late = ("secret", "leak.py"), ("skipped-test", "test_old.py")
+    assert closing() == {("skipped-test", "test_job.py"), ("secret", "fake.py"), leak}
+    github.set_label("mihenk-accept")
+    github.push({"test_old.py": skipped().replace("job", "old")})
+    assert closing() == {late, leak}
+    github.set_label("mihenk-accept")
+    assert closing("--no-post") == {leak}
+
+
+def test_a_label_whose_moment_is_unknown_waives_nothing(repo, github, review):
+    repo.commit({"test_job.py": skipped()})
+    github.set_label("mihenk-accept")
+    result = review("--no-post", "--fail-on", "medium")
+    assert (result.code, "add it again" in result.stderr) == (1, True)
+
+
+def test_the_base_is_the_tip_of_its_branch(repo, github, review):
+    github.stale_base = repo.git("rev-parse", "main")
+    repo.git("switch", "--quiet", "main")
+    repo.commit({"test_theirs.py": SLEEPY_TEST})
+    repo.git("switch", "--quiet", "feature")
+    repo.git("merge", "--quiet", "--no-edit", "main")
+    assert review("--json", "--no-post").places == [SLEEP]
 
 
 def test_a_model_can_mention_nobody_and_add_no_markup(repo, github, review, standin):

@@ -4,10 +4,9 @@ import os
 import shlex
 import shutil
 import sys
-from importlib.metadata import requires
-from importlib.util import find_spec
 from pathlib import Path
 
+from mihenk import extras
 from mihenk.errors import MihenkError
 
 _PROGRAMS = (
@@ -28,15 +27,7 @@ _IN_PLAYWRIGHTS_FOLDER = (
 
 def require_extra() -> None:
     """Raise unless the libraries of the `audit` extra are installed."""
-    if all(map(find_spec, ("playwright", "numpy", "PIL"))):
-        return
-    # Named one by one: that works however mihenk itself was installed.
-    wanted = [line.partition(";") for line in requires("mihenk") or ()]
-    packages = [package.strip() for package, _, marker in wanted if "audit" in marker]
-    pip = [sys.executable, "-m", "pip", "install"]
-    uv = ["uv", "pip", "install", "--python", sys.executable]
-    command = shlex.join([*(pip if find_spec("pip") else uv), *packages])
-    raise MihenkError("auditing a page needs mihenk's `audit` extra", f"Run: {command}")
+    extras.require("audit", "auditing a page")
 
 
 def find_browser(setting: str | None = None) -> Path:

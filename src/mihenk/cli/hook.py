@@ -25,6 +25,7 @@ from mihenk.text import decode
 
 EXAMPLES = (
     "mihenk hook pre-commit              what is staged",
+    "mihenk hook pre-merge-commit        what a merge brings in that no remote has",
     "mihenk hook pre-push                what git lists on stdin as about to be pushed",
     "mihenk hook framework FILE...       whatever pre-commit.com's run is about",
     "mihenk hook claude                  an agent's turn, from the event that it writes to stdin",

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> Exit:
         file = settings.install(repo.root, args.agent, with_model=args.with_model)
         console.notice(f"installed in {_shown(file, repo)}. {AGENTS[args.agent].advice}")
         if not program.is_on_path():
-            console.notice("it names mihenk by its full path. To share it, put mihenk on PATH.")
+            console.notice(program.NOT_ON_PATH)
     else:
         _install(repo, args.hook or "pre-commit", args.with_model)
     return Exit.PASSED
@@ -62,7 +62,7 @@ def _uninstall(repo: Repository, args: argparse.Namespace) -> None:
         files = [settings.uninstall(repo.root, args.agent)]
     else:
         hooks = git_hooks.with_companions(args.hook) if args.hook else git_hooks.HOOKS
-        files = [git_hooks.uninstall(repo, hook) for hook in hooks]
+        files = [file for hook in hooks for file in git_hooks.uninstall(repo, hook)]
     removed = [_shown(file, repo) for file in files if file]
     console.notice(f"removed from {' and '.join(removed)}." if removed else "it was not installed.")
 

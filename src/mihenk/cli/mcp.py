@@ -6,9 +6,9 @@ They work on the repository around the folder that the server is started in.
 import argparse
 from typing import cast
 
+from mihenk import extras
 from mihenk.cli import streams
 from mihenk.errors import Exit
-from mihenk.team import extras
 
 EXAMPLES = (
     "claude mcp add mihenk -- mihenk mcp",

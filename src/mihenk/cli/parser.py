@@ -26,7 +26,7 @@ COMMANDS = {
     "hook": "what the installed hooks run",
     "mcp": "serve the review to coding agents",
     "setup": "choose a model and try it",
-    "init": "write a starter mihenk.toml and MIHENK.md",
+    "init": "adopt mihenk: settings, a baseline, hooks and a CI job",
     "config": "show or change settings",
     "doctor": "check the installation",
     "cache": "clear cached model replies",

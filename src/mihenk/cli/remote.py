@@ -20,7 +20,7 @@ from mihenk.cli.review_options import (
     options_of,
 )
 from mihenk.errors import Exit, MihenkError
-from mihenk.git.repository import Repository, discover_if_any
+from mihenk.git.repository import GitError, Repository, discover_if_any
 from mihenk.output import formats, github
 from mihenk.review.pipeline import preview
 from mihenk.review.policy import Policy, policy_at
@@ -29,9 +29,11 @@ from mihenk.team.github.address import locate
 from mihenk.team.github.checking import Checked, check
 from mihenk.team.github.client import Client, GitHubError, NotAllowedError
 from mihenk.team.github.commits import commits_of
+from mihenk.team.github.event import Event, job_event
+from mihenk.team.github.label import accepted_by_label
 from mihenk.team.github.login import how_to_log_in, token_for
 from mihenk.team.github.posting import post
-from mihenk.team.github.pull import Pull, commit_id, read_pull
+from mihenk.team.github.pull import ACCEPT_LABEL, Pull, commit_id, read_pull
 from mihenk.text import count
 
 EXAMPLES = (
@@ -55,9 +57,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action.add_argument(
         "--head", metavar="SHA", type=commit_id, help="the commit that the job is about"
     )
+    pull.add_argument("pull", metavar="NUMBER|URL", help="the pull request")
+    action.add_argument("pull", metavar="NUMBER|URL", nargs="?", help="default: that of the event")
     for each in (pull, action):
         each.allow_abbrev = False
-        each.add_argument("pull", metavar="NUMBER|URL", help="the pull request")
         each.add_argument("--no-post", action="store_true", help="only print the findings")
         add_filter_options(each)
         add_gate_options(each)
@@ -66,14 +69,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    clone = discover_if_any()
-    project, number = locate(args.pull, clone)
+    clone, event = _clone(), job_event() if args.kind == "action" else Event()
+    if args.pull is None and event.number is None:
+        raise MihenkError(
+            "this event has no pull request", "Run on pull_request or merge_group, or name one."
+        )
+    project, number = locate(str(event.number) if args.pull is None else args.pull, clone)
+    if number == event.number:
+        # In a queue it has had its review already.
+        args.head, args.no_post = args.head or event.head, args.no_post or event.is_queued
     with Client(project, token_for(project), console.notice) as client:
         pull = read_pull(client, number)
         if args.show_prompt:
             return _show_prompt(client, pull, clone, args)
         run_kind = _as_action if args.kind == "action" else _from_terminal
         return run_kind(client, pull, clone, args)
+
+
+def _clone() -> Repository | None:
+    """A clone only saves a fetch. In a container, git refuses one that another user owns."""
+    try:
+        return discover_if_any()
+    except GitError:
+        return None
 
 
 def _from_terminal(
@@ -125,9 +143,24 @@ def _checked(
 ) -> Iterator[Checked]:
     with commits_of(client, pull, clone) as (repo, comparison):
         policy = _policy(repo, pull, args)
+        by_label = _accepted_by_label(client, pull, clone, policy)
         with console.progress() as progress:
-            checked = check(pull, repo, comparison, policy, options_of(args, repo.root, progress))
+            options = options_of(args, repo.root, progress)
+            options = options._replace(accepted=options.accepted | by_label)
+            checked = check(pull, repo, comparison, policy, options)
         yield checked
+
+
+def _accepted_by_label(
+    client: Client, pull: Pull, clone: Repository | None, policy: Policy
+) -> frozenset[str]:
+    accepted = accepted_by_label(client, pull, clone, policy) if pull.has_label else frozenset()
+    if accepted is None:
+        console.notice(
+            f"the label {ACCEPT_LABEL} waives nothing, since GitHub does not show what was there "
+            "when it was set. Take it off and add it again."
+        )
+    return accepted or frozenset()
 
 
 def _policy(repo: Repository, pull: Pull, args: argparse.Namespace) -> Policy:

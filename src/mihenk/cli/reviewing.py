@@ -91,7 +91,9 @@ def deliver(review: Review, policy: Policy, args: argparse.Namespace, again: str
 
     def render(style: Style) -> str:
         least = policy.settings["review.min_severity"]
-        view = formats.View(style, least, _waiver(args, again), may_be_for_agent)
+        view = formats.View(
+            style, least, _waiver(args, again), getattr(args, "is_brief", False), may_be_for_agent
+        )
         return formats.render(args.format, review, view)
 
     try:

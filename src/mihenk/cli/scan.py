@@ -17,6 +17,9 @@ EXAMPLES = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="files and folders")
+    parser.add_argument(
+        "--all", dest="is_brief", action="store_false", help="show every card, however many"
+    )
     parser.set_defaults(pathspecs=[])
     add_review_options(parser)
 

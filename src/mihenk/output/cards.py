@@ -13,12 +13,20 @@ _COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue",
 _CODE_LINES = 6
 # More than this is a job for a baseline, not for a command line.
 _MOST_WAIVED = 12
+_MOST_UNCOUNTED, _WORST = 12, 5
 
 
 def render(review: Review, view: View) -> str:
     labels, shown = Labels(review.lang), view.shown(review)
-    blocks = [_card(finding, labels, view.style) for finding in shown]
-    blocks.append(_summary(review, view, labels, hidden=len(review.findings) - len(shown)))
+    style, summary = view.style, _summary(review, view, labels, len(review.findings) - len(shown))
+    if view.is_brief and len(shown) > _MOST_UNCOUNTED:
+        from mihenk.output import overview
+
+        counts = [overview.by_rule(shown, labels, style), overview.by_folder(shown, labels, style)]
+        cards = [_card(finding, labels, style) for finding in overview.worst(shown, _WORST)]
+        blocks = [summary, *counts, *cards, style.wrap(f"{labels('the rest', _WORST)}.")]
+    else:
+        blocks = [*(_card(finding, labels, style) for finding in shown), summary]
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 

@@ -32,6 +32,7 @@ class View(NamedTuple):
     style: Style = Style()
     min_severity: Severity = "info"
     waiver: Waiver | None = None
+    is_brief: bool = False  # many findings are counted, and only the worst are shown
     may_be_for_agent: bool = False  # which is told to fix the cause, and never how to waive it
 
     def shown(self, review: Review) -> list[Finding]:

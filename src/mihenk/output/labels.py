@@ -57,6 +57,15 @@ _WORDS = {
         "Geçit kapalı: {level} ve üstü düzeyde {findings}",
     ),
     "waive": ("To waive for one run:", "Bir kereliğine kabul etmek için:"),
+    "by rule": ("By rule", "Kurala göre"),
+    "by folder": ("By folder", "Klasöre göre"),
+    "other folders": ("in other folders ({})", "diğer klasörlerde ({})"),
+    "the rest": (
+        "These are the worst {}. To see the rest, add --all, or name a folder. To count only new "
+        "findings from now on, add --update-baseline",
+        "Bunlar en kötü {} bulgu. Kalanı için --all ekleyin ya da bir klasör belirtin. Bundan "
+        "sonra yalnızca yeni bulguların sayılması için --update-baseline ekleyin",
+    ),
     "fix or ask": (
         "Fix the cause. If a finding is wrong or was asked for, do not go around the gate: ask "
         "your user, who can waive it from a terminal",
@@ -69,8 +78,10 @@ _WORDS = {
     "superseded": ("A later review replaces this one", "Bu incelemenin yerini yenisi aldı"),
     "in the log": ("{} more are in the command's output", "{} tanesi daha komutun çıktısında"),
     "label": (
-        "If the tests were weakened on purpose, a maintainer can add the label {}",
-        "Testler bilerek zayıflatıldıysa bir sorumlu {} etiketini ekleyebilir",
+        "If this was done on purpose, a maintainer can add the label {}, or take it off and add "
+        "it again: it covers only what is there at that moment",
+        "Bu bilerek yapıldıysa bir sorumlu {} etiketini ekleyebilir ya da kaldırıp yeniden "
+        "ekleyebilir: etiket yalnızca o andaki bulguları kapsar",
     ),
 }
 _NAMED_FILES = 5

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
+from mihenk import extras
+from mihenk.errors import MihenkError
 from mihenk.providers.base import ProviderError, Reply, Request
 from mihenk.providers.configured import Configured
 from mihenk.providers.schemas import Schema, portable, unbounded, with_instruction
@@ -29,6 +31,10 @@ class ApiProvider(Configured):
         return portable(schema if self.self_hosted else unbounded(schema))
 
     def credential(self) -> str:
+        try:
+            extras.require("models", f"the provider {self.name}")
+        except MihenkError as error:
+            raise ProviderError(error.message, error.hint) from error
         if self.needs_key and not self.key:
             raise ProviderError(
                 f"{self.name} has no API key",

@@ -11,8 +11,8 @@ NewSuppressions = Literal["counted", "shown", "refused"]
 class Options(NamedTuple):
     wanted: PathTest = lambda _path: True
     accepted: frozenset[str] = frozenset()
-    accepts_weakened: bool = False
-    # The suppressions that the change itself adds. Those shown or refused are also findings.
+    # The suppressions that the change itself adds. Those shown or refused are also findings,
+    # and one that is shown excuses no weakened test and no secret.
     new_suppressions: NewSuppressions = "counted"
     use_model: bool = True
     use_cache: bool = True

@@ -12,7 +12,7 @@ from mihenk.git.repository import Repository
 from mihenk.git.revisions import Comparison
 from mihenk.providers.base import Request
 from mihenk.review.describe import FileText, describe
-from mihenk.review.excuses import Excuses
+from mihenk.review.excuses import Excuses, is_weakening
 from mihenk.review.merge import merge
 from mihenk.review.options import NewSuppressions, Options
 from mihenk.review.policy import Policy
@@ -121,13 +121,14 @@ def _withheld(reading: Reading) -> list[Skipped]:
 def _excuse(
     result: Review, reading: Reading, texts: dict[str, FileText], policy: Policy, options: Options
 ) -> Review:
-    excuses = Excuses(policy.baseline, options.accepted, options.accepts_weakened)
+    excuses = Excuses(policy.baseline, options.accepted)
     changed = {file.path: file for file in reading.files}
     by_path: dict[str, list[Finding]] = defaultdict(list)
     for finding in result.findings:
         by_path[finding.file].append(finding)
 
     kept, excused, added, notices = [], Excused(), 0, list(result.notices)
+    disputed: list[Finding] = []
     for path in sorted({*changed, *by_path}):
         text = texts.get(path) or FileText(path, None)
         suppressions = Suppressions(text)
@@ -138,11 +139,19 @@ def _excuse(
             by_path[path] += _shown(new, text, policy.settings, options.new_suppressions)
             if options.new_suppressions == "refused":
                 suppressions.withdraw(new)
-        remaining, left_out = excuses.sift(by_path[path], suppressions)
+        if file and options.new_suppressions != "counted":
+            remaining, left_out, secrets = excuses.sift_warily(by_path[path], suppressions, file)
+            disputed += secrets
+        else:
+            remaining, left_out = excuses.sift(by_path[path], suppressions)
         kept += remaining
         excused = excused.plus(left_out)
     return result._replace(
-        findings=tuple(kept), excused=excused, added_suppressions=added, notices=tuple(notices)
+        findings=tuple(kept),
+        excused=excused,
+        added_suppressions=added,
+        notices=tuple(notices),
+        acceptable=frozenset(f.fingerprint for f in (*filter(is_weakening, kept), *disputed)),
     )
 
 

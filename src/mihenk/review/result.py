@@ -51,6 +51,9 @@ class Review(NamedTuple):
     notices: tuple[str, ...] = ()
     # The model's findings under their own fingerprints, which a merged card does not show.
     unmerged: tuple[Finding, ...] = ()
+    # The findings that are a maintainer's to accept: weakened tests, and secrets that the change
+    # calls harmless.
+    acceptable: frozenset[str] = frozenset()
 
     @property
     def closing(self) -> list[Finding]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from mihenk import extras
 from mihenk.browser.chromium import find_browser
 from mihenk.config.settings import POLICY_FILES, Settings, load
 from mihenk.errors import MihenkError
@@ -11,7 +12,7 @@ from mihenk.git.remotes import is_whole
 from mihenk.git.repository import Repository, discover, git_environment, run_git
 from mihenk.providers.registry import connect
 from mihenk.review.policy import policy_in_folder
-from mihenk.team import extras, git_hooks
+from mihenk.team import git_hooks
 from mihenk.team.agents.protocols import AGENTS
 from mihenk.team.agents.settings import installed_in
 from mihenk.team.trial import try_model

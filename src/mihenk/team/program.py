@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+NOT_ON_PATH = "The hook names mihenk by its full path. To share it, install it with mihenk on PATH."
+
 
 def own_path() -> Path:
     started = Path(os.path.abspath(sys.argv[0]))

@@ -7,7 +7,6 @@ from mihenk.output import markdown, markup
 from mihenk.output.labels import Labels
 from mihenk.providers.base import Usage
 from mihenk.review.result import Review
-from mihenk.rules.catalog import RULES
 from mihenk.team.github import markers
 from mihenk.team.github.checking import Checked
 from mihenk.team.github.markers import Told
@@ -41,7 +40,7 @@ def summary(checked: Checked, listed: Sequence[Told], findings: Mapping[str, Fin
     labels, listed, unlisted = Labels(review.lang), list(listed), shown - len(findings)
     total = markdown.summary(review, labels, hidden=len(review.findings) - shown)
     opening = [f"## mihenk · {checked.pull.head[:12]}", total]
-    if any(f.rule and RULES[f.rule].family == "weakened" for f in review.closing):
+    if any(finding.fingerprint in review.acceptable for finding in review.closing):
         opening.append(f"{labels('label', markup.code(ACCEPT_LABEL))}.")
 
     def text(entries: list[str]) -> str:

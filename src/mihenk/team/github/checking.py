@@ -56,7 +56,5 @@ class Checked(NamedTuple):
 def check(
     pull: Pull, repo: Repository, comparison: Comparison, policy: Policy, options: Options
 ) -> Checked:
-    options = options._replace(
-        accepts_weakened=pull.accepts_weakened, new_suppressions="shown", intent=pull.intent
-    )
+    options = options._replace(new_suppressions="shown", intent=pull.intent)
     return Checked(pull, review(repo, comparison, policy, options), policy, repo, options.wanted)

@@ -49,9 +49,9 @@ class Client:
     def get(self, path: str) -> Any:
         return self._json(self._send("GET", self.project.api + path))
 
-    def pages(self, path: str) -> Iterator[Any]:
+    def pages(self, path: str, query: str = "") -> Iterator[Any]:
         """Every item of a list. A page is only asked for once the one before is used up."""
-        url: str | None = f"{self.project.api}{path}?per_page=100"
+        url: str | None = f"{self.project.api}{path}?per_page=100{query}"
         while url:
             response = self._send("GET", url)
             yield from self._json(response)

@@ -4,11 +4,14 @@ import contextlib
 import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from mihenk.team.github.client import Client, GitHubError, NotAllowedError, not_github
 from mihenk.team.github.login import how_to_log_in
 
 ACCEPT_LABEL = "mihenk-accept"
+
+_OF_A_POST = ("body", "submitted_at", "commit_id")
 
 VIEWER = "query { viewer { login } }"
 THREADS = """
@@ -31,7 +34,9 @@ class Pull(NamedTuple):
     base: str
     head: str
     clone_url: str
-    accepts_weakened: bool
+    has_label: bool
+    source: str  # the repository that it comes from, if that still exists
+    branch: str
     intent: str  # its title and text
 
     @property
@@ -45,6 +50,8 @@ class Post(NamedTuple):
     id: int
     node_id: str
     body: str
+    time: str  # of a review
+    commit: str
 
 
 @contextlib.contextmanager
@@ -66,17 +73,29 @@ def read_pull(client: Client, number: int) -> Pull:
             error.hint if client.token else f"If it is private: {how_to_log_in(project)}",
         ) from error
     with known_shape(client):
-        base, repository = found["base"], found["base"]["repo"]
+        head, repository = found["head"], found["base"]["repo"]
         return Pull(
             name=repository["full_name"],
             number=number,
-            base=commit_id(base["sha"]),
-            head=commit_id(found["head"]["sha"]),
+            base=_tip_of_base(client, found),
+            head=commit_id(head["sha"]),
             clone_url=repository["clone_url"],
             # Only those whom a repository trusts with triage or more can set a label.
-            accepts_weakened=any(each["name"].lower() == ACCEPT_LABEL for each in found["labels"]),
+            has_label=any(each["name"].lower() == ACCEPT_LABEL for each in found["labels"]),
+            source=(head.get("repo") or repository)["full_name"],
+            branch=head.get("ref", ""),
             intent="\n\n".join(filter(None, (found.get("title"), found.get("body")))),
         )
+
+
+def _tip_of_base(client: Client, pull: Any) -> str:
+    """`base.sha` lags behind its branch. It is right once that holds the change, or is gone."""
+    base = pull["base"]
+    if pull.get("state") == "open":
+        with contextlib.suppress(NotAllowedError):
+            path = f"/repos/{base['repo']['full_name']}/git/ref/heads/{quote(base['ref'])}"
+            return commit_id(client.get(path)["object"]["sha"])
+    return commit_id(base["sha"])
 
 
 def merge_base_of(client: Client, pull: Pull) -> str:
@@ -103,7 +122,7 @@ def own_posts(client: Client, pull: Pull) -> tuple[list[Post], list[Post]]:
 
     def listed(kind: str) -> list[Post]:
         return [
-            Post(item["id"], item["node_id"], item["body"] or "")
+            Post(item["id"], item["node_id"], *(item.get(name) or "" for name in _OF_A_POST))
             for item in client.pages(f"{pull.path}/{kind}")
             if (item["user"] or {}).get("login") == login
         ]

@@ -1,0 +1,1 @@
+"""Taking a repository from nothing to gated: what `mihenk init` does."""
