@@ -1,7 +1,8 @@
 """Every secret here is made up, and is put together so that this file holds none."""
 
-from base64 import b64encode
+from base64 import b64encode, urlsafe_b64encode
 from random import Random
+from string import ascii_letters, digits
 from textwrap import wrap
 
 import pytest
@@ -11,7 +12,8 @@ from mihenk.audit.results import GateResult, Status
 from mihenk.changes import Skipped
 from mihenk.rules.secret.rule import check_file
 
-BODY = "Zq3Lm8Tw" * 12
+LETTERS = ascii_letters + digits
+BODY = "Zq3Lm8Tw" + "".join(Random(1).choices(LETTERS, k=88))
 PRIVATE_KEY = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n{BODY}\nZq3L==\n-----END RSA KEY-----"
 
 
@@ -75,6 +77,59 @@ def test_a_known_format_is_found_and_masked_and_lines_keep_their_numbers(kind, t
 )
 def test_samples_and_look_alikes_are_no_finding(text):
     assert list(check_file("a.py", text)) == []
+
+
+def web_token(claims, signature):
+    parts = (b'{"alg":"HS256"}', claims, signature)
+    return ".".join(urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ghp_" + ascii_letters[:26] + digits,
+        "ghp_" + "AbCdEfGhIj" + BODY[:26],
+        "ghp_" + "a1B2" * 9,
+        "ghp_" + "A" * 36,
+        "ghp_" + "TestOnly" + BODY[:28],
+        "ghp_" + "16C7e42F292c6912E771" + BODY[:16],
+        "AKIA" + "1234567890ABCDEF",
+        "xoxb-" + "1234567890-0987654321-" + BODY[:24],
+        "sk-ant-" + "api03-not-a-key-at-all-really",
+        "sk-" + "deadbeef" + "9f86d081884c7d659a2feaa0c55a",
+        web_token(b'{"sub":"7","name":"John Doe"}', Random(1).randbytes(32)),
+        web_token(b'{"sub":"7","name":"Ayla"}', b"this is not a signature"),
+        "postgres:/" + "/app:secret123@db.corp.io/app",
+        "-----BEGIN " + f"PRIVATE KEY-----\n{BODY[:40]}...\n-----END PRIVATE KEY-----",
+        "-----BEGIN " + f"PRIVATE KEY-----\nMIIE{'Ab1' * 40}\n-----END PRIVATE KEY-----",
+    ],
+    ids=lambda text: text[:12],
+)
+def test_what_is_plainly_made_up_is_no_finding_and_is_masked_all_the_same(text):
+    assert list(check_file("a.py", text)) == []
+    assert "[masked " in secrets.mask(text)
+
+
+@pytest.mark.parametrize(
+    ("start", "letters", "length"),
+    [
+        ("ghp_", LETTERS, 36),
+        ("AKIA", LETTERS[26:52] + "234567", 16),
+        ("sk-ant-api03-", LETTERS + "-_", 95),
+        ("glpat-", LETTERS + "-_", 20),
+        ("sk-", "0123456789abcdef", 32),
+        ("xoxb-", digits, 26),
+    ],
+)
+def test_a_random_token_is_hardly_ever_taken_for_a_sample(start, letters, length):
+    random = Random(length)
+    tokens = (start + "".join(random.choices(letters, k=length)) for _ in range(2000))
+    assert sum(not list(check_file("a.py", token)) for token in tokens) <= 2
+
+
+def test_a_web_token_with_a_random_signature_is_found_whatever_its_claims_repeat():
+    token = web_token(b'{"roles":["aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"]}', Random(1).randbytes(32))
+    assert [hit.values["kind"] for hit in check_file("a.py", token)] == ["JSON web token"]
 
 
 @pytest.mark.parametrize("width", [60, 64, 70, 76])

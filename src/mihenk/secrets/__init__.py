@@ -140,7 +140,7 @@ def _found(text: str, also: Iterable[Span]) -> list[tuple[int, int, str]]:
 
 def _is_reference(text: str, secret: Secret) -> bool:
     """Whether a variable stands in the place of an address's password."""
-    if not secret.placeholder:
+    if not secret.placeholder or secret.kind != "password in an address":
         return False
     from mihenk.secrets.literals import is_reference
 

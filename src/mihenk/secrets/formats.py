@@ -70,8 +70,6 @@ _KEY_LINE = (
     r"(?=[a-z0-9+/]*+[A-Z])(?=[A-Z0-9+/]*+[a-z])(?=[A-Za-z+/]*+\d)[A-Za-z0-9+/]{56,}={0,2}"
 )
 _NO_MARKER = r"(?:(?!-----)[\s\S])"
-_SAMPLE = r"(?i)example|sample|dummy|fake|placeholder|redacted|your|x{6}|0{8}|\*{3}"
-_LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|invalid|local)\b"
 
 
 def find(text: str) -> list[Secret]:
@@ -94,12 +92,11 @@ def _candidates(text: str) -> Iterator[Secret]:
 
 
 def _is_placeholder(value: str, match: re.Match[str]) -> bool:
-    if re.search(_SAMPLE, value):
-        return True
-    if "host" not in match.re.groupindex:
-        return False
-    looks_made_up = len(value) < 8 or value.isalpha() or re.search(r"[${}<>%\[]|(?i:pass)", value)
-    return bool(looks_made_up or re.search(_LOCAL_HOST, match["host"]))
+    from mihenk.secrets import samples
+
+    if "host" in match.re.groupindex:
+        return samples.is_sample_password(value, match["host"])
+    return samples.is_sample_token(value)
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
@@ -114,4 +111,6 @@ def _private_keys(text: str) -> Iterator[Secret]:
     )
     for header in re.finditer(_PRIVATE_KEY_START, text):
         if match := body.match(text, header.end()):
-            yield Secret("private key", header.start(), match.end())
+            from mihenk.secrets.samples import is_sample_key
+
+            yield Secret("private key", header.start(), match.end(), is_sample_key(match[0]))
