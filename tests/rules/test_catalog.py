@@ -30,7 +30,7 @@ def test_an_example_is_flagged_and_its_twin_is_quiet(repo, rule, example):
 def test_a_rule_says_the_same_in_both_languages(rule):
     english, turkish = text_of(rule, "en"), text_of(rule, "tr")
     # What only a run can find needs a project, and not one file, for its example.
-    assert examples_of(rule) or RULES[rule].family == "run"
+    assert examples_of(rule) or RULES[rule].family in ("run", "loop")
     assert english.title != turkish.title
     for one, other in zip(english[2:], turkish[2:], strict=True):
         assert {key: placeholders(text) for key, text in one.items()} == {

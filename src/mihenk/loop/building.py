@@ -52,7 +52,7 @@ def commit(context: Context, round_: Round) -> Step:
     subject = shorten(one_line(context.run.task), 60)
     made = run_branch.commit_tree(repo, tree, parent.commit, f"Round {round_.number}: {subject}\n")
     _store_diffs(context, round_, made)
-    round_.left_out = tuple(inspection.left_out(path, why) for path, why in refused.items())
+    round_.left_out = tuple(inspection.finding_of(hit, context.settings) for hit in refused)
     round_.commit, round_.tree = made, tree
     return Step.GATES
 

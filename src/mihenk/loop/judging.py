@@ -45,9 +45,13 @@ def capture(context: Context, round_: Round) -> Step:
     if round_ is context.run.start:
         return Step.DONE
     as_measured = context.worktree.tree(with_new_files=False)
-    round_.findings += inspection.rewritten(context.repo, round_.tree, as_measured)
+    round_.findings += inspection.rewritten(
+        context.repo, round_.tree, as_measured, context.settings
+    )
     if not round_.has_failure and round_.tree == context.run.start.tree:
-        round_.findings += (inspection.empty_change(context.run.rubrics[-1].path),)
+        round_.findings += (
+            inspection.empty_change(context.run.rubrics[-1].path, context.settings),
+        )
     if not round_.has_failure:
         round_.rerun = rerun.rerun(context, round_)
     return Step.CHECK if context.roles.checker and not round_.is_refused_by_gates else Step.DONE

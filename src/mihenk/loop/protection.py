@@ -12,6 +12,7 @@ from mihenk.git.repository import Repository
 from mihenk.git.run_branch import Blob, files_of
 from mihenk.git.trees import StoredTree
 from mihenk.loop import tool_settings
+from mihenk.rules.rule import Hit
 
 
 class Protection:
@@ -30,25 +31,25 @@ class Protection:
             self._linked = dict(self._link_targets(StoredTree(start, blobs)))
 
     def why(self, path: str) -> str | None:
-        """Why no part of this file may change. It ends the sentence "It is ..."."""
+        """Why no part of this file may change, as a key of `protected-path`'s descriptions."""
         if path.lower() == self._rubric_path.lower():
-            return "the rubric"
+            return "rubric"
         if path.lower() in map(str.lower, POLICY_FILES):
-            return "part of mihenk's settings"
+            return "policy"
         if self._is_listed(path):
-            return "under the rubric's `protect`"
+            return "listed"
         if self._is_released(path):
             return None
         if self._guards_tools and tool_settings.is_settings_file(path):
-            return "a linter's or test runner's settings"
+            return "tool"
         return None
 
     def files(self) -> list[str]:
         """The protected ones in the starting commit."""
         return [path for path in self._files if self.why(path) or path in self._linked]
 
-    def sift(self, parent: str, tree: str) -> tuple[str, dict[str, str]]:
-        """The tree without the edits since `parent` that may not be made, and why, by path."""
+    def sift(self, parent: str, tree: str) -> tuple[str, list[Hit]]:
+        """The tree without the edits since `parent` that may not be made, and a hit for each."""
         old, new = files_of(self._repo, parent), files_of(self._repo, tree)
         changed = sorted(p for p in old.keys() | new.keys() if old.get(p) != new.get(p))
         with Blobs(self._repo) as blobs:
@@ -56,20 +57,22 @@ class Protection:
             reasons = {path: self._objection(path, old, new, *sides) for path in changed}
         refused = {path: reason for path, reason in reasons.items() if reason}
         if not refused:
-            return tree, {}
+            return tree, []
         with drafts.draft(self._repo, self._root, tree) as draft:
             draft.restore(refused, old)
-            return draft.write(), refused
+            return draft.write(), list(refused.values())
 
     def _objection(
         self, path: str, old: Mapping[str, Blob], new: Mapping[str, Blob], before: Tree, after: Tree
-    ) -> str | None:
-        if reason := self.why(path) or self._linked_reason(path):
-            return f"It is {reason}."
+    ) -> Hit | None:
+        if reason := self.why(path):
+            return _hit(path, reason)
+        if link := self._link_to(path):
+            return _hit(path, "linked", link)
         if any(side[path].is_submodule for side in (old, new) if path in side):
-            return "It is a submodule, which the run cannot commit to."
+            return _hit(path, "submodule")
         if path in new and new[path].is_link and not _stays_inside(path, after.read(path)):
-            return "It is a link that leads out of the project, to what no commit holds."
+            return _hit(path, "outside")
         if (
             self._guards_tools
             and tool_settings.is_shared_file(path)
@@ -77,19 +80,23 @@ class Protection:
         ):
             was, now = (tool_settings.settings_in(path, s.read(path)) for s in (before, after))
             if parts := sorted(p for p in was.keys() | now.keys() if was.get(p) != now.get(p)):
-                return f"The gates rely on its `{'`, `'.join(parts)}`. The rest of it may change."
+                return _hit(path, "section", ", ".join(f"`{part}`" for part in parts))
         return None
 
-    def _linked_reason(self, path: str) -> str | None:
+    def _link_to(self, path: str) -> str | None:
         links = (
             link for target, link in self._linked.items() if f"{path}/".startswith(f"{target}/")
         )
-        return next((f"what the protected link {link} leads to" for link in links), None)
+        return next(links, None)
 
     def _link_targets(self, tree: Tree) -> Iterator[tuple[str, str]]:
         for path, blob in self._files.items():
             if blob.is_link and self.why(path):
                 yield _target(path, tree.read(path)), path
+
+
+def _hit(path: str, reason: str, names: str = "") -> Hit:
+    return Hit("protected-path", path, 1, 1, description=reason, values={"names": names})
 
 
 def _target(link: str, text: str | None) -> str:

@@ -45,6 +45,8 @@ def severity_of(rule: str, path: str, settings: Settings) -> Severity | None:
     """The rule's severity for this file, or None where it is off."""
     if RULES[rule].family == "flaky" and not settings["review.flaky"]:
         return None
+    if RULES[rule].family == "loop":  # the work that is judged has no say in these
+        return RULES[rule].severity
     level = settings[f"rules.{rule}.severity"] or RULES[rule].severity
     for pattern, level_there in settings[f"rules.{rule}.paths"].items():
         if matcher([pattern])(path):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mihenk.findings import Severity
     from mihenk.rules.comparing.comparison import Comparison
 
-Family = Literal["flaky", "weakened", "run", "other"]
+Family = Literal["flaky", "weakened", "run", "other", "loop"]
 Fact = TypeVar("Fact")
 
 

@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING
 
 from mihenk.config.settings import POLICY_FILES
 from mihenk.rules.comparing.screening import may_weaken
-from mihenk.syntax.tooling.formats import Format, format_of
+from mihenk.syntax.tooling.formats import (
+    Format,
+    checker_format_of,
+    format_of,
+    may_hold_directives,
+)
 
 if TYPE_CHECKING:
     from mihenk.changes import Change, FileChange
@@ -37,6 +42,16 @@ class Comparison:
         files = self.change.files
         formats = (format_of(file.path, file.new_text or file.old_text or "") for file in files)
         return [(file, form) for file, form in zip(files, formats, strict=True) if form]
+
+    @cached_property
+    def checker_files(self) -> list[tuple[FileChange, Format]]:
+        files = self.change.files
+        formats = (checker_format_of(f.path, f.new_text or f.old_text or "") for f in files)
+        return [(file, form) for file, form in zip(files, formats, strict=True) if form]
+
+    @cached_property
+    def directive_files(self) -> list[FileChange]:
+        return [file for file in self.change.files if may_hold_directives(file)]
 
     @cached_property
     def policy_files(self) -> list[FileChange]:

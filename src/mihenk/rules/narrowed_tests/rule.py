@@ -38,4 +38,4 @@ def _about_runs(facts: Tooling) -> Tooling:
     commands = [
         c._replace(options=tuple(kept(c.options))) for c in facts.commands if not c.is_aside
     ]
-    return Tooling(kept(facts.settings), commands, facts.steps)
+    return facts._replace(settings=kept(facts.settings), commands=commands)

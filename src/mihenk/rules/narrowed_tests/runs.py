@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from mihenk.changes import Change
     from mihenk.rules.tooling.sides import Sides
     from mihenk.syntax.tooling.commands import Command
-    from mihenk.syntax.tooling.facts import Tooling
 
 _FEW_LINES = 6
 
@@ -31,7 +30,7 @@ class Runs(Surroundings):
     @cached_property
     def is_rearranged(self) -> bool:
         """When several files change how tests run, they often run in a place that we miss."""
-        files = [file for file, old, new in self._read if _gist(old) != _gist(new)]
+        files = [file for file, *sides in self._read if any(s.steps or s.settings for s in sides)]
         return len(files) > 1 and sum(len(file.added) for file in files) > _FEW_LINES
 
     @cached_property
@@ -67,10 +66,6 @@ class Runs(Surroundings):
     def arrivals(self) -> set[bool]:
         """Whether the change brings a command that lints (True), or one that tests (False)."""
         return {command.is_lint for sides in self._read for command in unshared_commands(sides)[1]}
-
-
-def _gist(facts: Tooling) -> object:
-    return facts.steps, {option.identity for option in facts.options}
 
 
 def edited_commands(sides: Sides) -> Iterator[tuple[Command, Command, bool]]:

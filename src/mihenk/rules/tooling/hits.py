@@ -12,6 +12,8 @@ def written_hit(rule: str, file: FileChange, option: Option, shown: str, descrip
     line = option.line
     if not option.effect.startswith("hook"):
         subject = option.name if is_switch else option.value
+        # If its own line is as it was, the list of the files that it holds for has grown.
+        line = 1 if option.scope and not file.adds_within(line, line) else line
         line = added_line(file, line, option.rule, subject, option.name, option.scope)
     return _described(Hit(rule, file.path, line, line), shown, description)
 

@@ -73,4 +73,10 @@ JUDGES: dict[Effect, Judge] = {
     "retries": more_tries,
     "hook-drops": added,
     "hook-passes": added,
+    "disables": switched_on,
+    "relaxes": switched_on,
+    "requires": switched_off,
+    "part-of-strict": switched_off,
+    "limit": higher_ceiling,
+    "allowance": more_tries,
 }

@@ -51,7 +51,8 @@ def _tree(text: str, grammar: str) -> Iterator[Entry]:
 def _nodes(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
     kind = node.kind()
     if kind in _SCALARS or kind.endswith("_scalar"):
-        yield Entry(keys, _scalar(node.text()), node.range().start.line + 1)
+        if node.text():  # the parser makes one up after a last comma
+            yield Entry(keys, _scalar(node.text()), node.range().start.line + 1)
     elif kind in _PAIRS:
         if (key := node.field("key")) and (value := node.field("value")):
             yield from _nodes(value, (*keys, _scalar(key.text())), depth + 1)
@@ -186,7 +187,8 @@ def logical_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 _READERS: dict[str, Callable[[str], Iterator[Entry]]] = {
-    "json": lambda text: _tree(text, "json"),
+    # `.eslintrc` and `.nycrc` may be either.
+    "json": lambda text: _tree(text, "json" if text.lstrip().startswith(tuple("{[/")) else "yaml"),
     "yaml": lambda text: _tree(text, "yaml"),
     "neon": lambda text: _tree(text.expandtabs(4), "yaml"),
     "script": lambda text: _tree(text, "typescript"),

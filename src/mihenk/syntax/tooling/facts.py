@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from mihenk.syntax.tooling.commands import Command, commands_in, steps_in
+from mihenk.syntax.tooling.commands import Command, commands_in, scripts_in, steps_in
 from mihenk.syntax.tooling.entries import read_entries
 from mihenk.syntax.tooling.formats import Format
 from mihenk.syntax.tooling.options import Option, setting_options
@@ -14,6 +14,8 @@ class Tooling(NamedTuple):
     commands: list[Command]
     # All that it runs, known to us or not.
     steps: set[str]
+    # The scripts, targets and jobs that hold those.
+    places: set[str]
 
     @property
     def options(self) -> list[Option]:
@@ -31,4 +33,5 @@ def read_tooling(path: str, text: str | None, form: Format) -> Tooling | None:
         from mihenk.syntax.tooling.hooks import hook_options
 
         settings += hook_options(path, text)
-    return Tooling(settings, list(commands_in(entries)), steps_in(entries))
+    places = {script.name for script in scripts_in(entries)}
+    return Tooling(settings, list(commands_in(entries)), steps_in(entries), places)

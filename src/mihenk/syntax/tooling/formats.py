@@ -3,6 +3,9 @@ names and a few words, and reads no pack. The packs' test keeps the two in step.
 
 from typing import Literal
 
+from mihenk.changes import FileChange
+from mihenk.text import lines_of
+
 Format = Literal[
     "json", "yaml", "neon", "script", "toml", "ini", "xml", "make", "shell", "code", "hooks",
     "options", "lines",
@@ -64,6 +67,11 @@ _CHECKER_ENDINGS: dict[str, Format] = {
     "ini": "ini",
     "xml": "xml",
 }
+_CHECKED = (
+    *(f".{ending}" for ending in _SCRIPTS),
+    *(".vue", ".svelte", ".astro", ".css", ".scss", ".less", ".py", ".pyi", ".go", ".rs", ".rb"),
+    *(".rake", ".php", ".java", ".kt", ".kts", ".cs"),
+)
 # In lower case. Each directive that can draw a finding, or that ends one, has one of these in it.
 _DIRECTIVE_WORDS = (
     *("lint-", "lint:", "nolint", "eslint ", "biome-ignore", "@ts-", "@flow", "noqa", ": ignore"),
@@ -112,6 +120,14 @@ def checker_format_of(path: str, text: str) -> Format | None:
     return None if form == "hooks" else form
 
 
-def may_hold_directives(text: str) -> bool:
-    text = text.lower()
+def may_hold_directives(file: FileChange) -> bool:
+    """Going by the lines that the change adds and removes."""
+    if not file.path.lower().endswith(_CHECKED):
+        return False
+    old, new = (lines_of(text or "") for text in (file.old_text, file.new_text))
+    changed = [
+        old[h.old.start - 1 : h.old.stop - 1] + new[h.new.start - 1 : h.new.stop - 1]
+        for h in file.hunks
+    ]
+    text = "\n".join(map("\n".join, changed)).lower()
     return any(word in text for word in _DIRECTIVE_WORDS)

@@ -8,6 +8,7 @@ and `SUBSET` a list that must be shorter than the one it replaces.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
@@ -87,7 +88,7 @@ def hook_options(path: str, text: str) -> Iterator[Option]:
     code = None
     for tool in tools().values():
         for hook in tool.hooks if extension in tool.extensions else ():
-            if any(name.partition(".")[0] in text for name in hook.get("within") or [hook["name"]]):
+            if any(name in text for name in hook.get("within", [""])):
                 code = code or _Code(text, _GRAMMARS.get(extension, _SCRIPT))
                 for node in code.root.find_all({"rule": hook["rule"]})[:_MOST_MATCHES]:
                     yield from (each._replace(tool=tool.name) for each in _read(code, hook, node))
@@ -143,8 +144,12 @@ def _of_kinds(node: SgNode, kinds: Iterable[str]) -> list[SgNode]:
 class _Code:
     def __init__(self, text: str, grammar: _Grammar) -> None:
         self.root, self._grammar = SgRoot(text, grammar.name).root(), grammar
-        # By the function that they stand in, and name. A parameter has no value.
-        self._values: dict[tuple[SgNode, str], list[SgNode]] = {}
+
+    @cached_property
+    def _values(self) -> dict[tuple[SgNode, str], list[SgNode]]:
+        """By the function that they stand in, and name. A parameter has no value."""
+        grammar = self._grammar
+        values: dict[tuple[SgNode, str], list[SgNode]] = {}
         for node in _of_kinds(
             self.root, (*grammar.bindings, *grammar.parameters, grammar.function)
         ):
@@ -154,7 +159,8 @@ class _Code:
                 names, value = map(node.field, grammar.bindings.get(node.kind(), ("name", "body")))
             for name in _of_kinds(names, grammar.names) if names else ():
                 if names is node or self._is_variable(name):
-                    self._values.setdefault((scope, name.text()), []).extend(filter(None, [value]))
+                    values.setdefault((scope, name.text()), []).extend(filter(None, [value]))
+        return values
 
     def function_of(self, node: SgNode) -> SgNode:
         """The outermost one around it, or else the file."""

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal, NamedTuple, cast, get_args
 
 from mihenk.syntax.tooling.entries import Entry, Keys, split_words
+from mihenk.syntax.tooling.formats import format_of
 from mihenk.syntax.tooling.tools import Tool, expanded, tools
 
 RunEffect = Literal[
@@ -210,6 +211,20 @@ def _scopes(entries: Sequence[Entry], names: Sequence[str]) -> dict[Keys, list[s
     return {item: values[-_MOST_SCOPES:] for item, values in scopes.items()}
 
 
+def is_own_file(tool: str, path: str) -> bool:
+    """Whether it is the tool's main settings file, and shared with no other."""
+    name = path.rpartition("/")[2].lower()
+    files = (each for table in tools()[tool].settings[:1] for each in _files(tuple(table["files"])))
+    return any(_is_named(name, pattern) for pattern, _ in files) and not format_of(path, "")
+
+
+@cache
+def _files(listed: Keys) -> list[tuple[str, str]]:
+    """Each name, and the section of that file."""
+    parts = (each.partition("#") for each in expanded(listed))
+    return [(name.lower(), section) for name, _, section in parts]
+
+
 @cache
 def _tables(file_name: str) -> list[tuple[Tool, Mapping[str, Sequence[str]], str]]:
     return [
@@ -217,9 +232,7 @@ def _tables(file_name: str) -> list[tuple[Tool, Mapping[str, Sequence[str]], str
         for tool in tools().values()
         for table in tool.settings
         for section in dict.fromkeys(
-            section
-            for name, _, section in (each.partition("#") for each in expanded(table["files"]))
-            if _is_named(file_name, name.lower())
+            section for name, section in _files(tuple(table["files"])) if _is_named(file_name, name)
         )
     ]
 
