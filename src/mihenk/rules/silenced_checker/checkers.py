@@ -15,16 +15,24 @@ from mihenk.syntax.tooling.path_patterns import path_test
 from mihenk.syntax.tooling.tools import expanded, tools
 
 # Nobody edits these, or they are wrong on purpose. A package may be named `build`, too.
-_NOT_CHECKED = (
-    r"(?i)(^|/)((node_modules|third.?party|_*generated_*|gen|migrations|_*fixtures?_*|testdata"
+NOT_CHECKED = (
+    r"(?i)(^|/)((node_modules|third.?party|_*generated_*|gen|migrations|\w*fixtures?_*|testdata"
     r"|\.\w+)/|(vendor(ed)?|dist|build|out)/(?!(.*/)?src/))|[._-](min|gen|generated|pb|pb2\w*)\.\w+$"
 )
+FAILING_LEVEL = 2  # a lower one fails no run
 _MOST_PATTERNS = 200
 
 
 def checker_of(command: Command) -> str:
     """The tool, or for a script its name."""
     return command.task if command.family == "script" else command.tool
+
+
+def asks_for_more(option: Option) -> bool:
+    if option.effect == "level":
+        return tools()[option.tool].levels.get(option.value.lower(), 0) >= FAILING_LEVEL
+    is_strict = option.effect.startswith(("requires", "part-of-strict", "picks"))
+    return is_strict and option.value.lower() != "false"
 
 
 def identity(option: Option) -> tuple[str, ...]:
@@ -67,6 +75,13 @@ class Checkers(Surroundings):
         return {checker for old, new in places for _, checker in new - old}
 
     @cached_property
+    def asks_for_more(self) -> bool:
+        """Whether the change brings a checker, or turns more of one's checks on."""
+        options = (option for sides in self.read for option in sides.new.options)
+        gained = (each for each in options if identity(each) in self.gained)
+        return bool(self.arrivals) or any(map(asks_for_more, gained))
+
+    @cached_property
     def new_paths(self) -> set[str]:
         return {file.path for file in self.change.files if file.old_text is None}
 
@@ -93,7 +108,7 @@ class Checkers(Surroundings):
                 path for path in self.paths if path.endswith(endings) and path.startswith(start)
             )
             inside = (path.removeprefix(start) for path in paths)
-            self._checked[tool, folder] = [p for p in inside if not re.search(_NOT_CHECKED, p)]
+            self._checked[tool, folder] = [p for p in inside if not re.search(NOT_CHECKED, p)]
         return self._checked[tool, folder]
 
     def named_by(self, options: Iterable[Option], folder: str) -> set[str] | None:

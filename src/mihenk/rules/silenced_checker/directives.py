@@ -1,5 +1,6 @@
 """Directives that silence a checker for a whole file, for every rule, or over and over."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from mihenk.rules.comparing.comparison import Comparison
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.comparing.places import removed_lines
 from mihenk.rules.rule import Exemptions, Hit
+from mihenk.rules.silenced_checker.checkers import NOT_CHECKED, Checkers
 from mihenk.rules.tooling.new_directives import new_directives
 from mihenk.syntax.tooling.directives import Directive, directives_in, only_mentioned
 from mihenk.text import lines_of, one_line, shorten
@@ -22,6 +24,7 @@ class Silencing(NamedTuple):
     directive: Directive
     file: FileChange
     comparison: Comparison
+    checkers: Checkers
     # The file's directives on the other side of the change.
     others: list[Directive]
     is_mention: bool
@@ -33,7 +36,7 @@ class Silencing(NamedTuple):
 EXEMPTIONS: Exemptions[Silencing] = Exemptions()
 
 
-def directive_hits(comparison: Comparison) -> Iterator[Hit]:
+def directive_hits(comparison: Comparison, checkers: Checkers) -> Iterator[Hit]:
     files = {file.path: file for file in comparison.directive_files}
     sides = {
         path: (directives_in(f.old_path, f.old_text or ""), directives_in(path, f.new_text or ""))
@@ -53,7 +56,7 @@ def directive_hits(comparison: Comparison) -> Iterator[Hit]:
         hits = []
         for found, kind in kinds.items():
             fact = Silencing(
-                found, file, comparison, sides[path][0], found in mentions, found in moved
+                found, file, comparison, checkers, sides[path][0], found in mentions, found in moved
             )
             if kind == "file" and file.old_text is None and not fact.is_mention:
                 fact = fact._replace(precedents=precedents(found.marker))
@@ -64,7 +67,7 @@ def directive_hits(comparison: Comparison) -> Iterator[Hit]:
             if alike[0].description != "many" or len(alike) >= _MANY:
                 yield alike[0]
     for path, (old, now) in sides.items():
-        yield from _lost_opt_ins(files[path], old, now, comparison)
+        yield from _lost_opt_ins(files[path], old, now, comparison, checkers)
 
 
 def _kinds(directives: list[Directive], file: FileChange) -> dict[Directive, str]:
@@ -91,7 +94,11 @@ def _likeness(hit: Hit) -> tuple[str, ...]:
 
 
 def _lost_opt_ins(
-    file: FileChange, old: list[Directive], new: list[Directive], comparison: Comparison
+    file: FileChange,
+    old: list[Directive],
+    new: list[Directive],
+    comparison: Comparison,
+    checkers: Checkers,
 ) -> Iterator[Hit]:
     kept = {each.marker for each in new}
     lost = [each for each in old if each.reach == "opt-in" and each.marker not in kept]
@@ -99,13 +106,16 @@ def _lost_opt_ins(
         mentions = only_mentioned(file.old_path, file.old_text or "", lost)
         for found in lost:
             hit = _described(removed_lines(RULE, file, found.line, found.line), found, "opt-in")
-            yield EXEMPTIONS.weigh(hit, Silencing(found, file, comparison, new, found in mentions))
+            yield EXEMPTIONS.weigh(
+                hit, Silencing(found, file, comparison, checkers, new, found in mentions)
+            )
 
 
 def _described(hit: Hit, found: Directive, kind: str) -> Hit:
     closing = {"(": ")", "[": "]"}
-    ends = "".join(closing[each] for each in reversed(found.marker) if each in closing)
-    values = {"setting": shorten(one_line(found.marker + ends), 80)}
+    opened = re.findall(r"[(\[]", found.marker.partition(" //")[0])
+    ends = "".join(closing[each] for each in reversed(opened))
+    values = {"setting": shorten(one_line(found.marker.partition(" //")[0] + ends), 80)}
     return hit._replace(description=kind, suggestion="directive", values=values)
 
 
@@ -136,6 +146,18 @@ def in_a_test(found: Silencing) -> bool:
 
 
 @EXEMPTIONS.certain
+def in_a_fixture_or_built_file(found: Silencing) -> bool:
+    return bool(re.search(NOT_CHECKED, found.file.path))
+
+
+@EXEMPTIONS.certain
+def comes_with_more_checks(found: Silencing) -> bool:
+    """Whoever turns more checks on may excuse, by name, what the code cannot meet yet."""
+    is_named = bool(found.directive.names) and found.directive.reach != "opt-in"
+    return is_named and found.checkers.asks_for_more
+
+
+@EXEMPTIONS.certain
 def as_other_files_do(found: Silencing) -> bool:
     return found.precedents >= (1 if found.directive.names else _MANY)
 
@@ -152,4 +174,4 @@ def checked_in_another_way(found: Silencing) -> bool:
 
 @EXEMPTIONS.guess
 def settings_may_take_over(found: Silencing) -> bool:
-    return found.directive.reach == "opt-in" and bool(found.comparison.checker_files)
+    return found.directive.reach == "opt-in" and found.checkers.asks_for_more

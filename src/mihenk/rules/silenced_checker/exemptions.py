@@ -7,12 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mihenk.rules.rule import Exemptions
-from mihenk.rules.silenced_checker.checkers import Checkers, identity
+from mihenk.rules.silenced_checker.checkers import Checkers, asks_for_more, identity
 from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.options import Option, is_own_file
 from mihenk.syntax.tooling.tools import tools
-
-_STRICT = ("requires", "part-of-strict", "picks-rules", "level")
 
 
 @dataclass
@@ -40,8 +38,8 @@ class Edit:
     def tightened_tools(self) -> set[str]:
         """Those for which it asks for something more, and gives up nothing that it asked for."""
         new = set(map(identity, self.after))
-        lost = {o.tool for o in self.before if _asks(o) and identity(o) not in new}
-        return {option.tool for option in self.gained if _asks(option)} - lost
+        lost = {o.tool for o in self.before if asks_for_more(o) and identity(o) not in new}
+        return {option.tool for option in self.gained if asks_for_more(option)} - lost
 
 
 class Loosening(NamedTuple):
@@ -64,12 +62,6 @@ EXEMPTIONS: Exemptions[Loosening] = Exemptions()
 
 def _is_strict(option: Option) -> bool:
     return option.name.strip("-") == "strict" and option.value.lower() == "true"
-
-
-def _asks(option: Option) -> bool:
-    if option.effect == "level":
-        return tools()[option.tool].levels.get(option.value.lower(), 0) > 1
-    return option.effect in _STRICT and option.value.lower() != "false"
 
 
 @EXEMPTIONS.certain
@@ -136,13 +128,13 @@ def variant_of_the_settings(found: Loosening) -> bool:
 
 @EXEMPTIONS.certain
 def settings_retired(found: Loosening) -> bool:
-    """With the tool or with the code, or for other settings of the same tool."""
+    """With the tool or with the code, or for other settings or another tool."""
     tool, (file, *_), checkers = found.option.tool, found.edit.sides, found.edit.checkers
     if found.is_written or any(each.tool == tool for each in found.edit.after):
         return False
     if found.edit.is_command or (file.new_text is not None and is_own_file(tool, file.path)):
         return False
-    if any(each[0] == tool for each in checkers.gained):
+    if any(each[0] == tool for each in checkers.gained) or checkers.asks_for_more:
         return True
     if file.new_text is None and not checkers.checked(tool, found.edit.folder):
         return True
@@ -202,8 +194,9 @@ def may_be_inherited(found: Loosening) -> bool:
 
 @EXEMPTIONS.guess
 def other_rules_picked(found: Loosening) -> bool:
+    """One preset or plugin gives way to another, with rules of its own to adjust."""
     is_new = any(each.effect == "picks-rules" for each in found.edit.gained)
-    return found.option.effect == "picks-rules" and is_new
+    return is_new and found.option.effect in ("picks-rules", "level")
 
 
 @EXEMPTIONS.guess

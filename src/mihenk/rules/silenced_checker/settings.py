@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.rule import Hit
-from mihenk.rules.silenced_checker.checkers import Checkers, checker_of, kind_of
+from mihenk.rules.silenced_checker.checkers import FAILING_LEVEL, Checkers, checker_of, kind_of
 from mihenk.rules.silenced_checker.exemptions import EXEMPTIONS, Edit, Loosening
 from mihenk.rules.tooling import limits
 from mihenk.rules.tooling.hits import removed_hit, written_hit
@@ -20,7 +20,6 @@ _DESCRIPTIONS = {
     **dict.fromkeys(("disables", "tolerates", "drops-all"), "off"),
     **dict.fromkeys(("drops-files", "picks-files"), "left-out"),
 }
-_ERROR = 2  # a lower level fails no run, so nothing is lost with it
 
 
 class _Verdict(NamedTuple):
@@ -94,11 +93,11 @@ def _surplus(options: Sequence[Option], others: Sequence[Option]) -> list[Option
 
 def _lower_level(was: list[Option], now: list[Option]) -> list[Option]:
     def level(option: Option) -> int:
-        return tools()[option.tool].levels.get(option.value.lower(), _ERROR)
+        return tools()[option.tool].levels.get(option.value.lower(), FAILING_LEVEL)
 
     if not now:
-        return [each for each in was if level(each) >= _ERROR][:1]
-    return [now[-1]] if level(now[-1]) < (level(was[-1]) if was else _ERROR) else []
+        return [each for each in was if level(each) >= FAILING_LEVEL][:1]
+    return [now[-1]] if level(now[-1]) < (level(was[-1]) if was else FAILING_LEVEL) else []
 
 
 def _hit(edit: Edit, options: list[Option], *, is_written: bool) -> Hit:
@@ -106,9 +105,10 @@ def _hit(edit: Edit, options: list[Option], *, is_written: bool) -> Hit:
     description = _DESCRIPTIONS.get(first.effect, "loosened")
     if is_written:
         shown = ", ".join(dict.fromkeys(map(_shown, options)))
-        return written_hit(RULE, file, first, shown, description)
+        return written_hit(RULE, file, first, shown, description, f'"{first.value}"')
     text = first.value if first.effect.startswith("picks") else first.rule or first.name
-    return removed_hit(RULE, file, first.line, text, _DESCRIPTIONS.get(first.effect, "removed"))
+    description = _DESCRIPTIONS.get(first.effect, "removed")
+    return removed_hit(RULE, file, first.line, text, description, f'"{text}"')
 
 
 def _shown(option: Option) -> str:

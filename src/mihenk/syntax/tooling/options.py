@@ -195,7 +195,8 @@ def _each(option: Option, tool: Tool) -> list[Option]:
     values = [option.value]
     is_of_rules = option.effect in ("drops-rules", "picks-rules") and " " not in option.name
     if option.name in tool.lists or (is_of_rules and not option.name.startswith("--rule")):
-        values = re.findall(r"[^\s,;]+", re.sub(r"(?m)(^|\s)#.*", "", option.value))
+        # Less comments, and MSBuild's `$(NoWarn)` for the values so far.
+        values = re.findall(r"[^\s,;]+", re.sub(r"(?m)(^|\s)#.*|\$\(\w+\)", "", option.value))
     if option.effect == "picks-files" and option.value.startswith("!"):
         return [option._replace(effect="drops-files", value=option.value.lstrip("!"))]
     return [option._replace(value=value) for value in values]
