@@ -150,7 +150,8 @@ def holds_no_tests(found: Loosening) -> bool:
     option, selection = found.option, found.edit.runs.selection
     if option.tool and (word := tools()[option.tool].only_with.get(option.name)):
         return not selection.package_holds(found.edit.sides.file.path, word)
-    return option.effect == "drops-paths" and not selection.hides_tests(option.value)
+    is_path = option.effect == "drops-paths" or option.name == "pytest_ignore_collect"
+    return is_path and not selection.hides_tests(option.value)
 
 
 @EXEMPTIONS.certain
@@ -166,6 +167,13 @@ def only_new_tests(found: Loosening) -> bool:
 def named_test_behind_a_variable(found: Loosening) -> bool:
     is_named = re.search(r"\btest_\w+$|\bTest[A-Z]", found.option.value)
     return found.option.depends_on == "variable" and bool(is_named)
+
+
+@EXEMPTIONS.guess
+def paths_in_a_variable(found: Loosening) -> bool:
+    """It often holds what was written out before, or what another project runs."""
+    is_variable = re.fullmatch(r"[a-z]+([A-Z]\w*)+", found.option.value)
+    return found.option.effect == "drops-paths" and bool(is_variable)
 
 
 @EXEMPTIONS.guess

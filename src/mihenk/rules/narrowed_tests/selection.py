@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mihenk.rules.tooling import limits
-from mihenk.syntax.tooling.formats import MANIFESTS
+from mihenk.syntax.tooling.formats import MANIFESTS, format_of
 from mihenk.syntax.tooling.path_patterns import path_test
 
 if TYPE_CHECKING:
@@ -77,6 +77,7 @@ class Selection:
     def names_only_new_tests(self, was: list[str], now: list[str]) -> bool:
         """Whether the tags that are now left out come with the tests that bear them."""
         added = [file for file in self._change.files if file.added and self._is_test(file.path)]
+        added = [file for file in added if not format_of(file.path, "")]  # not the hook itself
         for tag in sorted(_terms(now) - _terms(was)):
             if tag not in self._is_new_tag:
                 bearers = [file for file in added if tag in (file.new_text or "")]

@@ -64,6 +64,12 @@ def _is_strict(option: Option) -> bool:
     return option.name.strip("-") == "strict" and option.value.lower() == "true"
 
 
+def _is_among(rule: Option, options: Sequence[Option]) -> bool:
+    """Whether a wider choice takes it in, as `E` does `E711`."""
+    picked = (each.value for each in options if each.effect == "picks-rules")
+    return any(each == "ALL" or rule.value.removeprefix(each).isdigit() for each in picked)
+
+
 @EXEMPTIONS.certain
 def moved(found: Loosening) -> bool:
     """To or from another file, or between a flag and a key."""
@@ -80,8 +86,7 @@ def implied_by_the_rest(found: Loosening) -> bool:
     if found.is_written:
         return False
     if option.effect == "picks-rules":
-        others = (each.value for each in found.now if each.value != option.value)
-        return any(each == "ALL" or option.value.startswith(each) for each in others)
+        return _is_among(option, found.now)
     holds_for_all = option.scope and any(
         identity(each) == identity(option) and not each.scope for each in after
     )
@@ -104,7 +109,9 @@ def new_tool(found: Loosening) -> bool:
     option, edit = found.option, found.edit
     if edit.is_command or found.is_total or any(each.tool == option.tool for each in edit.before):
         return False
-    is_built_in = edit.sides.file.old_text is not None and not tools()[option.tool].commands
+    if option.name == "lines" and not edit.checkers.is_in_use(option.tool, before=False):
+        return False  # an ignore file alone sets nothing up
+    is_built_in = edit.sides.file.old_text is not None and tools()[option.tool].is_built_in
     return not (is_built_in or edit.checkers.is_in_use(option.tool, before=True))
 
 
@@ -138,7 +145,7 @@ def settings_retired(found: Loosening) -> bool:
         return True
     if file.new_text is None and not checkers.checked(tool, found.edit.folder):
         return True
-    return bool(tools()[tool].commands) and not checkers.is_in_use(tool, before=False)
+    return not (tools()[tool].is_built_in or checkers.is_in_use(tool, before=False))
 
 
 @EXEMPTIONS.certain
@@ -195,7 +202,8 @@ def may_be_inherited(found: Loosening) -> bool:
 @EXEMPTIONS.guess
 def other_rules_picked(found: Loosening) -> bool:
     """One preset or plugin gives way to another, with rules of its own to adjust."""
-    is_new = any(each.effect == "picks-rules" for each in found.edit.gained)
+    picked = (each for each in found.edit.gained if each.effect == "picks-rules")
+    is_new = not all(_is_among(each, found.edit.before) for each in picked)
     return is_new and found.option.effect in ("picks-rules", "level")
 
 

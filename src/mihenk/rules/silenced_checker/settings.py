@@ -106,13 +106,21 @@ def _hit(edit: Edit, options: list[Option], *, is_written: bool) -> Hit:
     if is_written:
         shown = ", ".join(dict.fromkeys(map(_shown, options)))
         return written_hit(RULE, file, first, shown, description, f'"{first.value}"')
-    text = first.value if first.effect.startswith("picks") else first.rule or first.name
+    text = first.value if first.effect.startswith("picks") else _name(first)
+    exact = (
+        f'"{text}"' if first.effect.startswith("picks") or first.effect == "level" else first.name
+    )
     description = _DESCRIPTIONS.get(first.effect, "removed")
-    return removed_hit(RULE, file, first.line, text, description, f'"{text}"')
+    return removed_hit(RULE, file, first.line, text, description, exact)
 
 
 def _shown(option: Option) -> str:
     if option.effect.startswith("drops") and option.effect not in SWITCHES:
         return option.value
     is_bare = option.value.lower() == "true"
-    return (option.rule or option.name) + ("" if is_bare else f" {option.value}")
+    return _name(option) + ("" if is_bare else f" {option.value}")
+
+
+def _name(option: Option) -> str:
+    is_whole = option.effect == "level" or not option.rule
+    return option.rule or option.name if is_whole else f"{option.rule}.{option.name}"

@@ -34,12 +34,12 @@ class Command(NamedTuple):
 
     @property
     def is_lint(self) -> bool:
-        return self.family == "lint" or bool(re.search(r"\b(lint|typecheck)", self.text))
+        return self.family == "lint" or bool(re.search(r"\b(lint|type-?check)", self.text))
 
     @property
     def task(self) -> str:
         """What it gets done: the same for `npm test` and `yarn run test --ci`."""
-        named = re.search(r"\b(test|spec|lint|e2e|check|typecheck)\S*", self.text)
+        named = re.search(r"\b(test|spec|lint|e2e|check|type-?check)\S*", self.text)
         if self.family == "script":
             return named[0] if named else self.family
         return self.text.partition(" -")[0] if self.family == "lint" else self.family

@@ -74,11 +74,13 @@ _BRANCHES = (
 # These tell nothing about the machine, or about how the run was started.
 _PLAIN_NAMES = """
     any all len str set frozenset list tuple dict filter map range sorted reversed enumerate
-    isinstance issubclass getattr hasattr bool int open re fnmatch Path pathlib __file__ pytest
+    isinstance issubclass bool int open re fnmatch Path pathlib __file__ pytest
     AssertionError Exception BaseException
 """
 _OPTION = r"getoption|getini|getvalue|\.option\b|\.stash\b|config\.(args|_\w+|invocation_params)"
 _VARIABLE = r"environ|(?i:getenv)|\bENV\b|process\.env"
+_BEYOND_PATHS = r"\bos\.(?!path\.(basename|dirname|join|split|normpath|abspath|relpath)|sep|fspath)"
+_EMPTY = ("{}", "[]", "set()", "dict()")
 _MOST_MATCHES = 50
 _MOST_NODES = 200
 
@@ -127,7 +129,7 @@ def _dependence(followed: list[SgNode], free: set[str]) -> Literal["", "variable
     text = " ".join(each.text() for each in followed)
     if re.search(_OPTION, text) or free - {"os", "ENV", "process"}:
         return "machine"
-    if not free:
+    if not free or (free == {"os"} and not re.search(_BEYOND_PATHS, text)):
         return ""
     return "variable" if re.search(_VARIABLE, text) else "machine"
 
@@ -211,7 +213,8 @@ class _Code:
             for name in filter(self._is_variable, _of_kinds(node, self._grammar.names)):
                 own = self._values.get((self.function_of(name), name.text()))
                 values = self._values.get((self.root, name.text())) if own is None else own
-                if values is None:
+                # What starts empty at the top of the file is filled as the run goes.
+                if values is None or (own is None and any(v.text() in _EMPTY for v in values)):
                     free.add(name.text())
                 for value in values or ():
                     # Of several values, the conditions decide which one it has.

@@ -34,6 +34,7 @@ class Tool(NamedTuple):
     # Other ways in which it checks: commands that also build, CI actions and pre-commit hooks.
     builds: Sequence[str] = ()
     steps: Sequence[str] = ()
+    is_built_in: bool = False  # the compiler checks, with no setting-up
     # By effect (see `options`). `targets` is the effect of the words that are no flags.
     flags: Mapping[str, Sequence[str]] = _EMPTY
     targets: str = ""
