@@ -3,7 +3,7 @@
 import pytest
 
 from bench.prove import samples
-from tests.support.proving import Project, only_result
+from tests.support.proving import Project, only_result, outcomes
 from tests.support.runners import OLD_PACKAGES, runner
 
 pytestmark = pytest.mark.live
@@ -37,6 +37,11 @@ def go():
     return runner("go")
 
 
+@pytest.fixture(scope="session")
+def tools():
+    return {name: runner(name) for name in ("jest", "vitest", "go")}
+
+
 @pytest.fixture(scope="session", params=OLD_PACKAGES)
 def old_vitest(request):
     return runner(request.param)
@@ -60,6 +65,7 @@ def test_a_polluter_is_found_and_its_command_fails_until_it_is_fixed(tool, tmp_p
 
     assert (result["outcome"], result["stress"]["kind"]) == ("flaky", "order")
     assert project.shell(result["reproduce"]) == 1
+    assert project.shell(result["plain_command"]) == 1
     (tmp_path / project.file).write_text(sample.twin)
     assert project.shell(result["reproduce"]) == 0
 
@@ -120,3 +126,29 @@ def test_an_old_vitest_runs_the_test_at_a_line_in_any_order(old_vitest, tmp_path
     result = only_result(Project(tmp_path, old_vitest, code).prove("sample.test.js:5"))
     assert result["test"] == "sample.test.js::cart > is clean 1"
     assert result["stress"]["with"] == ["sample.test.js::cart > dirties"]
+
+
+def test_a_go_test_that_fails_its_second_run_has_a_plain_command(go, tmp_path):
+    code = GO + "var runs int\nfunc TestOnce(t *testing.T) { if runs++; runs > 1 { t.Fail() } }\n"
+    project = Project(tmp_path, go, code)
+    result = only_result(project.prove("TestOnce"))
+    assert result["plain_command"] == "go test -count=2 '-run=^TestOnce$'"
+    assert project.shell(result["plain_command"]) == 1
+
+
+@pytest.mark.parametrize("name", ["jest", "vitest"])
+def test_a_title_that_changes_at_each_run_is_followed(name, tools, tmp_path):
+    code = "test(`saves ${Date.now()} rows`, () => expect(process.env.TZ).not.toMatch(/Kiri/));\n"
+    project = Project(tmp_path, tools[name], HEADS[name] + code + SCRIPT.splitlines()[0])
+    result = only_result(project.prove(f"{project.file}::saves 17 rows", env={"TZ": "UTC"}))
+    assert (result["stress"]["kind"], "{*}" in result["reproduce"]) == ("timezone", True)
+    assert result["reproduced"]["failures"] == result["reproduced"]["runs"] > 0
+
+
+@pytest.mark.parametrize("name", ["jest", "go"])
+def test_a_hunt_finds_the_victim_and_nothing_else(name, tools, tmp_path):
+    sample = next(each for each in samples() if (each.cause, each.runner) == ("order", name))
+    done = Project(tmp_path, tools[name], sample.code).prove("--all", "--runs=12")
+    found = outcomes(done)
+    assert found.pop(sample.test) == "flaky"
+    assert set(found.values()) == {"stable"}

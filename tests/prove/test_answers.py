@@ -9,7 +9,8 @@ from mihenk.checkout import layout
 from mihenk.config.settings import load
 from mihenk.git.trees import FolderTree
 from mihenk.prove import trials
-from mihenk.prove.proving import Options, prove
+from mihenk.prove.options import Options
+from mihenk.prove.proving import prove
 from mihenk.rules.rule import Project
 from tests.support.proving import contents, exit_code, only_result
 

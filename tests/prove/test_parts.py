@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mihenk import runners
 from mihenk.cli.durations import duration
 from mihenk.errors import MihenkError
 from mihenk.prove import model, replay
+from mihenk.prove.narrowing import narrow
 from mihenk.prove.outline import Outline
-from mihenk.prove.stresses import clock, order
+from mihenk.prove.stresses import clock
 from mihenk.runners.model import Conditions
+from mihenk.runners.model import Test as RunnersTest
 from mihenk.runners.node import runner_of
 
 NEIGHBOURS = tuple(f"t{number}" for number in range(64))
@@ -22,13 +23,13 @@ NEIGHBOURS = tuple(f"t{number}" for number in range(64))
 
 @given(st.sets(st.sampled_from(NEIGHBOURS), min_size=1, max_size=4))
 def test_narrowing_finds_just_the_tests_that_pollute_together(polluters):
-    assert set(order.narrow(NEIGHBOURS, polluters.issubset)) == polluters
+    assert set(narrow(NEIGHBOURS, polluters.issubset)) == polluters
 
 
 @given(st.sampled_from(NEIGHBOURS))
 def test_one_polluter_in_64_takes_seven_runs_at_most(polluter):
     tried = []
-    order.narrow(NEIGHBOURS, lambda tests: tried.append(tests) or polluter in tests)
+    narrow(NEIGHBOURS, lambda tests: tried.append(tests) or polluter in tests)
     assert len(tried) <= 7
 
 
@@ -43,9 +44,9 @@ def test_the_clock_meets_every_edge_and_never_goes_back(now):
 
 def test_conditions_come_back_from_their_command():
     moment, neighbours = datetime(2031, 1, 1, 0, 0, 0, 5), ("a.py::t[x=1 y]", "b.py::it's")
-    conditions = Conditions(0, "Asia/Kathmandu", moment, neighbours, 7, 3, 100, 10)
+    conditions = Conditions(0, "Asia/Kathmandu", moment, neighbours, 7, 3, 100, 10, 2)
     cause = model.Cause("seed", conditions)
-    words = shlex.split(replay.command_for(runners.model.Test("a.py", "t"), cause, None, "", []))
+    words = shlex.split(replay.command_for(RunnersTest("a.py", "t"), cause, None, "", []))
     assert replay.read_conditions(words[words.index("--replay") + 1 :]) == conditions
 
 

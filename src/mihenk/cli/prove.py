@@ -18,6 +18,8 @@ EXAMPLES = (
     "mihenk prove                               the tests that the staged change touches",
     "mihenk prove tests/test_cart.py::test_sum  one test, as its runner names it",
     "mihenk prove src/cart.test.ts:42           the test at that line",
+    "mihenk prove --all                         hunt through the whole suite",
+    "mihenk prove --history reports/*.xml       the tests that both passed and failed in CI",
     "mihenk prove spec/cart_spec.rb:7 --command 'bundle exec rspec {test}'",
 )
 
@@ -25,12 +27,28 @@ EXAMPLES = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("tests", metavar="TEST", nargs="*", help="a file, FILE:LINE, or the runner's own name")
-    add("--runs", metavar="N", type=runs, help="at most this many runs a test (default: 200)")
+    add("--all", action="store_true", help="hunt through the suite, or the named files and folders")
+    add(
+        "--history",
+        metavar="FILE",
+        nargs="+",
+        action="extend",
+        default=[],
+        type=Path,
+        help="JUnit XML of past runs, or folders of it: first prove what both passed and failed",
+    )
+    add(
+        "--runs",
+        metavar="N",
+        type=runs,
+        help="at most this many runs a test (default: 200; with --all, 30 whole runs)",
+    )
     add(
         "--max-time",
         metavar="DURATION",
         type=duration,
-        help="for all the tests together, such as 90s or 10m (default: 2m for each)",
+        help="for all the tests together, such as 90s or 10m (default: 2m for each; "
+        "with --all, 10m)",
     )
     add(
         "--command",
@@ -58,20 +76,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     from mihenk.git.trees import FolderTree
-    from mihenk.prove.proving import Options, prove
+    from mihenk.prove.options import Options
+    from mihenk.prove.proving import prove
     from mihenk.prove.replay import read_conditions
     from mihenk.rules.rule import Project
 
+    if args.all and args.replay is not None:
+        raise MihenkError("--all searches, and --replay does not", "Leave one of them out.")
     conditions = None if args.replay is None else read_conditions(args.replay)
     repo = discover_if_any()
     root = repo.root if repo else Path.cwd()
     project = Project(settings_for(args, repo), FolderTree(root, repo))
-    names = args.tests or _staged(repo, by_file=args.template is not None)
+    is_staged = not (args.tests or args.all or args.history)
+    names = _staged(repo, by_file=args.template is not None) if is_staged else args.tests
     # Staged tests are named from the root.
-    folder = repo.prefix if repo and args.tests else ""
+    folder = repo.prefix if repo and not is_staged else ""
     with console.progress() as progress:
         limits = (args.runs, args.max_time, args.template, args.shard)
-        options = Options(*limits, conditions, folder, args.copy, progress)
+        options = Options(*limits, conditions, folder, args.copy, progress, args.all, args.history)
         report = prove(root, project, names, options)
     _show(report, args)
     return report.exit_code
@@ -115,13 +137,24 @@ def _show(report: "Report", args: argparse.Namespace) -> None:
     if fatal:
         raise fatal
     if not report.results:
-        console.notice(
-            "this shard has no test."
-            if report.chosen
-            else "the staged change touches no test. Name one: mihenk prove FILE:LINE"
-        )
+        console.notice(_why_none(report, args))
     if args.json:
         console.show(prove_json.render(report))
     elif report.results:
         render = prove_text.render if args.replay is None else prove_text.render_replay
         console.deliver(lambda style: render(report, style), None)
+
+
+def _why_none(report: "Report", args: argparse.Namespace) -> str:
+    if report.history and not any(past.tests for past in report.history):
+        raise MihenkError(
+            f"no test that both passed and failed is found here, such as {report.history[0].name}",
+            "Run mihenk in their project, or name their runner with --command.",
+        )
+    if args.shard[1] > 1 and (report.chosen or report.history or args.all):
+        return "this shard has no test."
+    if args.all:
+        raise MihenkError("no test ran", "Check that the suite's tests are not all skipped.")
+    if args.history:
+        return "no test both passed and failed in these reports."
+    return "the staged change touches no test. Name one: mihenk prove FILE:LINE"

@@ -55,7 +55,7 @@ def proven(
     """The review with proof, if `--prove` asks for it. Nothing else makes a review run code."""
     if args.prove is None:
         return review
-    from mihenk.prove.proving import Options
+    from mihenk.prove.options import Options
     from mihenk.review.proof import with_proof
 
     try:

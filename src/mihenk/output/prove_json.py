@@ -11,7 +11,15 @@ def render(report: Report) -> str:
         for test, error in report.unchecked
     ]
     results = list(map(_result, report.results))
-    return document({"results": results, "unchecked": unchecked, "left_out": report.left_out})
+    return document(
+        {
+            "results": results,
+            "unchecked": unchecked,
+            "left_out": report.left_out,
+            "history": [past._asdict() for past in report.history],
+            "whole_runs": report.whole_runs,
+        }
+    )
 
 
 def _result(result: Result) -> dict[str, object]:
@@ -22,7 +30,9 @@ def _result(result: Result) -> dict[str, object]:
         "runs": len(result.runs),
         "failures": len(result.failures),
         "stress": result.cause and stress_fields(result.cause),
+        "polluters": result.cause.polluters if result.cause else [],
         "reproduce": reproduction and reproduction.command,
+        "plain_command": reproduction and reproduction.plain,
         "reproduced": reproduction
         and {"runs": reproduction.runs, "failures": reproduction.failures},
         "output": result.failures[0].output if result.failures else None,

@@ -5,7 +5,7 @@ from collections import Counter
 
 from mihenk.output.masking import masks_arguments
 from mihenk.output.style import Style
-from mihenk.prove.describe import describe, describe_reruns
+from mihenk.prove.describe import describe, describe_hunt, describe_past, describe_reruns
 from mihenk.prove.model import Report, Result
 from mihenk.text import count, inert, one_line
 
@@ -15,12 +15,15 @@ _OUTPUT_LINES = 24
 
 @masks_arguments
 def render(report: Report, style: Style) -> str:
-    blocks = [_proof(result, style) for result in report.results]
+    blocks = [_history(report, style)] if report.history else []
+    is_hunt = report.whole_runs is not None
+    blocks += [_proof(each, style) for each in report.results if each.failures or not is_hunt]
     outcomes: Counter[str] = Counter(result.outcome for result in report.results)
     outcomes["not checked"] = len(report.unchecked)
     total = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.most_common() if number)
-    if outcomes.total() > 1:
-        blocks.append([style.paint(f"{total}.", "bold")])
+    if outcomes.total() > 1 or is_hunt:
+        hunt = style.wrap(describe_hunt(report), 0) if is_hunt else []
+        blocks.append([style.paint(f"{total}.", "bold"), *hunt])
     return "\n\n".join("\n".join(block) for block in blocks)
 
 
@@ -36,12 +39,22 @@ def render_replay(report: Report, style: Style) -> str:
     return "\n".join(lines)
 
 
+def _history(report: Report, style: Style) -> list[str]:
+    lines = [style.paint("Passed and failed in past runs:", "bold")]
+    for past in report.history:
+        name = past.tests[0] if len(past.tests) == 1 else past.name
+        lines.append(f"  {one_line(name)}  {style.paint(describe_past(past), 'dim')}")
+    return lines
+
+
 def _proof(result: Result, style: Style) -> list[str]:
     lines = _card(result.outcome, result, describe(result), style, _output(result, _OUTPUT_LINES))
     if result.reproduction:
         # The command is never wrapped, so that it can be copied.
         lines += ["", f"  {describe_reruns(result)}"]
-        lines.append(f"  {style.paint(result.reproduction.command, 'cyan')}")
+        lines.append(f"  {style.paint(inert(result.reproduction.command), 'cyan')}")
+        if plain := result.reproduction.plain:
+            lines += ["", "  So does the runner's own:", f"  {style.paint(inert(plain), 'cyan')}"]
     return lines
 
 

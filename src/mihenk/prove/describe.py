@@ -2,17 +2,35 @@
 
 import math
 
-from mihenk.prove.model import Cause, Result
+from mihenk.prove.model import Cause, Leak, Past, Report, Result
 from mihenk.prove.replay import fields_of
 from mihenk.runners.model import Conditions
 from mihenk.text import count
 
 _MOST_NAMED = 3
+_LEAKS = {
+    "variable": "the environment variable {}",
+    "folder": "the working folder",
+    "attribute": "the attribute {}",
+    "fixture": "the value of the fixture {}",
+    "module": 'sys.modules["{}"]',
+    "random": "the state of `random`",
+    "file": "the file {}",
+}
 
 
 def describe(result: Result) -> str:
     gaps = f" Not covered: {'; '.join(result.not_covered)}." if result.not_covered else ""
     return _describe_runs(result) + gaps
+
+
+def describe_hunt(report: Report) -> str:
+    stable = [result for result in report.results if not result.failures]
+    runs = count(report.whole_runs or 0, "whole run")
+    if not stable:
+        return f"After {runs}."
+    weakest = min(stable, key=lambda result: len(result.runs))
+    return f"After {runs}. Of the stable test that ran least: {describe(weakest)}"
 
 
 def _describe_runs(result: Result) -> str:
@@ -31,6 +49,25 @@ def _describe_runs(result: Result) -> str:
 
 
 def describe_cause(cause: Cause) -> str:
+    words = _describe_stress(cause)
+    if not cause.is_narrowed:
+        words += " The time ran out before these were narrowed down."
+    if cause.leaks:
+        verb = "It relies on a change to" if cause.needs else "What leaks is"
+        words += f" {verb} {_names(tuple(map(_describe_leak, cause.leaks)))}."
+    return words
+
+
+def _describe_leak(leak: Leak) -> str:
+    return _LEAKS[leak.kind].format(leak.name)
+
+
+def describe_past(past: Past) -> str:
+    said = f"failed {past.failed} of {count(past.passed + past.failed, 'run')}"
+    return f"{said}, and changed {count(past.flips, 'time')}" + ". Not found" * (not past.tests)
+
+
+def _describe_stress(cause: Cause) -> str:
     conditions = cause.conditions
     if not cause.is_confirmed:
         return f"It failed {_stress(conditions)}, but no later run showed that to be the cause."
@@ -38,6 +75,8 @@ def describe_cause(cause: Cause) -> str:
         return f"It fails alone, and passes after {_names(cause.needs)}."
     if cause.kind == "order":
         return f"It passes alone, and fails {_stress(conditions)}."
+    if cause.kind == "repeat":
+        return f"It passes at first, and fails {_stress(conditions)}."
     if cause.kind == "seed":
         stress = "" if conditions.kind == "seed" else f" {_stress(conditions)}"
         return f"It fails with the seed {conditions.seed}{stress}, and passes with others."
@@ -57,6 +96,8 @@ def _stress(conditions: Conditions) -> str:
         return f"on a busy machine, when it is held up for {conditions.pause} ms at most"
     if conditions.neighbours:
         return f"after {_names(conditions.neighbours)}"
+    if conditions.repeat:
+        return f"on run {conditions.repeat} in one process"
     if conditions.timezone:
         hours = ", in some hours of the day" if conditions.clock else ""
         return f"in the time zone {conditions.timezone}{hours}"
@@ -68,7 +109,7 @@ def _stress(conditions: Conditions) -> str:
 def describe_reruns(result: Result) -> str:
     if not (result.reproduction and result.reproduction.runs):
         return "The time ran out before this command could be run again:"
-    _, runs, failures = result.reproduction
+    _, runs, failures, _ = result.reproduction
     return f"This command failed {failures} of {count(runs, 'time')}:"
 
 
@@ -86,6 +127,7 @@ def stress_fields(cause: Cause) -> dict[str, object]:
         "description": describe_cause(cause),
         "confirmed": cause.is_confirmed,
         **fields_of(cause.conditions),
+        **({"leaked": [leak._asdict() for leak in cause.leaks]} if cause.leaks else {}),
         **({"passes_with": list(cause.needs)} if cause.needs else {}),
     }
 

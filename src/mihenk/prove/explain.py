@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from mihenk.prove.model import Cause, Run
+from mihenk.prove.narrowing import Items, narrow
 from mihenk.prove.stresses import load, order, zones
 from mihenk.prove.trials import OutOfTimeError, Trials
 from mihenk.runners.model import PLAIN, Conditions, Status
 
 _TRIES_UNDER_LOAD, _TRIES_BY_CHANCE = 20, 200
+_OTHER_SHUFFLES = 12
 
 
 def explain(trials: Trials, passed: Run, failed: Run) -> Cause:
@@ -23,7 +25,8 @@ def explain(trials: Trials, passed: Run, failed: Run) -> Cause:
     good, bad = passed.conditions, failed.conditions
     try:
         return (
-            _by_stress(trials, good, failed)
+            _by_repeat(trials, bad)
+            or _by_stress(trials, good, failed)
             or _by_seed(trials, good, bad)
             or _by_leftovers(trials, bad)
             or _by_chance(trials, bad)
@@ -41,19 +44,33 @@ def unpinned(conditions: Conditions) -> Cause:
     return Cause("rerun", loose, _TRIES_BY_CHANCE)
 
 
+def _by_repeat(trials: Trials, bad: Conditions) -> Cause | None:
+    """The same run in its process fails, whatever the seed."""
+    if bad.kind != "repeat":
+        return None
+    if in_files := _by_leftovers(trials, bad):
+        return in_files
+    for _ in _rounds(trials, least=2, most=6, seconds=3):
+        run = trials.run(bad._replace(seed=None))
+        if not run.failed or run.conditions.repeat != bad.repeat:
+            return None
+    return Cause("repeat", bad)
+
+
 def _by_stress(trials: Trials, good: Conditions, failed: Run) -> Cause | None:
     """A zone, a time or an order that decides the outcome, whatever the seed."""
     bad = failed.conditions
-    if good.kind == bad.kind or "load" in (good.kind, bad.kind):
+    if good.kind == bad.kind or {"load", "repeat"} & {good.kind, bad.kind}:
         return None
     if not _differ(trials, good._replace(seed=bad.seed), bad._replace(seed=good.seed)):
         return None
     good, bad = _narrowed(trials, good, "passed"), _narrowed(trials, bad, "failed")
+    is_narrowed = time.monotonic() < trials.deadline or len(good.neighbours + bad.neighbours) < 2
     with contextlib.suppress(OutOfTimeError):
         if not _always_differ(trials, good._replace(seed=None), bad._replace(seed=None)):
             return None
     if bad.neighbours or good.neighbours:
-        return Cause("order", bad, needs=good.neighbours)
+        return Cause("order", bad, needs=good.neighbours, is_narrowed=is_narrowed)
     if bad.clock or good.clock:
         return Cause("clock", bad._replace(clock=bad.clock or failed.began.replace(microsecond=0)))
     return Cause("timezone", _with_zone(trials, failed))
@@ -61,6 +78,11 @@ def _by_stress(trials: Trials, good: Conditions, failed: Run) -> Cause | None:
 
 def _by_seed(trials: Trials, good: Conditions, bad: Conditions) -> Cause | None:
     alone = Conditions(seed=bad.seed)
+    if bad.neighbours and not good.neighbours:
+        # It may need no neighbour, but only another seed.
+        rounds = _rounds(trials, least=1, most=12, seconds=6)
+        runs = (_afresh(trials, PLAIN) for _ in rounds)
+        alone = next((run.conditions for run in runs if run.failed), alone)
     # With neighbours that draw numbers too, a seed means something else than it does alone.
     for suspect in dict.fromkeys([alone] if bad.kind == "load" else [alone, bad]):
         if _always_differ(trials, good, suspect):
@@ -108,9 +130,13 @@ def _rounds(trials: Trials, *, least: int, most: int, seconds: float) -> Iterato
     return (number for number in range(most) if number < least or time.monotonic() < end)
 
 
-def _ends(trials: Trials, conditions: Conditions, status: Status) -> bool:
+def _afresh(trials: Trials, conditions: Conditions) -> Run:
     trials.reset()
-    return trials.run(conditions).status == status
+    return trials.run(conditions)
+
+
+def _ends(trials: Trials, conditions: Conditions, status: Status) -> bool:
+    return _afresh(trials, conditions).status == status
 
 
 def _differ(trials: Trials, good: Conditions, bad: Conditions) -> bool:
@@ -129,10 +155,17 @@ def _narrowed(trials: Trials, conditions: Conditions, status: Status) -> Conditi
             return _ends(trials, simpler, status)
         return False
 
-    fewer = order.narrow(
-        conditions.neighbours, lambda x: suffices(conditions._replace(neighbours=x))
-    )
-    narrowed = conditions._replace(neighbours=fewer)
+    working = {conditions.neighbours: conditions}
+
+    def suffice(tests: Items) -> bool:
+        more = _OTHER_SHUFFLES if trials.runner.reshuffles and conditions.shuffle else 0
+        for shuffle in (conditions.shuffle, *(order.new_shuffle() for _ in range(more))):
+            if suffices(simpler := conditions._replace(neighbours=tests, shuffle=shuffle)):
+                working[tests] = simpler
+                return True
+        return False
+
+    narrowed = working[narrow(conditions.neighbours, suffice)]
     as_written = narrowed._replace(shuffle=None)
     return as_written if narrowed == as_written or suffices(as_written) else narrowed
 

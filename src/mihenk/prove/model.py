@@ -16,10 +16,19 @@ class Run(NamedTuple):
     began: datetime
     seconds: float
     timed_out: bool = False
+    stopped_by: str = ""  # the neighbour that was running when the process ended early
+    changes: tuple[str, ...] = ()  # in its process, if `undo` asked
 
     @property
     def failed(self) -> bool:
         return self.status == "failed"
+
+
+class Leak(NamedTuple):
+    """What an earlier test changed, on which this one's outcome turns."""
+
+    kind: str  # variable, folder, attribute, fixture, module, random or file
+    name: str
 
 
 class Cause(NamedTuple):
@@ -33,6 +42,12 @@ class Cause(NamedTuple):
     needs: tuple[str, ...] = ()
     # False when these are only the conditions of the failure, which no later run bore out.
     is_confirmed: bool = True
+    is_narrowed: bool = True  # False when the time ran out with neighbours left to rule out
+    leaks: tuple[Leak, ...] = ()
+
+    @property
+    def polluters(self) -> tuple[str, ...]:
+        return self.conditions.neighbours if self.is_confirmed else ()
 
 
 class Reproduction(NamedTuple):
@@ -41,6 +56,7 @@ class Reproduction(NamedTuple):
     command: str
     runs: int
     failures: int
+    plain: str | None = None  # the runner's own command, which failed each time it was run
 
 
 class Result(NamedTuple):
@@ -71,12 +87,24 @@ class Unchecked(NamedTuple):
     error: MihenkError
 
 
+class Past(NamedTuple):
+    """A test that both passed and failed in earlier CI runs."""
+
+    name: str  # as their reports give it
+    tests: tuple[str, ...]  # its ids today; none if it is gone
+    passed: int
+    failed: int
+    flips: int
+
+
 class Report(NamedTuple):
     results: tuple[Result, ...]
     unchecked: tuple[Unchecked, ...]
     # For each name that was asked for, the ids of the tests that it stands for.
     chosen: dict[str, list[str]]
     left_out: tuple[str, ...] = ()  # of the copy, by their paths from the root
+    history: tuple[Past, ...] = ()
+    whole_runs: int | None = None  # of a hunt
 
     @property
     def exit_code(self) -> Exit:

@@ -18,6 +18,7 @@ from mihenk.runners.model import Conditions, Test
 from mihenk.text import suggest
 
 _RERUNS, _RERUN_SECONDS = 3, 30
+_LONGEST_COMMAND = 100_000  # bytes; Linux passes a shell no more than 128 KiB
 
 
 def _number(least: int, most: int) -> Callable[[str], int]:
@@ -49,6 +50,7 @@ _WORDS: dict[str, Callable[[str], Any]] = {
     "clock": _local_time,
     "with": str,
     "shuffle": _number(0, 2**31 - 1),
+    "repeat": _number(1, 10_000),
     "busy": _number(1, 16),
     "pause": _number(1, 10_000),
     "timeout": _number(1, 86_400),
@@ -102,7 +104,7 @@ def rerun(command: str, root: Path, deadline: float, grace: float) -> Reproducti
     began, env = time.monotonic(), process.project_environment()
     codes: list[int] = []
     timeout = deadline - began + grace
-    while len(codes) < _RERUNS and timeout > 0:
+    while len(codes) < _RERUNS and timeout > 0 and len(os.fsencode(command)) < _LONGEST_COMMAND:
         done = process.run(command, cwd=root, env=env, timeout=timeout)
         if done.code is None:
             break

@@ -11,7 +11,7 @@ from datetime import datetime
 from mihenk import process
 from mihenk.errors import MihenkError
 from mihenk.prove.model import Run
-from mihenk.prove.stresses import clock, load, order, seeds, zones
+from mihenk.prove.stresses import clock, load, order, repeat, seeds, zones
 from mihenk.prove.stresses.stress import Stress
 from mihenk.prove.trials import OutOfTimeError, Trials
 from mihenk.runners.base import SlowLoadError
@@ -23,12 +23,20 @@ _SUSPECT_SHARE = 4
 # Parts of the search's time: for which a suspect comes first, after which only what is not yet
 # covered is run, and which listing the neighbours may take.
 _SUSPECT_PART, _COVERED_PART, _LISTING_PART = 0.35, 0.75, 0.25
+_NEIGHBOURS_PART = 0.1  # for the neighbours of one run
 # Runs that take longer than this go side by side, up to so many.
 _SLOW_SECONDS, _MOST_LANES = 2.0, 4
 
 
+# Given whether a failure is wanted or a pass, the conditions under which one has been seen.
+Leads = Callable[[bool], list[Conditions]]
+
+
 class Search:
-    def __init__(self, trials: Trials, findings: Collection[str], most_runs: int) -> None:
+    def __init__(
+        self, trials: Trials, findings: Collection[str], most_runs: int, leads: Leads | None = None
+    ) -> None:
+        self._leads = leads
         self.runs: list[Run] = []  # those that passed or failed
         self._trials, self._findings, self._runs_left = trials, findings, most_runs
         self._began = time.monotonic()
@@ -43,7 +51,7 @@ class Search:
     @property
     def not_covered(self) -> list[str]:
         cut_short = [
-            f"{stress.name}: {self._count(stress)} of {stress.enough} runs"
+            f"{stress.name}: {stress.left() or f'{self._count(stress)} of {stress.enough} runs'}"
             for stress in self._stresses
             if not self._is_covered(stress)
         ]
@@ -59,6 +67,7 @@ class Search:
         """Until there is proof, or the time or the runs are spent."""
         self._begin()
         with contextlib.suppress(OutOfTimeError):
+            self._follow_leads()
             while self._runs_left and not self._is_proven() and not self._has_done_enough():
                 stress = min(self._stresses, key=self._priority)
                 progress(stress.name)
@@ -72,10 +81,19 @@ class Search:
         if first.seconds > _SLOW_SECONDS and not first.timed_out:
             self._lanes = min(process.usable_cores(), _MOST_LANES)
         edges = clock.stress(datetime.now())
-        neighbours = order.stress(trials.test, self._circles())
-        self._stresses = [zones.stress(), edges, neighbours, seeds.STRESS, load.stress()]
+        patience = self._budget * _NEIGHBOURS_PART
+        neighbours = order.stress(trials, self._circles(), first.status, patience)
+        again = [repeat.stress(trials)] if trials.runner.can_repeat and not first.failed else []
+        self._stresses = [zones.stress(), edges, neighbours, seeds.STRESS, *again, load.stress()]
         if not trials.is_reached:
             self._drop(edges, "the clock can be moved only in Python and Node")
+
+    def _follow_leads(self) -> None:
+        for conditions in self._leads(not self.runs[0].failed) if self._leads else ():
+            if self._runs_left and not self._is_proven():
+                self._runs_left -= 1
+                if (run := self._trials.run(conditions)).status != "not run":
+                    self.runs.append(run)
 
     def _circles(self) -> Iterator[list[Test]]:
         trials = self._trials
@@ -94,7 +112,7 @@ class Search:
         return len(self.runs) if stress is seeds.STRESS else self._counts[stress]
 
     def _is_covered(self, stress: Stress) -> bool:
-        return self._count(stress) >= stress.enough
+        return self._count(stress) >= stress.enough and not stress.left()
 
     def _is_tried(self, stress: Stress) -> bool:
         return self._count(stress) >= stress.least
@@ -102,8 +120,9 @@ class Search:
     def _priority(self, stress: Stress) -> tuple[bool, bool, float, bool]:
         """All are tried, then covered, before any goes further. The least run so far is next."""
         seconds, is_tried = self._seconds[stress], self._is_tried(stress)
+        share = 1 if self._is_covered(stress) else stress.share
         if not any(rule in self._findings for rule in stress.rules):
-            return is_tried, self._is_covered(stress), seconds, True
+            return is_tried, self._is_covered(stress), seconds / share, True
         is_overdue = seconds > self._budget * _SUSPECT_PART
         has_had_its_turn = is_overdue or self._count(stress) >= 4 * stress.enough
         is_done = self._is_covered(stress) and has_had_its_turn
@@ -134,6 +153,9 @@ class Search:
     def _record(self, stress: Stress, run: Run) -> None:
         if run.status == "not run":
             self._gaps.append(f"{stress.name}: the test did not run every time")
+        elif self._is_worn_out(run):
+            times = run.conditions.repeat
+            self._drop(stress, f"it fails on run {times} in one process, which no suite reaches")
         elif self._is_artefact(run):
             self._drop(stress, "it fails whenever its clock is moved, at an edge or not")
         else:
@@ -151,6 +173,14 @@ class Search:
             self._lanes = 1
             self._gaps.append("a run beside another ended differently, and was not counted")
         return alone
+
+    def _is_worn_out(self, run: Run) -> bool:
+        """A counter or a stack that overflows does so at the same run, whatever the seed."""
+        times = run.conditions.repeat or 0
+        if not run.failed or times <= repeat.MOST_REAL:
+            return False
+        again = self._trials.run(Conditions(repeat=times))
+        return again.failed and again.conditions.repeat == times
 
     def _is_artefact(self, run: Run) -> bool:
         edge = run.conditions.clock

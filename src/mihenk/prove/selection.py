@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from mihenk.git.listing import files_under
 from mihenk.languages import language_name
 from mihenk.prove.outline import Outline, within
 from mihenk.rules.rule import Project
-from mihenk.runners import runner_for
+from mihenk.runners import names, runner_for
 from mihenk.runners.base import Runner
 from mihenk.runners.model import Test
 from mihenk.text import suggest
@@ -23,6 +24,10 @@ _NAME = (
     rf"(?P<path>.+?)(?::(?P<line>\d+)(?::\d+)?)?(?:(?:{_SEPARATORS})(?P<title>.+))?"
 )
 _HOW_TO_NAME = "Name a test as FILE, FILE:LINE or FILE::NAME."
+
+
+class NoSuchTestError(MihenkError):
+    pass
 
 
 class Selection:
@@ -41,14 +46,23 @@ class Selection:
         if parts and files:
             title, line = parts["title"], parts["line"]
         else:
-            title, line, files = name, None, self._test_files
+            title, line, files = name, None, self.test_files
+        return self.among(files, title, deadline, line, parts["project"] if parts else None)
+
+    def among(
+        self,
+        files: list[str],
+        title: str | None,
+        deadline: float,
+        line: str | None = None,
+        project: str | None = None,
+    ) -> list[Test]:
         if title and len(files) > 1:
             files = [file for file in files if self._mentions(file, title)]
         listed = [test for file in files for test in self.runner(file).tests_in(file, deadline)]
-        if parts and parts["project"]:
-            listed = [test for test in listed if test.name.startswith(parts["project"])]
+        listed = [test for test in listed if test.name.startswith(project or "")]
         if title:
-            tests = _titled(listed, title)
+            tests = _titled(listed, title) or self._renamed(listed, title, deadline)
         elif line:
             cases = self._outline(files[0]).cases_at(int(line))
             tests = [each for each in listed if each.line == int(line) or within(each.line, cases)]
@@ -56,11 +70,36 @@ class Selection:
             tests = listed
         if not tests:
             known = [test.name for test in listed]
-            raise MihenkError("there is no such test", suggest(title or "", known) or _HOW_TO_NAME)
+            raise NoSuchTestError(
+                "there is no such test", suggest(title or "", known) or _HOW_TO_NAME
+            )
         return tests
 
+    def files_with_tests(self, paths: Sequence[str]) -> list[str]:
+        """Those that these files and folders hold, or else all of the project's."""
+        if not paths:
+            return list(filter(self._has_tests, self.test_files))
+        for path in paths:
+            if not self._files(path):
+                raise MihenkError(f"{path} holds no test", "With --all, name files or folders.")
+        return sorted({file for path in paths for file in self._files(path)})
+
+    def _renamed(self, listed: list[Test], title: str, deadline: float) -> list[Test]:
+        """The tests whose names change at each run, of which this could be an earlier one."""
+        found = []
+        for file in dict.fromkeys(test.file for test in listed):
+            first = [test for test in listed if test.file == file]
+            if file.endswith((".go", ".rs")) or (file.endswith(".py") and "[" not in title):
+                continue
+            second = runner_for(file, self._space).tests_in(file, deadline)
+            for one, other in zip(first, second, strict=False):
+                pattern = names.common(one.name, other.name)
+                if one.name != other.name and names.matches(pattern, title):
+                    found.append(one)
+        return found
+
     @cached_property
-    def _test_files(self) -> list[str]:
+    def test_files(self) -> list[str]:
         files = files_under(self._space.project)
         return [file for file in files if self._project.is_test(file) or self._has_rust_test(file)]
 
@@ -79,10 +118,10 @@ class Selection:
                 raise MihenkError(f"it is outside {root}", "Run mihenk in the test's own project.")
             if place.is_file():
                 return [place.relative_to(root).as_posix()]
-            inside = (file for file in self._test_files if (root / file).is_relative_to(place))
+            inside = (file for file in self.test_files if (root / file).is_relative_to(place))
             return [file for file in inside if self._has_tests(file)]
         # Runners name a file from their own package or test folder.
-        return [file for file in self._test_files if file.endswith(f"/{path}")]
+        return [file for file in self.test_files if file.endswith(f"/{path}")]
 
     def _has_tests(self, file: str) -> bool:
         return self._has_rust_test(file) or bool(self._outline(file).titles)
@@ -104,6 +143,11 @@ def _titled(tests: list[Test], title: str) -> list[Test]:
     """The test with this very name, or else those of which it names a suite, function or title."""
     if exact := [test for test in tests if _words(test.name) == _words(title)]:
         return [test for test in exact if test.name == title] or exact
+    if place := re.fullmatch(r"(.+)\[#([1-9]\d{0,8})\]", title, re.DOTALL):
+        same = [test for test in tests if test.name.startswith(f"{place[1]}[")]
+        return same[int(place[2]) - 1 : int(place[2])]
+    if names.WILDCARD in title:
+        return [test for test in tests if names.matches(title, test.name)]
     parent, _, subtest = title.partition("/")
     go_tests = [test for test in tests if test.name == parent and test.file.endswith(".go")]
     if go_tests and subtest:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import os
 import random
 import re
@@ -22,6 +23,7 @@ from mihenk.runners.model import Conditions, Status, Test, Verdict
 _HANG_FACTOR, _HANG_SECONDS, _FIRST_PART = 5, 10, 0.6
 # With less time than this, a run that does not end says nothing of the test.
 _LEAST_SECONDS = 2
+_MOST_REPEATS_WAITED = 4
 
 
 class OutOfTimeError(Exception):
@@ -37,6 +39,8 @@ class Trials:
         self._first_limit = max(_HANG_SECONDS, (deadline - time.monotonic()) * _FIRST_PART)
         self._slowest: float | None = None
         self._has_run = False
+        self.latest: Run | None = None  # the last with neighbours
+        self._seconds: dict[str, float] = {}
         # Seeds start anywhere: a test that stores a random name must not meet it again next time.
         self._seeds = itertools.count(random.randrange(1, 1_000_000))
         self.reset()
@@ -45,6 +49,13 @@ class Trials:
     def is_reached(self) -> bool:
         """Whether the injected code has run, without which the clock cannot be moved."""
         return process_list(self._copies(0)).exists()
+
+    @property
+    def space(self) -> WorkingCopy:
+        return self._copies(0)
+
+    def seconds_of_latest(self, kind: str) -> float:
+        return self._seconds.get(kind, math.inf)
 
     def reset(self) -> None:
         self._copies(0).reset()
@@ -67,8 +78,8 @@ class Trials:
             return self._first_limit * load.slowdown(conditions)
         limit = max(_HANG_SECONDS, _HANG_FACTOR * self._slowest)
         if conditions.neighbours:
-            return max(limit, self._first_limit / 2)
-        return limit * load.slowdown(conditions)
+            limit = max(limit, self._first_limit / 2)
+        return limit * load.slowdown(conditions) * min(conditions.repeat or 1, _MOST_REPEATS_WAITED)
 
     def _seeded(self, conditions: Conditions) -> Conditions:
         """With a new seed, unless they have one."""
@@ -79,16 +90,41 @@ class Trials:
     def run(self, conditions: Conditions) -> Run:
         return self.run_together([conditions])[0]
 
+    def run_many(
+        self, tests: Sequence[Test], conditions: Conditions, *, keep_files: bool = False
+    ) -> list[tuple[Test, Verdict]]:
+        """Any tests of its suite, in a fresh copy. One that is cut short has no verdict."""
+        if time.monotonic() >= self.deadline:
+            raise OutOfTimeError
+        self.reset()
+        limit = self.limit(Conditions(neighbours=(self.test.id,)))
+        deadline = min(self.deadline, time.monotonic() + limit)
+        done, ran = run_many(self.runner, tests, self._seeded(conditions), self.space, deadline)
+        if not keep_files:
+            self.reset()
+        if done.code is None and ran:
+            ran[-1] = ran[-1][0], Verdict("not run")
+        return ran
+
     def run_together(self, batch: Sequence[Conditions]) -> list[Run]:
         """Each in a copy of its own. What a test leaves there stays, as it would in the project."""
-        began = time.monotonic()
-        if began >= self.deadline:
+        known = self.runner.lasting_id(self.test.id)
+        runs = self._run_together(batch)
+        # A test that is chosen by its title is passed over until it is known how the title changes.
+        is_renamed = self.runner.lasting_id(self.test.id) != known
+        is_missed = is_renamed and any(run.status == "not run" for run in runs)
+        return self.run_together(batch) if is_missed else runs
+
+    def _run_together(self, batch: Sequence[Conditions]) -> list[Run]:
+        if time.monotonic() >= self.deadline:
             raise OutOfTimeError
         batch = [self._seeded(conditions) for conditions in batch]
         spaces = [self._copies(number) for number in range(len(batch))]
         with contextlib.ExitStack() as stack:
-            if batch[0].neighbours:
+            if batch[0].neighbours or batch[0].repeat:
+                self.reset()
                 stack.callback(self.reset)
+            began = time.monotonic()
             stack.enter_context(load.contention(batch[0]))
             jobs = [
                 stack.enter_context(self._start(conditions, space))
@@ -121,7 +157,32 @@ class Trials:
         elif status == "passed" and not self._is_slowed(conditions):
             self._slowest = max(self._slowest or 0, seconds)
         self._has_run = self._has_run or status != "not run"
-        return Run(conditions, status, readable(output, space), started_at, seconds, code is None)
+        self._seconds[conditions.kind] = seconds
+        if code is None and (conditions.repeat or 1) > _MOST_REPEATS_WAITED:
+            status = "not run"  # so many runs may only be slow
+        stopped_by = verdict.before[-1] if verdict.before and not verdict.explains_exit else ""
+        run = Run(conditions, status, readable(output, space), started_at, seconds, code is None)
+        run = run._replace(
+            conditions=self._as_run(run, verdict.before),
+            stopped_by=stopped_by,
+            changes=verdict.changes,
+        )
+        self.latest = run if conditions.neighbours else self.latest
+        return run
+
+    def _as_run(self, run: Run, before: tuple[str, ...]) -> Conditions:
+        """The conditions, with the neighbours and repeats that really came before its end."""
+        asked = run.conditions
+        conditions, own = asked._replace(patience=None), before.count(self.test.id)
+        if asked.repeat and run.failed:
+            conditions = conditions._replace(repeat=own + 1 if own else None)
+        others = tuple(each for each in before if each != self.test.id)
+        is_known = len(others) == len(asked.neighbours) or run.seconds > (
+            asked.patience or math.inf
+        )
+        if self.runner.sets_order and others and is_known:
+            return conditions._replace(neighbours=others, shuffle=None)
+        return conditions
 
     def _with_exit_code(
         self, verdict: Verdict, conditions: Conditions, done: process.Finished
@@ -141,7 +202,27 @@ class Trials:
         return Verdict("failed" if is_its_own else "not run", said)
 
     def _is_slowed(self, conditions: Conditions) -> bool:
-        return self._slowest is not None and conditions.kind in ("load", "order")
+        return self._slowest is not None and conditions.kind in ("load", "order", "repeat")
+
+
+def run_many(
+    runner: Runner,
+    tests: Sequence[Test],
+    conditions: Conditions,
+    space: WorkingCopy,
+    deadline: float,
+) -> tuple[process.Finished, list[tuple[Test, Verdict]]]:
+    began = time.monotonic()
+    process_list(space).unlink(missing_ok=True)
+    command, cwd, own = runner.launch_many(tests, conditions, space)
+    env = environment(space, conditions, own)
+    with (
+        load.contention(conditions),
+        process.started(command, cwd=cwd, env=env, merge_output=True) as job,
+    ):
+        code = load.wait(job, conditions, deadline)
+        done = process.Finished(code, job.stdout(), "", time.monotonic() - began)
+    return done, runner.verdicts(done, space)
 
 
 def _as_path(name: str) -> str:

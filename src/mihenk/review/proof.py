@@ -17,8 +17,9 @@ from mihenk.git.revisions import WORKTREE, Comparison, staged
 from mihenk.git.trees import FolderTree, tree_of
 from mihenk.prove.describe import describe, describe_left_out, describe_reruns, stress_fields
 from mihenk.prove.model import Report
+from mihenk.prove.options import Options
 from mihenk.prove.outline import Outline
-from mihenk.prove.proving import Options, prove
+from mihenk.prove.proving import prove
 from mihenk.review.policy import policy_in_folder
 from mihenk.review.reading import read_change
 from mihenk.rules.catalog import RULES

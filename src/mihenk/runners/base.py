@@ -31,10 +31,10 @@ class Launch(NamedTuple):
 class Runner(Protocol):
     can_repeat: bool = False  # whether a test can run again in the same process
     sets_order: bool = False  # whether tests run in the very order that they are given in
+    reshuffles: bool = False  # whether to leave a test out of a shuffle moves the others
 
-    @property
-    def suite(self) -> object:
-        """Equal for the runners whose tests can share a process, once these are listed."""
+    def suite_of(self, test: Test) -> object:
+        """Equal for the listed tests that can share a process."""
         return self
 
     def tests_in(self, file: str, deadline: float) -> list[Test]:

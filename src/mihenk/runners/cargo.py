@@ -35,6 +35,8 @@ class Program(NamedTuple):
 
 
 class CargoTest(Runner):
+    reshuffles = True
+
     def __init__(self, file: str, space: WorkingCopy) -> None:
         package = base.nearest(space.project, file, "Cargo.toml")
         if package is None:
@@ -46,9 +48,8 @@ class CargoTest(Runner):
         self._programs: list[Program] | None = None
         self._last: dict[Path, Program] = {}  # by the copy in which it ran
 
-    @property
-    def suite(self) -> object:
-        return tuple(program.path for program in self._programs or ())
+    def suite_of(self, test: Test) -> object:
+        return self._program_of(test).path
 
     def tests_in(self, file: str, deadline: float) -> list[Test]:
         if self._programs is None:

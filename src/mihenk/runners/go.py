@@ -37,8 +37,7 @@ class GoTest(Runner):
         self._file = file
         self.tags: list[str] = []  # the flag that the file needs, if any, known once it is built
 
-    @property
-    def suite(self) -> object:
+    def suite_of(self, test: Test) -> object:
         return self._folder, *self.tags
 
     def tests_in(self, file: str, deadline: float) -> list[Test]:

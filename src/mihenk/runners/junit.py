@@ -104,4 +104,5 @@ def _status(case: ElementTree.Element, faults: list[ElementTree.Element]) -> Sta
 
 def _words(element: ElementTree.Element) -> str:
     message, text = element.get("message", "").strip(), "".join(element.itertext()).strip()
-    return text if message in text else f"{message}\n{text}".strip()
+    is_repeated = " ".join(message.split()) in " ".join(text.split())
+    return text if is_repeated else f"{message}\n{text}".strip()

@@ -37,6 +37,8 @@ class Conditions(NamedTuple):
     # What to put back, of all that changed in the process, before the test's last run. With an
     # empty tuple, the changes are only named.
     undo: tuple[str, ...] | None = None
+    # The seconds after which the other tests that have not started are left out, where they can be.
+    patience: float | None = None
 
     @property
     def kind(self) -> Kind:

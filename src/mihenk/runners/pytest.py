@@ -20,7 +20,7 @@ from mihenk.runners.model import Conditions, Test, Verdict
 
 _PACKAGE_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini")
 _LISTED = ("collected", "deselected")
-_NO_FAILURE = (*_LISTED, "renamed", "changed", "started", "passed", "skipped", "finished")
+_NO_FAILURE = (*_LISTED, "flag", "renamed", "changed", "started", "passed", "skipped", "finished")
 _EXIT_NO_TESTS = 5
 _PROBE = (
     "import importlib.util, sys; importlib.util.find_spec('pytest').name; print(sys.executable)"
@@ -49,9 +49,10 @@ class Pytest(Runner):
         # For each id with parameters, its function and its number among that function's tests.
         self._places: dict[str, str] = {}
         self._renamed: set[str] = set()
+        self._flags: list[str] = []  # those that keep a plain run in order, and in one process
+        self.load_errors: dict[str, MihenkError] = {}  # by file, of those that were listed
 
-    @property
-    def suite(self) -> object:
+    def suite_of(self, test: Test) -> object:
         return self._pytest, self._package
 
     def tests_in(self, file: str, deadline: float) -> list[Test]:
@@ -82,14 +83,18 @@ class Pytest(Runner):
         order = _in_order(conditions.neighbours, conditions.shuffle)
         order += [test.id] * (conditions.repeat or 1)
         files = [Test.from_id(each).file for each in order]
-        return self._launch(files, order, space, stop_at=test.id, undo=conditions.undo)
+        return self._launch(
+            files, order, space, stop_at=test.id, undo=conditions.undo, patience=conditions.patience
+        )
 
     def launch_many(
         self, tests: Sequence[Test], conditions: Conditions, space: WorkingCopy
     ) -> Launch:
         once = _in_order([test.id for test in tests], conditions.shuffle)
         order = [each for each in once for _ in range(conditions.repeat or 1)]
-        return self._launch([Test.from_id(each).file for each in once], order, space)
+        return self._launch(
+            [Test.from_id(each).file for each in once], order, space, patience=conditions.patience
+        )
 
     def plain(self, test: Test, conditions: Conditions) -> Launch | None:
         order = _in_order(conditions.neighbours, conditions.shuffle)
@@ -102,7 +107,11 @@ class Pytest(Runner):
         command = [os.path.relpath(program, root / self._package) if is_own else str(program)]
         if not is_own and shutil.which(program.name) == str(program):
             command = [program.name]
-        command += [*self._pytest[1:], *["--keep-duplicates"] * bool(conditions.repeat)]
+        command += [
+            *self._pytest[1:],
+            *self._flags,
+            *["--keep-duplicates"] * bool(conditions.repeat),
+        ]
         command += [f"{os.path.relpath(each.file, self._package)}::{each.name}" for each in tests]
         env = {} if conditions.seed is None else {"PYTHONHASHSEED": str(conditions.seed)}
         return Launch(command, self._package, env)
@@ -132,6 +141,7 @@ class Pytest(Runner):
 
     def _verdicts(self, events: list[Event], done: process.Finished) -> list[tuple[Test, Verdict]]:
         self._renamed.update(each.test for each in events if each.event == "renamed")
+        self._flags = [each.output for each in events if each.event == "flag"]
         runs: list[list[Event]] = []
         for event in events:
             if event.event == "started":
@@ -151,6 +161,11 @@ class Pytest(Runner):
                     "pytest", files[0] if files else "the suite", said, self._space
                 )
             self._listed[files] = found
+            for each in (each for each in events if not each.test and each.event == "failed"):
+                file = (self._package / each.output.partition("\n")[0]).as_posix()
+                self.load_errors[file] = base.load_error(
+                    "pytest", file, _complaints([each]), self._space
+                )
             numbers: Counter[str] = Counter()
             for each in found:
                 file, _, name = each.test.partition("::")
@@ -212,9 +227,13 @@ def _events(space: WorkingCopy) -> list[Event]:
     return [Event(**json.loads(line)) for line in base.take_report(space).split("\n")[:-1]]
 
 
+def _is_of_file(event: Event) -> bool:
+    return not event.test and event.event != "flag"
+
+
 def _complaints(events: list[Event]) -> str:
     """The last line, which names the cause, of each file's error or skip."""
-    return "\n".join(each.output.strip().split("\n")[-1] for each in events if not each.test)
+    return "\n".join(each.output.strip().split("\n")[-1] for each in events if _is_of_file(each))
 
 
 @cache

@@ -2,61 +2,102 @@
 
 import itertools
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from mihenk.prove.stresses.stress import Stress
-from mihenk.runners.model import Conditions, Test
+from mihenk.prove.trials import Trials
+from mihenk.runners.model import Conditions, Status, Test
 
 Tests = tuple[str, ...]
 
-_ENOUGH, _EARLY_SHUFFLES, _LEAST_ROUNDS = 10, 4, 8
+_ENOUGH, _LEAST_ROUNDS, _MOST_FALSE_LEADS = 10, 8, 3
+# A runner's own shuffle puts a given neighbour first only half the time.
+_SHUFFLES, _RUNNERS_SHUFFLES = 2, 6
+# Most real flaky tests depend on order, and narrowing needs time of its own afterwards.
+_SHARE = 4
 
 
-def stress(test: Test, circles: Iterable[list[Test]]) -> Stress:
-    return Stress("order", (), _runs(test, circles), _ENOUGH, side_by_side=False)
+def stress(trials: Trials, circles: Iterable[list[Test]], alone: Status, seconds: float) -> Stress:
+    """`alone` is how the test ends by itself. Neighbours get these seconds of each run."""
+    order = _Order(trials, alone, seconds)
+    return Stress(
+        "order",
+        ("leaked-state",),
+        order.runs(circles),
+        _ENOUGH,
+        side_by_side=False,
+        share=_SHARE,
+        left=lambda: order.left,
+    )
 
 
-def _runs(test: Test, circles: Iterable[list[Test]]) -> Iterator[Conditions]:
-    groups: list[Tests] = []
-    for circle in circles:
-        ids = [each.id for each in circle]
-        others = tuple(each for each in ids if each != test.id)
-        if not others or others in groups:
-            continue
-        # As the suite runs them, which is where a test that needs another passes.
-        if earlier := tuple(itertools.takewhile(lambda each: each != test.id, ids)):
-            yield Conditions(neighbours=earlier)
-        # The next circle is wider, and may take long to list and to run.
-        yield from (_shuffled(others) for _ in range(1 if groups else _EARLY_SHUFFLES))
-        groups.append(others)
-    # In a crowd, one neighbour may tidy up after another, so each also comes by itself.
-    singles = list(dict.fromkeys(itertools.chain(*groups)))
-    for number in range(max(len(singles), _LEAST_ROUNDS) if singles else 0):
-        yield from map(_shuffled, (*groups, (singles[number % len(singles)],)))
+def new_shuffle() -> int:
+    return random.randrange(1, 10_000)
 
 
-def _shuffled(neighbours: Tests) -> Conditions:
-    return Conditions(neighbours=neighbours, shuffle=random.randrange(1, 10_000))
+class _Order:
+    def __init__(self, trials: Trials, alone: Status, seconds: float) -> None:
+        self.left = ""
+        self._trials, self._alone, self._seconds = trials, alone, seconds
+        self._paired: set[str] = set()
+        self._fatal: set[str] = set()  # those that hang or end the process
+        self._false_leads = 0
 
+    def runs(self, circles: Iterable[list[Test]]) -> Iterator[Conditions]:
+        own, sets_order = self._trials.test.id, self._trials.runner.sets_order
+        groups: list[Tests] = []
+        for circle in circles:
+            ids = [each.id for each in circle]
+            others = tuple(each for each in ids if each != own)
+            if not others or any(set(others) <= set(group) for group in groups):
+                continue
+            self.left = f"not every one of {len(others)} or more neighbours was tried"
+            # As the suite runs them, which is where a test that needs another passes.
+            if earlier := tuple(itertools.takewhile(lambda each: each != own, ids)):
+                yield from self._crowd(earlier, None)
+            for _ in range(min(len(others), _SHUFFLES) if sets_order else _RUNNERS_SHUFFLES):
+                yield from self._crowd(others, new_shuffle())
+            if sets_order:
+                yield from self._pairs(others)
+            groups.append(others)
+        self.left = ""
+        # A test that has already run may be proof against a neighbour, so each also comes alone.
+        singles = list(dict.fromkeys(itertools.chain(*groups)))
+        for number in range(max(len(singles), _LEAST_ROUNDS) if singles else 0):
+            for group in (groups[number % len(groups)], (singles[number % len(singles)],)):
+                yield from self._crowd(group, new_shuffle())
 
-def narrow(tests: Tests, suffices: Callable[[Tests], bool]) -> Tests:
-    """A part of the tests that suffices, and from which no one test can go."""
-    # Mostly one test is enough, and then the half that was not tried needs no run.
-    known = guess = tests
-    while len(guess) > 1:
-        first, second = guess[: len(guess) // 2], guess[len(guess) // 2 :]
-        known, guess = (first, first) if suffices(first) else (known, second)
-    return guess if guess == known or suffices(guess) else _whittle(known, suffices)
+    def _crowd(self, tests: Tests, shuffle: int | None) -> Iterator[Conditions]:
+        while tests := tuple(each for each in tests if each not in self._fatal):
+            conditions = Conditions(neighbours=tests, shuffle=shuffle, patience=self._seconds)
+            yield conditions
+            run = self._trials.latest
+            if run is None or run.status != "not run" or not run.stopped_by:
+                return
+            if run.stopped_by not in tests:
+                return
+            self._fatal.add(run.stopped_by)
 
-
-def _whittle(kept: Tests, suffices: Callable[[Tests], bool]) -> Tests:
-    """Delta debugging: leave out ever smaller stretches."""
-    size = len(kept)
-    while len(kept) > 1:
-        size = (min(size, len(kept)) + 1) // 2
-        rests = (kept[:start] + kept[start + size :] for start in range(0, len(kept), size))
-        if smaller := next(filter(suffices, rests), None):
-            kept, size = smaller, 2 * size
-        elif size == 1:
-            break
-    return kept
+    def _pairs(self, others: Tests) -> Iterator[Conditions]:
+        """In a crowd, one neighbour tidies up after another. So the test follows each in turn."""
+        test = self._trials.test
+        while self._false_leads < _MOST_FALSE_LEADS:
+            done = self._paired | self._fatal
+            waiting = [each for each in others if each not in done]
+            if not waiting:
+                return
+            turns = [each for other in waiting for each in (Test.from_id(other), test)]
+            ran = self._trials.run_many(turns, Conditions(patience=self._seconds))
+            turned = (
+                number
+                for number, (each, verdict) in enumerate(ran)
+                if each.id == test.id and verdict.status not in (self._alone, "not run")
+            )
+            end = next(turned, None)
+            before = tuple(each.id for each, _ in ran[:end] if each.id != test.id)
+            self._paired.update(before or waiting)
+            if end is not None and before:
+                yield from (Conditions(neighbours=x) for x in dict.fromkeys([before[-1:], before]))
+                self._false_leads += 1
+            elif len(before) < len(waiting):
+                yield from self._crowd(others, new_shuffle())

@@ -1,6 +1,6 @@
 """What a stress offers the search."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mihenk.runners.model import Conditions
@@ -15,3 +15,5 @@ class Stress(NamedTuple):
     enough: int
     least: int = 1  # with fewer, it has not been tried
     side_by_side: bool = True  # whether several may run at once
+    share: int = 1  # of the time, against the others
+    left: Callable[[], str] = lambda: ""  # what it has yet to try, however many runs it has had

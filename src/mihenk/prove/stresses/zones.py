@@ -11,18 +11,18 @@ from mihenk.runners.model import Conditions
 
 # At any hour, one of the first two is on another date than UTC. Two others have odd offsets,
 # and the last two have summer time in opposite halves of the year.
-_ZONES = (
+ZONES = (
     *("Pacific/Kiritimati", "Pacific/Pago_Pago", "Asia/Kathmandu", "UTC"),
     *("America/St_Johns", "Australia/Sydney"),
 )
 
 
 def stress() -> Stress:
-    return Stress("time zones", ("time-dependency",), _runs(), enough=len(_ZONES), least=2)
+    return Stress("time zones", ("time-dependency",), _runs(), enough=len(ZONES), least=2)
 
 
 def _runs() -> Iterator[Conditions]:
-    for zone in _ZONES:
+    for zone in ZONES:
         if not is_installed(zone):
             raise MihenkError(f"this machine lacks {zone}; install tzdata")
         yield Conditions(timezone=zone)

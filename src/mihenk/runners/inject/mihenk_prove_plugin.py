@@ -6,8 +6,10 @@ This runs in the project's interpreter, from Python 3.7 and pytest 4 on.
 from __future__ import annotations
 
 import copy
+import functools
 import json
 import os
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -16,6 +18,7 @@ import pytest
 # Options that would spread the tests over processes, stop early, or choose by earlier results.
 _OFF = {"numprocesses": 0, "dist": "no", "maxfail": 0, "lf": False, "stepwise": False}
 _RETRY_PLUGINS = ("rerunfailures", "flaky", "flaky.runner", "pytest-retry")
+_now = functools.partial(time.monotonic)  # out of the reach of libraries that freeze time
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -24,29 +27,36 @@ def pytest_addoption(parser: Any) -> None:
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: Any) -> Iterator[None]:
+    flags = ["-n0"] if getattr(config.option, "numprocesses", None) else []
+    flags += ["-pno:randomly"] if config.pluginmanager.has_plugin("randomly") else []
     vars(config.option).update({name: _OFF[name] for name in _OFF if name in config.option})
     with open(config.option.mihenk_request, encoding="utf-8") as file:
-        config.pluginmanager.register(Reporter(**json.load(file)))
+        config.pluginmanager.register(Reporter(flags, **json.load(file)))
     yield
 
 
 class Reporter:
     def __init__(
         self,
+        flags: list[str],
         root: str,
         report: str,
         order: list[str],
         places: dict[str, str],
         stop_at: str | None = None,
         undo: Sequence[str] | None = None,
+        patience: float | None = None,
     ) -> None:
         self._root, self._order, self._places, self._stop_at = root, order, places, stop_at
-        self._undo = undo
+        self._undo, self._patience = undo, patience
+        self._began: float | None = None
         self._state: Any = None
         self._session: Any = None
         self._ids: dict[str, str] = {}
         # Opened now, since a test may replace `open` or the file system.
         self._report = open(report, "w", encoding="utf-8", buffering=1)  # noqa: SIM115
+        for flag in flags:
+            self._write("", "flag", output=flag)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Iterator[None]:
@@ -88,10 +98,15 @@ class Reporter:
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
-            self._write("", report.outcome, output=_text_of(report))
+            self._write("", report.outcome, output=f"{report.nodeid}\n{_text_of(report)}")
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> Iterator[None]:
+        self._began = self._began or _now()
+        if self._patience and nextitem and _now() - self._began > self._patience:
+            # The next one stays, since this one's fixtures are torn down with it in mind.
+            items = item.session.items
+            del items[items.index(nextitem) + 1 : -1]
         if self._undo is not None and self._state is None:
             from mihenk_prove_state import State  # type: ignore[import-not-found]
 

@@ -1,0 +1,58 @@
+"""Whole proofs with pytest, each of which takes dozens of runs."""
+
+import pytest
+
+from tests.support.proving import Project, only_result
+from tests.support.runners import runner
+
+pytestmark = pytest.mark.live
+
+HEAD = "import os, uuid, pytest\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return lambda code: Project(tmp_path, runner("pytest"), HEAD + code)
+
+
+def leaked(result):
+    return [(each["kind"], each["name"]) for each in result["stress"].get("leaked", ())]
+
+
+def test_two_polluters_are_found_with_what_each_leaks_and_a_plain_command(project):
+    tidy = "".join(f"def test_tidy_{n}(): os.environ['TIDY_{n}'] = '1'\n" for n in range(4))
+    suite = project(
+        "def test_it(): assert 'DIRT' not in os.environ or os.path.exists('pytest.ini')\n"
+        f"def test_moves(): os.chdir('/')\n{tidy}def test_sets(): os.environ['DIRT'] = '1'\n"
+    )
+    result = only_result(suite.prove("test_it"))
+    assert sorted(result["polluters"]) == [f"test_sample.py::test_{x}" for x in ("moves", "sets")]
+    assert leaked(result) == [("variable", "DIRT"), ("folder", "")]
+    assert "mihenk" not in result["plain_command"].partition(" ")[2]
+    assert suite.shell(result["plain_command"]) == 1
+
+
+def test_a_polluter_is_found_though_every_other_test_tidies_up_after_it(project):
+    suite = project(
+        "def test_it(): assert not os.path.exists('lock')\n"
+        "@pytest.mark.parametrize('n', range(60))\n"
+        "def test_other(n):\n"
+        "    open('lock', 'w').close()\n"
+        "    if n != 40: os.remove('lock')\n"
+        "    else: open('log', 'w').close()\n"
+        "def test_ends_the_process(): os._exit(0)\n"
+    )
+    result = only_result(suite.prove("test_it"))
+    assert result["polluters"] == ["test_sample.py::test_other[40]"]
+    assert leaked(result) == [("file", "lock")]
+
+
+def test_a_test_whose_id_changes_is_proved_under_one_that_lasts(project):
+    suite = project(
+        "@pytest.mark.parametrize('key', ['same', str(uuid.uuid4())])\n"
+        "def test_it(key): assert key == 'same' or os.environ.get('TZ') != 'Pacific/Kiritimati'\n"
+    )
+    result = only_result(suite.prove("test_sample.py::test_it[as-in-a-ci-log]"))
+    assert result["stress"]["kind"] == "timezone"
+    assert "test_it[#2]" in result["reproduce"]
+    assert result["reproduced"]["failures"] == result["reproduced"]["runs"] > 0
