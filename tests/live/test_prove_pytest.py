@@ -25,7 +25,7 @@ def test_two_polluters_are_found_with_what_each_leaks_and_a_plain_command(projec
         "def test_it(): assert 'DIRT' not in os.environ or os.path.exists('pytest.ini')\n"
         f"def test_moves(): os.chdir('/')\n{tidy}def test_sets(): os.environ['DIRT'] = '1'\n"
     )
-    result = only_result(suite.prove("test_it"))
+    result = only_result(suite.prove("test_it", "--max-time=10m"))
     assert sorted(result["polluters"]) == [f"test_sample.py::test_{x}" for x in ("moves", "sets")]
     assert leaked(result) == [("variable", "DIRT"), ("folder", "")]
     assert "mihenk" not in result["plain_command"].partition(" ")[2]
@@ -42,7 +42,7 @@ def test_a_polluter_is_found_though_every_other_test_tidies_up_after_it(project)
         "    else: open('log', 'w').close()\n"
         "def test_ends_the_process(): os._exit(0)\n"
     )
-    result = only_result(suite.prove("test_it"))
+    result = only_result(suite.prove("test_it", "--max-time=10m"))
     assert result["polluters"] == ["test_sample.py::test_other[40]"]
     assert leaked(result) == [("file", "lock")]
 

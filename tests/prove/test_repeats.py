@@ -21,7 +21,7 @@ def test_a_test_that_fails_its_second_run_in_one_process(project):
     suite = project(
         "class Cart: items = []\ndef test_it(): Cart.items += [1]; assert Cart.items == [1]\n"
     )
-    result = only_result(suite.prove("test_sample.py"))
+    result = only_result(suite.prove("test_sample.py", "--max-time=4m"))
     assert (result["stress"]["kind"], result["stress"]["repeat"]) == ("repeat", 2)
     assert (leaked(result), result["polluters"]) == ([("attribute", "test_sample.Cart.items")], [])
     assert result["reproduced"]["failures"] == result["reproduced"]["runs"] > 0

@@ -20,7 +20,6 @@ from mihenk.text import count
 _GRACE_SECONDS = 8  # for running the `reproduce` command once
 # The part of a test's time that the search may take, and of the rest that explaining may take.
 SEARCH_PART, _EXPLAIN_PART = 0.9, 0.8
-_LEAK_SECONDS = 30
 
 
 class Attempt:
@@ -64,9 +63,8 @@ class Attempt:
             loose = unpinned(failed.conditions)
             cause, reproduction = self._reproduced(loose, has_hung=failed.timed_out)
         if not failed.timed_out:
-            trials.deadline = min(deadline, time.monotonic() + _LEAK_SECONDS)
+            trials.deadline = deadline
             reproduction = reproduction._replace(plain=plain_command(trials, cause))
-            trials.deadline = min(deadline, time.monotonic() + _LEAK_SECONDS)
             cause = cause._replace(leaks=leaks_of(trials, cause))
         return result._replace(cause=cause, reproduction=reproduction)
 

@@ -14,7 +14,7 @@ from mihenk.runners.model import PLAIN
 from mihenk.runners.names import WILDCARD
 
 # A test that draws random numbers may fail by luck, where the hash seed seems to decide.
-_CHECKS, _SEED_CHECKS = 2, 8
+_SEED_CHECKS = 8
 
 
 def plain_command(trials: Trials, cause: Cause) -> str | None:
@@ -29,7 +29,7 @@ def plain_command(trials: Trials, cause: Cause) -> str | None:
         return None
     if conditions.timezone:
         launch = launch._replace(env={"TZ": conditions.timezone, **launch.env})
-    checks = _SEED_CHECKS if cause.kind == "seed" else _CHECKS
+    checks = _SEED_CHECKS if cause.kind == "seed" else 1
     if not all(_fails(trials, launch, cause.tries) for _ in range(checks)):
         return None
     variables = [f"{name}={shlex.quote(value)}" for name, value in launch.env.items()]

@@ -17,7 +17,7 @@ from mihenk.prove.stresses import zones
 from mihenk.runners.model import Conditions, Test
 from mihenk.text import suggest
 
-_RERUNS, _RERUN_SECONDS = 3, 30
+_RERUNS, _RERUN_SECONDS = 3, 20
 _LONGEST_COMMAND = 100_000  # bytes; Linux passes a shell no more than 128 KiB
 
 
