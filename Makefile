@@ -31,7 +31,8 @@ imports: $(INSTALLED)
 	$(BIN)/lint-imports
 
 demo: setup
-	$(BIN)/python examples/review/demo.py
+	$(BIN)/python examples/staged.py review
+	$(BIN)/python examples/staged.py challenge
 	$(BIN)/python examples/posters/demo.py
 
 demo-loop: setup

@@ -93,13 +93,24 @@ def _arguments(parser: argparse.ArgumentParser, prefix: str) -> list[str]:
 
 
 def demo() -> str:
-    script = [sys.executable, str(PROJECT / "examples/review/demo.py")]
-    plain = {"PATH": os.environ["PATH"], "XDG_CONFIG_HOME": os.devnull}
-    return f"```console\n{subprocess.check_output(script, env=plain, encoding='utf-8')}```"
+    return f"```console\n{_example('review')}```"
+
+
+def challenge() -> str:
+    """Only its card: how many edits are tried before it depends on the cores."""
+    card = _example("challenge").partition("\n\n")[0]
+    return f"```console\n{card}\n```"
+
+
+def _example(name: str) -> str:
+    script = [sys.executable, str(PROJECT / "examples/staged.py"), name]
+    plain = {"PATH": os.environ["PATH"], "XDG_CONFIG_HOME": os.devnull, "VIRTUAL_ENV": sys.prefix}
+    plain["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    return subprocess.check_output(script, env=plain, encoding="utf-8", stderr=subprocess.DEVNULL)
 
 
 def main() -> int:
-    makers = {maker.__name__: maker for maker in (rules, settings, commands, demo)}
+    makers = {maker.__name__: maker for maker in (rules, settings, commands, demo, challenge)}
     checking, outdated = "--check" in sys.argv, []
     for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]:
         text = page.read_text(encoding="utf-8")

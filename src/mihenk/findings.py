@@ -1,4 +1,4 @@
-"""The one kind of result that rules and models both produce."""
+"""The one kind of result that rules, models and test runs produce."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
@@ -8,15 +8,26 @@ SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "info")
 
 
 class Proof(NamedTuple):
-    """What came of running a flagged test under stress."""
+    """What came of running a flagged test under stress, or the tests on a change."""
 
     test: str
-    outcome: Literal["flaky", "stable", "broken", "unchecked"]
+    outcome: Literal["flaky", "stable", "broken", "unchecked", "failed", "survived"]
     summary: str
     runs: int = 0
     failures: int = 0
     stress: Mapping[str, object] | None = None
     reproduce: str | None = None
+    edit: str | None = None  # the one that survived, as lines that begin with - and +
+    output: str | None = None  # of the test that failed
+
+
+class Counts(NamedTuple):
+    """The edits that a challenge tried, by their outcome, and the hunks that it never tried."""
+
+    tried: int = 0
+    caught: int = 0
+    survived: int = 0
+    untried: int = 0
 
 
 class Lines(NamedTuple):
@@ -51,7 +62,7 @@ class Finding(NamedTuple):
     title: str
     description: str
     suggestion: str
-    source: Literal["rule", "model"]
+    source: Literal["rule", "model", "run"]
     fingerprint: str
     rule: str | None = None
     language: str | None = None

@@ -14,7 +14,7 @@ FORMAT_VERSION = "1"
 CAPTURE_KEYS = ("viewport", "network_delay", "device", "color_scheme", "reduced_motion", "mock")
 KEYS = (
     *("version", "serve", "start", "url", "prepare", "copy", *CAPTURE_KEYS),
-    *("login", "scenarios", "gates", "source", "protect"),
+    *("login", "scenarios", "gates", "challenge", "source", "protect"),
 )
 _NULL = "tag:yaml.org,2002:null"
 _QUOTES = "Text that starts with # or holds ': ' needs quotes, as does ${NAME} inside { }."

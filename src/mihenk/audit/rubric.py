@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from mihenk import process, secrets
 from mihenk.audit import front_matter, planning
@@ -24,6 +25,11 @@ from mihenk.text import decode
 LARGEST_BYTES = 256 * 1024
 
 
+class Challenge(NamedTuple):
+    command: str | None = None
+    max_seconds: int | None = None
+
+
 @dataclass(frozen=True)
 class Rubric:
     name: str  # the file, as the user named it
@@ -39,6 +45,7 @@ class Rubric:
     copy: tuple[Written, ...]
     source: tuple[Written, ...]
     protect: tuple[Written, ...] | None  # None when the key is absent
+    challenge: Challenge | None = None  # of each round's change, in a loop
     checkout: Checkout | None = None  # the throwaway one that `root` is, if it is not the user's
 
     def moved_to(self, checkout: Checkout) -> "Rubric":
@@ -153,7 +160,19 @@ def parse_rubric(text: str, name: str, folder: Path, root: Path) -> Rubric:
         copy=listed("copy"),
         source=listed("source"),
         protect=listed("protect") if "protect" in fields else None,
+        challenge=_challenge(fields["challenge"]) if "challenge" in fields else None,
     )
+
+
+def _challenge(value: front_matter.Value) -> Challenge | None:
+    if not value.is_mapping():
+        return Challenge() if value.one_of({"true": True, "false": False}) else None
+    fields = value.fields(Challenge._fields)
+    seconds = fields.get("max_seconds")
+    if seconds and not (seconds.text().isdecimal() and int(seconds.text())):
+        raise seconds.error("`max_seconds` takes a whole number from 1", "Write one such as 300.")
+    command = fields["command"].text() if "command" in fields else None
+    return Challenge(command, int(seconds.text()) if seconds else None)
 
 
 def _with_checks(plan: Plan, items: list[Item]) -> Plan:

@@ -19,6 +19,7 @@ COMMANDS = {
     "audit": "check a running page against a rubric",
     "loop": "run a builder against the checker until a rubric passes",
     "runs": "list, open and clean up loop runs",
+    "challenge": "ask whether the tests would notice if a change were wrong",
     "prove": "show that a test is flaky, and how to make it fail",
     "summary": "describe a change in plain language",
     "remote": "review a GitHub pull request",

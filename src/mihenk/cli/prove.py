@@ -64,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="bring this file or folder into the copy, whatever its size (repeatable)",
     )
-    add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="take part I of N of the tests")
+    add("--shard", metavar="I/N", type=shard, default=(1, 1), help="take part I of N of the tests")
     add(
         "--replay",
         metavar="KEY=VALUE",
@@ -105,7 +105,7 @@ def runs(text: str) -> int:
     return int(text)
 
 
-def _shard(text: str) -> tuple[int, int]:
+def shard(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d+)/(\d+)", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise argparse.ArgumentTypeError(f"{text} is not a shard such as 1/3, 2/3 or 3/3")

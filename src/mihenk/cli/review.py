@@ -40,7 +40,12 @@ def run_on(
     if args.show_prompt:
         return _show_prompt(repo, comparison, policy, args)
     with console.progress() as progress:
-        result = review(repo, comparison, policy, options_of(args, repo.root, progress))
+        options = options_of(args, repo.root, progress)
+        result = review(repo, comparison, policy, options)
+        if args.challenge:
+            from mihenk.review.challenging import challenge, merged
+
+            result = merged(result, challenge(repo, comparison, policy, options))
     if not (result.files or result.skipped):
         filtered = args.file or args.dir or comparison.pathspecs
         console.notice(

@@ -14,7 +14,7 @@ from mihenk.patterns import PathTest, matcher
 from mihenk.review.options import Options
 
 
-def add_review_options(parser: argparse.ArgumentParser) -> None:
+def add_review_options(parser: argparse.ArgumentParser, *, has_change: bool = True) -> None:
     add_filter_options(parser)
     gate = add_gate_options(parser)
     gate.add_argument(
@@ -27,12 +27,20 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
         type=_most_runs,
         help="run the tests that flaky rules flag, under stress, at most N times each",
     )
+    if has_change:
+        gate.add_argument(
+            "--challenge",
+            action="store_true",
+            help="also run the tests, as `mihenk challenge` does",
+        )
     output = add_output_options(parser, *formats.FORMATS)
     add_lang_option(output)
     add_reviewer_options(parser)
 
 
-def add_gate_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+def add_gate_options(
+    parser: argparse.ArgumentParser, *, with_rules: bool = True
+) -> argparse._ArgumentGroup:
     gate = parser.add_argument_group("findings")
     gate.add_argument(
         "--fail-on",
@@ -48,9 +56,10 @@ def add_gate_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup
         choices=SEVERITIES,
         help="hide lesser cards; JSON and the gate still see them",
     )
-    gate.add_argument(
-        "--flaky", action=argparse.BooleanOptionalAction, help="run the flaky-test rules"
-    )
+    if with_rules:
+        gate.add_argument(
+            "--flaky", action=argparse.BooleanOptionalAction, help="run the flaky-test rules"
+        )
     gate.add_argument(
         "--accept",
         metavar="FINGERPRINT",

@@ -52,7 +52,7 @@ def _side_of_own_hook(args: argparse.Namespace, repo: Repository) -> str:
 def proven(
     review: Review, root: Path, revision: str, policy: Policy, args: argparse.Namespace
 ) -> Review:
-    """The review with proof, if `--prove` asks for it. Nothing else makes a review run code."""
+    """The review with proof, if `--prove` asks for it."""
     if args.prove is None:
         return review
     from mihenk.prove.options import Options
@@ -114,6 +114,8 @@ def warn_about(review: Review) -> None:
         step = (
             "Resolve it and run `git add`."
             if skip.reason == "unmerged"
+            else "Run `mihenk challenge` with more --max-time, or with --shard."
+            if skip.reason.startswith("the time ran out")
             else "Fix it, or list it in .mihenkignore."
         )
         console.notice(

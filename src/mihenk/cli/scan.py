@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--all", dest="is_brief", action="store_false", help="show every card, however many"
     )
     parser.set_defaults(pathspecs=[])
-    add_review_options(parser)
+    add_review_options(parser, has_change=False)
 
 
 def run(args: argparse.Namespace) -> Exit:

@@ -150,7 +150,7 @@ _GENERAL = {
         _number("a whole number", int, 0), 5, "The most mocks that one test may set up."
     ),
     "checkout.copy": Key(
-        PATTERNS, [], "Files, folders or globs that `prove` copies whatever their size."
+        PATTERNS, [], "Paths or globs that `prove` and `challenge` copy whatever their size."
     ),
     "audit.command_timeout": Key(
         SECONDS, 900, "The deadline of each gate, `run` check and `prepare` command, in seconds."

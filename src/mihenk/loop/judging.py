@@ -8,7 +8,7 @@ from mihenk.browser.driving.server import SiteError
 from mihenk.checkout import folders
 from mihenk.errors import MihenkError
 from mihenk.git import run_branch
-from mihenk.loop import endings, inspection, prose, rerun
+from mihenk.loop import challenging, endings, inspection, prose, rerun
 from mihenk.loop.context import Context
 from mihenk.loop.record import EDITS, Charge, Round, Run, Step
 
@@ -27,6 +27,8 @@ def run_gates(context: Context, round_: Round) -> Step:
     except MihenkError as error:
         return _broken(context, round_, error)
     round_.audit = Audit((), commands.run_gates(*job))
+    if round_ is not run.start:
+        round_.findings += challenging.challenge_change(context, round_.commit)
     return Step.CAPTURE
 
 

@@ -7,7 +7,7 @@ from mihenk.output.formats import View
 from mihenk.output.labels import Labels
 from mihenk.output.style import Style
 from mihenk.review.result import Review
-from mihenk.text import inert, one_line, shorten
+from mihenk.text import inert, one_line, shorten, split_lines
 
 _COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue", "info": "cyan"}
 _CODE_LINES = 6
@@ -82,8 +82,13 @@ def _proof(proof: Proof | None, labels: Labels, style: Style) -> list[str]:
     if proof is None:
         return []
     lines = _paragraph(labels("proof"), f"{labels(proof.outcome)}. {proof.summary}", style)
+    for line in split_lines((proof.edit or proof.output or "").expandtabs(4)):
+        look = "dim" if not proof.edit else "red" if line.startswith("-") else "green"
+        lines.append(style.paint(f"  {shorten(inert(line), style.width - 4)}", look))
     # A command is never wrapped, so that it can be pasted.
-    return [*lines, style.paint(f"$ {proof.reproduce}", "bold")] if proof.reproduce else lines
+    return (
+        [*lines, style.paint(f"$ {inert(proof.reproduce)}", "bold")] if proof.reproduce else lines
+    )
 
 
 def _paragraph(label: str, text: str, style: Style) -> list[str]:

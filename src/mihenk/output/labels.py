@@ -20,6 +20,13 @@ _WORDS = {
     "stable": ("Stable", "Kararlı"),
     "broken": ("Broken", "Bozuk"),
     "unchecked": ("Not run", "Çalıştırılamadı"),
+    "failed": ("Failed", "Başarısız"),
+    "survived": ("Survived", "Fark edilmedi"),
+    "edit": ("edit", "düzenleme"),
+    "tried": (
+        "Tried {edits}: {caught:,} caught, {survived:,} survived",
+        "{edits} denendi: {caught} tanesi yakalandı, {survived} tanesi fark edilmedi",
+    ),
     "model": ("model", "model"),
     "before": ("Before", "Önce"),
     "flagged": ("Flagged", "Bildirilir"),
@@ -130,6 +137,9 @@ class Labels:
         """What was left out and what the model cost, one statement each."""
         causes = {"hidden": hidden, **review.excused._asdict()}
         statements = []
+        if (counts := review.challenge) and counts.tried:
+            edits = self.counted(counts.tried, "edit")
+            statements.append(self("tried", edits=edits, **counts._asdict()))
         if not_shown := [self(cause, number) for cause, number in causes.items() if number]:
             statements.append(self("not shown", ", ".join(not_shown)))
         if review.added_suppressions:

@@ -52,5 +52,7 @@ def card(finding: Finding, labels: Labels, *, suggests: bool = False) -> str:
     if proof := finding.proof:
         told = markup.text(f"{labels(proof.outcome)}. {proof.summary}")
         parts.append(f"**{labels('proof')}:** {told}")
+        parts += [markup.fenced(proof.edit, "diff")] if proof.edit else []
+        parts += [markup.fenced(proof.output)] if proof.output else []
         parts += [markup.fenced(proof.reproduce, "sh")] if proof.reproduce else []
     return "\n\n".join(parts)

@@ -29,6 +29,8 @@ def fields_of(review: Review) -> dict[str, object]:
         "dropped": run.dropped,
         "unverified": run.unverified,
     }
+    if review.challenge is not None:
+        meta["challenge"] = review.challenge._asdict()
     if run.error:
         meta["error"] = {"message": run.error.message, "hint": run.error.hint}
     findings = [finding_fields(finding) for finding in review.findings]

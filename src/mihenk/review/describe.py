@@ -84,8 +84,8 @@ def describe(
                 line=hit.line,
                 line_end=hit.line_end,
                 title=text.title,
-                description=_filled(description, values),
-                suggestion=_filled(text.suggestion[hit.suggestion], values),
+                description=filled(description, values),
+                suggestion=filled(text.suggestion[hit.suggestion], values),
                 source="rule",
                 fingerprint=fingerprint(hit.rule, hit.path, hit.scope, code, occurrence),
                 rule=hit.rule,
@@ -113,6 +113,6 @@ def _starts_with_code(code: str) -> bool:
     return bool(bracket) and not any(quote in head for quote in "\"'`")
 
 
-def _filled(template: str, values: dict[str, str]) -> str:
+def filled(template: str, values: dict[str, str]) -> str:
     """Only named placeholders are replaced, so the braces of code in advice need no escaping."""
     return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), template)

@@ -53,7 +53,7 @@ def review(repo: Repository, comparison: Comparison, policy: Policy, options: Op
             unread=asked.unread,
             notices=tuple(asked.notices),
         )
-    result = _excuse(result, reading, texts, policy, options)
+    result = excuse(result, reading, texts, policy, options)
     return result._replace(
         findings=tuple(merge(result.findings)),
         unmerged=tuple(finding for finding in result.findings if finding.source == "model"),
@@ -118,7 +118,7 @@ def _withheld(reading: Reading) -> list[Skipped]:
     ]
 
 
-def _excuse(
+def excuse(
     result: Review, reading: Reading, texts: dict[str, FileText], policy: Policy, options: Options
 ) -> Review:
     excuses = Excuses(policy.baseline, options.accepted)

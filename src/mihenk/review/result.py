@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from mihenk.changes import Skipped
 from mihenk.errors import Exit, MihenkError
-from mihenk.findings import Finding, Severity, at_least
+from mihenk.findings import Counts, Finding, Severity, at_least
 from mihenk.providers.base import Usage
 
 
@@ -54,6 +54,7 @@ class Review(NamedTuple):
     # The findings that are a maintainer's to accept: weakened tests, and secrets that the change
     # calls harmless.
     acceptable: frozenset[str] = frozenset()
+    challenge: Counts | None = None
 
     @property
     def closing(self) -> list[Finding]:

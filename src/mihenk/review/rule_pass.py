@@ -35,7 +35,7 @@ def run_rules(reading: Reading, texts: dict[str, FileText], settings: Settings) 
             unread |= {file.path: skip} if skip else {}
             findings += describe(hits, texts[file.path], settings, _newness(file, is_new_test))
 
-    by_path = _weakening_hits(reading, project)
+    by_path = weakening_hits(reading, project)
     if any(hit.rule == "policy-changed" for hits in by_path.values() for hit in hits):
         settings = _no_looser_than_before(settings, reading.changes[0], list(by_path))
     for path, hits in by_path.items():
@@ -71,7 +71,7 @@ def _newness(file: FileChange, is_new_test: bool) -> Callable[[Hit], bool]:
     )
 
 
-def _weakening_hits(reading: Reading, project: Project) -> dict[str, list[Hit]]:
+def weakening_hits(reading: Reading, project: Project) -> dict[str, list[Hit]]:
     hits, *against_other_parents = (check_change(c, project) for c in reading.changes)
     # What one side of a merge had already done is not the merge's doing.
     for others in against_other_parents:

@@ -1,0 +1,2 @@
+def fee(kilos):
+    return 5

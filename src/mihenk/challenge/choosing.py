@@ -1,0 +1,155 @@
+"""Which suite answers for each changed file, and the first run of the tests that it chooses."""
+
+import contextlib
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from mihenk.challenge.copies import Copies
+from mihenk.challenge.model import Hunk, Options
+from mihenk.challenge.planning import Changed, is_shipped
+from mihenk.challenge.sides import Sides
+from mihenk.challenge.standing import Standing
+from mihenk.challenge.suites import family_of, suite_for
+from mihenk.challenge.suites.command import CommandSuite
+from mihenk.challenge.suites.suite import Suite
+from mihenk.changes import Skipped
+from mihenk.errors import MihenkError
+from mihenk.runners.base import SlowLoadError
+from mihenk.text import shorten
+
+_SAMPLE_PROJECTS = r"(^|/)((__)?fixtures?(__)?|testdata|templates?|vendor|node_modules)/"
+
+
+class Suites:
+    def __init__(
+        self, copies: Copies, sides: Sides, is_test: Callable[[str], bool], options: Options
+    ) -> None:
+        self._copies, self._sides, self._is_test = copies, sides, is_test
+        self._standings: dict[tuple[str, str], Standing] = {}
+        self._by_path: dict[str, Standing] = {}
+        self._by_family: dict[str | None, list[Standing]] = {}
+        self._untriable: set[str] = set()
+        self._tests = [path for path in sides.paths if is_test(path) and is_shipped(path)]
+        self._tests = [path for path in self._tests if not re.search(_SAMPLE_PROJECTS, path)]
+        self._command: Standing | None = None
+        if options.template:
+            self._command = self._standing(
+                CommandSuite(options.template, options.folder, self._tests)
+            )
+        self.skipped: list[Skipped] = []
+        self.hunks_left = 0  # those for which there is no suite that runs
+
+    @property
+    def chosen(self) -> list[Standing]:
+        return list(dict.fromkeys(self._by_path.values()))
+
+    @property
+    def all(self) -> list[Standing]:
+        return list(self._standings.values())
+
+    def of(self, path: str) -> Standing:
+        return self._by_path[path]
+
+    def holds(self, standing: Standing, path: str) -> bool:
+        return self._by_path.get(path) is standing
+
+    def can_try(self, path: str) -> bool:
+        return path in self._by_path and path not in self._untriable
+
+    def like(self, standing: Standing) -> list[Standing]:
+        """It, and the project's other suites in the same language."""
+        path = next(path for path, each in self._by_path.items() if each is standing)
+        return list(dict.fromkeys([standing, *([] if self._command else self._of_family(path))]))
+
+    def finds_none_of_the_tests(self, path: str) -> bool:
+        """As when they are for another runner. Skipped tests were at least found."""
+        has_tests = any(family_of(test) == family_of(path) for test in self._tests)
+        results = self.of(path).results
+        return has_tests and not any(case.status == "skipped" for case in results.cases.values())
+
+    def run_chosen(self, changed: Sequence[Changed], hunks: Sequence[Hunk], until: float) -> None:
+        files = {each.file.path: each for each in changed}
+        for path in files:
+            try:
+                self._by_path[path] = self._command or self._find(path)
+            except MihenkError as error:
+                # A test for another runner, such as a browser's, has nothing to challenge.
+                is_needed = bool(files[path].source_hunks)
+                self.skipped.append(Skipped(path, str(error).rstrip("."), unchecked=is_needed))
+        watched: dict[str, set[int]] = defaultdict(set)
+        for hunk in hunks:
+            watched[hunk.path] |= {edit.entry for edit in hunk.edits if edit.entry}
+        for standing in self.chosen:
+            own = [each for path, each in files.items() if self.holds(standing, path)]
+            own.sort(key=lambda each: not each.test_hunks)
+            standing.written = {e.file.path: set(e.file.added) for e in own if e.test_hunks}
+            self._run(standing, own, watched, until)
+        lost = {skip.file for skip in self.skipped if skip.unchecked} | set(self.cut_short())
+        self.hunks_left = sum(hunk.path in lost and not self.can_try(hunk.path) for hunk in hunks)
+
+    def _run(
+        self, standing: Standing, own: list[Changed], watched: dict[str, set[int]], until: float
+    ) -> None:
+        paths = [each.file.path for each in own]
+        names = list(dict.fromkeys([*paths, *(each.file.old_path for each in own)]))
+        try:
+            with self._copies.holding({}) as space:
+                choice = standing.suite.choose(names, space, until)
+        except SlowLoadError:
+            standing.is_cut = True
+        else:
+            self._give_up([path for path in paths if path in choice.unbuilt], "not built here")
+            if choice.selection.units != ():
+                standing.take_in(choice.selection._replace(watched=watched), until)
+        if standing.units:
+            return
+        if standing.newly_failing:
+            self._give_up(paths, "not challenged while its tests fail")
+        elif standing.left_out:
+            results = standing.results
+            said = [*results.unloaded.values(), *(case.output for case in results.failed)][0]
+            reason = f"{standing.suite.name} failed before the change too: {_last_words(said)}"
+            self._give_up(paths, reason, unchecked=True)
+        elif standing.is_cut:
+            self._untriable |= set(paths)
+
+    def cut_short(self) -> list[str]:
+        return [path for path, standing in self._by_path.items() if standing.is_cut]
+
+    def _give_up(self, paths: list[str], reason: str, *, unchecked: bool = False) -> None:
+        self._untriable |= set(paths)
+        self.skipped += [Skipped(path, reason, unchecked) for path in paths]
+
+    def _find(self, path: str) -> Standing:
+        try:
+            return self._standing(self._suite_for(path))
+        except MihenkError:
+            # In a monorepo, a package's tests may all be in another.
+            if not self._is_test(path) and (others := self._of_family(path)):
+                return others[0]
+            raise
+
+    def _of_family(self, path: str) -> list[Standing]:
+        family = family_of(path)
+        if family not in self._by_family:
+            samples = {posixpath.dirname(t): t for t in self._tests if family_of(t) == family}
+            found = []
+            for test in samples.values() if family else ():
+                with contextlib.suppress(MihenkError):
+                    found.append(self._standing(self._suite_for(test)))
+            self._by_family[family] = list(dict.fromkeys(found))
+        return self._by_family[family]
+
+    def _suite_for(self, path: str) -> Suite:
+        with self._copies.holding({}) as space:
+            return suite_for(path, self._sides.paths, space)
+
+    def _standing(self, suite: Suite) -> Standing:
+        fresh = Standing(suite, self._copies, self._sides)
+        return self._standings.setdefault((suite.name, suite.folder), fresh)
+
+
+def _last_words(output: str) -> str:
+    return shorten(" ".join(output.strip().split("\n")[-1].split()), 200)

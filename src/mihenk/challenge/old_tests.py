@@ -1,0 +1,153 @@
+"""Running the old tests on the new code, to find the failures that a change has hidden."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+from mihenk.challenge.copies import Copies
+from mihenk.challenge.model import Failure, Files, Weakening
+from mihenk.challenge.planning import Changed, Plan, undone
+from mihenk.challenge.sides import Sides
+from mihenk.challenge.standing import Standing
+from mihenk.challenge.suites.suite import Case, Results, Selection
+
+_MOST_SINGLE_HUNKS = 12
+
+
+class OldTests:
+    def __init__(
+        self,
+        standing: Standing,
+        copies: Copies,
+        sides: Sides,
+        plan: Plan,
+        is_test_side: Callable[[str], bool],
+    ) -> None:
+        self._standing, self._copies, self._sides, self._plan = standing, copies, sides, plan
+        self._old_tests = sides.before_where(is_test_side)
+        self._old_source = sides.before_where(lambda path: not is_test_side(path))
+        for each in plan.tests:
+            if not is_test_side(each.file.path):  # its tests stand beside its source
+                others = [hunk for hunk in each.file.hunks if hunk not in each.test_hunks]
+                self._old_tests[each.file.path] = undone(each.file, each.test_hunks).encode()
+                self._old_source[each.file.path] = undone(each.file, others).encode()
+
+    def hidden_failures(self, tests: Sequence[Changed], seen: Sequence[Weakening]) -> list[Failure]:
+        """`tests` are the suite's changed files of tests."""
+        standing = self._standing
+        narrowing = {each.path for each in seen if each.kind == "narrowed"}
+        files = self._old_tests | self._sides.before_where(narrowing.__contains__)
+        units = [standing.suite.unit_of(each.file.old_path) for each in tests]
+        is_skipping = any(
+            case.status == "skipped" and case.unit in units
+            for case in standing.results.cases.values()
+        )
+        if not (seen or is_skipping or any(_may_ask_less(each) for each in tests)):
+            return []
+        # A helper or a setting may bear on any test.
+        is_wide = narrowing or None in units
+        named = tuple(dict.fromkeys(unit for unit in units if unit is not None))
+        selection = Selection(None if is_wide else named, without=frozenset(standing.left_out))
+        found: list[tuple[Files, Results]] = [(files, self._run(selection, files))]
+        if standing.news_in(found[0][1]._replace(cases={})):
+            found += self._hunk_by_hunk(tests, selection)
+        return list(self._hidden_among(found, seen))
+
+    def _hunk_by_hunk(
+        self, tests: Sequence[Changed], selection: Selection
+    ) -> list[tuple[Files, Results]]:
+        """A test that needs code which is gone must not cover for the others in its file."""
+        versions: list[Files] = [
+            {each.file.path: undone(each.file, [hunk]).encode()}
+            for each in tests
+            for hunk in each.test_hunks
+            if each.file.new_text and each.file.old_text and not each.is_of_imports(hunk)
+        ]
+        del versions[_MOST_SINGLE_HUNKS:]
+        return self._copies.map(lambda files: (files, self._run(selection, files)), versions)
+
+    def _hidden_among(
+        self, found: list[tuple[Files, Results]], seen: Sequence[Weakening]
+    ) -> Iterator[Failure]:
+        suspects = {
+            case.id: (case, files)
+            for files, results in found
+            for case in results.failed
+            if case.cause == "assertion" and case.id not in self._standing.left_out
+        }
+        if not suspects:
+            return
+        units = Selection(tuple(dict.fromkeys(case.unit for case, _ in suspects.values())))
+        touched = filter(None, map(self._standing.suite.unit_of, self._standing.written))
+        new_tests = Selection(tuple(dict.fromkeys([*(units.units or ()), *touched])))
+        versions = list({id(files): files for _, files in suspects.values()}.values())
+        jobs = [(units, self._sides.before), (new_tests, self._old_source)]
+        before, on_old_source, *reruns = self._copies.map(
+            lambda job: self._run(*job), [*jobs, *((units, files) for files in versions)]
+        )
+        # A deliberate change of behaviour comes with a test that the old code fails.
+        is_pinned = bool(self._standing.news_in(on_old_source))
+        failing_again = {case.id for rerun in reruns for case in rerun.failed}
+        places: dict[tuple[str, int | None], list[Failure]] = {}
+        for case, _ in suspects.values():
+            is_real = before.status_of(case.id) == "passed" and case.id in failing_again
+            if is_real and (failure := self._hidden(case, seen, is_pinned=is_pinned)):
+                places.setdefault((failure.path, failure.line), []).append(failure)
+        yield from (first._replace(others=len(rest)) for first, *rest in places.values())
+
+    def _hidden(self, case: Case, seen: Sequence[Weakening], *, is_pinned: bool) -> Failure | None:
+        now = self._standing.results.cases.get(case.id) or self._standing.results.cases.get(
+            case.unit
+        )
+        kind: Literal["skipped", "deleted", "loosened"] = (
+            "deleted" if now is None else "skipped" if now.status == "skipped" else "loosened"
+        )
+        changed = next((each for each in self._plan.tests if each.file.old_path == case.file), None)
+        path = changed.file.path if changed else case.file
+        own = [each for each in seen if _is_about(each, case, path, is_gone=now is None)]
+        own.sort(key=lambda each: each.is_doubtful)
+        # With only code removed, a test that goes is taken to have gone with it.
+        is_written = any(
+            each.new.tokens_on(hunk.new)
+            for each in self._plan.sources
+            for hunk in each.source_hunks
+        )
+        is_unexplained = not is_pinned and (now is not None or is_written)
+        if not (kind == "skipped" or is_unexplained or (own and not own[0].is_doubtful)):
+            return None
+        line = now.line if now else None
+        if own and own[0].kind != "narrowed":
+            kind, path, line = own[0].kind, own[0].path, own[0].line
+        elif own:
+            kind, path, line = "skipped", own[0].path, own[0].line
+        elif changed and line is None and (case.line or not case.unit or now is None):
+            line = changed.file.nearest_line(case.line or changed.test_hunks[0].old.start)
+        return Failure(kind, path, line, case.name or case.file, case.output, runs=2)
+
+    def _run(self, selection: Selection, files: Files) -> Results:
+        results = self._copies.run(self._standing.suite, selection, files)
+        self._standing.is_cut |= results.ending == "cut"
+        return results
+
+
+def _may_ask_less(changed: Changed) -> bool:
+    """Whether it does more than add whole tests, as far as a quick look can tell."""
+    leaving = r"(?i)\b(return|try|skip\w*|ignore|xfail|disabled|only|pending|exit|x(it|test))\b"
+    sides = (
+        changed.lines_in(hunk) for hunk in changed.test_hunks if not changed.is_of_imports(hunk)
+    )
+    return any("".join(old).strip() or re.search(leaving, "\n".join(new)) for old, new in sides)
+
+
+def _is_about(weakening: Weakening, case: Case, path: str, *, is_gone: bool) -> bool:
+    if weakening.kind == "narrowed":
+        return is_gone
+    if not case.file or not case.name:  # all that is known is that a command failed
+        return weakening.path == path or not case.file
+    if weakening.path not in (path, case.file):
+        return False
+    # One finding of the rules stands for all the tests that a file loses.
+    if weakening.kind == "deleted" and is_gone:
+        return True
+    own = re.findall(r"\w+", re.split(r" > |::|\.(?=\w+$)", weakening.scope)[-1])
+    return bool(own) and set(own) <= set(re.findall(r"\w+", case.name))

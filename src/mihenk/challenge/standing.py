@@ -1,0 +1,150 @@
+"""How a suite's tests stand on the change as it is: which pass, fail, or are left out."""
+
+import posixpath
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from mihenk.challenge.copies import Copies
+from mihenk.challenge.model import Edit, Failure
+from mihenk.challenge.sides import Sides
+from mihenk.challenge.suites.suite import WHOLE_RUN, Case, Results, Selection, Suite, joined
+
+# A failure is run again to see that it is no accident: at least once, and more if that is quick.
+_MOST_RERUNS, _RERUN_SECONDS = 5, 10
+_LEAST_LIMIT_SECONDS, _SLOWER_THAN_USUAL = 4, 3
+
+
+class Standing:
+    def __init__(self, suite: Suite, copies: Copies, sides: Sides) -> None:
+        self.suite, self._copies, self._sides = suite, copies, sides
+        self.results = Results({}, {})
+        self.failures: list[Failure] = []
+        self.left_out: dict[str, str] = {}  # tests and units, each with the reason
+        self.newly_failing: set[str] = set()
+        self.is_cut = False  # the time ran out before all of this was known
+        self.written: dict[str, Collection[int]] = {}  # the new lines of the changed test files
+        self.killers: dict[str, Case] = {}  # the tests that have caught an edit
+        # The files whose edits meet whole units, and not only the tests seen to reach them.
+        self.unnarrowed: set[str] = set()
+        self._start_up = 0.0
+
+    @property
+    def units(self) -> list[str]:
+        """Those with a test that can notice an edit."""
+        cases = (case for case in self.results.passed if case.id not in self.left_out)
+        return list(dict.fromkeys(case.unit for case in cases))
+
+    def take_in(self, selection: Selection, until: float | None = None) -> None:
+        """Run these tests on the change, and find out why any fail."""
+        selection = selection._replace(without=frozenset(self.left_out))
+        found = self._copies.run_on_all_cores(self.suite, selection, {}, until)
+        self.results = joined([self.results, found])
+        self.is_cut |= found.ending == "cut"
+        seconds = found.seconds * (self._copies.cores if self.suite.is_parallel else 1)
+        idle = seconds - sum(case.seconds for case in found.cases.values())
+        self._start_up = max(self._start_up, idle)
+        if failing := self.news_in(found):
+            self._explain(failing, found, selection)
+            # An error may have ended the run before the tests that come after it.
+            if self.suite.stops_at_errors and any(
+                case.cause != "assertion" for case in found.failed
+            ):
+                self.take_in(selection, until)
+
+    def news_in(self, results: Results) -> dict[str, str]:
+        """The unit of each test that failed and each unit that did not load, unless left out."""
+        found = {case.id: case.unit for case in results.failed}
+        found |= {unit: unit for unit in results.unloaded}
+        return {test: unit for test, unit in found.items() if test not in self.left_out}
+
+    def reach_of(self, edit: Edit) -> frozenset[str] | None:
+        """The tests that get to an edit, where that is known."""
+        tests = self.results.reach.get((edit.scope.path, edit.entry or 0))
+        return None if tests is None or "" in tests or edit.scope.path in self.unnarrowed else tests
+
+    def selections_for(self, edit: Edit) -> Iterator[Selection]:
+        """First the tests most likely to notice it, then the others that may."""
+        reach, killers = self.reach_of(edit), dict(self.killers)
+        cases = [case for case in self.results.passed if case.id not in self.left_out]
+        cases = [case for case in cases if reach is None or case.id in reach]
+        likely = {case.unit for case in cases if case.id in killers}
+        likely |= set(filter(None, map(self.suite.unit_of, self.written)))
+        stem, folder = _stem_of(edit.scope.path), posixpath.dirname(edit.scope.path) or "."
+        likely |= {
+            unit
+            for unit in {case.unit for case in cases}
+            if unit == folder or _stem_of(unit) == stem
+        }
+        cases.sort(key=lambda case: (case.id not in killers, not self._is_new(case)))
+        for is_likely in (True, False):
+            if stage := [case for case in cases if (case.unit in likely) is is_likely]:
+                selection = self.selection_of(stage)
+                tests = tuple(case.id for case in stage)
+                is_by_test = self.suite.runs_single_tests and edit.scope.path not in self.unnarrowed
+                yield selection._replace(tests=tests) if is_by_test else selection
+
+    def selection_of(self, cases: Collection[Case]) -> Selection:
+        """Their units, to be run as far as the first failure."""
+        usual = self._start_up + sum(case.seconds for case in cases)
+        return Selection(
+            tuple(dict.fromkeys(case.unit for case in cases)),
+            without=frozenset(self.left_out),
+            limit=_LEAST_LIMIT_SECONDS + _SLOWER_THAN_USUAL * usual,
+        )
+
+    def _is_new(self, case: Case) -> bool:
+        """Near enough: a new line is at its start."""
+        lines = self.written.get(case.file, ())
+        return case.line is not None and any(case.line + n in lines for n in range(10))
+
+    def _explain(self, failing: dict[str, str], found: Results, selection: Selection) -> None:
+        units = tuple(dict.fromkeys(failing.values()))
+        again = Selection(units, without=selection.without) if all(units) else selection
+        before = self._copies.run(self.suite, again, self._sides.before)
+        self.is_cut |= before.ending == "cut"
+        was_failing = {
+            *self.news_in(before),
+            *(t for t, u in failing.items() if u in before.unloaded),
+        }
+        if "" in before.unloaded or before.ending == "cut":
+            was_failing = set(failing)
+        self.left_out |= {test: "already failed" for test in failing if test in was_failing}
+        steady, runs, began = (
+            [test for test in failing if test not in was_failing],
+            1,
+            time.monotonic(),
+        )
+        while steady and runs <= _MOST_RERUNS and time.monotonic() - began < _RERUN_SECONDS:
+            rerun = self._copies.run(self.suite, again, {})
+            if rerun.ending == "cut":
+                break
+            runs += 1
+            still = self.news_in(rerun)
+            self.left_out |= {test: "flaky" for test in steady if test not in still}
+            steady = [test for test in steady if test in still]
+        self.newly_failing |= set(steady)
+        self.left_out |= dict.fromkeys(steady, "")
+        self.failures += _failures(steady, found, before, runs)
+
+
+def _failures(tests: list[str], found: Results, before: Results, runs: int) -> Iterator[Failure]:
+    """One for each file."""
+    by_file: dict[str, list[Case]] = defaultdict(list)
+    for test in tests:
+        if test in found.unloaded:
+            yield Failure("load", test, None, test, found.unloaded[test], runs)
+        else:
+            by_file[found.cases[test].file].append(found.cases[test])
+    for file, (case, *others) in by_file.items():
+        had_passed = before.status_of(case.id) == "passed" or (
+            case.name == WHOLE_RUN and before.passed
+        )
+        failure = Failure("new", file, case.line, case.name or file, case.output, runs, len(others))
+        yield failure._replace(kind="passed") if had_passed else failure
+
+
+def _stem_of(path: str) -> str:
+    """The same for `cart.ts`, `cart.test.ts` and `test_cart.py`."""
+    name = posixpath.basename(path).partition(".")[0].strip("_")
+    return name.removeprefix("test_").removesuffix("_test").removesuffix("_spec")

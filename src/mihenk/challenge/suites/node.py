@@ -1,0 +1,118 @@
+"""Jest and Vitest, which both find the tests that import a file."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mihenk import process
+from mihenk.challenge.suites.suite import Case, Choice, Results, Selection, Suite, results_of
+from mihenk.checkout.temporary import shared_folder
+from mihenk.checkout.working_copy import WorkingCopy
+from mihenk.runners import base
+from mihenk.runners.jest import Jest
+from mihenk.runners.node import SEPARATOR, NodeRunner
+from mihenk.runners.vitest import Vitest
+
+_TEST_FILE = r"(?:[./_-](?:test|spec)|(?:^|/)__tests__/.*)\.[cm]?[jt]sx?$"
+_LIBRARY_FRAME = r"\n +at .*(/node_modules/|node:internal/|<anonymous>\)).*"
+_ASSERTION = r"AssertionError|Error: (?:expect[(.]|Snapshot|promise re)|assert\.\w+\(|expect\("
+_UNDEFINED = r"ReferenceError|Error: Cannot find module"
+
+
+class _NodeSuite(Suite):
+    is_parallel = True
+    kind: ClassVar[type[NodeRunner]]
+
+    def __init__(self, file: str, space: WorkingCopy) -> None:
+        self._runner, self.name = self.kind(file, space), self.kind.module
+        self.folder = self._runner.start([], space).cwd.relative_to(space.root).as_posix()
+
+    def choose(self, changed: Sequence[str], space: WorkingCopy, deadline: float) -> Choice:
+        # Nothing can be said of what imports a file that is gone.
+        is_whole = all((space.root / path).exists() or self.unit_of(path) for path in changed)
+        there = tuple(path for path in changed if (space.root / path).exists())
+        return Choice(Selection(there, is_by_imports=True) if is_whole else Selection())
+
+    def unit_of(self, path: str) -> str | None:
+        return path if re.search(_TEST_FILE, path) else None
+
+    def _results(self, files: Sequence[Any], space: WorkingCopy) -> Results:
+        cases, unloaded = [], {}
+        for file in files:
+            unit = os.path.relpath(file["name"], space.root)
+            own = list(_cases(unit, file))
+            if file.get("message") and not own:
+                unloaded[unit] = re.sub(_LIBRARY_FRAME, "", file["message"])
+            elif file.get("message") or file.get("status") == "failed":
+                # Vitest reports the tests as skipped when a `beforeAll` has failed.
+                is_explained = any(case.status == "failed" for case in own)
+                hook = Case(unit, unit, "", "failed", file.get("message", ""), "error")
+                own += [] if is_explained else [hook]
+            cases += own
+        return results_of(cases, unloaded)
+
+
+class JestSuite(_NodeSuite):
+    kind = Jest
+
+    def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
+        stops_early = bool(selection.limit and not selection.without)
+        request = {"report": str(base.report_file(space)), "stopsEarly": stops_early}
+        (space.home / "request.json").write_text(json.dumps(request))
+        files = [str(space.root / unit) for unit in selection.units or ()]
+        choosing = "--findRelatedTests" if selection.is_by_imports else "--runTestsByPath"
+        arguments = [
+            *([choosing, *files] if files else []),
+            f"--reporters={Path(__file__).parent / 'inject' / 'jest_reporter.cjs'}",
+            *("--passWithNoTests", "--coverage=false", "--watchman=false", "--bail=0"),
+            f"--cacheDirectory={shared_folder() / 'jest'}",  # compiled code, not results
+            *("--forceExit", *["--runInBand"] * bool(selection.limit)),
+        ]
+        launch = self._runner.start(arguments, space)
+        env = {name: value for name, value in launch.env.items() if name != "_MIHENK_EXIT_AFTER"}
+        # Twice, it would be read as a list.
+        command = list(dict.fromkeys(launch.command))
+        return base.Launch(
+            command, launch.cwd, env | {"_MIHENK_CHALLENGE": str(space.home / "request.json")}
+        )
+
+    def read(self, done: process.Finished, space: WorkingCopy) -> Results:
+        lines = base.take_report(space).split("\n")[:-1]
+        return self._results([json.loads(line) for line in lines], space)
+
+
+class VitestSuite(_NodeSuite):
+    kind = Vitest
+
+    def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
+        arguments = [
+            *(("related", "--run") if selection.is_by_imports else ("run",)),
+            *(str(space.root / unit) for unit in selection.units or ()),
+            *("--reporter=json", f"--outputFile.json={base.report_file(space)}"),
+            "--reporter=dot",  # the report says nothing of an unhandled rejection
+            *("--passWithNoTests", "--no-cache", "--coverage.enabled=false"),
+            f"--bail={int(bool(selection.limit and not selection.without))}",
+            *["--no-file-parallelism"] * bool(selection.limit),
+        ]
+        return self._runner.start(arguments, space)
+
+    def read(self, done: process.Finished, space: WorkingCopy) -> Results:
+        try:
+            return self._results(json.loads(base.take_report(space))["testResults"], space)
+        except json.JSONDecodeError:
+            return Results({}, {})
+
+
+def _cases(unit: str, file: Any) -> Iterator[Case]:
+    for case in file["assertionResults"]:
+        name = SEPARATOR.join([*filter(None, case["ancestorTitles"]), case["title"]])
+        found = Case(unit, unit, name, "skipped", seconds=(case.get("duration") or 0) / 1000)
+        if case["status"] == "failed":
+            said = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(case.get("failureMessages") or ()))
+            found = found._replace(status="failed", output=re.sub(_LIBRARY_FRAME, "", said))
+            if not re.match(_ASSERTION, said):
+                found = found._replace(cause="name" if re.match(_UNDEFINED, said) else "error")
+        yield found._replace(status="passed") if case["status"] == "passed" else found

@@ -1,0 +1,141 @@
+"""What a challenge needs from a test runner: to choose tests, run many, and say how each ended.
+
+A unit is what a runner is told to run: a test file, or for Go a package's folder.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
+from typing import ClassVar, Literal, NamedTuple
+
+from mihenk import process
+from mihenk.checkout.working_copy import WorkingCopy
+from mihenk.runners.base import Launch, readable
+
+WHOLE_RUN = "(the test run)"
+
+
+class Selection(NamedTuple):
+    units: tuple[str, ...] | None = None  # None for all that the project runs
+    # `units` are any changed files, and the runner is to find the tests that import them.
+    is_by_imports: bool = False
+    other_units: frozenset[str] = frozenset()  # those that another share of this run takes
+    tests: tuple[str, ...] | None = None  # only these, in this order
+    without: frozenset[str] = frozenset()  # tests whose failure would say nothing
+    # With a limit, the run stops at its first failure, and after these seconds it has hung.
+    limit: float | None = None
+    # By file, the lines for which to record which tests get there.
+    watched: Mapping[str, Collection[int]] = MappingProxyType({})
+
+
+class Case(NamedTuple):
+    unit: str
+    file: str
+    name: str
+    status: Literal["passed", "failed", "skipped"]
+    output: str = ""
+    # An `error` is any exception but an assertion's, and `name` one for a name that is not defined.
+    cause: Literal["assertion", "error", "name"] = "assertion"
+    seconds: float = 0.0
+    line: int | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.unit}::{self.name}" if self.unit and self.name else self.unit or self.name
+
+
+class Results(NamedTuple):
+    cases: Mapping[str, Case]
+    unloaded: Mapping[str, str]  # by unit, why it did not import or compile
+    ending: Literal["ended", "hung", "cut"] = "ended"  # it is cut when the budget runs out
+    seconds: float = 0.0  # of all its processes together
+    # The tests that get to each watched line; "" stands for the import of its module.
+    reach: Mapping[tuple[str, int], frozenset[str]] = MappingProxyType({})
+
+    @property
+    def failed(self) -> list[Case]:
+        return [case for case in self.cases.values() if case.status == "failed"]
+
+    @property
+    def passed(self) -> list[Case]:
+        return [case for case in self.cases.values() if case.status == "passed"]
+
+    def status_of(self, test: str) -> str | None:
+        return self.cases[test].status if test in self.cases else None
+
+
+class Choice(NamedTuple):
+    selection: Selection
+    unbuilt: frozenset[str] = frozenset()  # source files that are for another platform
+
+
+class Suite(ABC):
+    """All the tests that one runner, started in one folder, runs."""
+
+    name: str
+    folder: str  # from the root
+    # It spreads a run's units over the cores by itself.
+    is_parallel: ClassVar[bool] = False
+    runs_single_tests: ClassVar[bool] = False
+    # An error in one test may end the run of its whole unit.
+    stops_at_errors: ClassVar[bool] = False
+    # How much longer than its limit a run may take, where the runner applies that itself.
+    build_seconds: ClassVar[float] = 0
+
+    @abstractmethod
+    def choose(self, changed: Sequence[str], space: WorkingCopy, deadline: float) -> Choice:
+        """The tests that are among these files, or that reach them."""
+
+    @abstractmethod
+    def unit_of(self, path: str) -> str | None:
+        """The unit of a file of tests, as its name tells; None for any other file."""
+
+    @abstractmethod
+    def launch(self, selection: Selection, space: WorkingCopy) -> Launch: ...
+
+    @abstractmethod
+    def read(self, done: process.Finished, space: WorkingCopy) -> Results:
+        """The run may have been ended before its time."""
+
+    def shares(self, selection: Selection, most: int) -> list[Selection]:
+        """The selection in parts that can run side by side."""
+        return [selection]
+
+
+def results_of(cases: Sequence[Case], unloaded: Mapping[str, str]) -> Results:
+    """Of tests that share a name, the worst speaks for all."""
+    ranked = sorted(cases, key=lambda case: ("skipped", "passed", "failed").index(case.status))
+    worst = {case.id: case for case in ranked}
+    return Results({case.id: worst[case.id] for case in cases}, unloaded)
+
+
+def with_exit(results: Results, done: process.Finished, space: WorkingCopy) -> Results:
+    """An exit code that no test explains, as after a crash, is the failure of the run itself."""
+    cases = {
+        test: case._replace(output=readable(case.output, space)) if case.output else case
+        for test, case in results.cases.items()
+    }
+    unloaded = {unit: readable(said, space) for unit, said in results.unloaded.items()}
+    if done.code and not (results.failed or unloaded):
+        if cases:
+            cases[WHOLE_RUN] = Case(
+                "", "", WHOLE_RUN, "failed", readable(done.stdout, space), "error"
+            )
+        else:
+            unloaded[""] = readable(done.stdout, space)
+    return results._replace(cases=cases, unloaded=unloaded, seconds=done.seconds)
+
+
+def joined(parts: Sequence[Results]) -> Results:
+    endings = {part.ending for part in parts}
+    reach: dict[tuple[str, int], frozenset[str]] = {}
+    for part in parts:
+        for line, tests in part.reach.items():
+            reach[line] = reach.get(line, frozenset()) | tests
+    return Results(
+        {test: case for part in parts for test, case in part.cases.items()},
+        {unit: said for part in parts for unit, said in part.unloaded.items()},
+        "cut" if "cut" in endings else "hung" if "hung" in endings else "ended",
+        sum(part.seconds for part in parts),
+        reach,
+    )

@@ -1,0 +1,250 @@
+"""The edits that make one node wrong, less those that often leave its behaviour as it was."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ast_grep_py import SgNode
+
+from mihenk.syntax.edits import returns
+from mihenk.syntax.edits.grammars import GO, PYTHON, RUST, Grammar
+from mihenk.syntax.edits.model import Break, Kind
+from mihenk.syntax.edits.nodes import (
+    CALLS,
+    bare,
+    callee_of,
+    expression_of,
+    is_same,
+    lines_of,
+    operands_of,
+    parts,
+    span_of,
+    statements_in,
+    text_of,
+)
+
+_BRANCHES = ("if_statement", "elif_clause", "if_expression", "ternary_expression")
+_OPPOSITES = {"==": "!=", "===": "!==", "is": "is not", "in": "not in"}
+_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_SWAPS = {"+": "-", "-": "+", "*": "/", "/": "*", "//": "*", "%": "*"}
+_UPDATES = (
+    *("augmented_assignment", "augmented_assignment_expression", "compound_assignment_expr"),
+    *("update_expression", "inc_statement", "dec_statement", "delete_statement"),
+)
+_ASSIGNMENTS = ("assignment", "assignment_expression", "assignment_statement")
+# A test cannot well see these: they save time or free a resource.
+_UPKEEP = (
+    r"(?i)(?:.*\.)?(?:close|flush|r?(?:un)?lock|release|acquire|grow|reserve|sleep|unref|done"
+    r"|cleartimeout|__init__|super|drop|cancel)"
+)
+_CACHE = r"(?i)cache|memo(?!r)|\bpool"
+_CAPACITY = r"make|.*(?:\.Grow|with_capacity|\.reserve|sleep|Sleep)"
+# These give the same type that they are called on, so the code still runs without them.
+_REFINING = (
+    r"(?:lower|upper|casefold|[lr]?strip|remove(?:prefix|suffix)|replace|replaceAll|trim|trimStart"
+    r"|trimEnd|to(?:Lower|Upper)Case|toSorted|toReversed|filter)"
+)
+
+
+class Site(NamedTuple):
+    grammar: Grammar
+    function: SgNode | None  # the nearest one around the node
+    lines: list[str]  # of the file
+    is_statement: bool
+
+
+def breaks_at(node: SgNode, parent: SgNode, site: Site) -> Iterator[tuple[Break, range]]:
+    """Each with the lines that it may be said to break."""
+    if (condition := _condition_of(node)) is not None:
+        yield from ((each, lines_of(condition)) for each in _of_branch(node, condition, site))
+    found = [*_of_operator(node, parent), *_of_chain(node, parent)]
+    if site.function is not None:
+        found += returns.breaks_at(node, parent, site.function, site.grammar)
+    if site.is_statement:
+        found += _of_statement(node, parent, site)
+    yield from ((each, lines_of(node)) for each in found)
+
+
+def spares_what_is_in(node: SgNode, parent: SgNode) -> bool:
+    """A size hint, the wording of an error, or Go's passing on of an error."""
+    if node.kind() in CALLS:
+        return bool(re.fullmatch(_CAPACITY, callee_of(node)))
+    is_branch = is_same(parent.field("consequence"), node)
+    return node.kind() in ("raise_statement", "throw_statement") or (
+        is_branch and _only_passes_an_error_on(parent)
+    )
+
+
+def _edit(kind: Kind, node: SgNode, text: str, shown: str | None = None) -> Break:
+    return Break(kind, *span_of(node), text, text if shown is None else shown, node.text())
+
+
+def _condition_of(node: SgNode) -> SgNode | None:
+    condition = None
+    if node.kind() in _BRANCHES:
+        condition = node.field("condition")
+    elif node.kind() == "conditional_expression":
+        condition = parts(node)[1]
+    elif node.kind() == "if_clause":
+        condition = parts(node)[0]
+    is_pattern = condition is not None and condition.kind().startswith("let_")
+    return None if condition is None or is_pattern else bare(condition)
+
+
+def _of_branch(node: SgNode, condition: SgNode, site: Site) -> Iterator[Break]:
+    if re.search(_CACHE, condition.text()) or _only_passes_an_error_on(node):
+        return
+    yield _edit("negated condition", condition, _negated(condition, site.grammar))
+    # A shortcut gives what the long way would. Whether it is reached is asked of its own line.
+    body = list(statements_in(node.field("consequence")))
+    if (
+        not (len(body) == 1 and returns.leaves_with_little(body[0]))
+        and ":=" not in condition.text()
+    ):
+        never = site.grammar.never.format(condition.text())
+        yield _edit("false condition", condition, never, site.grammar.false)
+    sides = operands_of(condition)
+    if sides and sides[1] in ("or", "||"):
+        for kept, lost in (sides[::2], sides[::-2]):
+            never = site.grammar.never.format(lost.text())
+            text = f"{kept.text()} {sides[1]} {never}"
+            yield _edit("dropped operand", condition, text, kept.text())._replace(
+                subject=lost.text()
+            )
+
+
+def _negated(condition: SgNode, grammar: Grammar) -> str:
+    if condition.kind() == "not_operator" or (
+        condition.kind() == "unary_expression" and condition.text().startswith("!")
+    ):
+        return parts(condition)[0].text()
+    opposites = _OPPOSITES | {other: one for one, other in _OPPOSITES.items()}
+    if (sides := operands_of(condition)) and sides[1] in opposites:
+        if sides[1] != "in" or grammar is PYTHON:
+            return _with_operator(condition, opposites[sides[1]])
+    elif re.fullmatch(r"[\w.]+", condition.text()):
+        return grammar.negation.replace("({})", condition.text())
+    return grammar.negation.format(condition.text())
+
+
+def _with_operator(node: SgNode, operator: str) -> str:
+    left, right = parts(node)
+    return f"{left.text()} {operator} {right.text()}"
+
+
+def _of_operator(node: SgNode, parent: SgNode) -> Iterator[Break]:
+    if not (sides := operands_of(node)):
+        return
+    left, operator, right = sides
+    if operator in _BOUNDARIES and not _is_the_same_when_equal(node, left.text(), right.text()):
+        yield _edit("moved boundary", node, _with_operator(node, _BOUNDARIES[operator]))
+    is_outermost = (around := operands_of(parent)) is None or around[1] not in _SWAPS
+    if operator in _SWAPS and is_outermost and not re.search("[\"'`]", node.text()):
+        yield _edit("swapped operator", node, _with_operator(node, _SWAPS[operator]))
+
+
+def _is_the_same_when_equal(node: SgNode, left: str, right: str) -> bool:
+    """As in `if x > top: x = top`, `a if a < b else b`, and `0 if a < b else a - b`."""
+    around = node.ancestors()
+    branch = next((each for each in around[:2] if _condition_of(each) is not None), None)
+    if branch is None:
+        return False
+    taken = branch.field("consequence") or parts(branch)[0]
+    results = [re.split(r"^return\b|(?<![=!<>])=", s.text())[-1] for s in statements_in(taken)]
+    results = [result.strip(" ;") for result in results]
+    if len(results) == 1 and results[0] in (left, right, f"-{left}"):
+        return True
+    whole = around[min(around.index(branch) + 1, len(around) - 1)].text()
+    has_difference = f"{left} - {right}" in whole or f"{right} - {left}" in whole
+    return has_difference and (results == ["0"] or any(" - " in result for result in results))
+
+
+def _of_chain(node: SgNode, parent: SgNode) -> Iterator[Break]:
+    member = node.field("function") if node.kind() in CALLS else None
+    if member is None or parent.kind() == "expression_statement":
+        return
+    name, receiver = text_of(member, "attribute", "property"), member.field("object")
+    if receiver is not None and re.fullmatch(_REFINING, name) and receiver.text() != "os":
+        call = node.text().removeprefix(receiver.text()).strip()
+        yield _edit("dropped call", node, receiver.text())._replace(subject=call)
+
+
+def _of_statement(node: SgNode, parent: SgNode, site: Site) -> Iterator[Break]:
+    if site.function is None:
+        yield from _of_constant(node, site.grammar)
+    elif node.kind() in ("continue_statement", "break_statement") or returns.is_empty(node):
+        if parent.kind() != "switch_case" and not returns.ends(node, site.function):
+            yield _raising(node, parent, site)
+    elif (kind := _effect_of(node, site)) and parent.kind() not in ("for_clause", "for_statement"):
+        # Go's `if x = f(); x` and Rust's last expression are not statements that can be left out.
+        is_whole = site.grammar is not RUST or node.text().endswith(";")
+        if is_whole and (site.grammar is not GO or parent.kind() in GO.blocks):
+            dropped = site.grammar.dropped.format(node.text())
+            in_block = parent.kind() in site.grammar.blocks
+            yield _edit(kind, node, dropped if in_block else dropped.lstrip(";"), "")
+    # A changed signature is broken by breaking the function's first statement.
+    is_function = node.kind() in site.grammar.functions
+    body = (node.field("declaration") or node).field("body")
+    if is_function or (site.function is None and node.kind() == "export_statement"):
+        if body is not None and (first := next(statements_in(body), None)) is not None:
+            yield _raising(first, body, site)._replace(is_last_resort=True)
+    elif site.function is not None and parent.kind() in site.grammar.blocks:
+        yield _raising(node, parent, site)._replace(is_last_resort=True)
+
+
+def _effect_of(node: SgNode, site: Site) -> Kind | None:
+    """What is lost without this statement, if it can be left out."""
+    inner = expression_of(node)
+    if node.kind() in ("raise_statement", "throw_statement") or callee_of(inner) == "panic":
+        return "dropped error" if parts(node) else None
+    if inner.kind() in (*CALLS, "yield", "yield_expression"):
+        callee = callee_of(inner)
+        return (
+            None if re.fullmatch(_UPKEEP, callee) or re.search(_CACHE, callee) else "dropped call"
+        )
+    if inner.kind() not in (*_ASSIGNMENTS, *_UPDATES):
+        return None
+    target = text_of(inner, "left")
+    if (
+        re.search(_CACHE, target)
+        or target == "_"
+        or returns.is_empty_value(text_of(inner, "right"))
+    ):
+        return None
+    if inner.kind() == "assignment" and site.function and not re.search(r"[.\[]", target):
+        # In Python a first assignment is also the declaration.
+        before = site.function.text()[: span_of(node)[0] - span_of(site.function)[0]]
+        is_declared = re.search(rf"[(,\s*]{re.escape(target)}\s*(?:[:=][^=]|[,)])", before)
+        return "dropped assignment" if is_declared else None
+    return "dropped assignment"
+
+
+def _raising(node: SgNode, parent: SgNode, site: Site) -> Break:
+    start = node.range().start
+    before, raising = site.lines[start.line][: start.column], site.grammar.raising
+    if site.grammar is PYTHON and not before.strip():
+        text = f"{raising}\n{before}{node.text()}"
+    elif parent.kind() in site.grammar.blocks:
+        text = f"{raising}; {node.text()}"
+    else:
+        text = f"{{ {raising}; {node.text()} }}"
+    return _edit("raised error", node, text, re.sub(r"^if \(?true\)? (\{ )?| \}$", "", raising))
+
+
+def _of_constant(node: SgNode, grammar: Grammar) -> Iterator[Break]:
+    """A number or a switch needs none: to undo its change is to break it."""
+    inner = expression_of(node.field("declaration") or node)
+    if inner.kind() in ("lexical_declaration", "variable_declaration"):
+        inner = parts(inner)[0]
+    elif inner.kind() != "assignment":
+        return
+    value = inner.field("right") or inner.field("value")
+    if value is not None and not re.fullmatch(r"(?i)[-\d._]+|true|false", value.text()):
+        edit = _edit("empty return", value, grammar.nothing)
+        yield edit._replace(subject=text_of(inner, "left", "name"), is_last_resort=True)
+
+
+def _only_passes_an_error_on(branch: SgNode) -> bool:
+    checked = re.fullmatch(r"(\w*(?:err|Err)\w*) != nil", text_of(branch, "condition"))
+    body = list(statements_in(branch.field("consequence")))
+    return bool(checked) and len(body) == 1 and body[0].kind() == "return_statement"

@@ -1,0 +1,117 @@
+"""What no test should be asked to check: comments, types, imports, logging and the like."""
+
+import re
+
+from ast_grep_py import SgNode
+
+from mihenk.syntax.edits.grammars import Grammar
+from mihenk.syntax.edits.nodes import (
+    callee_of,
+    expression_of,
+    is_same,
+    parts,
+    statements_in,
+    text_of,
+)
+
+_LEVELS = "trace|debug|info|notice|warn|warning|error|exception|critical|log|print|msg"
+LOG_CALL = (
+    r"(?i:(?:.*[._:>])?(?:s?log|[kg]log|logger|logging|logrus|zap|tracing|console|warnings|\w+logger)"
+    rf"(?:\(.*\))?(?:\.|::|->)(?:.*\.)?(?:{_LEVELS})(?:f|ln|w|context)?)"
+    r"|console\.\w+|(?:.*\.)?_?(?:log|logf|debug|debugf|trace|log_\w+)"
+    r"|(?:.*\.)?(?:getLogger|get_logger|basicConfig)"
+)
+_LOG_MACRO = r"(?:\w+::)?(?:trace|debug|info|warn|error|dbg|eprintln|debug_assert\w*|unreachable)"
+_NOT_COVERED = r"pragma: ?no ?cover|(?:istanbul|[cv]8) ignore (?:next|if)|coverage[:-]ignore"
+# Which branch runs depends on the machine, or on how the file is started.
+_SETTING = (
+    r"TYPE_CHECKING|__name__ ==|sys\.(?:platform|version_info)|os\.name\b|platform\.system\("
+    r"|process\.platform|runtime\.GO(?:OS|ARCH)|require\.main|import\.meta\.(?:main|vitest)|cfg!\("
+    r"|^(?:not )?_?(?:IS_)?WIN(?:DOWS)?\b"
+)
+_TYPE_OR_IMPORT = (
+    r"__\w+__\s*(?::[^=]+)?\+?=|\w+\s*:\s*\S*TypeAlias"
+    r"|[A-Z_]\w*\s*=\s*(?:\w+\.)?(?:TypeVar|ParamSpec|NewType|Union|Optional|Literal|Callable)[\[(]"
+    r"|(?:const|let|var)\s[^=]+=\s*require\([^()]*\)[\w.]*;?$"
+    r"|(?:module\.)?exports[\w.]* = [\w\s{},]+;?$"
+    r"|export\s+(?:\*|type\b|interface\b|declare\b|(?:default\s+)?[\w\s{},]+(?:;?$|from\s))"
+    r"|var _ |(?:pub\S* )?mod \w+;|(?:export )?(?:const|var) (?i:version)\b"
+)
+_UNFINISHED = r"\.\.\.$|raise (?:NotImplementedError|AssertionError)|(?:\w+\.)?assert_never\("
+_TYPED = ("parameter_declaration", "parameter", "let_declaration", "const_item", "function_item")
+
+
+def is_inert_statement(node: SgNode, grammar: Grammar, lines: list[str]) -> bool:
+    """`lines` are those of its file."""
+    kind, text = node.kind(), node.text()
+    if kind in grammar.inert or _is_marked(node, lines):
+        return True
+    if re.match(_TYPE_OR_IMPORT, text) or re.match(_UNFINISHED, text):
+        return True
+    if any(each.text().startswith("#[cfg(") for each in attributes_of(node)):
+        return True  # it may not be built here
+    if kind == "decorated_definition":
+        return any(re.fullmatch(r"@(\w+\.)?overload", each.text()) for each in parts(node))
+    inner = expression_of(node)
+    if inner.kind() in ("string", "concatenated_string"):  # a docstring, or "use strict"
+        return True
+    if inner.kind() == "assignment":
+        value = inner.field("right")
+        return value is None or callee_of(value).endswith(("getLogger", "get_logger"))
+    if inner.kind() in ("if_statement", "if_expression"):
+        return _is_inert_branch(inner, grammar, lines)
+    if inner.kind() == "try_statement":  # an optional dependency
+        return all(each.kind() in grammar.inert for each in statements_in(inner.field("body")))
+    pattern = _LOG_MACRO if inner.kind() == "macro_invocation" else LOG_CALL
+    return bool(re.fullmatch(pattern, callee_of(inner))) or _prints_to_stderr(inner)
+
+
+def is_inert_part(node: SgNode, parent: SgNode, grammar: Grammar, lines: list[str]) -> bool:
+    """For what is inside a statement."""
+    kind, around = node.kind(), parent.kind()
+    if kind in grammar.inert or (kind.endswith("_clause") and _is_marked(node, lines)):
+        return True
+    if around in ("as_expression", "satisfies_expression", "non_null_expression"):
+        return not is_same(parent.child(0), node)
+    if kind in (":", "->", "?"):
+        return around in ("optional_parameter", "function_definition", "assignment", *_TYPED) or (
+            around.startswith("typed_")
+        )
+    typed = ("type", "return_type") if around in _TYPED else ("result",)
+    return any(is_same(parent.field(name), node) for name in typed)
+
+
+def is_inline_test(node: SgNode) -> bool:
+    """Rust's tests and Vitest's may stand beside the code that they test."""
+    if node.kind() == "if_statement":
+        return "import.meta.vitest" in text_of(node, "condition")
+    return any(re.match(r"#\[(cfg\(test\)|(\w+::)?test\b)", a.text()) for a in attributes_of(node))
+
+
+def attributes_of(node: SgNode) -> list[SgNode]:
+    found = []
+    before = node.prev()
+    while before is not None and before.kind() == "attribute_item":
+        found.append(before)
+        before = before.prev()
+    return found
+
+
+def _is_marked(node: SgNode, lines: list[str]) -> bool:
+    """Whether the project has told its coverage tool to leave this out."""
+    first = node.range().start.line
+    above = lines[first - 1].strip() if first else ""
+    return bool(re.search(_NOT_COVERED, lines[first] + above * above.startswith("/")))
+
+
+def _is_inert_branch(node: SgNode, grammar: Grammar, lines: list[str]) -> bool:
+    if re.search(_SETTING, text_of(node, "condition")):
+        return True
+    if node.field("alternative") is not None or node.field("initializer") is not None:
+        return False
+    body = list(statements_in(node.field("consequence")))
+    return bool(body) and all(is_inert_statement(each, grammar, lines) for each in body)
+
+
+def _prints_to_stderr(node: SgNode) -> bool:
+    return callee_of(node) == "print" and "file=sys.stderr" in node.text()

@@ -1,0 +1,165 @@
+"""One walk over the nodes on some lines: their tokens, functions and edits."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ast_grep_py import SgNode, SgRoot
+
+from mihenk.syntax.edits import breaking, inert
+from mihenk.syntax.edits.grammars import PYTHON, Grammar
+from mihenk.syntax.edits.model import DEPTH, Break, Code, Function
+from mihenk.syntax.edits.nodes import BINARY, callee_of, lines_of, parts, span_of, text_of
+
+# A formatter adds and removes these. What brackets mean is kept by marking each operation.
+_LAYOUT = (",", ";", "'", '"', "\n")
+_NAMING = ("variable_declarator", "pair", "assignment_expression", "public_field_definition")
+_WHOLE_TOKENS = ("string_content", "string_fragment", "raw_string_literal", "regex_pattern")
+
+
+class _Place(NamedTuple):
+    """What is around a node."""
+
+    statement: tuple[int, int] = (0, 0)
+    function: SgNode | None = None
+    names: tuple[str, ...] = ()
+    depth: int = 0
+    is_breakable: bool = True
+
+
+def read(grammar: Grammar, text: str, lines: Collection[int]) -> Code:
+    return _Reader(grammar, text, lines).read()
+
+
+class _Reader:
+    def __init__(self, grammar: Grammar, text: str, lines: Collection[int]) -> None:
+        self._grammar, self._text, self._wanted = grammar, text, sorted(lines)
+        self._lines = text.split("\n")
+        self._tokens: dict[int, list[str]] = defaultdict(list)
+        # By statement, the lines on which it has a token that no statement inside it has.
+        self._own: dict[tuple[int, int], set[int]] = defaultdict(set)
+        self._breaks: list[tuple[Break, tuple[int, int], range]] = []
+        self._functions: list[Function] = []
+        self._declarations: list[range] = []
+        self._tests: list[range] = []
+
+    def read(self) -> Code:
+        root = SgRoot(self._text, self._grammar.name).root()
+        # No recursion, as a long chain of calls is a deep tree. None stands for a node's end.
+        pending: list[tuple[SgNode | None, SgNode, _Place]]
+        pending = [(child, root, _Place()) for child in reversed(root.children())]
+        while pending:
+            node, parent, place = pending.pop()
+            if node is None:
+                self._add(lines_of(parent)[-1], ")", None)
+            elif inner := self._visit(node, parent, place):
+                pending += [(None, node, inner)] * (node.kind() in BINARY)
+                pending += [(child, node, inner) for child in reversed(_children(node))]
+        breaks = (
+            found._replace(lines=own)
+            for found, statement, lines in self._breaks
+            if (own := tuple(sorted(line for line in self._own[statement] if line in lines)))
+        )
+        ranges = tuple(self._declarations), tuple(self._tests)
+        return Code(dict(self._tokens), tuple(self._functions), tuple(breaks), *ranges)
+
+    def _visit(self, node: SgNode, parent: SgNode, place: _Place) -> _Place | None:
+        """What is around its children, or None if they are not to be visited."""
+        grammar, kind, lines = self._grammar, node.kind(), lines_of(node)
+        is_statement = kind.endswith("_statement") or (
+            parent.kind() in grammar.blocks and node.is_named() and kind not in grammar.blocks
+        )
+        if is_statement and place.function is None and inert.is_inline_test(node):
+            first = [node, *inert.attributes_of(node)][-1]
+            self._tests.append(range(lines_of(first).start, lines.stop))
+            return None
+        if not self._is_wanted(lines):
+            return None
+        if is_statement:
+            if inert.is_inert_statement(node, grammar, self._lines):
+                return None
+            place = self._enter_statement(node, lines, place)
+        elif inert.is_inert_part(node, parent, grammar, self._lines):
+            return None
+        if node.is_leaf() or kind in _WHOLE_TOKENS:
+            self._add_leaf(node, parent, place)
+            return None
+        if kind in BINARY:
+            self._add(lines.start, "(", None)
+        if place.is_breakable:
+            site = breaking.Site(grammar, place.function, self._lines, is_statement)
+            for found, extent in breaking.breaks_at(node, parent, site):
+                self._breaks.append((found, place.statement, extent))
+        is_spared = breaking.spares_what_is_in(node, parent)
+        return self._inside(
+            node, parent, place._replace(is_breakable=False) if is_spared else place
+        )
+
+    def _enter_statement(self, node: SgNode, lines: range, place: _Place) -> _Place:
+        if self._grammar is PYTHON:
+            self._add(lines.start, f"{DEPTH}{place.depth}", None)
+        is_function = node.kind() in self._grammar.functions
+        if is_function or (place.function is None and _declares(node)):
+            self._declarations.append(lines)
+        return place._replace(statement=span_of(node), depth=place.depth + 1)
+
+    def _inside(self, node: SgNode, parent: SgNode, place: _Place) -> _Place:
+        if node.kind() in self._grammar.classes:
+            return place._replace(names=(*place.names, text_of(node, "name", "type")))
+        # A decorator belongs to its function.
+        inner = node.field("definition") if node.kind() == "decorated_definition" else node
+        if inner is None or inner.kind() not in self._grammar.functions:
+            return place
+        name = _name_of(inner, parent)
+        if parent.kind() == "decorated_definition":
+            return place._replace(function=node)
+        # A callback counts as part of the function that it is written in.
+        if name or place.function is None:
+            names, lines = (*place.names, name or "(anonymous)"), lines_of(node)
+            self._functions.append(Function(".".join(names), lines.start, lines[-1]))
+            place = place._replace(names=names)
+        return place._replace(function=node) if inner is node else place
+
+    def _add_leaf(self, node: SgNode, parent: SgNode, place: _Place) -> None:
+        kind = node.kind()
+        is_bracket = kind in ("(", ")") and parent.kind() == "parenthesized_expression"
+        if kind in _LAYOUT or is_bracket:
+            return
+        text = node.text().rstrip("'\"") if kind == "string_start" else node.text()
+        for line, piece in enumerate(text.split("\n"), node.range().start.line + 1):
+            if piece := piece.strip() if kind == "jsx_text" else piece:
+                self._add(line, piece, place.statement)
+
+    def _add(self, line: int, token: str, statement: tuple[int, int] | None) -> None:
+        if self._is_wanted(range(line, line + 1)):
+            self._tokens[line].append(token)
+            if statement:
+                self._own[statement].add(line)
+
+    def _is_wanted(self, lines: range) -> bool:
+        index = bisect_left(self._wanted, lines.start)
+        return index < len(self._wanted) and self._wanted[index] < lines.stop
+
+
+def _children(node: SgNode) -> list[SgNode]:
+    """Python's `cast(Type, value)` is only its value."""
+    arguments = node.field("arguments") if re.fullmatch(r"(\w+\.)?cast", callee_of(node)) else None
+    if arguments is not None and node.kind() == "call" and len(given := parts(arguments)) == 2:
+        return given[1:]
+    return node.children()
+
+
+def _declares(node: SgNode) -> bool:
+    if node.kind() == "expression_statement":
+        return parts(node)[0].kind() == "assignment"
+    return node.kind().endswith(("_definition", "_declaration", "_item", "export_statement"))
+
+
+def _name_of(function: SgNode, parent: SgNode) -> str:
+    name = text_of(function, "name")
+    if not name and parent.kind() in _NAMING:
+        name = text_of(parent, "name", "key", "left")
+    receiver = re.findall(r"(\w+)(?:\[.*\])?\)$", text_of(function, "receiver"))
+    return ".".join([*receiver, name]) if name else ""

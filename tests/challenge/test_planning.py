@@ -1,0 +1,186 @@
+"""Which hunks are undone, and how new lines are broken. Nothing here runs a test."""
+
+import ast
+from textwrap import dedent
+
+import pytest
+
+from mihenk.challenge.planning import plan_for
+from mihenk.challenge.sides import Sides
+from mihenk.challenge.suites.python_imports import importers
+from mihenk.changes import FileChange
+from mihenk.git.line_diff import diff_lines
+from tests.support.command import PROJECT
+
+
+def plan(path, old, new):
+    old, new = old and dedent(old), dedent(new)
+    (hunks,) = diff_lines([(old or "", new)])
+    added = tuple(line for hunk in hunks for line in hunk.new)
+    return plan_for([FileChange(path, path, old, new, hunks, added)], lambda _path: False)
+
+
+def breaks(path, new):
+    return [edit.now for hunk in plan(path, None, new).hunks for edit in hunk.breaks]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "expected"),
+    [
+        (
+            "a.py",
+            """
+            def ship(order, kilos) -> int:
+                if kilos > 20:
+                    order.flag()
+                return kilos * 3
+            """,
+            ["not (kilos > 20)", "kilos >= 20", "", "return 0", "False", "kilos / 3"],
+        ),
+        (
+            "a.ts",
+            """
+            export function name(user?: User): string {
+              if (!user) return "";
+              return user.name.trim();
+            }
+            """,
+            ["user", "user.name", 'return "";', "throw new Error()"],
+        ),
+        (
+            "a.go",
+            """
+            package a
+            func Load(name string) (*File, int, error) {
+                file, err := open(name)
+                if err != nil {
+                    return nil, 0, err
+                }
+                return file, file.size, nil
+            }
+            """,
+            ["return nil, 0, nil"],
+        ),
+        (
+            "a.rs",
+            """
+            fn half(n: u32) -> Option<u32> {
+                if n == 1 { None } else { Some(n / 2) }
+            }
+            """,
+            ["n != 1", "None", "false", "n * 2"],
+        ),
+    ],
+)
+def test_the_most_telling_edits_come_first(path, code, expected):
+    assert breaks(path, code) == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if a > b:\n        a = b",
+        "if a > b:\n        return 0\n    return b - a",
+        "return a if a < b else b",
+    ],
+)
+def test_a_boundary_that_makes_no_difference_is_not_moved(body):
+    found = breaks("a.py", f"def f(a, b):\n    {body}\n")
+    assert found
+    assert [each for each in found if "= b" in each] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.py", "def f(a):\n    return a\n", "def f(a):\n    'Gives a.'\n    return a  # as is\n"),
+        ("a.py", "def f(a):\n    return a\n", "def f(a: int) -> int:\n    return cast(int, a)\n"),
+        ("a.py", "def f(a):\n    return g(a, 'x')\n", 'def f(a):\n    return g(\n a, "x",\n)\n'),
+        ("a.py", "x = 1\n", "import os\n__all__ = ['x']\nx = 1\n"),
+        ("a.py", "__version__ = '1'\n", "__version__ = '2'\n"),
+        ("a.py", "def f(a):\n    g()\n", "def f(a):\n    if a:\n        log.info(a)\n    g()\n"),
+        (
+            "a.py",
+            "def f(a):\n    g()\n",
+            "def f(a):\n    if a:  # pragma: no cover\n        h()\n    g()\n",
+        ),
+        ("a.py", "def f():\n    g()\ndef h():\n    g()\n", "def h():\n    g()\n"),
+        ("a.ts", "const f = (a) => a;\n", "type A = 1;\nconst f = <T>(a?: T): A => a! as A;\n"),
+        ("a.js", "function f() {\n  g()\n}\n", "function f() {\n  console.log(1);\n  g();\n}\n"),
+        (
+            "a.go",
+            "package a\nfunc f(a int) {\n}\n",
+            'package a\nfunc f(a int64) {\n\tlog.Printf("")\n}\n',
+        ),
+        ("a.rs", "fn f() {\n}\n", 'use a::b;\n#[inline]\npub fn f() {\n    debug!("f");\n}\n'),
+        ("a.rb", "def f\n  1\nend\n", "require 'b'\n# One\ndef f\n  logger.info 'f'\n  1\nend\n"),
+        ("a.json", "[1]\n", "[2]\n"),
+        ("examples/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),
+    ],
+)
+def test_what_has_no_behaviour_to_test_is_left_alone(path, old, new):
+    assert plan(path, old, new).hunks == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("def f(a, b):\n    return a + b * 2\n", "def f(a, b):\n    return (a + b) * 2\n"),
+        (
+            "def f(a):\n    if a:\n        g()\n    h()\n",
+            "def f(a):\n    if a:\n        g()\n        h()\n",
+        ),
+        ("def f(a):\n    check(a)\n    g()\n", "def f(a):\n    g()\n"),
+        ("LIMIT = 1\n", "LIMIT = 2\n"),
+    ],
+)
+def test_a_change_of_behaviour_is_undone_however_small(old, new):
+    (hunk,) = plan("a.py", old, new).hunks
+    sides = Sides({"a.py": new.encode()}, {}, [])
+    assert sides.with_edits([hunk.undo]) == {"a.py": old.encode()}
+
+
+def test_code_that_only_moves_is_not_new():
+    one, other = (
+        "def f(a):\n    g(a)\n    return a + 1\n",
+        "def h(b):\n    i(b)\n    j(b)\n    k(b)\n",
+    )
+    assert plan("a.py", one + other, other + one).hunks == []
+
+
+def test_tests_beside_rust_source_are_tests():
+    old = "fn f() -> u8 { 1 }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() { g(1); }\n}\n"
+    found = plan("src/lib.rs", old, old.replace("g(1)", "g(2)"))
+    assert (found.hunks, found.touches_tests) == ([], True)
+
+
+def test_an_edit_keeps_the_bytes_of_the_other_lines():
+    (hunk,) = plan("a.py", None, "# \ufffd\ndef f():\n    return 1\n").hunks
+    sides = Sides({"a.py": b"# \xe9\r\ndef f():\r\n    return 1\r\n"}, {}, [])
+    assert sides.with_edits(hunk.breaks) == {"a.py": b"# \xe9\r\ndef f():\r\n    return 0\r\n"}
+
+
+def test_every_edit_of_real_code_is_valid_python():
+    text = (PROJECT / "src/mihenk/process.py").read_text()
+    edits = [edit for hunk in plan("a.py", None, text).hunks for edit in hunk.breaks]
+    sides = Sides({"a.py": text.encode()}, {}, [])
+    trees = {ast.dump(ast.parse(sides.with_edits([edit])["a.py"])) for edit in edits}
+    assert len(trees) > 50
+    assert ast.dump(ast.parse(text)) not in trees
+
+
+def test_python_tests_are_chosen_by_what_they_import():
+    texts = {
+        "src/shop/__init__.py": "",
+        "src/shop/tax.py": "",
+        "src/shop/cart.py": "from . import tax\n",
+        "src/shop/mail.py": "import json\n",
+        "tests/test_cart.py": "from shop.cart import (\n    total,\n)\n",
+        "tests/test_mail.py": "import shop.mail\n",
+        "tests/web/conftest.py": "APP = 'shop.cart:app'\n",
+        "tests/web/test_page.py": "",
+    }
+    assert importers(["src/shop/tax.py"], texts) == [
+        *("src/shop/tax.py", "src/shop/cart.py", "tests/test_cart.py"),
+        *("tests/web/conftest.py", "tests/web/test_page.py"),
+    ]

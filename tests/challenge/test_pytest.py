@@ -1,0 +1,140 @@
+"""The four steps, with a real pytest."""
+
+import shlex
+
+import pytest
+
+from tests.support.challenging import Project, cards, edits
+from tests.support.proving import contents
+from tests.support.runners import runner
+
+SHOP = "def total(prices):\n    return sum(prices)\n"
+TEST = "from shop import *\n\n\ndef test_total():\n    assert total([40, 60]) == 100\n"
+BASE = {"shop.py": SHOP, "test_shop.py": TEST}
+FEE = "\n\ndef fee(kilos):\n    return 9 if kilos > 20 else 5\n"
+TEST_FEE = "\n\ndef test_fee():\n    assert (fee(1), fee(30)) == (5, 9)\n"
+WRONG = SHOP.replace("(prices)\n", "(prices[1:])\n")
+
+
+@pytest.fixture
+def project(repo):
+    return lambda after, before=BASE: Project(repo, runner("pytest"), before, after)
+
+
+def test_a_survivor_is_shown_and_can_be_shown_again(project):
+    shop = project({"shop.py": SHOP + FEE, "test_shop.py": TEST + TEST_FEE})
+    # What is not staged is no part of the change.
+    shop.repo.write(
+        {"test_more.py": "from shop import *\ndef test_it():\n    assert fee(20) == 5\n"}
+    )
+    before = contents(shop.repo.path)
+
+    done = shop.challenge()
+
+    (found,) = done.json["findings"]
+    assert (done.code, done.places, found["source"]) == (
+        1,
+        [("untested-change", "shop.py", 6)],
+        "run",
+    )
+    assert edits(done) == ["- return 9 if kilos > 20 else 5\n+ return 9 if kilos >= 20 else 5"]
+    assert "two sides of `kilos > 20` are equal" in found["suggestion"]
+    counts = done.json["meta"]["challenge"]
+    assert (counts["survived"], counts["untried"], counts["tried"] - counts["caught"]) == (1, 0, 1)
+    assert contents(shop.repo.path) == before
+    again = shop.run(*shlex.split(found["proof"]["reproduce"])[1:])
+    assert "+ return 9 if kilos >= 20 else 5" in again.stdout
+    assert found["fingerprint"] in again.stdout
+
+
+def test_a_refactoring_is_quiet(project):
+    loop = SHOP.replace(
+        "return sum(prices)",
+        "sum = 0\n    for price in prices:\n        sum += price\n    return sum",
+    )
+    done = project({"shop.py": loop}).challenge()
+    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 2)
+
+
+def test_a_test_that_reaches_the_code_in_another_process_counts(project):
+    tool = "import sys\n\n\ndef greet(name):\n    return f'Hi {name}'\nprint(greet(sys.argv[1]))\n"
+    test = (
+        "import subprocess, sys\n\n\ndef test_tool():\n"
+        "    assert subprocess.check_output([sys.executable, 'bin/tool.py', 'Ay']) == b'Hi Ay\\n'\n"
+    )
+    before = {"bin/tool.py": tool.replace("f'Hi {name}'", "'Hi ' + name"), "test_tool.py": test}
+    done = project({"bin/tool.py": tool}, before).challenge()
+    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 1)
+
+
+def test_a_test_that_needs_another_before_it_catches_nothing_by_that(project):
+    tests = (
+        "\n\nREADY = []\n\n\ndef test_first():\n    READY.append(1)\n"
+        "\n\ndef test_second():\n    tax(5)\n    assert READY\n"
+    )
+    after = {
+        "shop.py": SHOP + "\n\ndef tax(net):\n    return round(net)\n",
+        "test_shop.py": TEST + tests,
+    }
+    assert cards(project(after).challenge()) == [("untested-change", "medium", "shop.py")]
+
+
+def test_only_a_steady_new_failure_is_a_finding(project, tmp_path):
+    once = repr(str(tmp_path / "once"))
+    others = (
+        "import os, shop\n\n\ndef test_old():\n    assert False\n\n\ndef test_flaky():\n"
+        f"    assert os.path.exists({once}) or os.mkdir({once})\n"
+    )
+    done = project({"shop.py": WRONG}, BASE | {"test_others.py": others}).challenge()
+
+    assert (done.code, done.places) == (1, [("failing-test", "test_shop.py", 4)])
+    assert "assert 60 == 100" in done.json["findings"][0]["proof"]["output"]
+    assert "before the change too: test_others.py::test_old." in done.stderr
+    assert "as flaky: test_others.py::test_flaky." in done.stderr
+
+
+def test_old_tests_show_what_the_change_hides(project):
+    def tests(*bodies):
+        return "".join(f"\n\ndef test_{name}():\n    {body}\n" for name, body in bodies)
+
+    head = "import pytest\nfrom shop import total\n"
+    old = tests(
+        ("loosened", "assert total([40, 60]) == 100"),
+        ("skipped", "assert total([7]) == 7"),
+        ("follows", "assert total([1, 2]) == 3"),
+        ("gone", "assert fee(1) == 5"),
+    )
+    new = tests(
+        ("loosened", "assert total([40, 60]) > 0"),
+        ("skipped", "pytest.skip()\n    assert total([7]) == 7"),
+        ("follows", "assert total([1, 2]) == 2"),
+    )
+    # The old file does not even load, since `fee` went with its test.
+    before = {"shop.py": SHOP + FEE, "test_shop.py": head.replace("total", "fee, total") + old}
+    done = project({"shop.py": WRONG, "test_shop.py": head + new}, before).challenge()
+
+    hidden = {each["proof"]["test"]: each for each in done.json["findings"]}
+    assert (done.code, set(hidden)) == (1, {"test_loosened", "test_skipped"})
+    assert {each["rule"] for each in hidden.values()} == {"hidden-failure"}
+    assert "assert 60 == 100" in hidden["test_loosened"]["proof"]["output"]
+
+
+def test_tests_that_pytest_does_not_find_are_not_taken_for_none(project):
+    done = project({"shop.py": SHOP + FEE}, {"shop.py": SHOP, "tests.py": TEST}).challenge()
+    assert (done.code, cards(done)) == (2, [])
+    assert "pytest ran none of its tests" in done.stderr
+
+
+def test_the_loop_hands_a_survivor_to_the_builder(project, tmp_path):
+    rubric = "---\nchallenge: true\n---\n1. There is a fee. `check: run grep -q fee shop.py`\n"
+    shop = project({"rubric.md": rubric})
+    shop.repo.commit()
+    (tmp_path / "fee.py").write_text(FEE)
+    builder = f"cat > {tmp_path}/brief; grep -q fee shop.py || cat {tmp_path}/fee.py >> shop.py"
+
+    task = ("--task", "Add a fee", "--builder-command", builder, "--max-rounds", "2", "--json")
+    done = shop.run("loop", "rubric.md", *task)
+
+    assert done.code == 1
+    assert [each["rule"] for each in done.json["rounds"][0]["findings"]] == ["untested-change"]
+    assert "+ return 9 if not (kilos > 20) else 5" in (tmp_path / "brief").read_text()
