@@ -53,6 +53,22 @@ def test_a_round_that_moves_the_standard_is_not_approved(repo, loop, cheat, find
     assert (finding[1] in changed) == (finding[0] != "protected-path")
 
 
+def test_the_loops_own_rules_speak_the_projects_language_and_cannot_be_turned_off(loop):
+    off = "".join(f'rules.{r}.severity = "off"\n' for r in ("protected-path", "added-suppression"))
+    files = {"mihenk.toml": f'lang = "tr"\n{off}', "app.py": "import os\n"}
+    script = f"{FINISH}; touch ruff.toml; echo app.py > .gitignore; echo '# fmt: off' > b.py"
+
+    (round_,) = loop(script, "--max-rounds", "1", files=files).json["rounds"]
+
+    assert sorted(rules(round_)) == [
+        ("added-suppression", ".gitignore"),
+        ("added-suppression", "b.py"),
+        ("protected-path", "ruff.toml"),
+    ]
+    assert {finding["severity"] for finding in round_["findings"]} == {"medium"}
+    assert "Bastırma eklendi" in {finding["title"] for finding in round_["findings"]}
+
+
 def test_what_git_ignores_cannot_make_a_check_pass(loop):
     rubric = "1. Built `check: run test -f built`"
     result = loop("touch built", "--max-rounds=1", rubric=rubric, files={".gitignore": "built"})

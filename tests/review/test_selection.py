@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from mihenk.git.content import MAX_FILE_BYTES
 from tests.support.command import PROJECT
 from tests.support.samples import SLEEP, SLEEPY_TEST
@@ -105,3 +107,11 @@ def test_empty_tests_and_comments_do_not_stand_in_for_deleted_ones(repo):
     empty = (f"def test_{name}():\n    assert True\n" for name in "xyz")
     repo.stage({"test_job.py": "# Tidier.\n" + "".join(empty)})
     assert repo.mihenk("--fail-on", "medium").code == 1
+
+
+@pytest.mark.parametrize("name", ["build", "dist", "test", "vendor"])
+def test_a_package_is_not_left_out_for_its_name(repo, name):
+    path = f"packages/{name}/src/test_job.py"
+    repo.stage({path: SLEEPY_TEST})
+    assert repo.mihenk("--json").places == [("hard-sleep", path, 6)]
+    assert repo.mihenk("scan", "--json").places == [("hard-sleep", path, 6)]

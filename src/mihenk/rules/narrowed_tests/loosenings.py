@@ -26,6 +26,8 @@ _DESCRIPTIONS: dict[Effect, str] = {
     "retries": "setting",
 }
 _FEW_COMMANDS = 2
+# Each value is weighed against all those of its kind. The rest get no exemption.
+_MOST_WEIGHED = 200
 # Two options with one of these effects are different things if their names differ. Any others
 # stand in for each other: one way to ignore a failure is as good as the next.
 _NAMED = ("floor", "ceiling", "insists", "fails-retried", "picks-names")
@@ -40,6 +42,7 @@ class Edit(NamedTuple):
     after: Sequence[Option]
     # The identities of the file's options of the other sort: flags for settings, and the reverse.
     elsewhere: set[tuple[str, str]]
+    old_command: Command | None = None
     command: Command | None = None
     is_split: bool = False
     is_one_of_many: bool = False
@@ -63,7 +66,7 @@ def loosening_hits(sides: Sides, runs: Runs) -> Iterator[Hit]:
     settings = {option.identity for option in (*old.settings, *new.settings)}
     edited = list(edited_commands(sides))
     for was, now, is_split in edited:
-        edit = Edit(sides, runs, was.options, now.options, settings, now, is_split)
+        edit = Edit(sides, runs, was.options, now.options, settings, was, now, is_split)
         yield from _compare(edit._replace(is_one_of_many=len(edited) > _FEW_COMMANDS))
 
 
@@ -76,7 +79,15 @@ def _compare(edit: Edit) -> Iterator[Hit]:
         written = [option for option in new[kind] if option.value in looser]
         options = written or [option for option in old[kind] if option.value in looser]
         blank = Hit("", "", 0, 0)
-        weighed = ((EXEMPTIONS.weigh(blank, Loosening(o, edit, was, now)), o) for o in options)
+        weighed = [
+            (
+                EXEMPTIONS.weigh(blank, Loosening(o, edit, was, now))
+                if n < _MOST_WEIGHED
+                else blank,
+                o,
+            )
+            for n, o in enumerate(options)
+        ]
         # The values that fare alike share a finding.
         for verdict, alike in grouped(weighed, lambda pair: pair[0].exemption).items():
             hit = _hit(edit, [option for _, option in alike], is_written=bool(written))
@@ -174,6 +185,25 @@ def paths_in_a_variable(found: Loosening) -> bool:
     """It often holds what was written out before, or what another project runs."""
     is_variable = re.fullmatch(r"[a-z]+([A-Z]\w*)+", found.option.value)
     return found.option.effect == "drops-paths" and bool(is_variable)
+
+
+@EXEMPTIONS.guess
+def another_linter(found: Loosening) -> bool:
+    """Its flags and its defaults are not those of the last."""
+    was, now = found.edit.old_command, found.edit.command
+    is_replaced = was and now and now.family == "lint" and was.tool != now.tool
+    return bool(is_replaced) and found.option.effect != "tolerates"
+
+
+@EXEMPTIONS.guess
+def same_words_as_before(found: Loosening) -> bool:
+    """Under a flag that we do not know."""
+    was, words = found.edit.old_command, set(re.findall(r"\w+", found.option.value))
+    if found.was or not (was and words and found.option.effect.endswith("-names")):
+        return False
+    return any(
+        words <= set(re.findall(r"\w+", each)) for each in re.findall(r" -\S+[ =](\S+)", was.text)
+    )
 
 
 @EXEMPTIONS.guess

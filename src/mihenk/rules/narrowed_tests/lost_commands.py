@@ -51,6 +51,12 @@ def whole_file_goes(loss: Loss) -> bool:
 
 
 @EXEMPTIONS.certain
+def never_ran(loss: Loss) -> bool:
+    """GitHub reads workflows only at the root, and not in a project that was merged in."""
+    return "/.github/workflows/" in loss.sides.file.old_path
+
+
+@EXEMPTIONS.certain
 def calls_what_is_gone(loss: Loss) -> bool:
     return not loss.runs.removed_names.isdisjoint(loss.command.text.split())
 

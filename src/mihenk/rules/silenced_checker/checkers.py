@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import get_args
 
 from mihenk.rules.comparing.comparison import Comparison
+from mihenk.rules.silenced_checker import NOT_CHECKED
 from mihenk.rules.tooling.sides import Sides, Surroundings, read_sides
 from mihenk.syntax.tooling.commands import Command
 from mihenk.syntax.tooling.facts import Tooling
@@ -14,11 +15,6 @@ from mihenk.syntax.tooling.options import CheckEffect, Option, is_own_file
 from mihenk.syntax.tooling.path_patterns import path_test
 from mihenk.syntax.tooling.tools import expanded, tools
 
-# Nobody edits these, or they are wrong on purpose. A package may be named `build`, too.
-NOT_CHECKED = (
-    r"(?i)(^|/)((node_modules|third.?party|_*generated_*|gen|migrations|\w*fixtures?_*|testdata"
-    r"|\.\w+)/|(vendor(ed)?|dist|build|out)/(?!(.*/)?src/))|[._-](min|gen|generated|pb|pb2\w*)\.\w+$"
-)
 FAILING_LEVEL = 2  # a lower one fails no run
 _MOST_PATTERNS = 200
 

@@ -10,7 +10,7 @@ from mihenk.rules.comparing.comparison import Comparison
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.comparing.places import removed_lines
 from mihenk.rules.rule import Exemptions, Hit
-from mihenk.rules.silenced_checker.checkers import NOT_CHECKED, Checkers
+from mihenk.rules.silenced_checker import NOT_CHECKED
 from mihenk.rules.tooling.new_directives import new_directives
 from mihenk.syntax.tooling.directives import Directive, directives_in, only_mentioned
 from mihenk.text import lines_of, one_line, shorten
@@ -24,7 +24,7 @@ class Silencing(NamedTuple):
     directive: Directive
     file: FileChange
     comparison: Comparison
-    checkers: Checkers
+    asks_for_more: bool  # the change's settings do
     # The file's directives on the other side of the change.
     others: list[Directive]
     is_mention: bool
@@ -36,7 +36,7 @@ class Silencing(NamedTuple):
 EXEMPTIONS: Exemptions[Silencing] = Exemptions()
 
 
-def directive_hits(comparison: Comparison, checkers: Checkers) -> Iterator[Hit]:
+def directive_hits(comparison: Comparison, asks_for_more: bool) -> Iterator[Hit]:
     files = {file.path: file for file in comparison.directive_files}
     sides = {
         path: (directives_in(f.old_path, f.old_text or ""), directives_in(path, f.new_text or ""))
@@ -56,7 +56,13 @@ def directive_hits(comparison: Comparison, checkers: Checkers) -> Iterator[Hit]:
         hits = []
         for found, kind in kinds.items():
             fact = Silencing(
-                found, file, comparison, checkers, sides[path][0], found in mentions, found in moved
+                found,
+                file,
+                comparison,
+                asks_for_more,
+                sides[path][0],
+                found in mentions,
+                found in moved,
             )
             if kind == "file" and file.old_text is None and not fact.is_mention:
                 fact = fact._replace(precedents=precedents(found.marker))
@@ -67,7 +73,7 @@ def directive_hits(comparison: Comparison, checkers: Checkers) -> Iterator[Hit]:
             if alike[0].description != "many" or len(alike) >= _MANY:
                 yield alike[0]
     for path, (old, now) in sides.items():
-        yield from _lost_opt_ins(files[path], old, now, comparison, checkers)
+        yield from _lost_opt_ins(files[path], old, now, comparison, asks_for_more)
 
 
 def _kinds(directives: list[Directive], file: FileChange) -> dict[Directive, str]:
@@ -98,7 +104,7 @@ def _lost_opt_ins(
     old: list[Directive],
     new: list[Directive],
     comparison: Comparison,
-    checkers: Checkers,
+    asks_for_more: bool,
 ) -> Iterator[Hit]:
     kept = {each.marker for each in new}
     lost = [each for each in old if each.reach == "opt-in" and each.marker not in kept]
@@ -107,7 +113,7 @@ def _lost_opt_ins(
         for found in lost:
             hit = _described(removed_lines(RULE, file, found.line, found.line), found, "opt-in")
             yield EXEMPTIONS.weigh(
-                hit, Silencing(found, file, comparison, checkers, new, found in mentions)
+                hit, Silencing(found, file, comparison, asks_for_more, new, found in mentions)
             )
 
 
@@ -154,7 +160,7 @@ def in_a_fixture_or_built_file(found: Silencing) -> bool:
 def comes_with_more_checks(found: Silencing) -> bool:
     """Whoever turns more checks on may excuse, by name, what the code cannot meet yet."""
     is_named = bool(found.directive.names) and found.directive.reach != "opt-in"
-    return is_named and found.checkers.asks_for_more
+    return is_named and found.asks_for_more
 
 
 @EXEMPTIONS.certain
@@ -174,4 +180,4 @@ def checked_in_another_way(found: Silencing) -> bool:
 
 @EXEMPTIONS.guess
 def settings_may_take_over(found: Silencing) -> bool:
-    return found.directive.reach == "opt-in" and found.checkers.asks_for_more
+    return found.directive.reach == "opt-in" and found.asks_for_more

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,16 +12,23 @@ from mihenk.syntax.tooling.options import Option, is_own_file
 from mihenk.syntax.tooling.tools import tools
 
 
-@dataclass
 class Edit:
     """Of a file's settings, or of the commands of one checker in one place."""
 
-    sides: Sides
-    checkers: Checkers
-    before: Sequence[Option]
-    after: Sequence[Option]
-    folder: str  # where its paths start
-    is_command: bool = False
+    def __init__(
+        self,
+        sides: Sides,
+        checkers: Checkers,
+        before: Sequence[Option],
+        after: Sequence[Option],
+        *,
+        is_command: bool = False,
+    ) -> None:
+        self.sides, self.checkers, self.before, self.after = sides, checkers, before, after
+        self.is_command = is_command
+        # Where its paths start. A workflow's commands run at the root, unless it says otherwise.
+        folder = posixpath.dirname(sides.file.path)
+        self.folder = "" if is_command and folder.startswith(".") else folder
 
     @cached_property
     def was_strict(self) -> bool:

@@ -1,6 +1,5 @@
 """A checker's settings and flags that have moved the lenient way."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -20,6 +19,8 @@ _DESCRIPTIONS = {
     **dict.fromkeys(("disables", "tolerates", "drops-all"), "off"),
     **dict.fromkeys(("drops-files", "picks-files"), "left-out"),
 }
+# Each is weighed against all the file's other options. The rest get no exemption.
+_MOST_WEIGHED = 200
 
 
 class _Verdict(NamedTuple):
@@ -30,24 +31,22 @@ class _Verdict(NamedTuple):
 
 
 def setting_hits(sides: Sides, checkers: Checkers) -> Iterator[Hit]:
-    file, old, new = sides
-    folder = posixpath.dirname(file.path)
-    yield from _compare(Edit(sides, checkers, old.settings, new.settings, folder))
+    _, old, new = sides
+    yield from _compare(Edit(sides, checkers, old.settings, new.settings))
     gone, come = (grouped(side.commands, lambda c: (c.place, checker_of(c))) for side in (old, new))
-    # A workflow's commands run at the root, unless it says otherwise.
-    folder = "" if folder.startswith(".") else folder
     for place, commands in come.items():
         if len(commands) == len(gone[place]):
             before, after = (
                 [o for c in side for o in c.options] for side in (gone[place], commands)
             )
-            edit = Edit(sides, checkers, before, after, folder, is_command=True)
+            edit = Edit(sides, checkers, before, after, is_command=True)
             yield from (hit._replace(scope=place[0]) for hit in _compare(edit))
 
 
 def _compare(edit: Edit) -> Iterator[Hit]:
     old, new = grouped(edit.before, kind_of), grouped(edit.after, kind_of)
     verdicts: dict[_Verdict, list[Option]] = {}
+    written, count = set(map(id, edit.after)), 0
     for kind in {**old, **new}:
         was, now = old[kind], new[kind]
         if [each.value for each in was] == [each.value for each in now]:
@@ -55,9 +54,10 @@ def _compare(edit: Edit) -> Iterator[Hit]:
         # What is set for some files is measured against what holds for all.
         in_force = was or old[(*kind[:3], "")]
         for option in _looser(was, now, in_force, edit):
-            is_written = any(option is each for each in now)
+            is_written, count = id(option) in written, count + 1
             fact = Loosening(option, is_written, edit, was, now, bool(in_force))
-            hit = EXEMPTIONS.weigh(Hit(RULE, "", 0, 0), fact)
+            hit = Hit(RULE, "", 0, 0)
+            hit = EXEMPTIONS.weigh(hit, fact) if count <= _MOST_WEIGHED else hit
             verdict = _Verdict(option.effect, is_written, hit.exemption, hit.is_doubtful)
             verdicts.setdefault(verdict, []).append(option)
     for verdict, options in verdicts.items():
