@@ -56,3 +56,18 @@ def test_a_test_whose_id_changes_is_proved_under_one_that_lasts(project):
     assert result["stress"]["kind"] == "timezone"
     assert "test_it[#2]" in result["reproduce"]
     assert result["reproduced"]["failures"] == result["reproduced"]["runs"] > 0
+
+
+@pytest.mark.parametrize(
+    ("check", "outcome"),
+    [("random.random() > 0.01", "flaky"), ("next(RUNS) < 40", "stable")],
+    ids=["a rare value is met", "wearing out is no flake"],
+)
+def test_many_runs_in_one_process(project, check, outcome):
+    suite = project(
+        f"import itertools, random\nRUNS = itertools.count()\ndef test_it(): assert {check}\n"
+    )
+    result = only_result(suite.prove("test_it", "--runs=30", "--max-time=10m"))
+    assert result["outcome"] == outcome
+    if outcome == "stable":
+        assert any("on run 41 in one process" in gap for gap in result["not_covered"])

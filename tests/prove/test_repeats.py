@@ -25,6 +25,7 @@ def test_a_test_that_fails_its_second_run_in_one_process(project):
     assert (result["stress"]["kind"], result["stress"]["repeat"]) == ("repeat", 2)
     assert (leaked(result), result["polluters"]) == ([("attribute", "test_sample.Cart.items")], [])
     assert result["reproduced"]["failures"] == result["reproduced"]["runs"] > 0
+    assert suite.shell(result["plain_command"]) == 1
 
 
 def test_a_second_run_has_its_own_fixtures_and_instance(project):

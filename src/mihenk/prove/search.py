@@ -97,8 +97,17 @@ class Search:
 
     def _circles(self) -> Iterator[list[Test]]:
         trials = self._trials
-        for circle in trials.runner.neighbours(trials.test):
-            yield circle(min(trials.deadline, time.monotonic() + self._budget * _LISTING_PART))
+        for number, circle in enumerate(trials.runner.neighbours(trials.test)):
+            try:
+                tests = circle(
+                    min(trials.deadline, time.monotonic() + self._budget * _LISTING_PART)
+                )
+            except MihenkError as error:
+                if not number:
+                    raise
+                self._gaps.append(f"order, among further tests: {error.message}")
+                return
+            yield tests
 
     def _is_proven(self) -> bool:
         return self.runs[-1].failed != self.runs[0].failed
@@ -175,12 +184,13 @@ class Search:
         return alone
 
     def _is_worn_out(self, run: Run) -> bool:
-        """A counter or a stack that overflows does so at the same run, whatever the seed."""
+        """A counter or a stack that overflows does so at the same run with any seed, for good."""
         times = run.conditions.repeat or 0
         if not run.failed or times <= repeat.MOST_REAL:
             return False
-        again = self._trials.run(Conditions(repeat=times))
-        return again.failed and again.conditions.repeat == times
+        again = self._trials.run_many([self._trials.test], Conditions(repeat=times + 5))
+        failed = [verdict.status == "failed" for _, verdict in again]
+        return len(failed) >= times and not any(failed[: times - 1]) and all(failed[times - 1 :])
 
     def _is_artefact(self, run: Run) -> bool:
         edge = run.conditions.clock

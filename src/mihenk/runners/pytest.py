@@ -25,6 +25,8 @@ _EXIT_NO_TESTS = 5
 _PROBE = (
     "import importlib.util, sys; importlib.util.find_spec('pytest').name; print(sys.executable)"
 )
+# pytest runs a test once, however often it is named.
+_AGAIN = "import pytest; raise SystemExit(any(pytest.main() for _ in range({})))"
 
 # A wider circle of neighbours takes as long to list as the whole suite, which comes next.
 _MOST_FILES = 100
@@ -97,8 +99,7 @@ class Pytest(Runner):
         )
 
     def plain(self, test: Test, conditions: Conditions) -> Launch | None:
-        order = _in_order(conditions.neighbours, conditions.shuffle)
-        order += [test.id] * (conditions.repeat or 1)
+        order = [*_in_order(conditions.neighbours, conditions.shuffle), test.id]
         if self._renamed.intersection(order):
             return None
         root, tests = self._space.project, map(Test.from_id, order)
@@ -107,11 +108,12 @@ class Pytest(Runner):
         command = [os.path.relpath(program, root / self._package) if is_own else str(program)]
         if not is_own and shutil.which(program.name) == str(program):
             command = [program.name]
-        command += [
-            *self._pytest[1:],
-            *self._flags,
-            *["--keep-duplicates"] * bool(conditions.repeat),
-        ]
+        if conditions.repeat and len(self._pytest) == 1:
+            return None
+        command += (
+            ["-c", _AGAIN.format(conditions.repeat)] if conditions.repeat else self._pytest[1:]
+        )
+        command += self._flags
         command += [f"{os.path.relpath(each.file, self._package)}::{each.name}" for each in tests]
         env = {} if conditions.seed is None else {"PYTHONHASHSEED": str(conditions.seed)}
         return Launch(command, self._package, env)

@@ -22,6 +22,9 @@ def stress(trials: Trials) -> Stress:
 def _runs(trials: Trials) -> Iterator[Conditions]:
     times = 2
     while True:
-        yield Conditions(repeat=times)
+        yield Conditions(repeat=times, patience=_SECONDS)
+        if trials.runner.sets_order:  # it stops by itself, however long it took to start
+            times = _MOST
+            continue
         seconds = trials.seconds_of_latest("repeat")
         times = max(2, min(_MOST, int(times * min(_GROWTH, _SECONDS / seconds))))
