@@ -70,6 +70,7 @@ def test_excluded(path, files):
             PYTHON,
             {"tests/conftest.py": 'if sys.platform == "x":\n    collect_ignore = ["samples"]'},
         ),
+        (PYTHON, pytest_ini("testpaths = unit") | {"tests/run.sh": "python -m unittest discover"}),
         ("testdata/test_green.py", {}),
     ],
 )

@@ -113,6 +113,8 @@ def _named_paths(tree: Tree) -> set[str]:
     named = set()
     for file in sorted(files, key=lambda path: path.count("/"))[:_MOST_FILES]:
         facts = read_tooling(file, tree.read(file), format_of(file, "") or "shell")
+        if facts and facts.commands and file.endswith(".sh"):  # it may run what is beside it
+            named.add(posixpath.dirname(file))
         options = facts.options if facts else []
         left_out = {each.value.rstrip("/") for each in options if each.effect.startswith("drops")}
         for word in re.findall(r"[\w./-]+", " ".join(facts.steps if facts else ())):
