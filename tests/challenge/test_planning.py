@@ -114,6 +114,7 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
         ),
         ("a.rs", "fn f() {\n}\n", 'use a::b;\n#[inline]\npub fn f() {\n    debug!("f");\n}\n'),
         ("a.rb", "def f\n  1\nend\n", "require 'b'\n# One\ndef f\n  logger.info 'f'\n  1\nend\n"),
+        ("a.go", "package a\nfunc f() {\n\tg()\n}\n", "package a\nfunc f() {\n\t_, _ = g()\n}\n"),
         ("a.json", "[1]\n", "[2]\n"),
         ("examples/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),
     ],
@@ -138,6 +139,17 @@ def test_a_change_of_behaviour_is_undone_however_small(old, new):
     (hunk,) = plan("a.py", old, new).hunks
     sides = Sides({"a.py": new.encode()}, {}, [])
     assert sides.with_edits([hunk.undo]) == {"a.py": old.encode()}
+
+
+@pytest.mark.parametrize("path", ["shop/setup.py", "shop/api_spec.py", "com/example/Shop.java"])
+def test_source_with_a_misleading_name_is_challenged(path):
+    assert len(plan(path, "x = 1;\n", "x = 2;\n").hunks) == 1
+
+
+def test_a_reworded_error_is_only_undone():
+    old = "def f(a):\n    if a:\n        raise Refused('no')\n"
+    (hunk,) = plan("a.py", old, old.replace("'no'", "f'not {a}'")).hunks
+    assert (hunk.is_wording, [edit.kind for edit in hunk.edits]) == (True, ["undone"])
 
 
 def test_code_that_only_moves_is_not_new():

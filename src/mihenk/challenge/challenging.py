@@ -68,8 +68,10 @@ def challenge(
         search = Search(hunks, suites.of, copies, sides, touches_tests=plan.touches_tests)
         confirmer, failures = Confirmer(search, copies, sides.paths, suites.like), []
 
+        may_hide = weakenings or any(each.source_hunks for each in plan.sources)
+
         def run_old_tests() -> None:
-            for standing in suites.chosen if is_for_tests and plan.sources else ():
+            for standing in suites.chosen if is_for_tests and may_hide else ():
                 tests = [each for each in plan.tests if suites.holds(standing, each.file.path)]
                 old = OldTests(standing, copies, sides, plan, is_test_side)
                 failures.extend(old.hidden_failures(tests, weakenings))
@@ -119,6 +121,8 @@ def _try_edits(
 ) -> None:
     usual = sum(standing.results.seconds for standing in suites.chosen) / options.seconds
     reserve = options.seconds * min(max(usual, _LEAST_RESERVE), _MOST_RESERVE)
+    for standing in suites.chosen:
+        search.build_switches(standing, copies.deadline - reserve)
     # What is kept for confirming goes to more edits when nothing is left to confirm.
     for until in (copies.deadline - reserve, copies.deadline - reserve / 2):
         search.explore(until, progress)

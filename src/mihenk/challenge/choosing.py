@@ -110,7 +110,7 @@ class Suites:
         elif standing.left_out:
             results = standing.results
             said = [*results.unloaded.values(), *(case.output for case in results.failed)][0]
-            reason = f"{standing.suite.name} failed before the change too: {_last_words(said)}"
+            reason = f"{standing.suite.name} failed before the change too: {_cause_in(said)}"
             self._give_up(paths, reason, unchecked=True)
         elif standing.is_cut:
             self._untriable |= set(paths)
@@ -151,5 +151,7 @@ class Suites:
         return self._standings.setdefault((suite.name, suite.folder), fresh)
 
 
-def _last_words(output: str) -> str:
-    return shorten(" ".join(output.strip().split("\n")[-1].split()), 200)
+def _cause_in(output: str) -> str:
+    lines = output.strip().split("\n")
+    causes = (line for line in lines if re.match(r"E  |\s*\w*(?:Error|error)\b", line))
+    return shorten(" ".join(next(causes, lines[-1]).removeprefix("E  ").split()), 200)

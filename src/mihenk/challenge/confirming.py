@@ -63,7 +63,11 @@ class Confirmer:
     def _confirm_together(self, batch: list[Edit], own: Standing) -> None:
         passed = 0
         for standing in self._standings_like(own):
-            if standing is own and not own.suite.runs_single_tests and self._is_all_known(own):
+            # A switch does not reach a process that a test starts with its own environment.
+            has_met_all = (
+                not own.suite.runs_single_tests and self._search.switches.keys().isdisjoint(batch)
+            )
+            if standing is own and has_met_all and self._is_all_known(own):
                 passed += len(own.results.passed)
                 continue
             selection = Selection(without=frozenset(standing.left_out))

@@ -55,6 +55,7 @@ class Edit(NamedTuple):
     was: str = ""
     now: str = ""
     subject: str = ""
+    span: tuple[int, int] = (0, 0)  # of `was`, in the file's characters
     # For an undone hunk, the changed imports: without them it may not compile.
     imports: "tuple[Edit, ...]" = ()
 
@@ -69,6 +70,7 @@ class Hunk(NamedTuple):
     scope: Scope
     undo: Edit | None
     breaks: tuple[Edit, ...]  # the most telling first
+    is_wording: bool = False  # it only rewrites an error that was raised before too
 
     @property
     def path(self) -> str:

@@ -9,16 +9,20 @@ from mihenk import changes
 from mihenk.challenge.model import Edit, Hunk, Scope
 from mihenk.changes import FileChange, Skipped
 from mihenk.syntax.edits import read_code
+from mihenk.syntax.edits.grammars import RUST, grammar_of
 from mihenk.syntax.edits.model import DEPTH, MOST_TELLING_FIRST, Break, Code
 from mihenk.text import lines_of, split_lines
 
-_BESIDE_TESTS = (
-    r"(^|/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|(__)?fixtures(__)?)/"
-    r"|(^|/)test_[^/]*$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$|(^|/)tests?\.\w+$|\.(snap|bats|t)$"
+_FOR_TESTS = r"(^|/)(tests?|__(tests|mocks|snapshots|fixtures)__|testdata)/|\.snap$"
+# For the languages whose own conventions are not known.
+_NAMED_LIKE_TESTS = (
+    r"(^|/)(specs?|fixtures)/|(^|/)test_[^/]*$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$"
+    r"|(^|/)tests?\.\w+$|\.(bats|t)$"
 )
 _NOT_SHIPPED = (
-    r"^(docs?|scripts|\.\w+)/|(^|/)(_?examples?|bench(es|marks?)?|playground|migrations)/"
-    r"|(^|/)(setup|noxfile|manage|build\.rs|\.[^/]*)(\.py)?$|\.(config|bench|stories|d)\.[cm]?[jt]sx?$"
+    r"^(docs?|scripts|example|\.\w+)/|(^|/)(_?examples|bench(es|marks?)?|playground|migrations)/"
+    r"|^(setup|noxfile|manage)\.py$|(^|/)(build\.rs|\.[^/]*)$"
+    r"|\.(config|bench|stories|d)\.[cm]?[jt]sx?$"
 )
 _IMPORT = r"""\s*(?:(?:import|from|use) |(?:\S+ )?"[\w./-]+"$|\w+,$|.*require\()"""
 # This many lines in a row that the change also removes somewhere have only moved.
@@ -61,7 +65,9 @@ class Plan(NamedTuple):
 
 def is_test_side(path: str, is_test: Callable[[str], bool]) -> bool:
     """Whether it is a test in any language, or a test's data."""
-    return is_test(path) or bool(re.search(_BESIDE_TESTS, path))
+    if is_test(path) or re.search(_FOR_TESTS, path):
+        return True
+    return grammar_of(path) in (None, RUST) and bool(re.search(_NAMED_LIKE_TESTS, path))
 
 
 def is_shipped(path: str) -> bool:
@@ -153,7 +159,9 @@ def _hunks_of(
         if is_another_parents or not (fresh or lost):
             continue
         found = list(dict.fromkeys(each for line in fresh for each in by_line.get(line, ())))
-        breaks = tuple(_breaking(changed, each) for each in _worth_trying(found))
+        is_wording = _are_errors(fresh, new) and _are_errors(_replaced(changed, hunk), old)
+        found = [] if is_wording else _worth_trying(found)
+        breaks = tuple(_breaking(changed, each) for each in found)
         undo = None
         if _is_worth_undoing(changed, hunk, lost):
             undo = _undoing(changed, hunk, fresh)._replace(imports=imports)
@@ -162,7 +170,7 @@ def _hunks_of(
         scopes = {each.scope for each in (*breaks, *([undo] if undo else []))}
         for scope in sorted(scopes, key=lambda scope: scope.first):
             inside = tuple(each for each in breaks if each.scope == scope)
-            yield Hunk(scope, undo if undo and undo.scope == scope else None, inside)
+            yield Hunk(scope, undo if undo and undo.scope == scope else None, inside, is_wording)
 
 
 def _rewritten(changed: Changed, hunk: changes.Hunk) -> list[int]:
@@ -173,6 +181,17 @@ def _rewritten(changed: Changed, hunk: changes.Hunk) -> list[int]:
         before[_words(changed.new, line)] -= 1
         rewritten += [line] * (before[_words(changed.new, line)] < 0)
     return rewritten or lines
+
+
+def _replaced(changed: Changed, hunk: changes.Hunk) -> list[int]:
+    """The hunk's old lines of code that none of its new ones repeats."""
+    now = {_words(changed.new, line) for line in hunk.new}
+    return [n for n in hunk.old if n in changed.old.tokens and _words(changed.old, n) not in now]
+
+
+def _are_errors(lines: list[int], code: Code) -> bool:
+    raising = {n for each in code.breaks if each.kind == "dropped error" for n in each.lines}
+    return bool(lines) and raising.issuperset(lines)
 
 
 def _worth_trying(found: list[Break]) -> list[Break]:
@@ -228,4 +247,5 @@ def _breaking(changed: Changed, found: Break) -> Edit:
         was=text[found.start : found.end],
         now=found.shown,
         subject=found.subject,
+        span=(found.start, found.end),
     )

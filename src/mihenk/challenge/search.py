@@ -39,6 +39,18 @@ class Search:
         self._order = sorted(order, key=lambda pair: not self._is_unreached(pair[1]))
         self._survived: set[Scope] = set()
         self._last_news = 0.0
+        self.switches: dict[Edit, tuple[Files, str]] = {}
+
+    def build_switches(self, standing: Standing, until: float) -> None:
+        """They are used only if the tests pass with all of them off."""
+        own = (hunk for hunk in self.hunks if self.standing_of(hunk.path) is standing)
+        edits = [edit for hunk in own for edit in hunk.breaks]
+        files, values = standing.suite.switched(edits, self._sides.after)
+        if values and standing.units:
+            selection = standing.selection_of(standing.results.passed)
+            results = self._copies.run(standing.suite, selection, files, until)
+            if results.ending == "ended" and not standing.news_in(results):
+                self.switches |= {edit: (files, value) for edit, value in values.items()}
 
     def explore(self, until: float, progress: Progress) -> None:
         def attempt(pair: tuple[Hunk, Edit]) -> None:
@@ -119,7 +131,8 @@ class Search:
             return False
         # With no test touched, that an undone hunk survives is said only if it cannot be broken.
         if edit.kind == "undone" and not self._touches_tests:
-            return all(self.outcomes.get(each) == "invalid" for each in hunk.breaks)
+            outcomes = {self.outcomes.get(each) for each in hunk.breaks}
+            return outcomes <= {"invalid"} and not hunk.is_wording
         return True
 
     def _rank_of_undo(self, hunk: Hunk) -> int | None:
@@ -128,7 +141,7 @@ class Search:
         around = [each for other in self.hunks for each in other.breaks if not hunk.breaks]
         breaks = hunk.breaks or [e for e in around if e.scope == hunk.undo.scope and e.scope.name]
         outcomes = {self.outcomes.get(each) for each in breaks}
-        if "caught" in outcomes:
+        if "caught" in outcomes or hunk.is_wording:
             return 2 if self._touches_tests else None
         return 1 if outcomes <= {"invalid"} else None
 
@@ -140,13 +153,18 @@ class Search:
 
     def _try_with(self, edit: Edit, edits: list[Edit], until: float) -> Outcome | None:
         self.files[edit] = edits
-        path, files = edit.scope.path, self._sides.with_edits(edits)
+        path, (files, value) = (
+            edit.scope.path,
+            self.switches.get(edit) or (self._sides.with_edits(edits), ""),
+        )
         standing = self.standing_of(path)
         is_undone_python = edit.kind == "undone" and path.endswith(".py")
         if is_undone_python and not _parses(files[path]) and _parses(self._sides.after[path]):
             return "invalid"
         for selection in standing.selections_for(edit):
-            results = self._copies.run(standing.suite, selection, files, until)
+            results = self._copies.run(
+                standing.suite, selection._replace(switch=value), files, until
+            )
             outcome = self.judge(edit, results, standing)
             if outcome == "caught" and selection.tests and results.failed:
                 self.killers[edit] = results.failed[0].id

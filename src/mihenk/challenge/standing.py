@@ -129,13 +129,16 @@ class Standing:
 
 
 def _failures(tests: list[str], found: Results, before: Results, runs: int) -> Iterator[Failure]:
-    """One for each file."""
+    """One for each file, and one for the files that do not load for the same cause."""
+    by_cause: dict[str, list[str]] = defaultdict(list)
     by_file: dict[str, list[Case]] = defaultdict(list)
     for test in tests:
         if test in found.unloaded:
-            yield Failure("load", test, None, test, found.unloaded[test], runs)
+            by_cause[found.unloaded[test].strip().rpartition("\n")[2]].append(test)
         else:
             by_file[found.cases[test].file].append(found.cases[test])
+    for unit, *rest in by_cause.values():
+        yield Failure("load", unit, None, unit or ".", found.unloaded[unit], runs, len(rest))
     for file, (case, *others) in by_file.items():
         had_passed = before.status_of(case.id) == "passed" or (
             case.name == WHOLE_RUN and before.passed

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mihenk import process
+from mihenk.challenge.model import Edit, Files
+from mihenk.challenge.suites import go_switches
 from mihenk.challenge.suites.suite import Case, Choice, Results, Selection, Suite, results_of
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
@@ -61,6 +63,9 @@ class GoSuite(Suite):
     def unit_of(self, path: str) -> str | None:
         return posixpath.dirname(path) or "." if path.endswith("_test.go") else None
 
+    def switched(self, edits: Sequence[Edit], sources: Files) -> tuple[Files, dict[Edit, str]]:
+        return go_switches.switched(edits, sources)
+
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
         command = ["go", "test", "-json", "-vet=off", "-count=1", *self._tags]
         if selection.limit:
@@ -71,7 +76,8 @@ class GoSuite(Suite):
         command += [f"-skip={'|'.join(sorted(patterns))}"] if names else []
         there = [unit for unit in selection.units or () if any((space.root / unit).glob("*.go"))]
         command += [f"./{posixpath.relpath(unit, self.folder)}" for unit in there] or ["./..."]
-        return base.Launch(command, space.root / self.folder, {})
+        env = {go_switches.VARIABLE: selection.switch}
+        return base.Launch(command, space.root / self.folder, env)
 
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         said: dict[tuple[str, str], str] = defaultdict(str)

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import ClassVar, Literal, NamedTuple
 
 from mihenk import process
+from mihenk.challenge.model import Edit, Files
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners.base import Launch, readable
 
@@ -24,6 +25,7 @@ class Selection(NamedTuple):
     without: frozenset[str] = frozenset()  # tests whose failure would say nothing
     # With a limit, the run stops at its first failure, and after these seconds it has hung.
     limit: float | None = None
+    switch: str = ""  # that of the edit to turn on, among those of `Suite.switched`
     # By file, the lines for which to record which tests get there.
     watched: Mapping[str, Collection[int]] = MappingProxyType({})
 
@@ -96,6 +98,10 @@ class Suite(ABC):
     @abstractmethod
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         """The run may have been ended before its time."""
+
+    def switched(self, edits: Sequence[Edit], sources: Files) -> tuple[Files, dict[Edit, str]]:
+        """Files that hold some of these edits at once, and the switch that turns each on."""
+        return {}, {}
 
     def shares(self, selection: Selection, most: int) -> list[Selection]:
         """The selection in parts that can run side by side."""

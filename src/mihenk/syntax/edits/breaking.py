@@ -97,14 +97,13 @@ def _of_branch(node: SgNode, condition: SgNode, site: Site) -> Iterator[Break]:
     yield _edit("negated condition", condition, _negated(condition, site.grammar))
     # A shortcut gives what the long way would. Whether it is reached is asked of its own line.
     body = list(statements_in(node.field("consequence")))
-    if (
-        not (len(body) == 1 and returns.leaves_with_little(body[0]))
-        and ":=" not in condition.text()
-    ):
+    is_shortcut = len(body) == 1 and returns.leaves_with_little(body[0])
+    if not is_shortcut and ":=" not in condition.text():
         never = site.grammar.never.format(condition.text())
         yield _edit("false condition", condition, never, site.grammar.false)
     sides = operands_of(condition)
-    if sides and sides[1] in ("or", "||"):
+    is_refusal = bool(body) and re.search(r"^(raise|throw|panic)|[eE]rr", body[0].text())
+    if sides and sides[1] in ("or", "||") and (is_refusal or not is_shortcut):
         for kept, lost in (sides[::2], sides[::-2]):
             never = site.grammar.never.format(lost.text())
             text = f"{kept.text()} {sides[1]} {never}"

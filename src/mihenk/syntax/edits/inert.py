@@ -114,4 +114,4 @@ def _is_inert_branch(node: SgNode, grammar: Grammar, lines: list[str]) -> bool:
 
 
 def _prints_to_stderr(node: SgNode) -> bool:
-    return callee_of(node) == "print" and "file=sys.stderr" in node.text()
+    return bool(re.match(r"(?s)print\(.*file=sys\.stderr|fmt\.Fprint\w*\(os\.Stderr", node.text()))

@@ -53,12 +53,19 @@ def statements_in(body: SgNode | None) -> Iterator[SgNode]:
 
 def expression_of(statement: SgNode) -> SgNode:
     """What a statement that is only an expression does, less any `await` or `?`."""
-    node = statement
+    node = discarded_by(statement) or statement
     while node.kind() in ("expression_statement", "await", "await_expression", "try_expression"):
         if len(inner := parts(node)) != 1:
             break
         node = inner[0]
     return node
+
+
+def discarded_by(statement: SgNode) -> SgNode | None:
+    """The call in Go's `_, _ = call()`, which does no more than the call alone."""
+    right = statement.field("right") if statement.kind() == "assignment_statement" else None
+    is_blank = right is not None and not text_of(statement, "left").strip("_, ")
+    return parts(right)[0] if right is not None and is_blank else None
 
 
 def callee_of(node: SgNode) -> str:

@@ -11,7 +11,15 @@ from ast_grep_py import SgNode, SgRoot
 from mihenk.syntax.edits import breaking, inert
 from mihenk.syntax.edits.grammars import PYTHON, Grammar
 from mihenk.syntax.edits.model import DEPTH, Break, Code, Function
-from mihenk.syntax.edits.nodes import BINARY, callee_of, lines_of, parts, span_of, text_of
+from mihenk.syntax.edits.nodes import (
+    BINARY,
+    callee_of,
+    discarded_by,
+    lines_of,
+    parts,
+    span_of,
+    text_of,
+)
 
 # A formatter adds and removes these. What brackets mean is kept by marking each operation.
 _LAYOUT = (",", ";", "'", '"', "\n")
@@ -145,6 +153,8 @@ class _Reader:
 
 def _children(node: SgNode) -> list[SgNode]:
     """Python's `cast(Type, value)` is only its value."""
+    if (call := discarded_by(node)) is not None:
+        return [call]
     arguments = node.field("arguments") if re.fullmatch(r"(\w+\.)?cast", callee_of(node)) else None
     if arguments is not None and node.kind() == "call" and len(given := parts(arguments)) == 2:
         return given[1:]
