@@ -23,6 +23,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Session fixtures that install tools run before `home`, so they still see the real environment.
 KEPT_VARIABLES = ("PATH", "TMPDIR", "PYTEST_", "PLAYWRIGHT_BROWSERS_PATH", "MIHENK_AUDIT_BROWSER")
+KEPT_VARIABLES += ("SYSTEMROOT", "COMSPEC", "TEMP", "TMP")  # Windows needs these
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +34,7 @@ def home(tmp_path_factory, monkeypatch):
         if not name.startswith(KEPT_VARIABLES):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))

@@ -9,6 +9,9 @@ def main() -> int:
         unsafe = _in_project(given.split(os.pathsep)) - {os.path.dirname(os.path.dirname(__file__))}
         sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) not in unsafe]
 
+    if sys.platform == "win32":  # which would otherwise run a git.exe of the project's
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
     from mihenk.cli.main import main as run
 
     return run()
@@ -17,10 +20,16 @@ def main() -> int:
 def _in_project(entries: list[str]) -> set[str]:
     """An empty or relative entry starts at the current folder, and so is always among them."""
     root = here = os.getcwd()
-    while root != "/" and not os.path.exists(f"{root}/.git"):
-        root = os.path.dirname(root)
-    inside = f"{here if root == '/' else root}/"
-    return {os.path.abspath(e) for e in entries if e[:1] != "/" or f"{e}/".startswith(inside)}
+    while not os.path.exists(f"{root}/.git"):
+        if root == (root := os.path.dirname(root)):
+            root = here
+            break
+    inside = os.path.normcase(f"{root}/")
+
+    def is_unsafe(entry: str) -> bool:
+        return not os.path.isabs(entry) or os.path.normcase(f"{entry}/").startswith(inside)
+
+    return set(map(os.path.abspath, filter(is_unsafe, entries)))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Failures that are the user's to fix, and the exit codes of every command."""
 
+import os
 from enum import IntEnum
 
 
@@ -22,3 +23,9 @@ class MihenkError(Exception):
 
     def __str__(self) -> str:
         return f"{self.message.rstrip('.')}. {self.hint}" if self.hint else self.message
+
+
+def refuse_on_windows(what: str) -> None:
+    """For what depends on POSIX shells, signals or pipes."""
+    if os.name == "nt":
+        raise MihenkError(f"{what} does not run on Windows", "Use it under WSL.")

@@ -1,14 +1,13 @@
 """Running other programs so that none of their processes outlives its job, or mihenk.
 
 Each job leads a process group and carries a mark in its environment, which finds the children
-that left the group. A watchdog ends whatever is left when mihenk dies, by `kill -9` too.
-Run as a script, this file is that watchdog.
+that left the group, and on Windows all of them. A watchdog ends whatever is left when mihenk
+dies, by `kill -9` too. Run as a script, this file is that watchdog.
 """
 
 import contextlib
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -30,7 +29,8 @@ Command = str | Sequence[str]  # text is run by the shell
 OUTPUT_LIMIT = 32 * 2**20
 _GRACE_SECONDS = 2.0
 _PATIENCE_SECONDS = 10.0  # what outlasts this is stuck in the kernel, or another user's
-_MARK = f"_MIHENK_JOB_{uuid.uuid4().hex}"
+_MARK = f"_MIHENK_JOB_{uuid.uuid4().hex.upper()}"  # Windows changes names to capitals
+_OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # out of the reach of Ctrl-C
 _watchdog: subprocess.Popen[bytes] | None = None
 _watchdog_lock = threading.Lock()
 
@@ -60,8 +60,7 @@ class Job:
 
     def stdout_from(self, offset: int) -> bytes:
         """What it has printed after its first `offset` bytes."""
-        size = os.fstat(self._stdout.fileno()).st_size
-        return os.pread(self._stdout.fileno(), max(0, size - offset), offset)
+        return _read_from(self._stdout, offset)
 
     def stderr(self) -> str:
         return _tail(self._stderr)
@@ -112,6 +111,7 @@ def started(
                 stdout=stdout,
                 stderr=stdout if merge_output else stderr,
                 start_new_session=True,
+                creationflags=_OWN_GROUP,
             )
         except OSError as error:
             raise MihenkError(
@@ -154,7 +154,9 @@ def own_program(module: str) -> list[str]:
 
 def find_program(name: str) -> str | None:
     """Not through an empty or relative entry of PATH, which would lead into such a folder."""
-    return shutil.which(name, path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
+    found = shutil.which(name, path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
+    # Before Python 3.12, Windows is searched in the current folder whatever the path.
+    return found if found and (os.path.isabs(found) or os.path.dirname(name)) else None
 
 
 def usable_cores() -> int:
@@ -164,9 +166,17 @@ def usable_cores() -> int:
 
 
 def _tail(file: IO[bytes]) -> str:
-    # pread leaves alone the file position, which the writing program shares.
-    size = os.fstat(file.fileno()).st_size
-    return decode(os.pread(file.fileno(), min(size, OUTPUT_LIMIT), max(0, size - OUTPUT_LIMIT)))
+    return decode(_read_from(file, max(0, os.fstat(file.fileno()).st_size - OUTPUT_LIMIT)))
+
+
+def _read_from(file: IO[bytes], offset: int) -> bytes:
+    """It leaves alone the file's position, which the writing program shares."""
+    size = max(0, os.fstat(file.fileno()).st_size - offset)
+    if sys.platform == "win32":
+        with open(os.open(file.name, os.O_RDONLY | os.O_BINARY | os.O_TEMPORARY), "rb") as own:
+            own.seek(offset)
+            return own.read(size)
+    return os.pread(file.fileno(), size, offset)
 
 
 def _tell_watchdog(line: str) -> None:
@@ -180,9 +190,10 @@ def _tell_watchdog(line: str) -> None:
                 stderr=subprocess.DEVNULL,
                 bufsize=0,
                 start_new_session=True,
+                creationflags=_OWN_GROUP,
             )
         assert _watchdog.stdin
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):
             _watchdog.stdin.write(f"{line}\n".encode())
 
 
@@ -190,7 +201,8 @@ def _members(mark: str, job_id: str | None, groups: set[int]) -> set[psutil.Proc
     members = set()
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
-            if os.getpgid(process.pid) not in groups:
+            group = process.pid if sys.platform == "win32" else os.getpgid(process.pid)
+            if group not in groups:
                 found = process.environ().get(mark)
                 if found is None or job_id not in (None, found):
                     continue
@@ -221,7 +233,7 @@ def _end(mark: str, job_id: str | None, groups: set[int]) -> None:
                     member.kill()
                 elif member not in asked:
                     member.terminate()
-                    member.send_signal(signal.SIGCONT)
+                    member.resume()
         asked |= members
         last_seen = members
         time.sleep(0.02)

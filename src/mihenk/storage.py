@@ -3,6 +3,7 @@
 import contextlib
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -58,8 +59,9 @@ def locked(path: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     name = sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:32]
+    user = 0 if sys.platform == "win32" else os.getuid()  # there, each has a temporary folder
     try:
-        held = FileLock(_lock_folder() / f"mihenk-{os.getuid()}-{name}.lock").acquire(_LOCK_SECONDS)
+        held = FileLock(_lock_folder() / f"mihenk-{user}-{name}.lock").acquire(_LOCK_SECONDS)
     except Timeout as error:
         raise MihenkError(
             f"another mihenk is changing {path}", "Run the command again when it has finished."

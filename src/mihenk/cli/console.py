@@ -69,9 +69,11 @@ def say(text: str) -> None:
 
 
 def style_of(stream: TextIO) -> Style:
-    is_terminal = stream.isatty()
-    colour = is_terminal and os.environ.get("TERM") != "dumb"
-    columns = os.get_terminal_size(stream.fileno()).columns if is_terminal else 0
+    # The old console of Windows prints the codes of colours, and sets none of these.
+    takes_codes = os.name != "nt" or os.environ.keys() & {"WT_SESSION", "TERM", "TERM_PROGRAM"}
+    colour, columns = stream.isatty() and bool(takes_codes) and os.environ.get("TERM") != "dumb", 0
+    with contextlib.suppress(OSError):  # it is no terminal
+        columns = os.get_terminal_size(stream.fileno()).columns
     return Style(
         colour=not os.environ.get("NO_COLOR") and (colour or bool(os.environ.get("FORCE_COLOR"))),
         width=max(40, min(columns or 80, 100)),

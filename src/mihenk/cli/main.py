@@ -13,9 +13,10 @@ import sys
 from collections.abc import Sequence
 
 from mihenk.cli import streams
-from mihenk.errors import Exit, MihenkError
+from mihenk.errors import Exit, MihenkError, refuse_on_windows
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_RUN_PROJECTS = ("audit", "challenge", "loop", "prove", "runs")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,6 +46,10 @@ def _run(words: list[str]) -> int:
                 stack.enter_context(cleared(asked, asked.output))
             args = parser.parse(words)
             args.words = words
+            if asked.command in _RUN_PROJECTS:
+                refuse_on_windows(f"`mihenk {asked.command}`")
+            if getattr(args, "prove", None) is not None or getattr(args, "challenge", False):
+                refuse_on_windows("a review that runs the tests")
             return int(args.run(args))
         except SystemExit as done:  # argparse has shown the help or the version
             return int(done.code or 0)

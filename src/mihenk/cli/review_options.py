@@ -165,6 +165,7 @@ def _path_filter(globs: list[str], folders: list[str], root: Path) -> PathTest:
     here = Path.cwd().relative_to(root).as_posix() if Path.cwd().is_relative_to(root) else "."
 
     def readings(typed: str) -> list[str]:
+        typed = typed.replace(os.sep, "/")
         if os.path.isabs(typed):
             return [Path(os.path.relpath(Path(typed).resolve(), root)).as_posix()]
         from_here = posixpath.normpath(posixpath.join(here, typed))

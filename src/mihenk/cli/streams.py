@@ -1,5 +1,6 @@
 """The one way to stdout and stderr. It escapes commands to CI, and notes a write that fails."""
 
+import errno
 import os
 import sys
 from typing import Literal, TextIO
@@ -27,7 +28,7 @@ def _reopened(stream: TextIO | None, mode: Literal["r", "w"]) -> TextIO:
         descriptor, other_end = os.pipe()
         os.close(other_end)
     # Buffered even under PYTHONUNBUFFERED, where a short write would pass unnoticed.
-    return open(descriptor, mode, 1, "utf-8", "backslashreplace", closefd=False)
+    return open(descriptor, mode, 1, "utf-8", "backslashreplace", "\n", closefd=False)
 
 
 def write(name: Name, text: str) -> None:
@@ -43,7 +44,8 @@ def write(name: Name, text: str) -> None:
 def give_up(name: Name, error: OSError) -> None:
     # What is left in the buffer must not fail again at exit.
     os.dup2(os.open(os.devnull, os.O_WRONLY), getattr(sys, name).fileno())
-    if not isinstance(error, BrokenPipeError):  # the reader has had enough, as `head` does
+    # The reader has had enough, as `head` does. Windows calls that an invalid argument.
+    if error.errno not in (errno.EPIPE, errno.EINVAL if os.name == "nt" else errno.ESHUTDOWN):
         _failures.append(MihenkError(f"cannot write to {name}: {error.strerror}"))
 
 

@@ -3,13 +3,13 @@
 import os
 from typing import NamedTuple
 
-from mihenk.git.repository import NO_HOOKS, Repository, split_names, with_settings
+from mihenk.git.repository import NO_HOOKS, NOTHING, Repository, split_names, with_settings
 from mihenk.git.revisions import INDEX, WORKTREE, Comparison, unstaged
 
 _RAW_DIFF = (
     *NO_HOOKS,
     *("-c", "diff.autoRefreshIndex=true", "diff", "--raw", "-z", "--no-abbrev", "--no-color"),
-    *("--no-ext-diff", "--no-textconv", "--no-relative", f"-O{os.devnull}"),
+    *("--no-ext-diff", "--no-textconv", "--no-relative", f"-O{NOTHING}"),
     *("--find-renames", "-l5000", "--ignore-submodules=dirty"),
 )
 _NOT_FILES = {"120000": "symbolic link", "160000": "submodule"}

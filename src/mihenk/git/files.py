@@ -27,7 +27,12 @@ def files_of(repo: Repository, side: str) -> dict[str, File]:
     else:
         listed = _in_index(repo) if side == INDEX else _in_tree(repo, side)
     # A tree that was made by hand can hold any name.
-    return {path: file for path, file in listed if not {"", ".", ".."} & {*path.split("/")}}
+    return {path: file for path, file in listed if _stays_inside(path)}
+
+
+def _stays_inside(path: str) -> bool:
+    is_windows_path = os.name == "nt" and ("\\" in path or ":" in path)
+    return not (is_windows_path or {"", ".", ".."} & {*path.split("/")})
 
 
 def ignored_among(repo: Repository, side: str, files: dict[str, File]) -> set[str]:
@@ -83,7 +88,7 @@ def _in_index(repo: Repository) -> Iterator[tuple[str, File]]:
 def _on_disk(repo: Repository) -> Iterator[tuple[str, File]]:
     stored, real = dict(_in_index(repo)), cache(os.path.realpath)
     for row in repo.names("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"):
-        path, place = row[2:], f"{repo.root}/{row[2:]}"
+        path, place = row[2:], os.path.normpath(f"{repo.root}/{row[2:]}")
         folder = os.path.dirname(place)
         # A sparse checkout leaves files off the disk that are still part of the project.
         if path in stored and (row.startswith("S") or stored[path].kind == SUBMODULE):

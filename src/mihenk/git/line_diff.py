@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Sequence
 
 from mihenk.changes import Hunk
-from mihenk.git.repository import run_git, search_path
+from mihenk.git.repository import NOTHING, run_git, search_path
 
 _HEADER = rb"(?m)^(?:\+\+\+ b/new/(\d+)$|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)"
 _DIFF = (
@@ -50,7 +50,8 @@ def _ask_git(pairs: dict[int, tuple[str, str]]) -> dict[int, list[Hunk]]:
             "PATH": search_path(),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_ATTR_NOSYSTEM": "1",
-            "GIT_DIR": os.devnull,
+            "GIT_DIR": NOTHING,
+            "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),  # no program starts on Windows without
         }
         patch = run_git(*_DIFF, cwd=scratch, env=unconfigured, ok=(1,))
     hunks: dict[int, list[Hunk]] = {}

@@ -28,7 +28,9 @@ _DISTORTING_VARIABLES = (
 )
 # A folder under review brings its own git settings, and no program that they name may run.
 GIT = ("git", "-c", "core.fsmonitor=")
-NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+NOTHING = "/dev/null"  # as git spells it on every system
+NO_HOOKS = ("-c", f"core.hooksPath={NOTHING}")
+_NEWER_GIT = "Install git 2.31 or later."
 _FETCH_PROGRAMS = (
     r"core\.(sshcommand|gitproxy|askpass|alternaterefscommand)|credential\..*helper"
     r"|remote\..*\.(uploadpack|vcs)|protocol\..*allow"
@@ -92,9 +94,11 @@ def discover(folder: Path | None = None) -> Repository:
                 "Run mihenk inside one, or create one with `git init`.",
             ) from error
         raise
+    if answer.startswith(b"--path-format"):  # it repeats an option that it does not know
+        raise GitError("this git is too old", _NEWER_GIT)
     # Three absolute paths, then a relative one; a name may itself hold a line break.
     paths, _, prefix = os.fsdecode(answer).removesuffix("\n").rpartition("\n")
-    root, git_dir, common_dir = map(Path, paths.replace("\n/", "\0/").split("\0"))
+    root, git_dir, common_dir = map(Path, re.split(r"\n(?=/|[A-Za-z]:/)", paths))
     if "GIT_DIR" in env:
         env |= {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(root)}
     repo = Repository(root, git_dir, common_dir, prefix, env)
@@ -158,9 +162,9 @@ def run_git(
     try:
         done = subprocess.run([*GIT, *args], cwd=cwd, env=env, input=stdin, capture_output=True)
     except FileNotFoundError as error:
-        if error.filename != "git":
+        if error.filename not in ("git", None):  # Windows names no file
             raise
-        raise NoRepositoryError("git is not installed", "Install git 2.31 or later.") from error
+        raise NoRepositoryError("git is not installed", _NEWER_GIT) from error
     if done.returncode not in ok:
         said = " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
         raise GitError(f"git failed: {said or done.returncode}", "Fix that and try again.")

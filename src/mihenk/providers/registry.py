@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from mihenk.config.settings import Settings
+from mihenk.errors import refuse_on_windows
 from mihenk.providers.base import Provider
 
 _CLASSES = {
@@ -22,6 +23,8 @@ def connect(settings: Settings) -> Provider | None:
     name = settings["provider"]
     if name == "none":
         return None
+    if name.endswith("-cli"):
+        refuse_on_windows(f"the provider {name}")
     module = import_module(f"{__package__}.{name.replace('-', '_')}")
     provider: Provider = getattr(module, _CLASSES[name])(settings)
     return provider

@@ -19,7 +19,7 @@ HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 
 _BEGIN = "# >>> mihenk: `mihenk install-hook --uninstall` removes this block\n"
 _END = "# <<< mihenk\n"
-_BLOCK = r"(?ms)^# >>> mihenk\b.*?^# <<< mihenk\n"
+_BLOCK = r"(?ms)^# >>> mihenk\b.*?^# <<< mihenk\r?\n"
 _SHELL = r"#!\s*(?:\S*/env\s+(?:-S\s+)?|\S*/)(?:ba|da|k|z)?sh(?:[ \t][^\r\n]*)?\n"
 _NEW_SCRIPT = "#!/bin/sh\n# Created by mihenk.\n"
 _ASIDE = ".before-mihenk"
@@ -147,7 +147,7 @@ def _block(hook: str, *, with_model: bool, shared: bool) -> str:
         finding, name = "", program.for_shared_file()
     else:
         # Editors and git clients seldom have the PATH of the user's shell.
-        path = shlex.quote(str(program.own_path()))
+        path = shlex.quote(program.own_path().as_posix())
         finding, name = f'mihenk={path}\n[ -x "$mihenk" ] || mihenk=mihenk\n', '"$mihenk"'
     command = f"{program.shell_prefix()}{name} hook {hook}{' --with-model' if with_model else ''}"
     return _BEGIN + finding + _CALLS[hook].format(command=command) + _END

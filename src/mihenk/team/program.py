@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
 NOT_ON_PATH = "The hook names mihenk by its full path. To share it, install it with mihenk on PATH."
@@ -11,7 +12,8 @@ NOT_ON_PATH = "The hook names mihenk by its full path. To share it, install it w
 
 def own_path() -> Path:
     started = Path(os.path.abspath(sys.argv[0]))
-    return started if started.name == "mihenk" else Path(sys.executable).with_name("mihenk")
+    folder = started.parent if started.stem == "mihenk" else Path(sysconfig.get_path("scripts"))
+    return folder / ("mihenk.exe" if os.name == "nt" else "mihenk")
 
 
 def is_on_path() -> bool:
@@ -28,4 +30,4 @@ def shell_prefix() -> str:
 
 def for_shared_file() -> str:
     """A shell word. Teammates have other paths, so it is the bare name wherever that works."""
-    return "mihenk" if is_on_path() else shlex.quote(str(own_path()))
+    return "mihenk" if is_on_path() else shlex.quote(own_path().as_posix())
