@@ -3,7 +3,7 @@
 import contextlib
 import multiprocessing
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -48,7 +48,8 @@ Paths = Annotated[
 UseModel = Annotated[bool, Field(description="False runs the rules alone: instant and free.")]
 
 
-def serve() -> None:
+def serve(running: Sequence[Callable[..., object]] = ()) -> None:
+    """`running` are further tools, which run the project's code."""
     # A large scan starts workers, and a fork of a process with threads can hang. A fresh
     # interpreter must not import anything from the project that it starts in.
     os.environ["PYTHONSAFEPATH"] = "1"
@@ -56,6 +57,8 @@ def serve() -> None:
     server = MCPServer("mihenk", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
     server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))(review)
     server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))(scan)
+    for tool in running:
+        server.tool(annotations=ToolAnnotations(read_only_hint=False, open_world_hint=True))(tool)
     server.run()
 
 
@@ -70,7 +73,7 @@ def review(
     The user's model, if one is set, also looks for defects. `passed` is false if a finding closes
     the gate or something could not be checked. `files` is 0 when there was no such change.
     """
-    with _failures_shown():
+    with failures_shown():
         repo = discover()
         policy, options = gated(policy_in_folder(repo.root)), Options(use_model=use_model)
         if scope == "uncommitted" and not revisions:
@@ -79,22 +82,22 @@ def review(
             cached = scope == "staged" and not revisions
             comparison = git_revisions.from_words(repo, revisions, cached=cached)
         if paths:
-            places = tuple(_inside(repo.root, path) for path in paths)
+            places = tuple(inside(repo.root, path) for path in paths)
             options = options._replace(wanted=scanning.Target(repo.root, repo, places).covers)
         return _document(pipeline.review(repo, comparison, policy, options))
 
 
 def scan(paths: Paths = ()) -> dict[str, Any]:
     """Find flaky tests and secrets in whole files, changed or not. No model is asked."""
-    with _failures_shown():
+    with failures_shown():
         project = scanning.find_target([]).root
         for path in paths:
-            _inside(project, path)
+            inside(project, path)
         target = scanning.find_target(paths)
         return _document(scanning.scan(target, gated(policy_in_folder(target.root)), Options()))
 
 
-def _inside(root: Path, path: str) -> str:
+def inside(root: Path, path: str) -> str:
     """The path from the root. An agent's own sandbox does not cover this process."""
     place = Path(path).resolve()
     if not place.is_relative_to(root):
@@ -115,7 +118,7 @@ def _document(result: Review) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _failures_shown() -> Iterator[None]:
+def failures_shown() -> Iterator[None]:
     """The SDK hides the message of any other exception from the client."""
     try:
         yield
