@@ -119,6 +119,7 @@ def test_an_image_is_known_by_its_bytes(root, use):
         ("Edit", {"file_path": "src/app.ts", "old_string": "zz", "new_string": ""}, "not in the"),
         ("Grep", {"pattern": "("}, "not valid"),
         ("Grep", {"pattern": r"200\nrun"}, "multiline"),
+        ("Grep", {"pattern": "fade", "-n": True, "-v": True}, "-v is not supported"),
         ("Grep", {"pattern": "[[:^alpha:]]"}, "not supported"),
         ("Grep", {"pattern": r"\p{L}"}, "not valid"),
         ("Grep", {"pattern": "fade", "type": "cobol"}, "nothing was searched"),

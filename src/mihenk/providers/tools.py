@@ -44,6 +44,12 @@ class Tool(BaseModel):
         """Models that must fill in every argument give null for those that they do not mean."""
         if not isinstance(given, dict):
             return given
+        # To ignore a flag such as `-v` would give a wrong answer. Lines always have numbers.
+        known = {"-n", *(field.alias for field in cls.model_fields.values())}
+        if flags := [
+            name for name in given if name[:1] == "-" and given[name] and name not in known
+        ]:
+            raise ValueError(f"{flags[0]} is not supported")
         return {name: value for name, value in given.items() if value is not None}
 
     def use(self, files: Files) -> str | bytes:
