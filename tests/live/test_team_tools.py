@@ -10,6 +10,8 @@ import sys
 import jsonschema
 import pytest
 
+from mihenk.git.repository import discover
+from mihenk.team.adoption import hooks
 from mihenk.team.adoption.parts import rendered
 from mihenk.team.adoption.source import Source
 from tests.support.command import PROJECT
@@ -102,7 +104,8 @@ def test_a_hook_manager_runs_what_init_adds(repo, managers, monkeypatch, files, 
     monkeypatch.setenv("PATH", f"{managers}{os.pathsep}{os.environ['PATH']}")
     repo.commit({"notes.txt": "", **files})
     assert attempt(repo, *install.split())[0] == 0
-    assert attempt(repo, "mihenk", "init")[0] == 0
+    for part in hooks.parts_for(discover(repo.path)):
+        part.do()
     code, said = attempt(repo, "sh", "-c", "git add --all && git commit -m Adopt")
     assert (code, (repo.path / "ran").exists()) == (0, True), said
 

@@ -135,12 +135,15 @@ def test_a_change_cannot_excuse_its_own_loosening(repo, loosening):
     assert (result.code, {rule for rule, _, _ in result.places}) == (1, {"policy-changed"})
 
 
-def test_under_a_named_policy_a_moved_comment_excuses_no_new_skip(repo):
+def test_under_a_named_policy_or_for_an_agent_a_moved_comment_excuses_no_new_skip(repo):
     mark = "@pytest.mark.skip  # mihenk-ignore[skipped-test]: it needs a printer\n"
     tests = "import pytest\n\n{}def test_a():\n    assert a()\n\n{}def test_b():\n    assert b()\n"
     repo.commit({"test_job.py": tests.format(mark, "")})
     repo.stage({"test_job.py": tests.format("", mark)})
     assert repo.mihenk("--json").places == []
+    assert [
+        repo.mihenk("hook", "pre-commit", env=env).code for env in ({}, {"CLAUDECODE": "1"})
+    ] == [0, 1]
     assert repo.mihenk("--json", "--policy-from", "HEAD").places == [
         ("skipped-test", "test_job.py", 6)
     ]

@@ -79,7 +79,7 @@ def test_a_part_that_fails_or_is_not_wanted_stops_no_other(repo, tmp_path):
 def test_a_hook_managers_file_only_gains_lines(repo, name, text):
     repo.commit({name: text})
     for _twice in range(2):
-        for part in hooks.parts_for(discover(repo.path)):
+        for part in hooks.parts_for(discover(repo.path), OURS):
             part.do()
     now = (repo.path / name).read_bytes().decode()
     assert set(text.splitlines(True)[:-1]) <= set(now.splitlines(True))

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--source",
         metavar="URL",
-        help="the git repository that CI gets mihenk from; default: where this copy came from",
+        help="mihenk's repository, for CI and pre-commit.com; default: where this copy came from",
     )
     parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
 
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> Exit:
     repo = discover()
     agents = [] if args.no_agents else args.agent or plan.agents_in(repo.root)
     host = None if args.no_ci else args.ci or ci.host_of(repo)
-    origin = source.named(args.source) if args.source else source.installed_from() if host else None
+    origin = source.named(args.source) if args.source else source.installed_from()
     choice = plan.Choice(not args.no_baseline, not args.no_hooks, agents, host, origin)
     parts = list(plan.parts_for(repo, choice, console.notice))
     if console.is_interactive() and not (args.yes or audience.is_agent()):

@@ -6,7 +6,7 @@ import posixpath
 import re
 from pathlib import Path
 
-from mihenk.cli import console
+from mihenk.cli import audience, console
 from mihenk.cli.options import add_lang_option, add_model_options
 from mihenk.findings import SEVERITIES
 from mihenk.output import formats
@@ -138,10 +138,11 @@ def options_of(args: argparse.Namespace, root: Path, progress: console.Progress)
             return None
         return args.yes or console.confirm(f"This may cost about ${dollars:.2f}. Go on?")
 
+    is_wary = getattr(args, "policy_from", None) or audience.is_agent()
     return Options(
         wanted=_path_filter(args.file, args.dir, root),
         accepted=_fingerprints([*getattr(args, "accept", []), os.environ.get("MIHENK_ACCEPT", "")]),
-        new_suppressions="shown" if getattr(args, "policy_from", None) else "counted",
+        new_suppressions="shown" if is_wary else "counted",
         use_model=not args.no_model,
         use_cache=not args.no_cache,
         approve_cost=approve_cost,

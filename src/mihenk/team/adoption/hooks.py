@@ -12,6 +12,7 @@ from mihenk.git.repository import Repository
 from mihenk.rules.policy_changed.own_gates import uses_in
 from mihenk.team import git_hooks
 from mihenk.team.adoption.parts import Done, Part, add_to_yaml, parsed, rendered
+from mihenk.team.adoption.source import Source
 
 _HOOKS = git_hooks.with_companions("pre-commit")
 _PRE_COMMIT = ".pre-commit-config.yaml"
@@ -19,14 +20,14 @@ _LEFTHOOK = ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml")
 _TEAMMATES = "Each teammate needs mihenk on PATH."
 
 
-def parts_for(repo: Repository) -> Iterator[Part]:
+def parts_for(repo: Repository, source: Source | None = None) -> Iterator[Part]:
     root, manager = repo.root, ""
     if (root / ".husky").is_dir():
         manager = "husky"
         yield from (Part(f".husky/{hook}", partial(_in_husky, repo, hook)) for hook in _HOOKS)
     elif (root / _PRE_COMMIT).exists():
         manager = "pre-commit.com"
-        yield Part(_PRE_COMMIT, partial(_in_pre_commit, root))
+        yield Part(_PRE_COMMIT, partial(_in_pre_commit, root, source))
     elif name := next((name for name in _LEFTHOOK if (root / name).exists()), None):
         manager = "lefthook"
         yield Part(name, partial(_in_lefthook, root, name))
@@ -59,8 +60,8 @@ def _in_husky(repo: Repository, hook: str) -> Done:
     return Done(f"added mihenk to {name}", name, "mihenk install-hook --uninstall", _TEAMMATES)
 
 
-def _in_pre_commit(root: Path) -> Done:
-    entry = rendered("pre-commit.yml")
+def _in_pre_commit(root: Path, source: Source | None) -> Done:
+    entry = rendered("pre-commit.yml", source=source)
 
     def edited(text: str) -> str:
         start = r"(?m)^repos:.*\n(?=(?:\s*(?:#.*)?\n)*( *)-)"
@@ -70,7 +71,8 @@ def _in_pre_commit(root: Path) -> Done:
         return old | {"repos": parsed(entry, _PRE_COMMIT) + old["repos"]}
 
     done = _already(root, _PRE_COMMIT)
-    return done or add_to_yaml(root, _PRE_COMMIT, edited, expected, _TEAMMATES)
+    advice = "" if source else "Whoever runs pre-commit needs mihenk on PATH, a CI job too."
+    return done or add_to_yaml(root, _PRE_COMMIT, edited, expected, advice)
 
 
 def _in_lefthook(root: Path, name: str) -> Done:

@@ -45,7 +45,7 @@ def parts_for(repo: Repository, choice: Choice, progress: Callable[[str], None])
     if choice.baseline:
         yield Part(BASELINE_FILE, partial(_first_baseline, repo, progress))
     if choice.hooks:
-        yield from hooks.parts_for(repo)
+        yield from hooks.parts_for(repo, choice.source)
     for name in choice.agents:
         yield Part(AGENTS[name].file, partial(_agent_hooks, root, name))
     if choice.host:

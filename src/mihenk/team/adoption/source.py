@@ -1,4 +1,4 @@
-"""Where a CI job can get this mihenk."""
+"""Where a CI job or pre-commit.com can get this mihenk."""
 
 import json
 import re
@@ -24,8 +24,12 @@ class Source(NamedTuple):
     revision: str
 
     @property
+    def address(self) -> str:
+        return f"https://{self.host}/{self.path}.git"
+
+    @property
     def for_pip(self) -> str:
-        return f"git+https://{self.host}/{self.path}.git@{self.revision}"
+        return f"git+{self.address}@{self.revision}"
 
 
 def named(address: str) -> Source:

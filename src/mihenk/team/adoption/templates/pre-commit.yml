@@ -1,3 +1,9 @@
+{% if source %}
+- repo: {{ source.address }}
+  rev: "{{ source.revision }}"
+  hooks:
+    - id: mihenk
+{% else %}
 - repo: local
   hooks:
     - id: mihenk
@@ -7,3 +13,4 @@
       stages: [pre-commit, pre-merge-commit, pre-push, manual]
       always_run: true
       require_serial: true
+{% endif %}
