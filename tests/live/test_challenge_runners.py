@@ -135,3 +135,17 @@ def test_an_edit_that_hangs_is_caught(challenge, sample):
     done = challenge(sample.endless, *checks)
     # The rewrite changes no result, which is only `low` beside a changed test.
     assert (done.code, cards(done)) == (0, [("untested-change", "low", sample.source_path)])
+
+
+@pytest.fixture(scope="session", params=["vitest-1", "vitest-2"])
+def old_vitest(request):
+    return runner(request.param)
+
+
+def test_older_versions_of_vitest_work_too(repo, old_vitest):
+    sample = SAMPLES["vitest"]
+    before = sample.files("return 5;", sample.exact(1, 5))
+    done = Project(
+        repo, old_vitest, before, sample.files("return 4;", sample.exact(1, 4))
+    ).challenge()
+    assert (done.code, done.json["meta"]["challenge"]["caught"]) == (0, 2)
