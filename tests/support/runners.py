@@ -19,7 +19,11 @@ NODE_PACKAGES = {
     "vitest": "vitest@4.1.12",
     "playwright": "@playwright/test@1.66.1",
 }
-OLD_PACKAGES = {"vitest-1": "vitest@1.6.1", "vitest-2": "vitest@2.1.9"}
+OLD_PACKAGES = {
+    "vitest-1.0": "vitest@1.0.4",
+    "vitest-1": "vitest@1.6.1",
+    "vitest-2": "vitest@2.1.9",
+}
 
 
 class Runner(NamedTuple):

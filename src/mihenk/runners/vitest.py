@@ -6,7 +6,7 @@ from typing import Any
 
 from mihenk.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
 
-_SHUFFLES_TESTS_APART, _HAS_LOCATIONS = (1, 4), (3, 0)
+_HAS_FULL_OPTIONS, _HAS_LOCATIONS = (1, 4), (3, 0)
 
 
 class Vitest(NodeRunner):
@@ -22,7 +22,7 @@ class Vitest(NodeRunner):
             *("--reporter=json", f"--outputFile.json={report}"),
             *(["--includeTaskLocation"] if self.version >= _HAS_LOCATIONS else []),
             "--reporter=dot",  # the report says nothing of an unhandled rejection
-            *("--retry=0", "--bail=0", "--no-cache", "--coverage.enabled=false"),
+            *("--retry=0", "--bail=0", *self.without_extras),
             *self._order(shuffle),
         ]
 
@@ -30,9 +30,18 @@ class Vitest(NodeRunner):
         order = [] if shuffle is None else self._order(shuffle)
         return ["run", file, "-t", f"^ ?{name_pattern(names)}$", *order]
 
+    @property
+    def without_extras(self) -> list[str]:
+        """No cache and no coverage. Early versions take the text `false` for true."""
+        if self.version < _HAS_FULL_OPTIONS:
+            return ["--no-coverage"]
+        return ["--no-cache", "--coverage.enabled=false"]
+
     def _order(self, shuffle: int | None) -> list[str]:
-        flag = "--sequence.shuffle" + ".tests" * (self.version >= _SHUFFLES_TESTS_APART)
-        return [f"{flag}=false"] if shuffle is None else [flag, f"--sequence.seed={shuffle}"]
+        is_early = self.version < _HAS_FULL_OPTIONS
+        if shuffle is None:
+            return [] if is_early else ["--sequence.shuffle.tests=false"]
+        return [f"--sequence.shuffle{'' if is_early else '.tests'}", f"--sequence.seed={shuffle}"]
 
     def cases(self, report: Any) -> Iterator[Case]:
         return jest_style_cases(report, self.file)
