@@ -84,7 +84,7 @@ class Search:
         patience = self._budget * _NEIGHBOURS_PART
         neighbours = order.stress(trials, self._circles(), first.status, patience)
         again = [repeat.stress(trials)] if trials.runner.can_repeat and not first.failed else []
-        self._stresses = [zones.stress(), edges, neighbours, seeds.STRESS, *again, load.stress()]
+        self._stresses = [neighbours, zones.stress(), edges, seeds.STRESS, *again, load.stress()]
         if not trials.is_reached:
             self._drop(edges, "the clock can be moved only in Python and Node")
 
@@ -131,7 +131,9 @@ class Search:
         seconds, is_tried = self._seconds[stress], self._is_tried(stress)
         share = 1 if self._is_covered(stress) else stress.share
         if not any(rule in self._findings for rule in stress.rules):
-            return is_tried, self._is_covered(stress), seconds / share, True
+            # Of a slow test's few runs, the likeliest cause must not get only one.
+            is_due = share > 1 and seconds < self._budget * _SUSPECT_PART
+            return is_tried and not is_due, self._is_covered(stress), seconds / share, True
         is_overdue = seconds > self._budget * _SUSPECT_PART
         has_had_its_turn = is_overdue or self._count(stress) >= 4 * stress.enough
         is_done = self._is_covered(stress) and has_had_its_turn

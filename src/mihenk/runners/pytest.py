@@ -65,7 +65,7 @@ class Pytest(Runner):
         return [_test(e) for e in self._collect(files, deadline) if e.event == "collected"]
 
     def neighbours(self, test: Test) -> list[Circle]:
-        """Its file, its folder, the folder of tests that it is in, and the whole suite."""
+        """Its file, the folder of tests that it is in or else its own, and the whole suite."""
         project, folder = self._space.project, Path(test.file).parent
 
         def files_in(place: Path, depth: str) -> tuple[str, ...]:
@@ -78,7 +78,7 @@ class Pytest(Runner):
 
         suites = [each for each in (folder, *folder.parents) if each.name in ("test", "tests")]
         wide = [files for each in suites[:1] if len(files := files_in(each, "**/")) <= _MOST_FILES]
-        circles = dict.fromkeys([(test.file,), files_in(folder, ""), *wide, ()])
+        circles = dict.fromkeys([(test.file,), *(wide or [files_in(folder, "")]), ()])
         return [partial(self.selected, files) for files in circles]
 
     def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:

@@ -12,7 +12,7 @@ Tests = tuple[str, ...]
 
 _ENOUGH, _LEAST_ROUNDS, _MOST_FALSE_LEADS = 10, 8, 3
 # A runner's own shuffle puts a given neighbour first only half the time.
-_SHUFFLES, _RUNNERS_SHUFFLES = 2, 6
+_SHUFFLES = 6
 # Most real flaky tests depend on order, and narrowing needs time of its own afterwards.
 _SHARE = 4
 
@@ -55,7 +55,7 @@ class _Order:
             # As the suite runs them, which is where a test that needs another passes.
             if earlier := tuple(itertools.takewhile(lambda each: each != own, ids)):
                 yield from self._crowd(earlier, None)
-            for _ in range(min(len(others), _SHUFFLES) if sets_order else _RUNNERS_SHUFFLES):
+            for _ in range(1 if sets_order else _SHUFFLES):
                 yield from self._crowd(others, new_shuffle())
             if sets_order:
                 yield from self._pairs(others)
