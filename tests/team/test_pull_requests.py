@@ -194,13 +194,14 @@ def test_the_model_gets_the_title_and_text_and_reads_the_head(repo, github, revi
 def test_a_fix_is_a_suggestion_on_just_its_lines(repo, github, review, standin):
     repo.commit({"stats.py": AVERAGE})
     quoted = "".join(AVERAGE.splitlines(keepends=True)[3:])
-    fix = "        total += value\n```\n@everyone"
+    fix = "        total += value  # ```\n@everyone"
     standin.always(findings(claim(snippet=quoted, replacement=fix)))
     review(env=standin.env())
     (comment,) = (each for each in github.comments if each["path"] == "stats.py")
     assert (comment["start_line"], comment["line"]) == (4, 5)
     blocks = MarkdownIt().parse(comment["body"])
     assert [block.content for block in blocks if block.info == "suggestion"] == [f"{fix}\n"]
+    assert "\n````suggestion\n" in comment["body"]
 
 
 def test_a_broken_caller_goes_in_the_body_until_any_file_fixes_it(repo, github, review, standin):
