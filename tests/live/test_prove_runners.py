@@ -61,7 +61,7 @@ def test_a_polluter_is_found_and_its_command_fails_until_it_is_fixed(tool, tmp_p
     sample = next(each for each in samples() if (each.cause, each.runner) == ("order", name))
     project = Project(tmp_path, installed, sample.code)
 
-    result = only_result(project.prove(f"{project.file}::{sample.test}"))
+    result = only_result(project.prove(f"{project.file}::{sample.test}", "--max-time=10m"))
 
     assert (result["outcome"], result["stress"]["kind"]) == ("flaky", "order")
     assert project.shell(result["reproduce"]) == 1
