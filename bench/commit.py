@@ -61,6 +61,7 @@ def mixed(files: int) -> list[str]:
 def new_repository(repo: Path, other_files: int = 0) -> Path:
     repo.mkdir()
     git(repo, "init", "--quiet")
+    (repo / ".mihenkignore").write_text("vendor/\n*.generated.ts\n")
     blob = git(repo, "hash-object", "-w", "--stdin", stdin="other\n")
     others = "".join(f"100644 {blob}\tother/{n // 100}/{n}.py\n" for n in range(other_files))
     git(repo, "update-index", "--index-info", stdin=others)
@@ -109,34 +110,36 @@ def report(what: str, figure: float, most: float, detail: str) -> bool:
 
 
 def ordinary_commit(scratch: Path) -> list[bool]:
-    small = doubled(new_repository(scratch / "small"), mixed(10), 1000)
+    sources = [name for name in mixed(20) if name not in (PYTHON_TESTS, TYPESCRIPT_TESTS)]
+    kinds = {
+        ("with no tests in it", 4.5): doubled(new_repository(scratch / "plain"), sources, 1000),
+        ("that adds tests", 6.5): doubled(new_repository(scratch / "small"), mixed(10), 1000),
+        ("that edits tests", 9.0): reworded(new_repository(scratch / "edited"), mixed(10), 1000),
+    }
+    small = scratch / "small"
     large = doubled(new_repository(scratch / "large", other_files=100_000), mixed(10), 1000)
-    edited = reworded(new_repository(scratch / "edited"), mixed(10), 1000)
-    bare, in_edited, in_small, in_large, git_small, git_large = medians(
+    bare, *reviews, in_large, git_small, git_large = medians(
         30,
         (BARE_PYTHON, small),
-        (MIHENK, edited),
-        *((command, repo) for command in (MIHENK, GITS_SHARE) for repo in (small, large)),
+        *((MIHENK, repo) for repo in (*kinds.values(), large)),
+        *((GITS_SHARE, repo) for repo in (small, large)),
     )
     gits_growth = git_large - git_small
     return [
-        report(
-            "10 files and 1,000 lines, times `python -c pass`",
-            in_small / bare,
-            10,
-            f"{in_small * 1000:.0f} ms against {bare * 1000:.0f} ms",
+        *(
+            report(
+                f"a commit of 1,000 lines {what}, times `python -c pass`",
+                seconds / bare,
+                most,
+                f"{seconds * 1000:.0f} ms against {bare * 1000:.0f} ms",
+            )
+            for (what, most), seconds in zip(kinds, reviews, strict=True)
         ),
         report(
-            "the same among 100,000 files, less git's growth, times the small repository",
-            (in_large - gits_growth) / in_small,
+            "the second among 100,000 files, less git's growth, times the small repository",
+            (in_large - gits_growth) / reviews[1],
             1.2,
             f"{in_large * 1000:.0f} ms, of which `git diff` grew by {gits_growth * 1000:.0f} ms",
-        ),
-        report(
-            "as many lines that rewrite every assertion of 50 tests, times `python -c pass`",
-            in_edited / bare,
-            10,
-            f"{in_edited * 1000:.0f} ms against {bare * 1000:.0f} ms",
         ),
     ]
 

@@ -13,12 +13,14 @@ from pathlib import Path
 
 import sampling
 
-from mihenk import languages
 from mihenk.changes import FileChange, Hunk, Skipped
 from mihenk.config.settings import Settings
 from mihenk.git.trees import FolderTree
 from mihenk.review.unread_tests import unread_in_change
 from mihenk.rules.rule import Project
+from mihenk.syntax import language_name
+from mihenk.syntax.paths import is_test_path
+from mihenk.syntax.source import source_of
 from mihenk.text import decode
 
 PROJECT = Project(Settings(), FolderTree(Path(), None))
@@ -31,7 +33,7 @@ def files_in(clone: Path, commit: str) -> Iterator[tuple[str, str]]:
 
     for row in decode(git("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
         mode, _, blob, path = row.split(maxsplit=3)
-        if mode.startswith("100") and languages.is_test_path(path):
+        if mode.startswith("100") and is_test_path(path):
             yield path, decode(git("cat-file", "blob", blob))
 
 
@@ -44,8 +46,8 @@ def as_added(path: str, text: str) -> Skipped | None:
 def broken(path: str, text: str) -> str | None:
     brackets = [found.start() for found in re.finditer(r"[(){}]", text)]
     random.Random(path).shuffle(brackets)
-    finder = languages.parse(path, text).finder
-    place = next((at for at in brackets if finder.is_code(at)), None)
+    source = source_of(path, text)
+    place = next((at for at in brackets if source.at(at).kind in ("call", "list", "map")), None)
     return None if place is None else text[:place] + text[place + 1 :]
 
 
@@ -59,7 +61,7 @@ def main() -> None:
             copy = None if skip else broken(path, text)
             outcome = (1, skip, skip and skip.unchecked, copy, copy and as_added(path, copy))
             counted = [name for name, holds in zip(COLUMNS, outcome, strict=True) if holds]
-            for name in ("Flow" if "@flow" in text else languages.language_name(path), "~All"):
+            for name in ("Flow" if "@flow" in text else language_name(path), "~All"):
                 tallies[name].update(counted)
             if skip and skip.unchecked:
                 print(f"{repo}: {path}: {skip.reason}")

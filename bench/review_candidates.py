@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from mihenk.languages import is_test_path
+from mihenk.syntax.paths import is_test_path
 
 SINCE = "2025-01-01"
 MOST_SOURCE_LINES = 250

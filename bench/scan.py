@@ -39,7 +39,7 @@ def main() -> int:
         report(
             "a scan, times `ast.parse`",
             scanning / parsing,
-            0.75,
+            0.6,
             f"{scanning:.2f} s against {parsing:.2f} s",
         ),
         report("memory with three times the files", large / small, 1.2, f"{large:.0f} MB"),

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from mihenk.cli.parser import whole_parser
 from mihenk.config.keys import DOCUMENTED
-from mihenk.languages import language_name
 from mihenk.rules.catalog import RULES, examples_of, text_of
+from mihenk.syntax import language_name
 
 PROJECT = Path(__file__).parents[1]
 PART = r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)"

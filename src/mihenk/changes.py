@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from mihenk.secrets import holds_secrets
+from mihenk.text import split_lines
 
 
 class Hunk(NamedTuple):
@@ -37,6 +38,18 @@ class FileChange(NamedTuple):
         index = bisect_left(self.added, first)
         return index < len(self.added) and self.added[index] <= last
 
+    def up_to(self, old_line: int | None, new_line: int | None) -> "FileChange":
+        """The change to what stands before these lines. None is the end of that side."""
+        old_text, old_end = _head(self.old_text, old_line)
+        new_text, new_end = _head(self.new_text, new_line)
+        hunks = (Hunk(_before(old, old_end), _before(new, new_end)) for old, new in self.hunks)
+        return self._replace(
+            old_text=old_text,
+            new_text=new_text,
+            hunks=tuple(hunk for hunk in hunks if hunk.old or hunk.new),
+            added=self.added[: bisect_left(self.added, new_end)],
+        )
+
     def nearest_line(self, old_line: int) -> int:
         """Where an old line is now or, if it was removed, the nearest line that remains."""
         if not self.new_text:
@@ -50,6 +63,15 @@ class FileChange(NamedTuple):
             else:
                 line = old_line - old.stop + new.stop
         return min(line, _last_line(self.new_text))
+
+
+def _head(text: str | None, line: int | None) -> tuple[str | None, int]:
+    lines = split_lines(text or "")[: line and line - 1]
+    return None if text is None else "".join(f"{each}\n" for each in lines), len(lines) + 1
+
+
+def _before(lines: range, end: int) -> range:
+    return range(min(lines.start, end), min(lines.stop, end))
 
 
 @lru_cache(maxsize=4)  # it reads the whole text, and is asked for each removed line
@@ -77,6 +99,8 @@ class Change(NamedTuple):
     files: tuple[FileChange, ...]
     before: Tree
     after: Tree
+    # The changed files that are not among `files`, such as lock files and snapshots.
+    left_out: tuple[str, ...] = ()
 
 
 class Skipped(NamedTuple):

@@ -22,7 +22,7 @@ def read_toml(path: str) -> dict[str, Any]:
     with suppress(OSError, EOFError, ValueError, TypeError), open(compiled, "rb") as file:
         compiled_from, data = marshal.loads(file.read())
         if compiled_from == text:
-            return data
+            return dict(data)
 
     import tomllib
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mihenk.languages.file_roles import start_of_unread_tests
+from mihenk.syntax.paths import start_of_unread_tests
 from tests.support.samples import GITHUB_TOKEN, QUIET_TEST, SLEEP, SLEEPY_TEST, findings
 
 BROKEN = SLEEPY_TEST.replace("test_job():", "test_job()")

@@ -25,3 +25,27 @@ def test_severity(repo, code, settings, severity):
 
     assert (finding["rule"], finding["severity"]) == ("deleted-test", severity)
     assert ("may be the reason" in finding["description"]) == ("address" not in code)
+
+
+def test_a_strict_review_lifts_only_losses(repo):
+    repo.commit({"mihenk.toml": "review.strict_losses = true\n"})
+    repo.stage({"test_checkout.py": "def test_runs(shop):\n    shop.checkout()\n"})
+
+    (finding,) = repo.mihenk("--json").json["findings"]
+
+    assert (finding["rule"], finding["severity"]) == ("hollow-test", "info")
+
+
+@pytest.mark.parametrize(
+    ("folder", "check", "severity"),
+    [("unit", "toBe(3)", "medium"), ("unit", "toBe(null)", "low"), ("samples", "toBe(3)", "low")],
+)
+def test_a_sleep_blocks_only_where_it_can_fail_a_run(repo, folder, check, severity):
+    repo.commit({"vitest.config.js": 'export default { test: { exclude: ["**/samples/**"] } };\n'})
+    wait = "await new Promise((done) => setTimeout(done, 50));"
+    test = f'test("ends", async () => {{\n  {wait}\n  expect(job.result).{check};\n}});\n'
+    repo.stage({f"test/{folder}/job.test.js": test})
+
+    (finding,) = repo.mihenk("--json").json["findings"]
+
+    assert (finding["rule"], finding["severity"]) == ("hard-sleep", severity)

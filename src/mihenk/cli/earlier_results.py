@@ -14,8 +14,8 @@ from mihenk.cli.typed import Typed
 from mihenk.config.settings import POLICY_FILES, user_file
 from mihenk.errors import MihenkError
 from mihenk.git.repository import discover_if_any
-from mihenk.languages import language_name
 from mihenk.secrets import holds_secrets
+from mihenk.syntax import language_name
 
 _WRITE_A_FILE = ("review", "diff", "scan", "summary", "remote")
 # How each format starts. A summary in prose has no such mark.

@@ -10,7 +10,6 @@ from pathlib import Path
 from mihenk import secrets
 from mihenk.checkout.working_copy import WorkingCopy, layout_of, paths_named, working_copy
 from mihenk.errors import MihenkError
-from mihenk.languages import UnreadableError
 from mihenk.prove import history, hunt
 from mihenk.prove.attempt import SEARCH_PART, Attempt
 from mihenk.prove.model import Past, Report, Result, Unchecked
@@ -25,6 +24,7 @@ from mihenk.rules.run import check_tests
 from mihenk.runners.base import Runner
 from mihenk.runners.command import Command
 from mihenk.runners.model import Conditions, Test
+from mihenk.syntax import UnreadableError
 
 DEFAULT_RUNS = 200
 # With the grace for running the `reproduce` command once, this keeps a test within two minutes.

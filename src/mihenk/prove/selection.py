@@ -9,12 +9,12 @@ from pathlib import Path
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.git.listing import files_under
-from mihenk.languages import language_name
 from mihenk.prove.outline import Outline, within
 from mihenk.rules.rule import Project
 from mihenk.runners import names, runner_for
 from mihenk.runners.base import Runner
 from mihenk.runners.model import Test
+from mihenk.syntax import language_name
 from mihenk.text import suggest
 
 _SEPARATORS = r"::| [>\u203a] "

@@ -11,9 +11,9 @@ from mihenk import secrets
 from mihenk.challenge.model import Edit, Failure, Report, Survivor
 from mihenk.config.settings import Settings
 from mihenk.findings import Finding, Proof, Severity, at_least, fingerprint
-from mihenk.languages import language_name
 from mihenk.review.describe import FileText, filled
 from mihenk.rules.catalog import severity_of, text_of
+from mihenk.syntax import language_name
 from mihenk.text import shorten
 
 _ADVICE = {

@@ -8,9 +8,9 @@ from functools import cached_property
 from mihenk import secrets
 from mihenk.config.settings import Settings
 from mihenk.findings import SEVERITIES, Finding, fingerprint
-from mihenk.languages import language_name
-from mihenk.rules.catalog import severity_of, text_of
+from mihenk.rules.catalog import RULES, severity_of, text_of
 from mihenk.rules.rule import Hit
+from mihenk.syntax import language_name
 from mihenk.text import lines_of, shorten
 
 _SNIPPET_LINES = 12
@@ -75,7 +75,8 @@ def describe(
             severity = max(severity, hit.at_most, key=SEVERITIES.index)
         if hit.is_doubtful:
             description += f" {text.description['doubt']}"
-            severity = severity if settings["review.strict_losses"] else "info"
+            is_lifted = settings["review.strict_losses"] and RULES[hit.rule].finds_losses
+            severity = severity if is_lifted else "info"
         values = {name: shorten(secrets.mask(value), 200) for name, value in hit.values.items()}
         findings.append(
             Finding(

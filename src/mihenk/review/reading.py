@@ -56,7 +56,7 @@ def read_change(
     after = tree_of(comparison.target, blobs)
     readers = [_Reader(blobs, policy, chosen, trusts_new_marks) for _ in by_parent]
     changes = tuple(
-        Change(reader.read(entries), tree_of(base, blobs), after)
+        Change(reader.read(entries), tree_of(base, blobs), after, reader.left_out)
         for reader, entries, base in zip(readers, by_parent, comparison.bases, strict=True)
     )
     files = [file for file in changes[0].files if file.path in chosen]
@@ -105,6 +105,10 @@ class _Reader:
         self.skipped: list[Skipped] = []
         self.partly_read: list[Skipped] = []
         self.unsearched: dict[str, Entry] = {}
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        return tuple(skip.file for skip in self.skipped)
 
     def read(self, entries: list[Entry]) -> tuple[FileChange, ...]:
         files = []

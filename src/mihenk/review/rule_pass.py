@@ -1,21 +1,21 @@
 """Running the rules over a change."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import NamedTuple
 
-from mihenk.changes import Change, FileChange, Skipped
+from mihenk.changes import Change, Skipped
 from mihenk.config.settings import REPO_FILE, Settings
 from mihenk.errors import MihenkError
 from mihenk.findings import SEVERITIES, Finding, Severity, highest
-from mihenk.languages import UnreadableError
 from mihenk.review.describe import FileText, describe
+from mihenk.review.newness import Newness
 from mihenk.review.reading import Reading
 from mihenk.review.unread_tests import unread_in_change
 from mihenk.rules.catalog import severity_of
 from mihenk.rules.rule import Hit, Project
 from mihenk.rules.run import check_change, check_tests
 from mihenk.rules.secret import rule as secret
+from mihenk.syntax import UnreadableError
 
 
 class RulePass(NamedTuple):
@@ -27,19 +27,23 @@ class RulePass(NamedTuple):
 def run_rules(reading: Reading, texts: dict[str, FileText], settings: Settings) -> RulePass:
     project = Project(settings, reading.changes[0].after)
     findings, unread = [], {skip.file: skip for skip in reading.partly_read}
+    newness = Newness(reading.changes[0], project)
     for file in reading.files:
         # A file that has just become a test has never met the rules for tests.
         is_new_test = project.is_test(file.path) and not project.is_test(file.old_path)
         if file.added or is_new_test:
             hits, skip = hits_in_file(texts[file.path], project)
             unread |= {file.path: skip} if skip else {}
-            findings += describe(hits, texts[file.path], settings, _newness(file, is_new_test))
+            is_new = newness.test_for(hits, file, is_new_test=is_new_test)
+            findings += describe(hits, texts[file.path], settings, is_new)
 
     by_path = weakening_hits(reading, project)
     if any(hit.rule == "policy-changed" for hits in by_path.values() for hit in hits):
         settings = _no_looser_than_before(settings, reading.changes[0], list(by_path))
     for path, hits in by_path.items():
-        findings += describe(hits, texts[path], settings)
+        findings += describe(
+            hits, texts.get(path) or FileText(path, project.tree.read(path)), settings
+        )
     # Last, when the rules have parsed most of what this asks about.
     for file in reading.files:
         skip, earlier = unread_in_change(file, project), unread.get(file.path)
@@ -51,7 +55,7 @@ def run_rules(reading: Reading, texts: dict[str, FileText], settings: Settings) 
 def hits_in_file(file: FileText, project: Project) -> tuple[list[Hit], Skipped | None]:
     """What the rules that need only one side find in a whole file."""
     hits = list(secret.check_file(file.path, file.text))
-    if project.is_test(file.path):
+    if project.start_of_tests(file.path, file.text):
         try:
             hits += check_tests(file.path, file.text, project)
         except UnreadableError as error:
@@ -65,12 +69,6 @@ def gate_of(settings: Settings) -> Severity | None:
     return None if settings["review.fail_on"] == "none" else settings["review.fail_on"]
 
 
-def _newness(file: FileChange, is_new_test: bool) -> Callable[[Hit], bool]:
-    return lambda hit: (
-        (is_new_test and hit.rule != "secret") or file.adds_within(hit.line, hit.line_end)
-    )
-
-
 def weakening_hits(reading: Reading, project: Project) -> dict[str, list[Hit]]:
     hits, *against_other_parents = (check_change(c, project) for c in reading.changes)
     # What one side of a merge had already done is not the merge's doing.
@@ -80,7 +78,8 @@ def weakening_hits(reading: Reading, project: Project) -> dict[str, list[Hit]]:
     reviewed = {file.path for file in reading.files}
     by_path = defaultdict(list)
     for hit in hits:
-        if hit.path in (reading.chosen if hit.rule == "policy-changed" else reviewed):
+        may_be_left_out = hit.rule in ("policy-changed", "changed-expectation")
+        if hit.path in (reading.chosen if may_be_left_out else reviewed):
             by_path[hit.path].append(hit)
     return by_path
 

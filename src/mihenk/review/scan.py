@@ -111,7 +111,13 @@ def looked_for(target: Target, policy: Policy, options: Options, result: Review)
         rule, path = str(entry.get("rule")), str(entry.get("file"))
         is_flaky = rule in RULES and RULES[rule].family == "flaky"
         return (
-            (rule == "secret" or (is_flaky and project.is_test(path)))
+            (
+                rule == "secret"
+                or (
+                    is_flaky
+                    and project.start_of_tests(path, project.tree.read(path) or "") is not None
+                )
+            )
             and severity_of(rule, path, policy.settings) is not None
             and entry["fingerprint"] not in options.accepted
             and is_read_or_deleted(path)

@@ -6,8 +6,8 @@ from codecs import BOM_UTF8
 from mihenk.changes import Skipped
 from mihenk.config.settings import POLICY_FILES
 from mihenk.git.content import MAX_FILE_BYTES, Content
-from mihenk.languages import language_name
-from mihenk.languages.file_roles import holds_tests
+from mihenk.syntax import language_name
+from mihenk.syntax.paths import holds_tests
 from mihenk.syntax.tooling.formats import format_of
 
 MAX_DATA_BYTES = 256 * 2**10

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from mihenk import languages
 from mihenk.changes import FileChange
 from mihenk.findings import SEVERITIES, Finding
 from mihenk.review.describe import FileText
@@ -13,7 +12,7 @@ from mihenk.rules.catalog import RULES
 from mihenk.text import split_lines, suggest
 
 if TYPE_CHECKING:
-    from mihenk.languages.source import Source
+    from mihenk.syntax.layout import Layout
 
 _MARKER = r"(?i)\b(mihenk|commitbrief)-ignore\b(?:[ \t]*\[([^\]\n]{0,200})\])?(?:[ \t]*:(.*))?"
 _COMMENT_START = r"#|//|/\*|<!--|--|;|%|^\s*\*"
@@ -38,10 +37,12 @@ class Suppressions:
         self._file = file
         self.by_line: dict[int, list[Suppression]] = {}
         self._problems: dict[int, str] = {}
-        self._source: Source | None = None
+        self._layout: Layout | None = None
         lowered = file.text.lower()
         if "mihenk-ignore" in lowered or "commitbrief-ignore" in lowered:
-            self._source = _parse(file)
+            from mihenk.syntax.layout import layout_of
+
+            self._layout = layout_of(file.path, file.text)
             for line, text, alone_until in self._comment_lines():
                 for marker in re.finditer(_MARKER, text):
                     self._add(line, marker, alone_until)
@@ -56,8 +57,8 @@ class Suppressions:
         if not self.by_line or finding.rule in UNSUPPRESSIBLE:
             return False
         first, last = finding.line, finding.line_end
-        if self._source:
-            start, end = self._source.statement_lines(finding.line)
+        if self._layout:
+            start, end = self._layout.statement_lines(finding.line)
             first, last = min(first, start), max(last, end)
         lines = [
             *range(first, last + 1),
@@ -97,8 +98,8 @@ class Suppressions:
             yield line
 
     def _comment_lines(self) -> Iterator[tuple[int, str, int | None]]:
-        if self._source:
-            for comment in self._source.comments():
+        if self._layout:
+            for comment in self._layout.comments():
                 for offset, text in enumerate(comment.text.split("\n")):
                     yield comment.line + offset, text, comment.line_end if comment.alone else None
             return
@@ -124,10 +125,3 @@ class Suppressions:
             self._problems[line] = f"it gives no reason. Write {tool}-ignore[{names[0]}]: REASON"
         else:
             self.by_line.setdefault(line, []).append(Suppression(line, names, reason, alone_until))
-
-
-def _parse(file: FileText) -> "Source | None":
-    try:
-        return languages.parse(file.path, file.text)
-    except languages.UnreadableError:
-        return None

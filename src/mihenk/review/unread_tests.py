@@ -7,28 +7,27 @@ that. Nobody can fix the old side of a change, a language that has no rules, or 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from mihenk import languages
 from mihenk.changes import FileChange, Skipped
-from mihenk.languages import UnreadableError
-from mihenk.languages.file_roles import holds_tests, start_of_unread_tests
-from mihenk.languages.gaps import Gap
 from mihenk.rules.rule import Project
+from mihenk.syntax import UnreadableError
+from mihenk.syntax.gaps import Gap, gaps_in, is_complete, was_parsed
+from mihenk.syntax.paths import holds_tests, start_of_unread_tests
 
 OTHER_LANGUAGE = "tests in a language that the rules do not read"
 
 
 def unread_in_change(file: FileChange, project: Project) -> Skipped | None:
-    old = file.old_text if project.is_test(file.old_path) else None
-    new = file.new_text if project.is_test(file.path) else None
+    old = file.old_text if project.start_of_tests(file.old_path, file.old_text or "") else None
+    new = file.new_text if project.start_of_tests(file.path, file.new_text or "") else None
     try:
-        now = languages.gaps_in(file.path, new) if new else ()
+        now = gaps_in(file.path, new) if new else ()
     except UnreadableError as error:
         return Skipped(file.path, str(error), holds_tests(file.path, new or ""))
     try:
         removes_lines = any(hunk.old for hunk in file.hunks)
         # The rules parse the old side only if the changed lines could weaken it.
-        matters = old and (now or languages.was_parsed(file.old_path, old) or removes_lines)
-        before = languages.gaps_in(file.old_path, old) if old and matters else ()
+        matters = old and (now or was_parsed(file.old_path, old) or removes_lines)
+        before = gaps_in(file.old_path, old) if old and matters else ()
     except UnreadableError as error:
         return Skipped(file.path, f"before the change: {error}")
 
@@ -43,15 +42,14 @@ def unread_in_change(file: FileChange, project: Project) -> Skipped | None:
 
 def unread_in_file(path: str, text: str, project: Project) -> Skipped | None:
     """After a scan's rules. A file that none of them had parsed has no word that they look for."""
-    if languages.was_parsed(path, text) and project.is_test(path):
-        gaps = languages.gaps_in(path, text)
+    if was_parsed(path, text) and project.start_of_tests(path, text):
+        gaps = gaps_in(path, text)
         return _skip(path, text, gaps, is_new_fault=False) if gaps else None
     return Skipped(path, OTHER_LANGUAGE) if _start(path, text, project) else None
 
 
 def _skip(path: str, text: str, gaps: Sequence[Gap], *, is_new_fault: bool) -> Skipped:
-    language = languages.language_of(path)
-    is_fixable = is_new_fault or (language is not None and language.has_full_grammar(text))
+    is_fixable = is_new_fault or is_complete(path, text)
     return Skipped(path, _reason(gaps), _any_wide(gaps) and is_fixable and holds_tests(path, text))
 
 

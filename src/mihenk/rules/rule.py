@@ -5,8 +5,8 @@ from __future__ import annotations
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar
 
-from mihenk.languages import is_test_path
 from mihenk.patterns import matcher
+from mihenk.syntax.paths import is_test_path, start_of_inline_tests
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
@@ -27,6 +27,8 @@ class Rule(NamedTuple):
     family: Family
     severity: Severity
     when: Callable[[Comparison], object] | None = None
+    # It finds what a change has taken away, so `review.strict_losses` lifts its doubtful findings.
+    finds_losses: bool = False
 
 
 class Hit(NamedTuple):
@@ -100,6 +102,10 @@ class Project(NamedTuple):
 
     def is_test(self, path: str) -> bool:
         return is_test(path, self.settings)
+
+    def start_of_tests(self, path: str, text: str) -> int | None:
+        """The line at which a file's test code begins, if it has any."""
+        return 1 if self.is_test(path) else start_of_inline_tests(path, text)
 
 
 def is_test(path: str, settings: Settings) -> bool:

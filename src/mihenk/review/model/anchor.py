@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from mihenk.changes import FileChange
 from mihenk.findings import Finding, Fix, fingerprint
-from mihenk.languages import language_name
 from mihenk.providers.base import Lookup
 from mihenk.providers.confinement import ToolError
 from mihenk.providers.outgoing import MARKER
@@ -18,6 +17,7 @@ from mihenk.review.model.evidence import read_among
 from mihenk.review.model.fixes import fix_for
 from mihenk.review.model.pieces import Piece
 from mihenk.review.model.reply import Claim
+from mihenk.syntax import language_name
 
 # A row's number and mark, which models copy although they are asked not to.
 _GUTTER = r"^\s*(?:\d+(?:\s*[|:]|\s+[+-]?)|[+-])\s?"

@@ -4,9 +4,10 @@ import json
 import posixpath
 from collections.abc import Iterator
 
-from mihenk import languages
 from mihenk.changes import FileChange, Hunk
 from mihenk.review.describe import FileText
+from mihenk.syntax import language_name
+from mihenk.syntax.layout import layout_of
 
 GAP = "       ..."
 _NEAR_LINES = 4
@@ -50,16 +51,13 @@ def _spans(file: FileChange, hunks: list[Hunk], lines: list[str]) -> Iterator[ra
     if file.old_text is None or not lines:
         yield range(1, len(lines) + 1)
         return
-    try:
-        source = languages.parse(file.path, file.new_text or "")
-    except languages.UnreadableError:
-        source = None
-    is_code = languages.language_name(file.path) or _extension(file.path) in _OTHER_CODE
+    layout = layout_of(file.path, file.new_text or "")
+    is_code = language_name(file.path) or _extension(file.path) in _OTHER_CODE
     for hunk in hunks:
         yield _within(lines, hunk.new.start - _NEAR_LINES, hunk.new.stop + _NEAR_LINES - 1)
         ends = {min(hunk.new.start, len(lines)), max(1, hunk.new.stop - 1)}
         for line in ends if is_code else ():
-            function = source.function_lines(line) if source else _outer_block(lines, line)
+            function = layout.function_lines(line) if layout else _outer_block(lines, line)
             if function is None:
                 continue
             first, last = function

@@ -1,14 +1,17 @@
-"""`added-retry`: a test gets more tries to pass."""
+"""A test gets more tries to pass."""
 
 from collections.abc import Iterator
 
 from mihenk.rules.comparing.comparison import Comparison
 from mihenk.rules.rule import Hit
 
-RULE = "added-retry"
+ID = "added-retry"
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
-    yield from (new.hit(RULE) for new in comparison.new_marks if new.mark.kind == "retry")
-    yield from (hit for hit in comparison.assertion_hits if hit.rule == RULE)
-    yield from (hit for hit in comparison.runner_hits if hit.rule == RULE)
+    yield from (new.hit(ID) for new in comparison.new_marks if new.mark.kind == "retry")
+    for edit in comparison.edits:
+        guards = (new.assertion.guard for old, new in edit.kept if not old.assertion.guard)
+        for line in sorted({guard.line for guard in guards if guard and guard.kind == "retried"}):
+            yield Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "retried")
+    yield from (hit for hit in comparison.runner_hits if hit.rule == ID)

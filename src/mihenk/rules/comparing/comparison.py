@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mihenk.config.settings import POLICY_FILES
-from mihenk.rules.comparing.screening import may_weaken
+from mihenk.syntax.paths import is_expected_output, is_prose, start_of_inline_tests
 from mihenk.syntax.tooling.formats import (
     Format,
     checker_format_of,
@@ -16,6 +16,7 @@ from mihenk.syntax.tooling.formats import (
 
 if TYPE_CHECKING:
     from mihenk.changes import Change, FileChange
+    from mihenk.rules.comparing.edits import Edit
     from mihenk.rules.comparing.new_marks import NewMark
     from mihenk.rules.comparing.pairing import Pairing
     from mihenk.rules.comparing.removed_code import RemovedCode
@@ -28,14 +29,27 @@ class Comparison:
         self.project = project
 
     @cached_property
-    def all_test_files(self) -> list[FileChange]:
-        is_test = self.project.is_test
-        return [file for file in self.change.files if is_test(file.path) or is_test(file.old_path)]
+    def test_files(self) -> list[FileChange]:
+        return [file for file in self.change.files if self._changes_tests(file)]
 
     @cached_property
-    def test_files(self) -> list[FileChange]:
-        """Those worth parsing: most changes only add tests, and need no tree."""
-        return [file for file in self.all_test_files if may_weaken(file)]
+    def edited_test_files(self) -> list[FileChange]:
+        """Those in which an old test may have changed."""
+        return [version.file for version in self.pairing.old] if self.test_files else []
+
+    @cached_property
+    def source_files(self) -> list[FileChange]:
+        """The changes outside tests. Of a file that holds its own tests, the part before them."""
+        is_test = self.project.is_test
+        files = (f for f in self.change.files if not (is_test(f.path) or is_test(f.old_path)))
+        return [own for file in files if (own := _without_tests(file)).hunks or not file.hunks]
+
+    @cached_property
+    def edits_only_tests(self) -> bool:
+        """Whether nothing changes that could give a test another result."""
+        paths = (*(file.path for file in self.source_files), *self.change.left_out)
+        others = [path for path in paths if not is_prose(path) and not self.project.is_test(path)]
+        return all(map(is_expected_output, others)) and bool(others or self.edited_test_files)
 
     @cached_property
     def runner_files(self) -> list[tuple[FileChange, Format]]:
@@ -67,7 +81,8 @@ class Comparison:
     def pairing(self) -> Pairing:
         from mihenk.rules.comparing.pairing import Pairing
 
-        return Pairing(self.test_files, self.all_test_files, self.project.is_test)
+        before = self.project._replace(tree=self.change.before)
+        return Pairing(self.test_files, before, self.project)
 
     @cached_property
     def new_marks(self) -> list[NewMark]:
@@ -78,19 +93,20 @@ class Comparison:
         return [mark for version in self.pairing.new for mark in new_marks(version)]
 
     @cached_property
-    def assertion_hits(self) -> list[Hit]:
-        if not self.test_files:
+    def edits(self) -> list[Edit]:
+        if not self.edited_test_files:
             return []
-        from mihenk.rules.comparing.assertions.hits import assertion_hits
+        from mihenk.rules.comparing.edits import Edit
 
-        return assertion_hits(self)
+        return [Edit(was, now) for was, now in self.pairing.edited]
 
     @cached_property
     def removed_code(self) -> RemovedCode:
         from mihenk.rules.comparing.removed_code import RemovedCode
 
-        tests = {file.path for file in self.all_test_files}
-        return RemovedCode([file for file in self.change.files if file.path not in tests])
+        return RemovedCode(
+            [file for file in self.source_files if not is_expected_output(file.path)]
+        )
 
     @cached_property
     def runner_hits(self) -> list[Hit]:
@@ -99,3 +115,14 @@ class Comparison:
         from mihenk.rules.narrowed_tests.rule import runner_hits
 
         return list(runner_hits(self))
+
+    def _changes_tests(self, file: FileChange) -> bool:
+        if self.project.is_test(file.path) or self.project.is_test(file.old_path):
+            return True
+        return _without_tests(file).hunks != file.hunks
+
+
+def _without_tests(file: FileChange) -> FileChange:
+    old = start_of_inline_tests(file.old_path, file.old_text)
+    new = start_of_inline_tests(file.path, file.new_text)
+    return file.up_to(old, new) if old or new else file

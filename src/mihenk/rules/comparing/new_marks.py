@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
-from mihenk.languages.marks import Kind, Mark
 from mihenk.rules.rule import Hit
+from mihenk.syntax.facts.marks import Kind, Mark
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -19,9 +19,7 @@ class NewMark(NamedTuple):
     covers_old_test: bool
 
     def hit(self, rule: str, description: str = "default") -> Hit:
-        owner = self.mark.owner
-        scope = owner.qualified_name if owner else ""
-        return Hit(rule, self.path, self.mark.first, self.mark.last, scope, description)
+        return Hit(rule, self.path, self.mark.first, self.mark.last, self.mark.owner, description)
 
 
 def new_marks(version: Version) -> Iterator[NewMark]:
@@ -34,9 +32,8 @@ def new_marks(version: Version) -> Iterator[NewMark]:
     for unit, kind in sorted(marked, key=lambda pair: bool(pair[0].twin)):
         for mark in _gained(unit, kind):
             # Reindenting the mark of a suite, and adding a test to it, changes nothing.
-            is_own = mark.owner is not None and mark.owner.is_case
             # A new test that is retried as its neighbours are makes nothing weaker than it was.
-            is_own = is_own and mark.kind != "retry"
+            is_own = mark.is_on_a_case and mark.kind != "retry"
             if unit.twin or is_own or version.lines[mark.first - 1].strip() not in old_lines:
                 found[mark.first, mark.kind] = NewMark(version.file.path, mark, bool(unit.twin))
     return (found[key] for key in sorted(found))
@@ -61,4 +58,5 @@ def _gained(unit: Unit, kind: Kind) -> list[Mark]:
         return []  # what did not run at all now runs, and may fail
     written = [mark for mark in marks if unit.version.file.adds_within(mark.first, mark.last)]
     # An old test may have moved under an old mark; a new test there changes nothing.
+    marks = [mark for mark in marks if mark.how != "return"]
     return written or (marks if unit.twin else [])

@@ -7,9 +7,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 
 from mihenk.changes import FileChange
-from mihenk.languages import language_name
 from mihenk.rules.comparing.units import Unit, Version, version_of
 from mihenk.rules.comparing.words import bare, terms
+from mihenk.rules.rule import Project
+from mihenk.syntax import language_name
 
 # The share of their words, rare ones counting for more, that two versions of a test must have
 # in common: anywhere in the change, and where one stands in the other's place.
@@ -22,15 +23,8 @@ _COMMON = 20
 class Pairing:
     """Sets each unit's `twin`."""
 
-    def __init__(
-        self,
-        files: Sequence[FileChange],
-        all_files: Sequence[FileChange],
-        is_test: Callable[[str], bool],
-    ) -> None:
-        self._is_test = is_test
-        chosen = {file.path for file in files}
-        self._others = [file for file in all_files if file.path not in chosen]
+    def __init__(self, files: Sequence[FileChange], before: Project, after: Project) -> None:
+        self._before, self._after = before, after
         self.old: list[Version] = []
         self.new: list[Version] = []
         for old, new in map(self._read, files):
@@ -40,23 +34,30 @@ class Pairing:
             self._follow_moves()
 
     @cached_property
-    def everything_new(self) -> list[Version]:
-        """Also the files that only gained lines: what is missing elsewhere may have gone there."""
-        return [*self.new, *(new for _, new in map(self._read, self._others) if new)]
-
-    @cached_property
     def edited(self) -> list[tuple[Unit, Unit]]:
-        """Each old unit whose text has changed, with its twin, file by file to spare the parser."""
+        """Each old unit whose text has changed, or a value that it uses, with its twin."""
+        versions = (*self.old, *self.new) if self.old else ()
+        users = {unit for version in versions for unit in version.users_of_changed_values}
         units = (unit for version in self.old for unit in version.units)
-        pairs = [(u, u.twin) for u in units if u.twin and u.text != u.twin.text]
-        return sorted(pairs, key=lambda pair: (pair[0].version.path, pair[1].version.path))
+        return [
+            (was, now)
+            for was in units
+            if (now := was.twin) and (was.text != now.text or was in users or now in users)
+        ]
 
     def _read(self, file: FileChange) -> tuple[Version | None, Version | None]:
-        is_still_a_test = file.new_text is not None and self._is_test(file.path)
-        new = version_of(file, is_old=False) if is_still_a_test else None
+        new = version_of(file, self._after, is_old=False)
+        is_still_a_test = file.new_text and self._after.start_of_tests(file.path, file.new_text)
         if is_still_a_test and new is None and language_name(file.path):
             return None, None  # unreadable, so nothing is known of its tests
-        old = version_of(file, is_old=True) if self._is_test(file.old_path) else None
+        if new and _only_gains_units(new):
+            # Most changes only add tests, and need no look at the old side.
+            new.keep_only_new_units()
+            return None, new
+        if new:
+            new.read_changed_bodies()
+        if old := version_of(file, self._before, is_old=True):
+            old.read_changed_bodies()
         if old and new:
             _match(old.units, new.units, lambda unit: (unit.qualified_name, unit.text))
             # Where a suite is renamed, or two tests swap their names.
@@ -67,7 +68,7 @@ class Pairing:
 
     def _follow_moves(self) -> None:
         old = [unit for unit in _single(self.old) if unit.is_case]
-        new = [unit for unit in _single(self.everything_new) if unit.is_case]
+        new = [unit for unit in _single(self.new) if unit.is_case]
         _match(old, new, lambda unit: (bare(unit.name), unit.tokens))
         _match(old, new, lambda unit: (unit.version.file.path, unit.tokens))
         _match(old, new, lambda unit: unit.tokens)
@@ -75,6 +76,19 @@ class Pairing:
         _match(old, new, lambda unit: bare(unit.qualified_name), only_unique=True)
         old, new = ([unit for unit in side if not unit.twin] for side in (old, new))
         _match_by_likeness([unit for unit in old if not unit.is_commented_out], new)
+
+
+def _only_gains_units(new: Version) -> bool:
+    file = new.file
+    if file.old_text is None:
+        return True
+    if file.path != file.old_path or any(hunk.old for hunk in file.hunks):
+        return False
+    whole = (u for u in new.units if u.is_case or new.lines[u.lines[0] - 1].strip() in u.text)
+    gained = [unit for unit in whole if unit.is_all_new and unit.facts.role != "hook"]
+    inside = {line for unit in gained for line in range(unit.lines[0], unit.lines[1] + 1)}
+    is_between = all(line in inside or not new.lines[line - 1].strip() for line in file.added)
+    return is_between and all(unit.facts.is_collected for unit in new.units)
 
 
 def _single(versions: Sequence[Version]) -> Iterator[Unit]:
@@ -119,6 +133,8 @@ def _match_by_likeness(old: Sequence[Unit], new: Sequence[Unit]) -> None:
         likely = sorted(shared, key=lambda index: (-shared[index], index))[:5]
         for index in {*likely, *(each for each in in_place if each is not None)}:
             score = likeness(unit, new[index])
+            if not _may_be_renamed(unit, new[index]):
+                continue
             is_likely = index in in_place or bare(unit.name) == bare(new[index].name)
             if not is_likely and terms([unit.name]).isdisjoint(terms([new[index].name])):
                 continue  # a sibling with the same set-up, about something else
@@ -127,6 +143,19 @@ def _match_by_likeness(old: Sequence[Unit], new: Sequence[Unit]) -> None:
     for _, number, index in sorted(candidates):
         if not old[number].twin and not new[index].twin:
             old[number].twin, new[index].twin = new[index], old[number]
+
+
+def _may_be_renamed(old: Unit, new: Unit) -> bool:
+    """Tests of one file share their set-up and their style, so it takes more than that: a word of
+    the title, or something that the old one checked."""
+    if not terms([old.name]).isdisjoint(terms([new.name])):
+        return True
+    was, now = (
+        {(claim.written, claim.expected) for each in unit.body.assertions for claim in each.claims}
+        | {claim.subjects for each in unit.body.assertions for claim in each.claims}
+        for unit in (old, new)
+    )
+    return not was or not was.isdisjoint(now)
 
 
 def likeness(one: Unit, other: Unit) -> float:

@@ -6,8 +6,8 @@ from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mihenk.languages.names import words
 from mihenk.rules.comparing.words import bare, tokens
+from mihenk.syntax.words import words
 from mihenk.text import lines_of
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from mihenk.changes import FileChange
     from mihenk.rules.comparing.units import Unit, Version
-    from mihenk.rules.rule import Hit
 
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".mdx", ".yml", ".yaml")
 _SETTINGS = (".json", ".toml", ".ini", ".cfg", ".mod", ".sum", ".xml", ".gradle", "proj")
@@ -45,12 +44,9 @@ class RemovedCode:
         named = {_subject(test.version.file.old_path), *map(bare, test.words)}
         return not named.isdisjoint(self._shrunk)
 
-    def may_explain(self, hit: Hit) -> Hit:
-        """Mark a loss as doubtful if behaviour may have gone with it."""
-        return hit._replace(is_doubtful=hit.is_doubtful or self._is_reworked)
-
     @cached_property
-    def _is_reworked(self) -> bool:
+    def is_reworked(self) -> bool:
+        """Whether so much has changed that behaviour may have gone."""
         code = [file for file in self._files if not file.path.lower().endswith(_SETTINGS)]
         replaced = sum(len(hunk.old) for file in code for hunk in file.hunks)
         return replaced >= _REWORKED_LINES or any(any(_cuts_in(file)) for file in code)

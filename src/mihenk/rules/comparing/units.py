@@ -1,7 +1,7 @@
 """One side of a test file, as the tests and helpers in it.
 
 A change may touch thousands of test files, whose trees would not fit in memory together. So these
-classes hold plain data, and `source`, `node`, `body` and `test` parse the file again if need be.
+hold only facts, and those of every unit that the change touches are read while the tree is there.
 """
 
 from __future__ import annotations
@@ -9,86 +9,58 @@ from __future__ import annotations
 from bisect import bisect_left
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from mihenk.languages import UnreadableError, parse
-from mihenk.languages.marks import marks_by_test
-from mihenk.languages.tables import rows_of
-from mihenk.languages.tree import end, lines, start
-from mihenk.rules.comparing.collection import is_collected
-from mihenk.rules.comparing.declarations import declarations_of
 from mihenk.rules.comparing.words import tokens
+from mihenk.syntax import UnreadableError, language_name
+from mihenk.syntax.facts.declarations import declarations_of
 from mihenk.text import lines_of
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ast_grep_py import SgNode
 
     from mihenk.changes import FileChange
-    from mihenk.languages.marks import Kind, Mark
-    from mihenk.languages.model import Test
-    from mihenk.languages.source import Source
+    from mihenk.rules.rule import Project
+    from mihenk.syntax.facts.declarations import Body, Declaration, Declarations
+    from mihenk.syntax.facts.marks import Kind, Mark
+
+# No more tests than this are compared because a value that they use has changed.
+_MOST_USERS = 50
 
 
 class Unit:
     """A test case, a hook or a helper."""
 
-    def __init__(self, version: Version, index: int, marks: Sequence[Mark]) -> None:
-        self.version, self._index, self._marks = version, index, marks
-        source = version.source
-        self.name, node, body, test, parent = declarations_of(source)[index]
-        self.qualified_name = test.qualified_name if test else self.name
-        self.suite_name = test.parent.name if test and test.parent else ""
-        self.is_helper = test is None
-        self.is_case = test is not None and test.role == "case"
-        self.is_collected = test is None or is_collected(source, test)
-        self.row_count = len(rows_of(source, test)) if test else 0
-        self.has_body = body is not None
-        self.lines = lines(node)
-        self._span = slice(start(node), end(node))
-        self._body_span = slice(start(body), end(body)) if body else self._span
-        self.parent = None if parent is None else version.units[parent]
+    def __init__(self, version: Version, index: int, facts: Declaration) -> None:
+        self.version, self.index, self.facts = version, index, facts
+        self.name, self.qualified_name, self.lines = facts.name, facts.qualified_name, facts.lines
+        self.is_case, self.is_helper = facts.role == "case", not facts.role
+        self.parent: Unit | None = None
         self.children: list[Unit] = []
         # The same test on the other side of the change.
         self.twin: Unit | None = None
 
     @property
-    def node(self) -> SgNode:
-        return declarations_of(self.version.source)[self._index].node
-
-    @property
-    def body(self) -> SgNode | None:
-        return declarations_of(self.version.source)[self._index].body
-
-    @property
-    def test(self) -> Test | None:
-        return declarations_of(self.version.source)[self._index].test
-
-    @property
     def text(self) -> str:
-        return self.version.text[self._span]
+        return self.version.text[self.facts.span]
+
+    @cached_property
+    def body(self) -> Body:
+        return self.version.declarations.body(self.index)
 
     @cached_property
     def tokens(self) -> tuple[str, ...]:
-        return tokens(self.version.path, self.version.text[self._body_span])
+        return tokens(self.version.path, self.version.text[self.facts.body_span or self.facts.span])
 
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(self.tokens)
 
-    @cached_property
-    def parameters(self) -> list[str]:
-        source, test = self.version.source, self.test
-        scope = test.scope if test else source.scope_at(self.body or self.node)
-        return source.language.parameters(scope.node) if scope else []
-
     @property
-    def added_text(self) -> str:
-        """Of a unit on the new side, the lines that the change adds."""
+    def is_all_new(self) -> bool:
+        """Of a unit on the new side, whether the change adds every line of it."""
         added, (first, last) = self.version.file.added, self.lines
-        numbers = added[bisect_left(added, first) : bisect_left(added, last + 1)]
-        return "\n".join(self.version.lines[number - 1] for number in numbers)
+        return bisect_left(added, last + 1) - bisect_left(added, first) > last - first
 
     @cached_property
     def is_commented_out(self) -> bool:
@@ -98,37 +70,46 @@ class Unit:
         commented = self.version.commented
         return all(line in commented or f"{line};" in commented for line in own if line)
 
+    @cached_property
+    def can_fail(self) -> bool:
+        """Whether it has an assertion with no flaw. The rest of its body is not read for that."""
+        is_read = "body" in vars(self)
+        listed = (
+            self.body.assertions if is_read else self.version.declarations.assertions(self.index)
+        )
+        return any(not each.flaw for each in listed)
+
     def marks(self, kind: Kind) -> list[Mark]:
         """Its own, and those of the suites and the file around it."""
-        return [mark for mark in self._marks if mark.kind == kind]
+        return [mark for mark in self.facts.marks if mark.kind == kind]
 
 
 class Version:
-    def __init__(self, file: FileChange, path: str, text: str, *, is_old: bool) -> None:
-        self.file, self.path, self.text, self.is_old = file, path, text, is_old
-        self.language_name = self.source.language.name
-        # Outer before inner.
-        self.units: list[Unit] = []
-        marks_on = marks_by_test(self.source)
-        for index, declaration in enumerate(declarations_of(self.source)):
-            unit = Unit(self, index, marks_on(declaration.test))
-            self.units.append(unit)
-            if unit.parent:
+    def __init__(self, file: FileChange, project: Project, first: int, *, is_old: bool) -> None:
+        """Its tests start at the line `first`."""
+        self.file, self.is_old, self._tree = file, is_old, project.tree
+        self.path = file.old_path if is_old else file.path
+        self.text = (file.old_text if is_old else file.new_text) or ""
+        self._changed = [hunk.old if is_old else hunk.new for hunk in file.hunks]
+        every = [Unit(self, *each) for each in enumerate(self.declarations.listed(self.is_changed))]
+        for unit in every:
+            if unit.facts.parent is not None:
+                unit.parent = every[unit.facts.parent]
                 unit.parent.children.append(unit)
-        self.cases = [unit for unit in self.units if unit.is_case]
+        # Outer before inner.
+        self.units = [unit for unit in every if unit.lines[1] >= first]
 
     @property
-    def source(self) -> Source:
-        source = parse(self.path, self.text)
-        assert source is not None
-        return source
+    def declarations(self) -> Declarations:
+        return declarations_of(self.path, self.text, self._tree)
+
+    @property
+    def cases(self) -> list[Unit]:
+        return [unit for unit in self.units if unit.is_case]
 
     @property
     def lines(self) -> list[str]:
         return lines_of(self.text)
-
-    def line_now(self, line: int) -> int:
-        return self.file.nearest_line(line) if self.is_old else line
 
     @property
     def tokens(self) -> tuple[str, ...]:
@@ -142,15 +123,35 @@ class Version:
         return {line.lstrip("#/").strip() for line in added if line.startswith(("#", "//"))}
 
     @cached_property
-    def asserting_helpers(self) -> set[str]:
-        helpers = (unit for unit in self.units if unit.is_helper)
-        return {unit.name for unit in helpers if self.source.assertions_in(unit.node)}
+    def users_of_changed_values(self) -> list[Unit]:
+        names = {
+            name.lstrip(".$@") for name in self.declarations.set_outside_tests(self.is_changed)
+        }
+        users = (unit for unit in self.units if not names.isdisjoint(tokens(self.path, unit.text)))
+        return list(islice(users, _MOST_USERS)) if names else []
+
+    def is_changed(self, first: int, last: int) -> bool:
+        """Whether any of these lines is changed, or the other side has more among them."""
+        index = bisect_left(self._changed, first + 1, key=lambda lines: lines.stop)
+        return index < len(self._changed) and self._changed[index].start <= last
+
+    def line_now(self, line: int) -> int:
+        return self.file.nearest_line(line) if self.is_old else line
+
+    def read_changed_bodies(self) -> None:
+        changed = (unit for unit in self.units if self.is_changed(*unit.lines))
+        for unit in (*changed, *self.users_of_changed_values):
+            _ = unit.body
+
+    def keep_only_new_units(self) -> None:
+        self.units = [unit for unit in self.units if unit.is_all_new]
+        _ = [unit.can_fail or unit.body for unit in self.cases]
 
 
-def version_of(file: FileChange, *, is_old: bool) -> Version | None:
-    """None where there is no file, or none that can be read."""
+def version_of(file: FileChange, project: Project, *, is_old: bool) -> Version | None:
+    """None where that side has no tests, or none that can be read."""
     path, text = (file.old_path, file.old_text) if is_old else (file.path, file.new_text)
-    with suppress(UnreadableError):
-        if text is not None and parse(path, text, alone=True):
-            return Version(file, path, text, is_old=is_old)
+    first = project.start_of_tests(path, text) if text is not None and language_name(path) else None
+    with suppress(UnreadableError, RecursionError):
+        return Version(file, project, first, is_old=is_old) if first else None
     return None

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from mihenk.languages import language_name
-from mihenk.languages.names import words
+from mihenk.syntax import language_name
+from mihenk.syntax.words import words
 
 _TOKEN = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|\d[\w.]*|\w+'''
 _HASH_COMMENT = r"""#(?![\[{]).*|(?m:^=begin[\s\S]*?(?:^=end|\Z))"""

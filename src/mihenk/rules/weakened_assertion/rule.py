@@ -1,10 +1,103 @@
-"""`weakened-assertion`: a test that remains accepts more than it did."""
+"""A test that remains accepts more than it did."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from mihenk.rules.comparing.comparison import Comparison
+from typing import TYPE_CHECKING
+
+from mihenk.rules.comparing.multisets import grouped
+from mihenk.rules.comparing.places import removed_lines
 from mihenk.rules.rule import Hit
+from mihenk.text import one_line, shorten
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.rules.comparing.comparison import Comparison
+    from mihenk.rules.comparing.edits import Check, Edit
+
+ID = "weakened-assertion"
 
 
-def check(comparison: Comparison) -> Iterator[Hit]:
-    return (hit for hit in comparison.assertion_hits if hit.rule == "weakened-assertion")
+def check(comparison: Comparison) -> list[Hit]:
+    hits = [
+        hit for edit in comparison.edits for hit in (*_guards(edit, comparison), *_tolerances(edit))
+    ]
+    if any(edit.missing or any(each.how for each in edit.successors) for edit in comparison.edits):
+        hits += _losses(comparison)
+    # One handler can swallow several assertions, and one statement make several claims.
+    by_place: dict[tuple[str, int, str], Hit] = {}
+    for hit in sorted(hits, key=lambda hit: (hit.path, hit.line, hit.is_exempt, hit.is_doubtful)):
+        by_place.setdefault((hit.path, hit.line, hit.description), hit)
+    return list(by_place.values())
+
+
+def _losses(comparison: Comparison) -> Iterator[Hit]:
+    from mihenk.rules.weakened_assertion.exemptions import QUIET
+    from mihenk.rules.weakened_assertion.losses import losses_in
+
+    for loss in losses_in(comparison):
+        edit, old, new = loss.edit, loss.old, loss.new
+        hit = QUIET.weigh(_changed(old, new, loss.how) if new else _removed(edit, old), loss)
+        # Under these the check is most likely still made, so even a strict review lets it pass.
+        is_likely_kept = hit.exemption in ("may-be-in-a-helper", "may-share-a-value")
+        yield hit._replace(at_most="info") if is_likely_kept else hit
+
+
+def _guards(edit: Edit, comparison: Comparison) -> Iterator[Hit]:
+    """Assertions that are still there, but can no longer fail their test."""
+    for old, new in edit.kept:
+        guard, was = new.assertion.guard, old.assertion
+        if (
+            not guard
+            or guard.kind == "retried"
+            or was.guard
+            or (new.assertion.helper and was.helper)
+        ):
+            continue
+        hit = _at(edit, guard.line, guard.kind)
+        if guard.kind != "conditional":
+            yield hit
+        elif not was.conditions:
+            yield (
+                hit.doubted("reworked")
+                if edit.is_moved or (edit.is_reworked and comparison.removed_code.is_reworked)
+                else hit
+            )
+
+
+def _tolerances(edit: Edit) -> Iterator[Hit]:
+    """One that is widened outside the comparison itself: in an option, or in a nested value."""
+    before = grouped(edit.was.body.tolerances, lambda each: each.name)
+    for name, listed in grouped(edit.now.body.tolerances, lambda each: each.name).items():
+        for was, now in (
+            zip(before[name], listed, strict=False) if len(before[name]) == len(listed) else ()
+        ):
+            if now.amount > was.amount:
+                code = edit.was.version.lines[was.line - 1]
+                yield _at(edit, now.line, "tolerance")._replace(values=_was(code))
+
+
+def _changed(old: Check, new: Check, how: str) -> Hit:
+    now, line, old_line = new.assertion, new.changed_line, old.changed_line
+    hit = Hit(ID, new.unit.version.file.path, now.first, now.last, new.unit.qualified_name, how)
+    if line in (None, now.first):
+        return hit._replace(values=_was(old.assertion.code))
+    # Only a variable's value has changed, so that is the place to look.
+    code = old.unit.version.lines[old_line - 1] if old_line else old.assertion.code
+    return hit._replace(line=line or now.first, line_end=line or now.last, values=_was(code))
+
+
+def _removed(edit: Edit, old: Check) -> Hit:
+    hit = removed_lines(ID, edit.was.version.file, old.assertion.first, old.assertion.last)
+    first, last = edit.now.lines
+    if hit.path != edit.now.version.file.path or not first <= hit.line <= last + 1:  # it moved
+        hit = hit._replace(path=edit.now.version.file.path, line=first, line_end=first)
+    return hit._replace(scope=edit.now.qualified_name, description="removed")
+
+
+def _at(edit: Edit, line: int, description: str) -> Hit:
+    return Hit(ID, edit.now.version.file.path, line, line, edit.now.qualified_name, description)
+
+
+def _was(code: str) -> dict[str, str]:
+    return {"was": shorten(one_line(code), 120)}

@@ -1,0 +1,3 @@
+from mihenk.rules.rule import Rule
+
+RULE = Rule("weakened", "low", when=lambda change: change.edits_only_tests)

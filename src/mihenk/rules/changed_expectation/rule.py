@@ -1,0 +1,129 @@
+"""An expected value or a snapshot changes while no source does."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.rules.comparing.loosening import values_in
+from mihenk.rules.rule import Exemptions, Hit
+from mihenk.syntax.paths import is_expected_output
+from mihenk.text import lines_of, one_line, shorten
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.changes import Change
+    from mihenk.rules.comparing.comparison import Comparison
+    from mihenk.rules.comparing.edits import Edit
+    from mihenk.syntax.assertions.claims import Claim
+
+ID = "changed-expectation"
+
+_OPPOSITES = ({"true", "false"}, {"null", "exists"}, {"equal", "differs"}, {"part", "lacks"})
+_EXACT = {"equal", "size", "empty", "null", "true", "false"}
+
+
+class NewValue(NamedTuple):
+    edit: Edit
+    # The words that the expected value has lost and gained.
+    words: set[str]
+
+
+QUIET: Exemptions[NewValue] = Exemptions()
+
+
+def check(comparison: Comparison) -> Iterator[Hit]:
+    for edit in (each for each in comparison.edits if each.now.is_case):
+        yield from _of_assertions(edit)
+        yield from _of_rows(edit)
+    if not any(
+        hunk.old
+        for file in comparison.test_files
+        for hunk in file.hunks
+        if not is_expected_output(file.path)
+    ):
+        yield from _of_snapshots(comparison.change)
+
+
+def _of_assertions(edit: Edit) -> Iterator[Hit]:
+    if edit.was.body.tolerances and [each.amount for each in edit.was.body.tolerances] != [
+        each.amount for each in edit.now.body.tolerances
+    ]:
+        return
+    for old, new, how in edit.successors:
+        if (
+            not how
+            and old.claim.subjects == new.claim.subjects
+            and _expects_another(old.claim, new.claim)
+        ):
+            words = values_in(*old.claim.expected) ^ values_in(*new.claim.expected)
+            if (line := new.changed_line) is not None:
+                yield _hit(edit, line, ", ".join(old.claim.expected) or old.assertion.code, words)
+
+
+def _expects_another(was: Claim, now: Claim) -> bool:
+    """Whether no result could satisfy both."""
+    if {was.kind, now.kind} in _OPPOSITES:
+        return was.expected == now.expected
+    if was.kind == now.kind and was.kind in ("part", "raises", "called", "near"):
+        is_alike = (was.demands, was.slack, was.wildcards, len(was.expected)) == (
+            now.demands,
+            now.slack,
+            now.wildcards,
+            len(now.expected),
+        )
+        return is_alike and not values_in(*was.expected) <= values_in(*now.expected)
+    are_exact = all(each.kind in _EXACT and (each.expected or each.is_exact) for each in (was, now))
+    is_one_a_size = (was.kind == "size") != (now.kind == "size") and "empty" not in (
+        was.kind,
+        now.kind,
+    )
+    is_same = was.expected == now.expected if was.kind != "empty" else now.kind == "empty"
+    return (
+        are_exact
+        and not is_one_a_size
+        and not (is_same and was.kind == now.kind)
+        and now.wildcards == was.wildcards
+    )
+
+
+def _of_rows(edit: Edit) -> Iterator[Hit]:
+    """A row that keeps its inputs, and changes only its last cell."""
+    before = {row.cells[:-1]: row for row in edit.was.body.rows if len(row.cells) > 1}
+    kept = {row.cells for row in edit.now.body.rows}
+    for row in edit.now.body.rows:
+        if (was := before.get(row.cells[:-1])) and was.cells not in kept:
+            yield _hit(
+                edit, row.first, was.cells[-1], values_in(was.cells[-1]) ^ values_in(row.cells[-1])
+            )
+
+
+def _of_snapshots(change: Change) -> Iterator[Hit]:
+    for path in (*(file.path for file in change.files), *change.left_out):
+        old, new = (
+            tree.read(path) if is_expected_output(path) else None
+            for tree in (change.before, change.after)
+        )
+        if old and new:
+            remaining = set(lines_of(new))
+            lost = next(
+                (n for n, line in enumerate(lines_of(old), 1) if line not in remaining), None
+            )
+            if lost:  # else it has only gained entries, for new tests
+                line = min(lost, len(lines_of(new)))
+                yield Hit(ID, path, line, line, description="snapshot")
+
+
+def _hit(edit: Edit, line: int, was: str, words: set[str]) -> Hit:
+    values = {"was": shorten(one_line(was), 120)}
+    hit = Hit(
+        ID, edit.now.version.path, line, line, edit.now.qualified_name, "value", values=values
+    )
+    return QUIET.weigh(hit, NewValue(edit, words))
+
+
+@QUIET.certain
+def set_up_changed(value: NewValue) -> bool:
+    """The test does something else now, and so may well get something else."""
+    changed = {*value.edit.gained_words, *value.edit.lost_words}
+    return bool(changed - value.words)

@@ -1,0 +1,113 @@
+"""Whether one check of a subject accepts all that another does, and more."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mihenk.rules.comparing.words import tokens
+from mihenk.syntax.assertions.matchers import is_laxer
+
+if TYPE_CHECKING:
+    from mihenk.rules.comparing.edits import Check
+    from mihenk.syntax.assertions.claims import Claim
+
+
+def how_looser(old: Check, new: Check) -> str | None:
+    """The name of the way in which it does; None for a tighter check or a different one."""
+    was, now = old.claim, new.claim
+    if new.assertion.checks_its_stub and not old.assertion.checks_its_stub:
+        return "mocked"
+    if is_weaker_form(old, new) or _takes_in_nothing(was, now):
+        return "vaguer"
+    if now.demands < was.demands:
+        return _with_fewer_demands(was, now)
+    if now.demands != was.demands:
+        return None
+    if (
+        was.kind == "equal"
+        and was.expected
+        and not now.expected
+        and "(" in "".join(now.subjects[1:2])
+    ):
+        is_kept = values_in(*was.expected) <= values_in(*now.subjects)
+        return None if is_kept else "computed"
+    if now.kind == was.kind and was.slack is not None and now.slack is not None:
+        how = "vaguer" if now.kind == "either" else "tolerance"
+        return how if (now.slack, now.is_inclusive) > (was.slack, was.is_inclusive) else None
+    return _with_looser_value(was, now)
+
+
+def is_weaker_form(old: Check, new: Check) -> bool:
+    """Whether it is the old check in a laxer spelling, for fewer elements, or against itself."""
+    was, now = old.claim, new.claim
+    if now.mirrors == "twice" and not was.mirrors and was.kind == now.kind:
+        return True
+    if (was.ranges_over == "every" or old.assertion.is_repeated) and now.ranges_over == "some":
+        is_still_repeated = new.assertion.is_repeated and was.ranges_over != "every"
+        return not (was.ranges_over == "some" or is_still_repeated)
+    return is_laxer(old.assertion.form, new.assertion.form)
+
+
+def values_in(*code: str) -> set[str]:
+    return set(tokens("", " ".join(code)))
+
+
+def _takes_in_nothing(old: Claim, new: Claim) -> bool:
+    """Whether a value that had to be zero or empty now may be, which the demands cannot tell."""
+    if old.kind != "empty":
+        return False
+    listed = "".join(new.expected)[1:-1].split(",")
+    return new.kind == "type" or (new.kind == "among" and "".join(old.expected) in listed)
+
+
+def _with_fewer_demands(old: Claim, new: Claim) -> str | None:
+    if (new.is_exact and new.demands) or _expects_the_opposite(old, new):
+        return None
+    if old.demands - new.demands == {"message"}:
+        return "message"
+    return "tolerance" if new.kind == "near" else "vaguer"
+
+
+def _with_looser_value(old: Claim, new: Claim) -> str | None:
+    was, now = (" ".join((*claim.subjects[1:], *claim.expected)) for claim in (old, new))
+    if was == now or not was:
+        return None
+    if new.wildcards > old.wildcards and values_in(was) - values_in(now):
+        return "vaguer"
+    if new.kind != old.kind:
+        return None
+    if new.kind == "among" and values_in(was) < values_in(now):
+        return "vaguer"
+    if new.kind == "part" and {*new.subjects, *new.expected} < {*old.subjects, *old.expected}:
+        return "vaguer"
+    # Where only the listed fields must match, fewer fields accept more.
+    is_partial = (new.kind == "part" and now.startswith("{")) or "Containing({" in now
+    if is_partial and values_in(now) < values_in(was) and now.count(":") < was.count(":"):
+        return "vaguer"
+    if new.kind in ("part", "raises") and _is_cut_short(was, now):
+        return "message" if new.kind == "raises" else "vaguer"
+    return None
+
+
+def _expects_the_opposite(old: Claim, new: Claim) -> bool:
+    """The new claim would refuse the value that the old one expected."""
+    if new.kind == "differs":
+        return (old.expected, set(old.subjects)) == (new.expected, set(new.subjects))
+    if old.kind == "raises":
+        return new.kind == "runs"
+    if old.kind == "equal" and new.kind in ("part", "among") and old.expected and new.expected:
+        was, now = old.expected[0].strip('"'), new.expected[0].strip('"')
+        is_text = old.expected[0][0] == new.expected[0][0] == '"' and not {*now} & {*"\\^$*+[(|"}
+        return is_text and now not in was if new.kind == "part" else was not in now
+    value = "".join(old.expected[:1]) or ("0" if old.kind == "empty" else "")
+    is_number = value.lstrip("-").replace(".", "", 1).isdecimal()
+    if not is_number or new.slack is None or new.kind not in ("above", "below"):
+        return False
+    margin = new.slack - float(value) if new.kind == "below" else new.slack + float(value)
+    return margin < 0 or (margin == 0 and old.kind == "empty" and not new.is_inclusive)
+
+
+def _is_cut_short(was: str, now: str) -> bool:
+    """Whether a text that must be found has shrunk to a small part of itself."""
+    old, new = (code[:-1].partition('"')[2] if code.endswith('"') else "" for code in (was, now))
+    return bool(old and new) and new in old and 2 * len(new) < len(old)

@@ -1,0 +1,137 @@
+"""The honest reasons for a test, or a case of a table, to go."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.rules.comparing.words import bare, tokens
+from mihenk.rules.deleted_test.replacements import Copies, NewTestCode, Remains
+from mihenk.rules.rule import Exemptions
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from mihenk.rules.comparing.comparison import Comparison
+    from mihenk.rules.comparing.units import Unit, Version
+    from mihenk.rules.rule import Hit
+    from mihenk.syntax.facts.tables import Row
+
+# From this many missing tests on, what became of most of them speaks for the others.
+_SEVERAL = 3
+
+
+class Search:
+    """Where in a change to look for what became of them."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.removed_code = comparison.removed_code
+        self.new_code = NewTestCode(comparison.pairing)
+        self.copies = Copies(comparison.change.after)
+        self.remains = cache(lambda version: Remains(version.tokens))
+        self.bodies = cache(lambda version: {unit.tokens for unit in version.cases})
+        self._most_went: dict[Version, bool] = {}
+
+    def weigh_test(self, hit: Hit, unit: Unit, missing: Sequence[Unit], new: Version | None) -> Hit:
+        """`missing` are all that its file has lost, and `new` is what is left of that."""
+        if unit.version not in self._most_went:
+            went = sum(self.went_with_code(each, new) for each in missing)
+            self._most_went[unit.version] = len(missing) >= _SEVERAL and 2 * went > len(missing)
+        return TESTS.weigh(
+            hit, LostTest(unit, new, len(missing), self._most_went[unit.version], self)
+        )
+
+    def weigh_row(self, hit: Hit, row: Row, test: Unit) -> Hit:
+        return ROWS.weigh(hit, LostRow(tokens(test.version.path, " ".join(row.cells)), test, self))
+
+    def went_with_code(self, unit: Unit, new: Version | None) -> bool:
+        used = [*unit.words, unit.name, *unit.name.split(), *filter(None, [unit.facts.suite_name])]
+        return self.is_about_removed_code(used, new) or self.removed_code.lost_a_branch_under(unit)
+
+    def is_about_removed_code(self, used: Sequence[str], survivor: Version | None) -> bool:
+        code = self.removed_code
+        kept = code.words_kept_in(survivor)
+        own = (word for word in used if bare(word) not in kept)
+        return code.was_used_by(used, survivor) or code.lost_a_use_of(own)
+
+
+class LostTest(NamedTuple):
+    unit: Unit
+    survivor: Version | None  # what is left of its file
+    lost_in_file: int
+    most_went_with_code: bool
+    search: Search
+
+
+class LostRow(NamedTuple):
+    words: Sequence[str]
+    test: Unit
+    search: Search
+
+
+TESTS: Exemptions[LostTest] = Exemptions()
+ROWS: Exemptions[LostRow] = Exemptions()
+
+
+@TESTS.certain
+def went_with_its_code(test: LostTest) -> bool:
+    search = test.search
+    is_file_gone = search.removed_code.was_subject_of(test.unit.version.path)
+    return (
+        is_file_gone or test.most_went_with_code or search.went_with_code(test.unit, test.survivor)
+    )
+
+
+@TESTS.certain
+def duplicate(test: LostTest) -> bool:
+    """Its body is still in the file. Lines that another test always had do not count."""
+    unit, new, search = test.unit, test.survivor, test.search
+    if new is None:
+        return False
+    before, after = search.remains(unit.version), search.remains(new)
+    return unit.tokens in search.bodies(new) or after.count(unit) >= max(1, before.count(unit))
+
+
+@TESTS.certain
+def taken_over(test: LostTest) -> bool:
+    """By a new test, or by a row of a table."""
+    return test.search.new_code.takes_over(test.unit)
+
+
+@TESTS.certain
+def copy_in_another_file(test: LostTest) -> bool:
+    return test.search.copies.hold(test.unit)
+
+
+@TESTS.guess
+def checked_nothing(test: LostTest) -> bool:
+    assertions = test.unit.body.assertions
+    return bool(assertions) and not any(
+        claim.demands for each in assertions for claim in each.claims
+    )
+
+
+@TESTS.guess
+def similar_test_added(test: LostTest) -> bool:
+    unit, new_code = test.unit, test.search.new_code
+    return not unit.is_commented_out and new_code.resembles(unit) and new_code.checks_the_like(unit)
+
+
+@TESTS.guess
+def code_reworked(test: LostTest) -> bool:
+    return test.search.removed_code.is_reworked
+
+
+@ROWS.certain
+def case_moved(row: LostRow) -> bool:
+    return bool(row.words) and row.search.new_code.holds_elsewhere(row.words, row.test)
+
+
+@ROWS.certain
+def case_went_with_its_code(row: LostRow) -> bool:
+    return row.search.is_about_removed_code(row.words, row.test.version)
+
+
+@ROWS.guess
+def code_of_case_reworked(row: LostRow) -> bool:
+    return row.search.removed_code.is_reworked

@@ -1,1 +1,0 @@
-"""What the rules for flaky tests share."""

@@ -1,0 +1,89 @@
+"""A new or edited test that cannot fail, or that checks only its own mock."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.rules.rule import Exemptions, Hit
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.rules.comparing.comparison import Comparison
+    from mihenk.rules.comparing.units import Unit
+
+ID = "hollow-test"
+
+
+class Hollow(NamedTuple):
+    test: Unit
+    why: str
+
+
+QUIET: Exemptions[Hollow] = Exemptions()
+
+
+def check(comparison: Comparison) -> Iterator[Hit]:
+    new = [unit for version in comparison.pairing.new for unit in version.cases if not unit.twin]
+    edited = [now for _, now in comparison.pairing.edited if now.is_case]
+    for test in (*new, *edited):
+        if test.children or not test.facts.body_span or not (why := _why_hollow(test)):
+            continue
+        assertions = test.body.assertions
+        guard = assertions[0].guard if assertions and why in ("swallowed", "unreachable") else None
+        line = guard.line if guard else assertions[0].first if assertions else test.lines[0]
+        hit = Hit(ID, test.version.path, line, line, test.qualified_name, why)
+        yield QUIET.weigh(hit, Hollow(test, why))
+
+
+def _why_hollow(test: Unit) -> str:
+    if test.can_fail:
+        return ""
+    flaws = [each.flaw for each in test.body.assertions]
+    if not flaws:
+        return "no-check" if test.body.may_throw else "empty"
+    return next((each for each in flaws if each in ("conditional", "twice")), flaws[0])
+
+
+@QUIET.certain
+def does_not_run(hollow: Hollow) -> bool:
+    facts = hollow.test.facts
+    is_skipped = any(mark.is_whole for mark in hollow.test.marks("skip"))
+    return is_skipped or facts.checks_nothing_by_design or not facts.is_collected
+
+
+@QUIET.certain
+def was_hollow_before(hollow: Hollow) -> bool:
+    return hollow.test.twin is not None and bool(_why_hollow(hollow.test.twin))
+
+
+@QUIET.certain
+def reported_as_weakened(hollow: Hollow) -> bool:
+    """It had a check that it has lost, which `weakened-assertion` shows."""
+    twin = hollow.test.twin
+    return twin is not None and twin.can_fail
+
+
+@QUIET.certain
+def checks_in_a_helper(hollow: Hollow) -> bool:
+    """One that it hands its test object, or that is named for checking."""
+    calls = hollow.test.body.calls
+    return hollow.why == "no-check" and any(
+        call.is_named_as_a_check or "t" in call.arguments for call in calls
+    )
+
+
+@QUIET.guess
+def smoke_test(hollow: Hollow) -> bool:
+    """It has no check, but fails if the code throws."""
+    return hollow.why == "no-check"
+
+
+@QUIET.guess
+def may_test_determinism(hollow: Hollow) -> bool:
+    return hollow.why == "twice"
+
+
+@QUIET.guess
+def may_accept_either_outcome(hollow: Hollow) -> bool:
+    return hollow.why == "conditional"

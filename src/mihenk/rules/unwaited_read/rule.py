@@ -1,0 +1,33 @@
+"""An assertion on what a page shows at one instant, straight after an action."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mihenk.rules.rule import Exemptions
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.rules.rule import Hit
+    from mihenk.rules.whole_file import WholeFile
+    from mihenk.syntax.facts.page_reads import PageRead
+
+ID = "unwaited-read"
+QUIET: Exemptions[PageRead] = Exemptions()
+
+
+def check(file: WholeFile) -> Iterator[Hit]:
+    for read in file.facts.page_reads():
+        hit = file.hit(ID, read.place, "leaves" if read.leaves else "after", action=read.action)
+        yield QUIET.weigh(hit, read)
+
+
+@QUIET.certain
+def has_waited(read: PageRead) -> bool:
+    return read.has_waited
+
+
+@QUIET.certain
+def polling(read: PageRead) -> bool:
+    return read.is_polling

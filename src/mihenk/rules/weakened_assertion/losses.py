@@ -1,0 +1,131 @@
+"""The checks that tests have lost, or that now accept more, each with what stands in its place."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.rules.comparing.edits import Check, Edit, checks_of, near, root_of
+from mihenk.rules.comparing.loosening import is_weaker_form, values_in
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from mihenk.rules.comparing.comparison import Comparison
+    from mihenk.rules.comparing.removed_code import RemovedCode
+
+# A new check this many lines from a lost one stands in its place.
+_IN_PLACE = 6
+# An expected value this long is particular enough to be recognised in another test.
+_DISTINCT = 9
+
+
+class Arrivals:
+    """The checks that a change adds anywhere. One that a test loses may be among them."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+
+    def include(self, check: Check) -> bool:
+        return not self._keys.isdisjoint(_keys_of(check))
+
+    @cached_property
+    def _keys(self) -> set[object]:
+        units = (unit for version in self._comparison.pairing.new for unit in version.units)
+        new = checks_of(unit for unit in units if not unit.twin)
+        gained = (check for edit in self._comparison.edits for check in edit.unmatched)
+        return {key for check in (*new, *gained) for key in _keys_of(check)}
+
+
+class Loss(NamedTuple):
+    edit: Edit
+    old: Check
+    # The looser check that follows it, and in what way that is looser.
+    new: Check | None
+    how: str
+    # It has no successor on its own subject. These new checks stand where it stood.
+    is_gone: bool
+    in_its_place: Sequence[Check]
+    removed_code: RemovedCode
+    arrivals: Arrivals
+
+
+def losses_in(comparison: Comparison) -> Iterator[Loss]:
+    around = comparison.removed_code, Arrivals(comparison)
+    for edit in comparison.edits:
+        for old, new, how in edit.successors:
+            if how:
+                yield Loss(edit, old, new, how, False, (), *around)
+        named: set[Check] = set()
+        for old in edit.missing:
+            candidates = [
+                new for new in near(edit.unmatched, old.line) if _may_replace(edit, old, new)
+            ]
+            weaker = _weaker_form(old, candidates)
+            stand_in = weaker or next((each for each in candidates if each not in named), None)
+            named.update(filter(None, [stand_in]))
+            yield Loss(
+                edit, old, stand_in, "vaguer", not weaker, () if weaker else candidates, *around
+            )
+
+
+def _may_replace(edit: Edit, old: Check, new: Check) -> bool:
+    """It stands where the old one stood, or it speaks of the same things."""
+    if edit.is_reworked or abs(new.line - old.line) <= _IN_PLACE:
+        return True
+    roots = {root_of(subject).lstrip("$@") for subject in old.claim.written}
+    values = {value.strip('"') for value in old.claim.expected}
+    return not (roots | values).isdisjoint(new.words)
+
+
+def _weaker_form(old: Check, candidates: Sequence[Check]) -> Check | None:
+    """Of the checks that stand in its place, one that only says less of the same value."""
+    parts = [new for new in candidates if _is_about_a_part(old, new)]
+    for new in candidates:
+        if (is_weaker_form(old, new) and _shares_a_name(old, new)) or (
+            _is_blurred(old, new) and not parts
+        ):
+            return new
+    return parts[0] if parts and len(parts) == len(candidates) and _are_few(parts, old) else None
+
+
+def _shares_a_name(old: Check, new: Check) -> bool:
+    was = values_in(*old.claim.subjects, *old.claim.expected)
+    return not was.isdisjoint(values_in(*new.claim.subjects)) or was <= new.unit.words
+
+
+def _is_about_a_part(old: Check, new: Check) -> bool:
+    whole, part = ("".join(check.claim.subjects[:1]) for check in (old, new))
+    return part.startswith((f"{whole}[", f"{whole}.")) and not _is_blurred(old, new)
+
+
+def _is_blurred(old: Check, new: Check) -> bool:
+    """Whether it expects the same of the value, once that has lost a detail or gained a default."""
+    was, now = old.claim, new.claim
+    if not (was.kind == now.kind == "equal" and "".join(was.subjects[:1]) in now.blurs):
+        return False
+    before, after = (
+        " ".join((*claim.subjects[1:], *claim.expected)).lower() for claim in (was, now)
+    )
+    return values_in(before) <= values_in(after)
+
+
+def _are_few(parts: Sequence[Check], old: Check) -> bool:
+    """As `rows[0] == 1` is of `rows == [1, 2, 3]`: half of the value at most, and nothing new."""
+    if old.claim.kind != "equal" or not "".join(old.claim.expected).startswith(("[", "{")):
+        return False
+    values = values_in(*old.claim.expected)
+    still = values_in(*(value for new in parts for value in new.claim.expected))
+    named = values.intersection(word for new in parts for word in new.words) | still
+    return bool(still) and still <= values and 2 * len(named) <= len(values)
+
+
+def _keys_of(check: Check) -> list[object]:
+    """What a check keeps when it moves to a test whose variables have other names."""
+    kind, subjects, expected = check.claim[:3]
+    keys: list[object] = [(kind, subjects, expected), (kind, check.claim.written, expected)]
+    if len("".join(expected)) >= _DISTINCT:
+        keys.append(expected)
+    members = [subject.removeprefix(root_of(subject)) for subject in check.claim.written]
+    lasts = (member.replace("[", ".").rpartition(".")[2] for member in members if member)
+    return keys + [(kind, last, expected) for last in lasts]

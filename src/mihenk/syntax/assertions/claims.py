@@ -1,0 +1,215 @@
+"""The plain form that every assertion takes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.syntax.assertions.matchers import (
+    DEMANDS,
+    NOTHING,
+    Demands,
+    demands_of,
+    negate,
+    wildcards_among,
+)
+from mihenk.syntax.callees import means
+from mihenk.syntax.expansion import Expanded, plain
+from mihenk.syntax.node import LITERALS
+from mihenk.syntax.values import is_literal
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from mihenk.syntax.assertions.conditions import Comparison
+    from mihenk.syntax.node import Node
+
+_EMPTIES = ("0", '""', "[]", "{}")
+
+
+class Claim(NamedTuple):
+    kind: str
+    # Plain code, with variables replaced by their values. Libraries disagree on which side is
+    # expected, so any that is not a literal may be the subject.
+    subjects: tuple[str, ...]
+    expected: tuple[str, ...]
+    demands: Demands
+    # The subjects with the names of their variables.
+    written: tuple[str, ...] = ()
+    slack: float | None = None
+    is_exact: bool = False
+    is_inclusive: bool = False
+    # Where both sides are the same code: `twice` side by side, or `unchanged` since earlier.
+    mirrors: str = ""
+    # Whether it holds for `every` element of something, or for `some`.
+    ranges_over: str = ""
+    # The subject is one of these, less its order, letter case, sign, fraction or some such part.
+    blurs: tuple[str, ...] = ()
+    # How many parts of the expected value are wildcards.
+    wildcards: int = 0
+
+    @property
+    def meaning(self) -> object:
+        return (
+            self.kind,
+            frozenset(self.subjects),
+            self.expected,
+            self.demands,
+            self.slack,
+            self.is_inclusive,
+        )
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether most wrong results would pass it. `assert a.is_paid()` is not vague."""
+        is_predicate = self.kind == "true" and (self.is_exact or "(" in "".join(self.written))
+        return self.demands <= _VAGUE and not is_predicate
+
+
+_VAGUE = DEMANDS["true"] | DEMANDS["differs"] | DEMANDS["type"]
+
+
+def claim_of(found: Comparison) -> Claim:
+    kind, operands = found.kind, [_bare(each) for each in found.operands]
+    if kind == "either":
+        return _either([claim_of(each) for each in found.choices])
+    if kind in ("raises", "message"):
+        demands = DEMANDS["raises"] | found.details if kind == "raises" else DEMANDS["part"]
+        return Claim("raises" if kind == "raises" else "part", (kind,), _texts(operands), demands)
+    is_listed = kind.endswith("called") or "listed" in found.details
+    subjects = (
+        operands[:1] if is_listed else [each for each in operands if not _is_written_out(each)]
+    )
+    expected = _texts([each for each in operands if not any(each is own for own in subjects)])
+    if measured := [whole for each in subjects[:1] if (whole := _measured(each))]:
+        kind, subjects = "size" if kind == "equal" else kind, [*measured, *subjects[1:]]
+    if kind in ("size", "equal") and expected[:1] and expected[0] in _EMPTIES:
+        kind = "empty"
+    claim = Claim(
+        kind,
+        _texts(subjects) or expected[:1],
+        expected,
+        demands_of(kind) | (found.details - {"listed"}),
+        tuple(plain(each, written=True) for each in subjects or operands[:1]),
+        *(found.slack, found.is_exact, found.is_inclusive),
+        mirrors=_mirrors(operands) if found.kind in ("equal", "near") else "",
+        ranges_over=_ranges_over(found, subjects),
+        blurs=_blurred(subjects),
+        wildcards=wildcards_among(
+            node.name
+            for each in operands[1:]
+            if each.kind not in LITERALS
+            for node in each.walk(into_functions=False)
+            if node.kind in ("name", "member")
+        ),
+    )
+    if _cannot_fail(found, operands, claim, bool(measured)):
+        return claim._replace(kind="nothing", demands=NOTHING)
+    return claim
+
+
+def _texts(nodes: Sequence[Node]) -> tuple[str, ...]:
+    return tuple(map(plain, nodes))
+
+
+def _bare(node: Node) -> Node:
+    """Less what only unwraps or wraps a value, as `.unwrap()` and `Some(...)` do."""
+    while node.kind == "call" and node.name in node.source.listed("gives-the-value"):
+        inner = node.owner or next(iter(node.args), None)
+        if inner is None:
+            break
+        node = Expanded(inner, inner.parts, node.alias) if node.alias else inner
+    return node
+
+
+def _is_written_out(node: Node) -> bool:
+    return node.kind in (*LITERALS, "list", "map") or is_literal(node)
+
+
+def _measured(node: Node) -> Node | None:
+    """The `x` of `len(x)` or `x.length`."""
+    if node.name not in node.source.listed("measures") or node.kind not in ("call", "member"):
+        return None
+    whole = node.owner if not node.args else node.args[0] if not node.owner else None
+    return _bare(whole) if whole else None
+
+
+def _cannot_fail(found: Comparison, operands: list[Node], claim: Claim, is_size: bool) -> bool:
+    kind = found.kind
+    if kind == "above" and is_size and claim.slack is not None:
+        return claim.slack > 0 or (claim.slack == 0 and claim.is_inclusive)
+    if kind == "part" and claim.expected == ('""',):
+        return True
+    if kind == "type" and claim.subjects[1:] in (("object",), ("Object",)):
+        return "object-is-any-type" in operands[0].source.packs.lists
+    if operands and all(map(is_literal, operands)):
+        is_refuted = kind == "equal" and len(set(claim.expected)) > 1 and operands[0].kind != "op"
+        return (
+            kind in ("equal", "exists", "differs", "type", "size", "above", "below")
+            and not is_refuted
+        )
+    if kind not in ("equal", "near") or len(operands) != 2:
+        return False
+    one, other = operands
+    is_same = len({*claim.written}) == 1 and len(claim.written) == 2 and "(" not in claim.written[0]
+    return is_same or one.origin is other.origin
+
+
+def _mirrors(operands: Sequence[Node]) -> str:
+    if len(operands) != 2 or is_literal(operands[0]) or plain(operands[0]) != plain(operands[1]):
+        return ""
+    first, last = sorted((each.origin.statement for each in operands), key=lambda each: each.start)
+    block = (
+        first.parent.parts
+        if first.parent and first.parent is last.parent
+        else [first.parent or first]
+    )
+    between = (each for each in block if each.end > first.end and each.start < last.start)
+    is_side_by_side = all(
+        each.kind == "assign" and each.parts[0].kind == "name" and is_literal(each.parts[-1])
+        for each in between
+    )
+    return "twice" if is_side_by_side and operands[0].args else "unchanged"
+
+
+def _ranges_over(found: Comparison, subjects: Sequence[Node]) -> str:
+    for subject in subjects[:1]:
+        source = subject.source
+        is_positive = found.kind in ("true", "exists") or (
+            found.kind == "above" and (found.slack or 0) >= -1
+        )
+        if subject.kind == "call" and subject.name in source.listed("holds-for-every"):
+            return "every" if found.kind == "true" else ""
+        is_selection = subject.name in source.listed("holds-for-some") or subject.name.endswith(
+            ("_comprehension", "generator_expression")
+        )
+        is_sum = subject.name == "sum" or (subject.kind == "name" and found.kind == "above")
+        if is_positive and (is_selection or is_sum):
+            return "some"
+    return ""
+
+
+def _blurred(subjects: Sequence[Node]) -> tuple[str, ...]:
+    node = next(iter(subjects), None)
+    if node and node.kind == "op" and node.name in ("??", "or"):
+        return (plain(node.parts[0]),)
+    if not (node and node.kind == "call" and means(node, "blurs")):
+        return ()
+    found: list[str] = []
+    for inner in filter(None, (node.owner, *node.args)):
+        while inner.kind in ("list", "other") and len(inner.parts) == 1:
+            inner = inner.parts[0]  # `[...a].sort()`
+        found += [] if _is_written_out(inner) else [plain(inner), *_blurred([inner])]
+    return tuple(found)
+
+
+def _either(sides: list[Claim]) -> Claim:
+    """A claim that holds if any of these does. The more there are, the more it accepts."""
+    subjects = tuple(dict.fromkeys(subject for side in sides for subject in side.subjects))
+    written = tuple(dict.fromkeys(subject for side in sides for subject in side.written))
+    expected = tuple(value for side in sides for value in side.expected)
+    said = {(side.kind, side.subjects, side.expected) for side in sides}
+    if any((negate(kind), *rest) in said for kind, *rest in said if kind not in ("above", "below")):
+        return Claim("nothing", subjects, expected, NOTHING, written)
+    common = frozenset.intersection(*(side.demands for side in sides)) - {"value", "near", "size"}
+    choices = sum((side.slack or 1) if side.kind == "either" else 1 for side in sides)
+    return Claim("either" if common else "nothing", subjects, expected, common, written, choices)

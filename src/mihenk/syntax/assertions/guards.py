@@ -1,0 +1,208 @@
+"""What can keep an assertion from failing: a handler, a retry, a condition or dead code."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mihenk.syntax.assertions.finding import asserts, is_assertion
+from mihenk.syntax.assertions.reading import checked_by
+from mihenk.syntax.bindings import SELF, binding_of, value_of, variable_name
+from mihenk.syntax.callees import means
+from mihenk.syntax.expansion import expanded, plain
+from mihenk.syntax.flow import branches_around, preceding
+from mihenk.syntax.helpers import name_of
+from mihenk.syntax.node import Scope
+from mihenk.syntax.values import number_of, truth_of
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from mihenk.syntax.assertions.claims import Claim
+    from mihenk.syntax.node import Node
+
+Kind = Literal["swallowed", "retried", "unreachable", "left", "conditional"]
+
+
+class Guard(NamedTuple):
+    kind: Kind
+    line: int
+
+
+def guard_of(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | None:
+    if dead := _dead_code_around(assertion, test):
+        return Guard("unreachable", dead.lines[0])
+    handler = None
+    for outer in (assertion, *assertion.ancestors(test)):
+        handler = handler or _taker_of_failure(outer, assertion)
+        if (handler and _counts_tries(outer)) or (outer.kind == "call" and means(outer, "retries")):
+            return Guard("retried", outer.lines[0])
+    if handler and any((each.kind, each.name) == ("exit", "retry") for each in handler.walk()):
+        return Guard("retried", handler.lines[0])
+    # In `try { pay(); fail(); } catch (Declined e) {}` the handler is the point.
+    if handler and _is_silent(handler) and claims[0].kind != "fail":
+        return Guard("swallowed", handler.lines[0])
+    return _condition_on_itself(assertion, claims, test)
+
+
+def leaves(statement: Node) -> Node | None:
+    """Of an `if` that only leaves, and may log first, the statement that does."""
+    if statement.kind != "if" or len(statement.parts) != 2:
+        return None
+    steps = [each for each in statement.parts[1].parts if not means(each, "logs")]
+    is_exit = len(steps) == 1 and steps[0].kind == "exit" and steps[0].name != "throw"
+    return (
+        steps[0]
+        if is_exit and all(each.kind != "call" or each.name == "Ok" for each in steps[0].parts)
+        else None
+    )
+
+
+def is_about(condition: Node, claims: Sequence[Claim]) -> bool:
+    """Whether a condition asks about the result that these claims are on."""
+    roots = {_root(subject) for claim in claims for subject in claim.written[:1]}
+    subjects = {subject for claim in claims for subject in (*claim.subjects[:1], *claim.blurs)}
+    for node in expanded(condition).walk(into_functions=False):
+        if node.kind == "call" and plain(node) in subjects:
+            return True
+        written = node.alias or (node.name if node.kind == "name" else "")
+        if written in roots and _is_a_result(node, written):
+            return True
+    return False
+
+
+def _is_a_result(node: Node, written: str) -> bool:
+    """Not so a case of a table, or an error that is being handled."""
+    if written in (*SELF, *node.source.listed("not-results")):
+        return False
+    binding = None if node.alias else binding_of(node.origin)
+    return bool(node.alias) or (binding is not None and not binding.is_parameter)
+
+
+def _root(subject: str) -> str:
+    return "".join(takewhile(lambda c: c.isalnum() or c in "_$@", subject))
+
+
+def _dead_code_around(assertion: Node, test: Scope) -> Node | None:
+    for branch in branches_around(assertion, test):
+        if branch.is_dead:
+            return branch.condition
+        if branch.node.kind == "loop" and _is_empty(branch.node):
+            return branch.node
+    for scope in takewhile(lambda each: each is not test, assertion.scopes):
+        statement = scope.statement
+        is_stored = statement is scope.parent and variable_name(statement.parts[0]) == name_of(
+            scope
+        )
+        is_defined = (statement is scope or is_stored) and not scope.decorators
+        name = (
+            name_of(scope)
+            if is_defined and scope.kind == "function" and scope.scope is test
+            else ""
+        )
+        if name and len(scope.source.offsets(name, test)) == 1:
+            return scope  # and never called
+    return None
+
+
+def _is_empty(loop: Node) -> bool:
+    if loop.name != "each":
+        return truth_of(loop.parts[0]) is False
+    values = loop.parts[1]
+    if values.name == "range" and len(values.args) == 1:
+        return number_of(values.args[0]) == 0
+    binding = binding_of(values)
+    is_only_use = binding is None or len(loop.source.offsets(binding.name, loop.scope)) == 2
+    return is_only_use and value_of(values).kind == "list" and not value_of(values).parts
+
+
+def _taker_of_failure(outer: Node, assertion: Node) -> Node | None:
+    """The part of `outer` that takes the assertion's failure."""
+    taken = outer.source.listed("takes-failed-assertions")
+    if outer.kind == "try" and outer.parts[0].holds(assertion):
+        scope = assertion.scope
+        if scope and outer.holds(scope) and name_of(scope):
+            return None  # in a function that is only defined here
+        handlers = (each for each in outer.parts if each.kind == "catch")
+        return next((h for h in handlers if not h.name or _names_one(h.name.split(), taken)), None)
+    if outer.kind == "with" and outer.parts[-1].holds(assertion):
+        heads = (each for each in outer.parts[:-1] if means(each, "suppresses"))
+        return next((h for h in heads if _names_one([arg.name for arg in h.args], taken)), None)
+    if (
+        outer.kind != "call"
+        or not means(outer, "catches")
+        or outer.outermost is not outer.statement
+    ):
+        return None
+    # `.catch(handler)`, or `runCatching { ... }.onFailure(handler)`
+    last = outer.outermost
+    handler = (
+        last.parts[-1]
+        if not last.parts[-1].holds(assertion) or last is not outer
+        else outer.parts[0]
+    )
+    return (
+        handler
+        if handler.kind == "function"
+        or (handler is outer.parts[0] and last is outer and not outer.owner)
+        else None
+    )
+
+
+def _names_one(types: Sequence[str], taken: Sequence[str]) -> bool:
+    names = (each.rpartition(".")[2] for each in types)
+    return any(name in taken or "Assert" in name or "Expectation" in name for name in names)
+
+
+def _counts_tries(node: Node) -> bool:
+    """Whether it is a loop that a pass leaves. One over cases would go on."""
+    if not (node.kind == "loop" or (node.kind == "call" and means(node, "repeats"))):
+        return False
+    is_over_cases = node.name == "each" and node.parts[1].name not in (
+        "range",
+        "..",
+        "..=",
+        "until",
+    )
+    exits = (each for each in node.walk() if each.kind == "exit")
+    return not is_over_cases and any(each.name in ("break", "return") for each in exits)
+
+
+def _is_silent(handler: Node) -> bool:
+    """Whether it neither fails the test nor keeps the error for later."""
+    if handler.kind not in ("catch", "function"):
+        return True
+    for node in handler.parts[-1].walk():
+        if (
+            node.kind == "assign"
+            or (node.kind, node.name) == ("exit", "throw")
+            or node.name == "<<"
+        ):
+            return False
+        if node.source.is_call(node) and node.source.has_word(node.name, "passes-on-words"):
+            return False
+        if is_assertion(node) or node.name == "raise":
+            return False
+    return True
+
+
+def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | None:
+    """It is checked only when it is likely to pass, or a way out stands before it."""
+    for branch in branches_around(assertion, test):
+        condition = branch.condition
+        is_its_own = condition is checked_by(assertion)
+        if condition and not (is_its_own or branch.has_other_arm) and is_about(condition, claims):
+            return Guard("conditional", condition.lines[0])
+    for statement in preceding(assertion, assertion.scope):
+        if (
+            statement.kind == "exit"
+            and statement.name != "throw"
+            and statement.parent is not test.body
+        ):
+            return Guard("left", statement.lines[0])
+        if leaves(statement) and not asserts(statement):
+            if truth_of(statement.parts[0]) and statement.parent is not test.body:
+                return Guard("left", statement.lines[0])
+            if is_about(statement.parts[0], claims):
+                return Guard("conditional", statement.lines[0])
+    return None

@@ -1,0 +1,98 @@
+"""What an assertion demands of its subject, going by the name of its matcher.
+
+Libraries in every language build these names from the same few words, so one pack serves all.
+One assertion is vaguer than another when it demands a strict subset of what the other does.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+
+from mihenk.data_files import read_toml
+from mihenk.syntax.packs import FOLDER
+from mihenk.syntax.words import words
+
+Demands = frozenset[str]
+
+
+def _demands(listed: str) -> Demands:
+    return frozenset(("runs", *listed.split()))
+
+
+NOTHING: Demands = frozenset()
+DEMANDS = {
+    "nothing": NOTHING,
+    "runs": _demands(""),
+    "exists": _demands("exists"),
+    "true": _demands("exists truthy"),
+    "false": _demands("exists false"),
+    "null": _demands("null"),
+    "empty": _demands("exists type bound empty"),
+    "differs": _demands("exists differs"),
+    "lacks": _demands("exists lacks"),
+    "type": _demands("exists truthy type"),
+    "above": _demands("exists type bound"),
+    "below": _demands("exists type bound"),
+    "size": _demands("exists truthy type bound size"),
+    "part": _demands("exists truthy type part"),
+    "members": _demands("exists truthy type part members"),
+    "among": _demands("exists truthy type among"),
+    "near": _demands("exists truthy type bound near"),
+    "equal": _demands("exists truthy type bound near size part members among differs value"),
+    # These two are added to by their arguments and by later steps.
+    "raises": _demands("exists truthy raises"),
+    "called": _demands("exists called"),
+}
+_OPPOSITES = (("exists", "null"), ("true", "false"), ("above", "below"), ("equal", "differs"))
+_NEGATED = {
+    **dict(_OPPOSITES),
+    **{other: one for one, other in _OPPOSITES},
+    "empty": "true",
+    "part": "lacks",
+    "among": "lacks",
+    "raises": "runs",
+}
+
+
+@cache
+def matcher(name: str) -> tuple[str, bool]:
+    """A matcher's kind and whether it is negated: `shouldNotContain` is `("part", True)`.
+
+    A name made only of filling, such as `to` or `Be`, gives an empty kind; an unknown one, itself.
+    """
+    pack = read_toml(f"{FOLDER}/matchers.toml")
+    filling, negations = pack["filling"].split(), pack["negations"].split()
+    rest, negated = list(words(name)), False
+    while rest and (rest[0] in filling or rest[0] in negations):
+        negated ^= rest.pop(0) in negations
+    core = "_".join(rest).removesuffix("_async")
+    for candidate in (core, core.removesuffix("f")):  # testify's `Equalf`
+        for kind, patterns in pack["kinds"].items():
+            if any(_fits(candidate, pattern) for pattern in patterns.split()):
+                return kind, negated
+    return core, negated
+
+
+def is_laxer(old: str, new: str) -> bool:
+    """Whether two assertions in plain code differ only in a matcher that lets more through."""
+    pairs = read_toml(f"{FOLDER}/matchers.toml")["laxer"]
+    return any(exact in old and old.replace(exact, lax) == new for exact, lax in pairs)
+
+
+def wildcards_among(names: Iterable[str]) -> int:
+    return sum(map(read_toml(f"{FOLDER}/matchers.toml")["wildcards"].split().__contains__, names))
+
+
+def negate(kind: str) -> str:
+    return _NEGATED.get(kind, f"not {kind}")
+
+
+def demands_of(kind: str) -> Demands:
+    own = frozenset(("runs", kind, *([] if "not " in kind else ["exists"])))
+    return DEMANDS.get(kind, own)
+
+
+def _fits(name: str, pattern: str) -> bool:
+    """`fnmatch` would compile each pattern, which a commit has no time for."""
+    if pattern.startswith("*"):
+        return pattern[1:-1] in name if pattern.endswith("*") else name.endswith(pattern[1:])
+    return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern

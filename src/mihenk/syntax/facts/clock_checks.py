@@ -1,0 +1,196 @@
+"""Assertions that a reading of the real clock flows into."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mihenk.syntax.assertions.finding import is_assertion, is_failure
+from mihenk.syntax.assertions.reading import checked_by, comparisons_of
+from mihenk.syntax.bindings import assignment_of, uses_of
+from mihenk.syntax.expansion import Expander
+from mihenk.syntax.facts import Place, place_of
+from mihenk.syntax.facts.clock_reads import (
+    HOUR,
+    Reading,
+    clock_reads,
+    is_hours,
+    is_read_after,
+    reading_of,
+)
+from mihenk.syntax.flow import following, is_polling, runner_of
+from mihenk.syntax.in_force import InForce, switches
+from mihenk.syntax.suites import case_around
+from mihenk.syntax.values import quantity_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from mihenk.syntax.assertions.conditions import Comparison
+    from mihenk.syntax.in_force import Switch
+    from mihenk.syntax.node import Node
+    from mihenk.syntax.source import Source
+
+# An upper bound on elapsed time, a lower one that is a timer's very length, or nearness to now.
+Shape = Literal["elapsed", "no-slack", "now"]
+# Timers fire this much early, and clocks round by as much.
+_ROOM = 0.995
+
+
+class ClockCheck(NamedTuple):
+    place: Place
+    shape: Shape
+    allows_hours: bool
+    # The code under test was handed this instant, and so has no need of the clock.
+    is_given: bool
+    is_polling: bool = False
+    under_stopped_clock: bool = False
+
+
+def clock_checks_in(source: Source) -> Iterator[ClockCheck]:
+    for assertion in _reached(clock_reads(source)):
+        place = assertion.parts[0] if assertion.kind == "assert" else checked_by(assertion)
+        listed = comparisons_of(assertion, Expander())
+        flat = [each for found in listed for each in found.choices or [found]]
+        checks = [check for each in flat if (check := _check(each, place))]
+        if checks:
+            yield min(checks, key=lambda each: each.allows_hours or each.is_given)._replace(
+                is_polling=is_polling(assertion),
+                under_stopped_clock=source.once(InForce, _stops_the_clock).covers(assertion),
+            )
+
+
+def assertion_around(node: Node) -> Node | None:
+    """Within the node's own statement. An `if` that fails the test stands for its failure."""
+    for outer in (node, *node.ancestors()):
+        if outer.kind == "if":
+            return next(filter(is_failure, outer.parts[1].parts), None)
+        if outer.kind in ("block", "function"):
+            break
+        if is_assertion(outer):
+            return outer if outer.kind != "assert" or outer.parts[0].holds(node) else None
+    return None
+
+
+def _stops_the_clock(source: Source) -> Iterator[Switch]:
+    yield from switches(source, "stopped-clock")
+    yield from switches(source, "fake-timers", "real-timers")
+
+
+def _reached(reads: list[Node]) -> list[Node]:
+    """The assertions that these flow into, through any variables."""
+    pending, seen = list(reads), set()
+    found: dict[Node, None] = {}
+    while pending:
+        node = pending.pop()
+        if assertion := assertion_around(node):
+            found[assertion] = None
+        elif (assignment := assignment_of(node)) and assignment not in seen:
+            seen.add(assignment)
+            value = assignment.parts[-1]
+            if reading_of(value) or value.kind in ("op", "map", "list"):
+                pending += uses_of(assignment)
+    return list(found)
+
+
+def _check(found: Comparison, place: Node) -> ClockCheck | None:
+    if len(found.operands) < 2:
+        return None
+    sides = found.operands[1::-1] if found.kind == "above" else found.operands[:2]
+    left, right = map(reading_of, sides)
+    if left and right and left.read is right.read:
+        return None
+    if found.kind in ("above", "below"):
+        is_just_before = (
+            left
+            and left.kind == "now"
+            and not left.is_shifted
+            and not right
+            and not is_read_after(left, sides[1])
+        )
+        if (
+            left
+            and is_just_before
+            and not found.is_inclusive
+            and "clock-is-coarse" in place.source.packs.lists
+        ):
+            return ClockCheck(
+                place_of(place), "now", False, _is_given(left) or _is_followed_by_a_pause(left)
+            )
+        return _of_order(left, right, sides, place)
+    if found.kind not in ("equal", "near", "called"):
+        return None
+    wholes = (
+        side for side in found.operands if side.kind in ("map", "list") or found.kind == "called"
+    )
+    inside = (each for side in wholes for each in side.walk(into_functions=False))
+    reading = left or right or next(filter(None, map(reading_of, inside)), None)
+    if reading is None:
+        return None
+    is_given = not place.holds(reading.read) and _is_given(reading)
+    if reading.kind == "elapsed":
+        return ClockCheck(place_of(place), "elapsed", False, False)
+    return ClockCheck(place_of(place), "now", (found.slack or 0) >= HOUR, is_given)
+
+
+def _of_order(
+    lesser: Reading | None, greater: Reading | None, sides: Sequence[Node], place: Node
+) -> ClockCheck | None:
+    if lesser and lesser.kind != "now":
+        shape: Shape = "elapsed" if lesser.kind == "elapsed" else "now"
+        return ClockCheck(
+            place_of(place), shape, is_hours(sides[1]), shape == "now" and _is_given(lesser)
+        )
+    if greater and greater.kind == "elapsed" and _equals_a_timer(sides[0], place):
+        return ClockCheck(place_of(place), "no-slack", False, False)
+    # `now - 5 < stamp` once the work is done, or `stamp < now + 5` from before it began.
+    if lesser and lesser.is_shifted and is_read_after(lesser, sides[1]):
+        return ClockCheck(place_of(place), "now", False, _is_given(lesser))
+    if greater and greater.is_shifted and not is_read_after(greater, sides[0]):
+        return ClockCheck(place_of(place), "now", False, _is_given(greater))
+    return None
+
+
+def _is_followed_by_a_pause(reading: Reading) -> bool:
+    later = following(reading.read, runner_of(reading.read))
+    names = (each.name for statement in later for each in statement.walk() if each.kind == "call")
+    return reading.read.source.has_word(" ".join(names), "time-passing-words")
+
+
+def _equals_a_timer(bound: Node, place: Node) -> bool:
+    """Whether a lower bound is the very length that the test has given to something that waits."""
+    least, case = quantity_of(bound), case_around(place)
+    if not (least and least.amount and case):
+        return False
+    given = (
+        each
+        for each in case.body.walk()
+        if each.kind in ("number", "name") and not assertion_around(each)
+    )
+    lengths = (found.amount for each in given if (found := quantity_of(each)))
+    return any(
+        _ROOM * n * scale <= least.amount <= n * scale for n in lengths for scale in (1, 1000)
+    )
+
+
+def _is_given(reading: Reading) -> bool:
+    node: Node | None = reading.read
+    for _ in range(2):
+        assignment = assignment_of(node) if node else None
+        node = None
+        for use in uses_of(assignment) if assignment else ():
+            derived = assignment_of(use)
+            if derived and derived.parts[0].kind == "name" and reading_of(derived.parts[-1]):
+                node = node or use
+            elif not _is_only_compared(use):
+                return True
+    return False
+
+
+def _is_only_compared(use: Node) -> bool:
+    assertion = assertion_around(use)
+    if assertion is None:
+        return False
+    sides = (side for each in comparisons_of(assertion, Expander()) for side in each.operands)
+    return all(
+        reading_of(side) or side.kind in ("map", "list") for side in sides if side.origin.holds(use)
+    )

@@ -1,0 +1,257 @@
+"""A file's tests, hooks and helpers: what each is, and on request what its body does."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.syntax import UnreadableError
+from mihenk.syntax.assertions.finding import is_assertion
+from mihenk.syntax.assertions.listing import Assertion, assertions_of
+from mihenk.syntax.assertions.stubs import is_a_stub
+from mihenk.syntax.bindings import SELF, bindings_in
+from mihenk.syntax.callees import means
+from mihenk.syntax.expansion import expanded, plain
+from mihenk.syntax.facts.marks import Mark, Marks
+from mihenk.syntax.facts.tables import Row, rows_of
+from mihenk.syntax.helpers import definition_of
+from mihenk.syntax.node import Block
+from mihenk.syntax.source import source_of
+from mihenk.syntax.suites import Test, call_role, tests_in
+from mihenk.syntax.values import number_of
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from mihenk.changes import Tree
+    from mihenk.syntax.node import Node, Scope
+    from mihenk.syntax.source import Source
+
+
+class Declaration(NamedTuple):
+    role: str  # `case` or `hook`; nothing for a helper
+    name: str
+    qualified_name: str
+    suite_name: str
+    lines: tuple[int, int]
+    span: slice
+    body_span: slice | None
+    parent: int | None  # the index of the one around it
+    marks: tuple[Mark, ...]
+    is_collected: bool
+    # A benchmark, or an example that is only compiled.
+    checks_nothing_by_design: bool
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: tuple[str, ...]  # as they are written
+    # It is a statement that may do the checking, and its definition is out of reach.
+    may_check: bool
+    is_named_as_a_check: bool
+
+
+class Tolerance(NamedTuple):
+    """A number that is named as one, outside the comparison that it is for."""
+
+    name: str
+    amount: float
+    line: int
+
+
+class Body(NamedTuple):
+    assertions: tuple[Assertion, ...] = ()
+    rows: tuple[Row, ...] = ()
+    calls: tuple[Call, ...] = ()
+    # What it waits for, in plain code: the calls that do, and the conditions of its loops.
+    waits: tuple[str, ...] = ()
+    tolerances: tuple[Tolerance, ...] = ()
+    # It has a statement that may throw, and that no handler keeps from failing the test.
+    may_throw: bool = False
+
+
+class Declarations:
+    """A function inside a test is part of that test."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._every_test = source, tests_in(source)
+        self._tests = [
+            each for each in self._every_test if each.role != "suite" and not _is_plan(each)
+        ]
+        index_of = {test.node: index for index, test in enumerate(self._tests)}
+        self._parents = [
+            next((index_of[n] for n in test.node.ancestors() if n in index_of), None)
+            for test in self._tests
+        ]
+        self._inner: dict[int, list[Node]] = {}
+        for test, parent in zip(self._tests, self._parents, strict=True):
+            self._inner.setdefault(-1 if parent is None else parent, []).append(test.node)
+
+    def listed(self, is_changed: Callable[[int, int], bool]) -> list[Declaration]:
+        """Outer before inner. An early exit is looked for only in tests whose lines are changed."""
+        source, marks = self._source, Marks(self._source, self._every_test)
+        for test in self._tests:
+            has_exit = source.offsets("return", test.node) or source.offsets("next", test.node)
+            if has_exit and is_changed(*test.node.lines):
+                marks.add_exits(test)
+        return [
+            _declaration(test, parent, marks.on(test) if test.role else ())
+            for test, parent in zip(self._tests, self._parents, strict=True)
+        ]
+
+    def assertions(self, index: int) -> Iterator[Assertion]:
+        """Those of `body`, one at a time, for a reader who may need only the first."""
+        scope = self._tests[index].scope
+        yield from assertions_of(scope, self._inner.get(index, [])) if scope else ()
+
+    def body(self, index: int) -> Body:
+        test, inner = self._tests[index], self._inner.get(index, [])
+        if test.scope is None:
+            return Body(rows=tuple(rows_of(test)))
+        nodes = list(test.scope.body.walk())
+        calls = [node for node in nodes if node.kind == "call"]
+        body = Body(
+            tuple(self.assertions(index)),
+            tuple(rows_of(test)),
+            tuple(map(_call, calls)),
+            tuple(plain(expanded(each)) for each in _waits(nodes)),
+            tuple(_tolerances(nodes)),
+            any(map(_may_throw, nodes)),
+        )
+        if not inner:
+            test.scope.body.forget()
+        return body
+
+    def set_outside_tests(self, is_changed: Callable[[int, int], bool]) -> Iterator[str]:
+        """The names that changed code outside the cases gives a value, or stubs."""
+        shared = (each.scope for each in self._every_test if each.role in ("suite", "hook"))
+        for block in (self._source.root, *(scope.body for scope in shared if scope)):
+            for name, (binding, *_) in bindings_in(block).items():
+                made, value = binding.node, binding.value
+                is_a_value = value is not None and value.kind not in ("function", "class", "module")
+                # Such a loop declares a test for each value.
+                place = made.parts[1] if made.kind == "loop" else made if is_a_value else None
+                yield from [name] if place and is_changed(*place.lines) else ()
+            for statement in block.parts:
+                if (
+                    statement.kind == "call"
+                    and is_changed(*statement.lines)
+                    and not call_role(statement)
+                    and is_a_stub(statement)
+                ):
+                    yield from (
+                        each.name.rpartition(".")[2]
+                        for each in statement.walk()
+                        if each.kind in ("pair", "string", "member")
+                    )
+
+
+def declarations_of(path: str, text: str, project: Tree) -> Declarations:
+    """Ask again rather than keep the result, which holds the tree. May raise UnreadableError."""
+    source = source_of(path, text, project)
+    if source is None:
+        raise UnreadableError("not in a language that the rules read")
+    return source.once(Declarations)
+
+
+def _is_replaced(function: Scope) -> bool:
+    """Whether a later one of the same name takes its place, so that it never runs."""
+    block = function.statement.parent
+    if not (
+        isinstance(block, Block)
+        and block.parent is function.scope
+        and function.source.grammar.assigning_declares
+    ):
+        return False
+    namesakes = (each.node for each in bindings_in(block).get(function.name, []))
+    return any(each.parent is block and each.start > function.start for each in namesakes)
+
+
+def _declaration(test: Test, parent: int | None, marks: tuple[Mark, ...]) -> Declaration:
+    node, scope, grammar = test.node, test.scope, test.node.source.grammar
+    is_example = test.name.startswith("Example") and "utput:" not in node.text
+    return Declaration(
+        test.role,
+        test.name,
+        test.qualified_name,
+        test.parent.name if test.parent else "",
+        node.lines,
+        slice(node.start, node.end),
+        slice(scope.body.start, scope.body.end) if scope else None,
+        parent,
+        marks,
+        is_collected=not test.role
+        or scope is not node
+        or not scope
+        or (grammar.is_collected(scope) and not _is_replaced(scope)),
+        checks_nothing_by_design=node is scope
+        and (is_example or test.name.startswith("Benchmark")),
+    )
+
+
+def _is_plan(test: Test) -> bool:
+    """A title with no code, such as `it.todo("refunds")`."""
+    return test.scope is None and len(test.node.inputs) == 1
+
+
+def _call(call: Node) -> Call:
+    is_own = call.owner is None or call.owner.name in (*SELF, "s")
+    is_named_so = call.source.has_word(call.name, "helper-words", slice(1)) or call.name.startswith(
+        ("expect", "assert")
+    )
+    is_named_so = is_named_so or means(call, "case")  # a subtest whose function stands elsewhere
+    may_check = call is call.statement and (is_own or is_named_so) and not means(call, "logs")
+    may_check = may_check and not is_assertion(call) and definition_of(call) is None
+    return Call(
+        call.name,
+        tuple(plain(each) for each in call.inputs) if may_check else (),
+        may_check,
+        is_named_so,
+    )
+
+
+def _waits(nodes: list[Node]) -> Iterator[Node]:
+    for node in nodes:
+        if (node.kind, node.name) == ("loop", "while"):
+            yield node.parts[0]
+            yield from (each.parts[0] for each in node.parts[-1].parts if each.kind == "if")
+        elif node.kind == "call" and node.source.has_word(node.name, "polling-words"):
+            yield node
+
+
+def _tolerances(nodes: list[Node]) -> Iterator[Tolerance]:
+    for node in nodes:
+        if node.kind == "pair":
+            name, value = node.name, node.parts[0]
+            is_one = name in node.source.listed("tolerance-options")
+        elif node.kind == "call" and node.inputs:
+            name, value = node.name, node.inputs[-1]
+            is_nested = any(
+                each.kind in ("map", "list", "pair")
+                for each in list(node.outermost.ancestors())[:2]
+            )
+            is_one = is_nested and (
+                name.endswith("within") or (name == "approx" and len(node.inputs) > 1)
+            )
+        else:
+            continue
+        if is_one and (amount := number_of(value)) is not None:
+            yield Tolerance(name, amount, value.lines[0])
+
+
+def _may_throw(node: Node) -> bool:
+    if node.kind not in ("call", "index", "with", "other", "module") and node.name != "throw":
+        return node.kind in ("member", "name") and (
+            node is node.statement or node.source.is_call(node)
+        )
+    if node.kind == "call" and (means(node, "logs") or is_assertion(node.outermost)):
+        return False
+    attempts = (each for each in node.ancestors(node.scope) if each.kind == "try")
+    handlers = (
+        h for each in attempts if each.parts[0].holds(node) for h in each.parts if h.kind == "catch"
+    )
+    any_error = node.source.listed("any-error")
+    return not any(
+        all(name in any_error for name in h.name.split())
+        and all(means(step, "logs") for step in h.parts[0].parts)
+        for h in handlers
+    )

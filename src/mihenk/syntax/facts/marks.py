@@ -1,0 +1,337 @@
+"""What a file says about how its tests run: skips, focus and retries."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mihenk.syntax.assertions.claims import claim_of
+from mihenk.syntax.assertions.finding import asserts
+from mihenk.syntax.assertions.guards import is_about, leaves
+from mihenk.syntax.assertions.listing import found_in
+from mihenk.syntax.bindings import assignment_of, value_of
+from mihenk.syntax.callees import entry_for, means
+from mihenk.syntax.facts.environment import variable_test
+from mihenk.syntax.flow import branches_around, following, preceding, runner_of
+from mihenk.syntax.helpers import callers_of
+from mihenk.syntax.suites import role_of
+from mihenk.syntax.values import number_of, truth_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+    from mihenk.syntax.node import Node
+    from mihenk.syntax.source import Source
+    from mihenk.syntax.suites import Test
+
+Kind = Literal["skip", "focus", "retry"]
+# The first argument of `skip-if`, `skip-unless` and `xfail` is a condition, unless it is a reason.
+MEANINGS = ("skip", "skip-if", "skip-unless", "xfail", "focus", "retry")
+WHOLE = float("inf")
+_CI = ("CI", "GITHUB_ACTIONS", "GITLAB_CI")
+
+
+class Mark(NamedTuple):
+    kind: Kind
+    # For a skip: `skip`, `xfail`, `return` or `hidden`; `ci` where CI is the only condition,
+    # `variable` where it waits for one to be set, and `result` where the test's own result decides.
+    how: str
+    first: int
+    last: int
+    # The name of the test, suite or hook that it is on; nothing for the whole file.
+    owner: str = ""
+    is_on_a_case: bool = False
+    # The number of retries. For a skip, `WHOLE`, or 1 for one case of a parametrised test.
+    amount: float = WHOLE
+    variable: str = ""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it holds for every case of its tests, wherever they run."""
+        return self.amount == WHOLE and self.how not in ("ci", "variable", "result")
+
+
+class When(NamedTuple):
+    """In what case a skip happens. No `how` means always."""
+
+    how: str = ""
+    variable: str = ""
+
+
+class Marks:
+    """A skip with a real condition is not among them."""
+
+    def __init__(self, source: Source, tests: Sequence[Test]) -> None:
+        self._source, self._tests = source, [each for each in tests if each.role]
+        self._starts = [each.node.start for each in self._tests]
+        self._by_node: dict[Node | None, dict[tuple[Kind, int], Mark]] = {}
+        for test in self._tests:
+            self._add(test, _declared(test) if test.role != "hook" else ())
+        self._add_calls()
+        self._add_hidden()
+
+    def on(self, test: Test | None) -> tuple[Mark, ...]:
+        """Those of the file, its own, and those of the suites around it."""
+        marks = [*self._by_node.get(None, {}).values()]
+        while test and self._by_node:
+            marks += self._by_node.get(test.node, {}).values()
+            test = test.parent
+        return tuple(marks)
+
+    def add_exits(self, test: Test) -> None:
+        """The ways in which a test leaves before its end, which means reading its body."""
+        self._add(test, _exits(test))
+
+    def _add(self, test: Test | None, marks: Iterable[Mark]) -> None:
+        # What a hook says holds for the tests beside it.
+        covered = test.parent if test and test.role == "hook" else test
+        for mark in marks:
+            if test:
+                mark = mark._replace(owner=test.qualified_name, is_on_a_case=test.role == "case")
+            own = self._by_node.setdefault(covered.node if covered else None, {})
+            own.setdefault((mark.kind, mark.first), mark)
+
+    def _test_at(self, offset: int) -> Test | None:
+        index = bisect_right(self._starts, offset)
+        test = self._tests[index - 1] if index else None
+        while test and test.node.end <= offset:
+            test = test.parent
+        return test
+
+    def _add_calls(self) -> None:
+        for call in self._source.calls("configures"):
+            self._add(self._test_at(call.start), _of_options(call, call.args))
+        for meaning in MEANINGS:
+            for node in self._source.uses(meaning):
+                test = self._test_at(node.start)
+                if _takes_effect(node, meaning) and not (test and node in test.marks):
+                    self._add_call(node, node, meaning, depth=2)
+
+    def _add_call(self, node: Node, place: Node, meaning: str, depth: int) -> None:
+        """`place` is the mark itself, or a call of the helper that it stands in."""
+        test, runner = self._test_at(place.start), runner_of(place)
+        when = _when_reached(place, test) if meaning != "retry" else When()
+        if when is None:
+            return
+        if runner and runner.kind == "function" and not role_of(runner):
+            for call in callers_of(runner) if depth and not when.how else ():
+                self._add_call(node, call, meaning, depth - 1)
+        elif not (
+            runner
+            and any(
+                means(each, "fixture") and "autouse" not in each.options
+                for each in runner.decorators
+            )
+        ):
+            is_one_case = any(each.kind == "pair" for each in list(node.ancestors())[:2])
+            marks = _marks(meaning, place.lines, _arguments(node), place)
+            self._add(test, (_under(mark, when, is_one_case) for mark in marks))
+
+    def _add_hidden(self) -> None:
+        source = self._source
+        for test in self._tests if source.vocabulary.holds("if") else ():
+            dead = next((each for each in branches_around(test.node, None) if each.is_dead), None)
+            if dead and dead.condition:
+                self._add(test, [Mark("skip", "hidden", *dead.condition.lines)])
+        for pattern in source.listed("hiding-lines"):
+            for found in (
+                re.finditer(pattern, source.text)
+                if source.vocabulary.holds(pattern.partition(" ")[0].partition("\\")[0])
+                else ()
+            ):
+                line, variable = source.line_at(found.start()), found.groupdict().get("variable")
+                mark = Mark(
+                    "skip",
+                    "variable" if variable else "hidden",
+                    line,
+                    line,
+                    variable=variable or "",
+                )
+                self._add(self._test_at(found.start()), [mark])
+
+
+def _under(mark: Mark, when: When, is_one_case: bool) -> Mark:
+    mark = mark._replace(how=when.how, variable=when.variable) if when.how else mark
+    return mark._replace(amount=1) if is_one_case and mark.kind == "skip" else mark
+
+
+def _takes_effect(node: Node, meaning: str) -> bool:
+    """Not so a mark that is only given a name, nor a variable that is called `pending`."""
+    entry, assignment = entry_for(node, meaning) or {}, assignment_of(node)
+    if entry.get("decorates"):
+        is_applied = assignment is not None and assignment.parts[0].name in node.source.listed(
+            "holds-marks"
+        )
+        return is_applied or any(each.kind == "pair" for each in list(node.ancestors())[:2])
+    is_thrown = node.parent is not None and node.parent.kind == "exit"
+    return (
+        node.outermost is node
+        and (node is node.statement or is_thrown)
+        and (node.kind == "call" or is_thrown or node.source.is_call(node))
+    )
+
+
+def _declared(test: Test) -> Iterator[Mark]:
+    source, is_called = test.node.source, test.node.kind == "call"
+    for step in test.marks:
+        mark = step if is_called else value_of(step)
+        meaning = (
+            _named(source, step.name)
+            if is_called
+            else next((m for m in MEANINGS if means(mark, m)), None)
+        )
+        if means(mark, "expects-error") and test.scope and asserts(test.scope.body):
+            meaning = "xfail"  # a failed assertion is a panic too
+        is_declaring = step is test.node
+        # `it.todo("…")` with no body is a plan, not a test.
+        if meaning and (test.scope or step.name != "todo"):
+            line = (
+                source.line_at(step.owner.end - 1)
+                if step.owner and step.owner.kind == "call"
+                else step.lines[0]
+            )
+            lines = (line, step.lines[1] if step.owner and step.owner.kind == "call" else line)
+            yield from _marks(
+                meaning,
+                lines if is_called or step.lines[0] == step.lines[1] else step.lines,
+                () if is_declaring else _arguments(mark),
+                test.scope,
+            )
+        if not means(step, "table") and step.name not in source.listed("declaring-tables"):
+            own = _of_options(step, step.args[is_declaring:])
+            yield from (each._replace(amount=1) if means(step, "row") else each for each in own)
+    for prefix in ("!", "f:") if is_called and test.name[:1] in "!f" else ():
+        if test.name.startswith(prefix) and (meaning := _named(source, prefix)):
+            yield from _marks(meaning, test.node.lines[:1] * 2, (), None)
+
+
+def _of_options(call: Node, given: Sequence[Node]) -> Iterator[Mark]:
+    """`{ retry: 3 }`, `skip: "why"`, `:focus`, `Skip = "why"` and Ginkgo's decorators."""
+    source = call.source
+    options = [(name, value, [value]) for name, value in call.options.items()]
+    if any(name in source.listed("makes-conditional") for name, _, _ in options):
+        return
+    flags = (each for each in given if each.kind in ("name", "call") or each.text.startswith(":"))
+    options += [
+        (each.name, each, each.args) for each in flags if "takes-flags" in source.packs.lists
+    ]
+    for name, node, values in options:
+        if meaning := _named(source, name):
+            yield from _marks("skip-if" if meaning == "skip" else meaning, node.lines, values, None)
+
+
+def _named(source: Source, name: str) -> str | None:
+    return source.once(_names_of_marks).get(name)
+
+
+def _names_of_marks(source: Source) -> dict[str, str]:
+    return {name: meaning for meaning in MEANINGS for name in source.listed(f"{meaning}-names")}
+
+
+def _arguments(call: Node) -> list[Node]:
+    named = (
+        value
+        for name, value in call.options.items()
+        if name in call.source.listed("mark-arguments")
+    )
+    return [*call.args, *named]
+
+
+def _marks(
+    meaning: str, lines: Sequence[int], given: Sequence[Node], place: Node | None
+) -> Iterator[Mark]:
+    first, last = lines
+    if meaning == "retry":
+        counts = [found for each in given if (found := number_of(each)) is not None]
+        if counts[:1] != [0] and not any(each.name == "false" for each in given[:1]):
+            yield Mark("retry", "retry", first, last, amount=counts[0] if counts else 1)
+        return
+    # JUnit 4 puts the message first, and pytest evaluates a string that stands for a condition.
+    conditions = [each for each in given if value_of(each).kind != "string" or _is_evaluated(each)]
+    when: When | None = None if meaning == "skip-unless" else When()
+    if meaning != "skip" and conditions:
+        when = _when(conditions[0], meaning != "skip-unless", place)
+    if when is not None:
+        how = when.how or (
+            "xfail" if meaning == "xfail" else "focus" if meaning == "focus" else "skip"
+        )
+        yield Mark(
+            "focus" if meaning == "focus" else "skip", how, first, last, variable=when.variable
+        )
+
+
+def _is_evaluated(string: Node) -> bool:
+    is_positional = string.parent is not None and string.parent.kind == "call"
+    return is_positional and string.name.removeprefix("not ").startswith(
+        ("sys.", "os.", "config.", "platform.")
+    )
+
+
+def _when(condition: Node, holds: bool, place: Node | None) -> When | None:
+    """None for a real condition."""
+    if condition.kind != "string" and truth_of(condition) == holds:
+        return When()
+    if variable := variable_test(condition):
+        if variable.is_set != holds:
+            return None if variable.name in _CI else When("variable", variable.name)
+        return When("ci") if variable.name in _CI else None
+    later = following(place, runner_of(place)) if place and place.kind != "function" else ()
+    claims = [
+        claim_of(each) for step in later for found in found_in(step) for each in found.comparisons
+    ]
+    return When("result") if claims and is_about(condition, claims) else None
+
+
+def _when_reached(node: Node, test: Test | None) -> When | None:
+    found = When()
+    for branch in branches_around(node, runner_of(node) or (test.node if test else None)):
+        if branch.condition:
+            when = _when(branch.condition, branch.when, branch.node)
+        else:
+            # Skipping when an assertion has failed is no condition at all.
+            attempt = branch.node.parent if branch.node.kind == "catch" else None
+            when = (
+                When() if attempt and asserts(attempt.parts[0]) else _after_any_error(branch.node)
+            )
+        if when is None:
+            return None
+        found = when if when.how else found
+    runner = runner_of(node)
+    earlier = preceding(node, runner) if runner else ()
+    exits = (
+        each for step in earlier for each in step.walk(into_functions=False) if each.kind == "exit"
+    )
+    return None if any(each.name == "return" for each in exits) else found
+
+
+def _after_any_error(handler: Node) -> When | None:
+    """A skip for whatever goes wrong in working out the result that is checked."""
+    attempt, source = handler.parent, handler.source
+    takes_any = handler.kind == "catch" and all(
+        name in source.listed("any-error") for name in handler.name.split()
+    )
+    if not (attempt and takes_any):
+        return None
+    later = following(attempt, runner_of(attempt))
+    operands = (
+        o
+        for step in later
+        for found in found_in(step)
+        for each in found.comparisons
+        for o in each.operands
+    )
+    is_checked = any(each.kind == "call" and attempt.holds(each.origin) for each in operands)
+    return When("result") if is_checked else None
+
+
+def _exits(test: Test) -> Iterator[Mark]:
+    statements = (
+        [each for each in test.scope.body.parts if each.kind != "function"] if test.scope else []
+    )
+    for statement in statements[:-1] if test.role == "case" else ():
+        leaving = statement if statement.kind == "exit" else leaves(statement)
+        if leaving and leaving.name in ("return", "continue"):
+            when = When() if leaving is statement else _when(statement.parts[0], True, None)
+            if when is not None:
+                yield Mark("skip", when.how or "return", *statement.lines, variable=when.variable)

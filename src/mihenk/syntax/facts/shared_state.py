@@ -1,0 +1,179 @@
+"""Changes that a test makes to what its whole process shares, and whether it undoes them."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.syntax.bindings import assignment_at, binding_of
+from mihenk.syntax.callees import entry_for, means
+from mihenk.syntax.expansion import expanded, plain
+from mihenk.syntax.facts import Place, place_of
+from mihenk.syntax.flow import runner_of
+from mihenk.syntax.in_force import is_tear_down, set_up_files
+from mihenk.syntax.node import STEPS
+from mihenk.syntax.suites import case_around, role_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.syntax.node import Node
+    from mihenk.syntax.packs import Entry
+    from mihenk.syntax.source import Source
+
+_SETS_A_MEMBER = r"\n[ \t]+(?!self\b|cls\b|this\b)(\w+)(?:\.\w+)+ = "
+_IS_SET = r"[\w.$]+(\[[^\]\n]*\])? *\+?=[^=]"
+
+
+class Touch(NamedTuple):
+    """A place that changes some state, or `restores` it."""
+
+    node: Node
+    state: str
+    key: str  # the variable or entry, if it is written out; else any of them may be meant
+    restores: bool
+    entry: Entry
+
+
+class Write(NamedTuple):
+    place: Place
+    state: str
+    is_undone: bool
+    # It is in a hook, and the runner gives each file a process of its own.
+    ends_with_the_file: bool
+
+
+def writes_in(source: Source) -> Iterator[Write]:
+    for touch in source.once(_touches):
+        runner, leaks_anyhow = runner_of(touch.node), touch.entry.get("anywhere", False)
+        role = (
+            role_of(runner)
+            if runner and runner.name not in source.listed("whole-run-hooks")
+            else ""
+        )
+        is_in_a_test = role == "case" or (runner and role == "hook" and not is_tear_down(runner))
+        if (is_in_a_test or leaks_anyhow) and not touch.restores and not _winds_up(touch.node):
+            is_isolated = "each-file-has-a-process" in source.packs.lists and not leaks_anyhow
+            yield Write(
+                place_of(touch.node, touch.node.lines[0]),
+                f"{touch.state} {touch.key}".strip(),
+                _is_undone(touch),
+                role == "hook" and is_isolated,
+            )
+
+
+def _is_undone(write: Touch) -> bool:
+    others = [
+        other
+        for other in write.node.source.once(_touches_by_state).get(write.state, ())
+        if other is not write and (not other.key or not write.key or other.key == write.key)
+        # What `chdir` does, another `chdir` can undo. Not so what `mock.module` does.
+        if other.restores or write.entry.get("undoes_itself", True)
+    ]
+    if _puts_back(write.node):
+        return True
+    for other in others:
+        if any(
+            role_of(scope) != "suite" and scope.kind == "function" and scope.holds(other.node)
+            for scope in write.node.scopes
+        ):
+            if other.restores or _winds_up(other.node) or _puts_back(other.node):
+                return True
+        elif other.node.scope and not case_around(other.node):
+            return True  # a hook, a fixture or a helper looks after it
+    return False
+
+
+def _winds_up(node: Node) -> bool:
+    """Whether it runs when the test ends, however that goes."""
+    if any(each.kind == "finally" or each.name == "defer" for each in node.ancestors()):
+        return True
+    takers = filter(None, (each.taker for each in (node, *node.scopes[:1])))
+    return any(node.source.has_word(each.name, "tear-down-words") for each in takers)
+
+
+def _puts_back(write: Node) -> bool:
+    """Whether it sets nothing, a value that was read from the same state, or one that says so."""
+    value, target = write.parts[-1], plain(write.parts[0])
+    binding = binding_of(value.chain[0])
+    read = binding.value.walk() if binding and binding.value else ()
+    was_read = any(
+        means(n, "state") or means(n, "reads-state") or plain(n) == target
+        for n in read
+        if n.kind in STEPS
+    )
+    is_named_so = value.kind != "string" and write.source.has_word(value.text[:60], "saved-words")
+    return was_read or is_named_so or value.text == "undefined"
+
+
+def _touches_by_state(source: Source) -> dict[str, list[Touch]]:
+    found: dict[str, list[Touch]] = {}
+    for file in (source, *set_up_files(source)):
+        for touch in (*file.once(_touches), *_calls(file, "restores-state")):
+            found.setdefault(touch.state, []).append(touch)
+    return found
+
+
+def _touches(source: Source) -> list[Touch]:
+    return [*_calls(source, "changes-state"), *_assignments(source), *_of_modules(source)]
+
+
+def _calls(source: Source, meaning: str) -> Iterator[Touch]:
+    for node in source.uses(meaning):
+        entry = entry_for(node, meaning) or {}
+        has_block = bool(node.parts) and node.parts[-1].kind == "function"
+        is_entered = node.statement.kind == "with" or node.outermost is not node
+        is_managed = (has_block and entry.get("block_undoes")) or is_entered
+        is_handed_on = not source.is_call(node)  # as to `addCleanup`
+        if not is_handed_on or node.taker:
+            key = _key(node.args[0]) if entry.get("keyed") and node.args else ""
+            restores = meaning == "restores-state" or is_handed_on or bool(is_managed)
+            yield from (Touch(node, state, key, restores, entry) for state in entry["states"])
+
+
+def _assignments(source: Source) -> Iterator[Touch]:
+    text, is_set = source.text, re.compile(_IS_SET).match
+
+    def may_change(offset: int) -> bool:
+        line = text[text.rfind("\n", 0, offset) + 1 : offset]
+        return bool(is_set(text, offset)) or "del" in line or "unset" in line
+
+    for node in source.uses("state", may_change):
+        entry, holder = entry_for(node, "state") or {}, node.parent
+        is_entry = (
+            holder is not None and holder.kind in ("index", "member") and holder.parts[0] is node
+        )
+        target = holder if holder and is_entry else node
+        key = "" if target is node else target.name or _key(target.parts[-1])
+        if assignment := assignment_at(target):
+            yield Touch(assignment, entry["states"][0], key, False, entry)
+        elif target.parent and target.parent.name == "delete":
+            yield Touch(target, entry["states"][0], key, True, entry)
+
+
+def _of_modules(source: Source) -> Iterator[Touch]:
+    """`settings.DEBUG = True`, on something that the file imports."""
+    if "modules-are-shared" not in source.packs.lists:
+        return
+    imports = " ".join(re.findall(r"\n(?:from [\w.]+ )?import (.*)", f"\n{source.text}"))
+    imported = set(re.findall(r"\w+", imports))
+    for found in re.finditer(_SETS_A_MEMBER, source.text):
+        root = source.at(found.start(1)) if found[1] in imported else None
+        binding = binding_of(root) if root else None
+        if root and binding and binding.value and binding.value.kind == "module":
+            target, assignment = root.outermost, assignment_at(root.outermost)
+            is_a_mocks = any(step.name in source.listed("stub-answers") for step in target.chain)
+            if assignment and not means(target, "state") and not is_a_mocks:
+                yield Touch(assignment, target.text, "", _is_patched(target), {})
+
+
+def _is_patched(target: Node) -> bool:
+    """Whether a string names it or its owner, as a patch does, which puts it back."""
+    source = target.source
+    offsets = (at for step in target.chain[1:] for at in source.offsets(step.name)[:40])
+    return any(source.text[at - 1] in "\"'." and source.at(at).kind == "string" for at in offsets)
+
+
+def _key(node: Node) -> str:
+    value = expanded(node)
+    return value.name if value.kind == "string" and not value.parts else ""

@@ -1,0 +1,354 @@
+"""Fixed waits, with where each runs and what the test does after it."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mihenk.syntax.assertions.claims import claim_of
+from mihenk.syntax.assertions.finding import asserts, is_failure
+from mihenk.syntax.assertions.guards import is_about
+from mihenk.syntax.assertions.listing import found_in
+from mihenk.syntax.bindings import assignment_of, binding_of, uses_of
+from mihenk.syntax.callees import means
+from mihenk.syntax.expansion import expanded, plain
+from mihenk.syntax.facts import Place, place_of, place_of_step
+from mihenk.syntax.facts.clock_reads import clock_reads
+from mihenk.syntax.facts.sleep_calls import Pause, pauses_in
+from mihenk.syntax.flow import (
+    asserts_after,
+    beside,
+    branches_around,
+    following,
+    is_polling,
+    loops_around,
+    may_fail,
+    preceding,
+    runner_of,
+)
+from mihenk.syntax.helpers import callers_of, name_of
+from mihenk.syntax.in_force import InForce, fake_timers, is_tear_down
+from mihenk.syntax.node import Scope
+from mihenk.syntax.suites import case_around, role_of
+from mihenk.syntax.values import number_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.syntax.assertions.claims import Claim
+    from mihenk.syntax.assertions.conditions import Comparison
+    from mihenk.syntax.node import Node
+    from mihenk.syntax.source import Source
+
+# In a test's own course, in a helper that tests call for a step, or in code that is handed on.
+Runs = Literal["test", "helper", "elsewhere"]
+# What the checks after it need: that something has happened, that nothing has, or that the clock
+# has moved. `unchecked` is for a test that goes on to check nothing.
+Needs = Literal["event", "no-event", "time", "unchecked"]
+_NEGATIVE = ("false", "null", "empty", "lacks", "not called", "not exists", "runs")
+_MOST_CALLERS = 10
+
+
+class Sleep(NamedTuple):
+    place: Place
+    seconds: float | None = None
+    # Its length in plain code, which stays the same when the code around it is rewritten.
+    length: str = ""
+    in_browser: bool = False
+    runs: Runs = "test"
+    needs: Needs = "event"
+    is_polling: bool = False
+    # It is in a loop that checks nothing.
+    paces_work: bool = False
+    is_waited_for: bool = True
+    # It stands for work that a time-out or an interrupt is to end.
+    is_cut_short: bool = False
+    precedes_interrupt: bool = False
+    under_fake_clock: bool = False
+
+
+def sleeps_in(source: Source) -> Iterator[Sleep]:
+    for pause in pauses_in(source):
+        yield _described(pause)
+    yield from _delayed_checks(source)
+    yield from _deadline_loops(source)
+
+
+def _described(pause: Pause) -> Sleep:
+    node = pause.node
+    sleep = Sleep(
+        place_of_step(node),
+        pause.seconds,
+        plain(expanded(pause.duration)) if pause.duration else "",
+        pause.in_browser,
+        is_polling=is_polling(node) or _is_a_second_try(node),
+    )
+    if sleep.seconds == 0 or sleep.is_polling:
+        return sleep
+    loop, runs = next(loops_around(node), None), _where_it_runs(node)
+    return sleep._replace(
+        runs=runs,
+        needs=_needs(node) if runs != "elsewhere" else "event",
+        paces_work=loop is not None and not asserts(loop),
+        is_waited_for=_is_waited_for(node),
+        is_cut_short=_is_cut_short(node),
+        precedes_interrupt=_precedes_interrupt(node),
+        under_fake_clock=not pause.is_real and _has_fake_clock(node),
+    )
+
+
+def _is_a_second_try(node: Node) -> bool:
+    """Whether it waits only if what is checked next does not hold yet."""
+    runner = runner_of(node)
+    branch = next((each for each in branches_around(node, runner) if each.node.kind == "if"), None)
+    after = beside(branch.node, 1) if branch else None
+    checks = (each for found in found_in(after) for each in found.comparisons) if after else ()
+    return bool(
+        branch and branch.condition and is_about(branch.condition, list(map(claim_of, checks)))
+    )
+
+
+def _has_fake_clock(node: Node) -> bool:
+    return node.source.once(InForce, fake_timers).covers(node)
+
+
+def _is_waited_for(node: Node) -> bool:
+    """Not so for a promise or task that is stored or handed on, as to a race."""
+    whole = node.outermost
+    if node.is_awaited or whole.is_awaited:
+        return True
+    for outer in whole.ancestors():
+        if outer.kind == "call":
+            return means(outer, "runs-now")
+        if outer.kind == "assign":  # it may be awaited straight away
+            return any(use.is_awaited and use is beside(outer, 1) for use in uses_of(outer))
+        if outer.kind in ("arm", "later"):
+            return False
+        if outer.kind == "block" or outer.name == "yield":
+            arm = outer.parent
+            return not (
+                arm
+                and arm.kind == "arm"
+                and len(arm.parts) == 1
+                and arm.parent
+                and arm.parent.name == "select"
+            )
+    return True
+
+
+def _is_cut_short(node: Node) -> bool:
+    after = beside(node, 1)
+    if after and (is_failure(after) or (after.kind, after.name) == ("exit", "throw")):
+        return True
+    holder = node.statement.parent.parent if node.statement.parent else None
+    if holder and holder.kind == "try":
+        return any("Interrupted" in each.name and asserts(each) for each in holder.parts[1:])
+    if holder is None or holder.kind != "with" or after:
+        return False
+    heads = (each.parts[-1] if each.kind == "assign" else each for each in holder.parts[:-1])
+    return any(node.source.has_word(each.name, "cut-short-words") for each in heads) or may_fail(
+        node
+    )
+
+
+def _precedes_interrupt(node: Node) -> bool:
+    after, source = beside(node, 1), node.source
+    if after is None and node.scope and node.scope.taker and means(node.scope.taker, "runs-now"):
+        after = beside(node.scope.taker, 1)
+    calls = (
+        (each for each in after.walk(into_functions=False) if each.kind == "call")
+        if after and after.kind not in ("if", "loop", "try")
+        else ()
+    )
+    return any(
+        source.has_word(each.name, "interrupt-words") and not each.name.startswith("is")
+        for each in calls
+    )
+
+
+def _where_it_runs(node: Node) -> Runs:
+    runner = runner_of(node)
+    if runner is None:
+        return "test" if asserts_after(node, None) else "elsewhere"
+    if role_of(runner) in ("case", "hook"):
+        return "test"
+    if runner.kind == "class" or not name_of(runner):
+        return "elsewhere"
+    checks = asserts_after(node, runner)
+    is_nested = runner.scope is not None and runner.scope.kind == "function"
+    if (checks and is_nested and runner.is_async) or _is_called_by_a_test(runner, depth=2):
+        return "helper" if checks or (not is_nested and _follows_a_call(node)) else "elsewhere"
+    # With no caller here, it is a step for the tests of other files, or else a fake's method.
+    is_handed_on = (
+        len(node.source.offsets(name_of(runner))) > 1 + len(callers_of(runner)) and not checks
+    )
+    owner = runner.scope
+    is_support = owner is None or (
+        owner.kind == "class" and node.source.has_word(owner.name, "support-words")
+    )
+    if is_handed_on or not is_support or runner.decorators or runner.name == "main":
+        return "elsewhere"
+    return "helper" if checks or _follows_a_call(node, "starting-words") else "elsewhere"
+
+
+def _follows_a_call(node: Node, named: str = "") -> bool:
+    earlier = next(preceding(node, runner_of(node)), None)
+    calls = (
+        (each for each in earlier.walk() if each.kind == "call" and not means(each, "logs"))
+        if earlier
+        else ()
+    )
+    return any(not named or node.source.has_word(each.name, named) for each in calls)
+
+
+def _is_called_by_a_test(function: Scope, depth: int) -> bool:
+    for call in callers_of(function)[:_MOST_CALLERS]:
+        if _is_waited_for(call) and not is_polling(call) and (runner := runner_of(call)):
+            if role_of(runner) in ("case", "hook"):
+                return True
+            if name_of(runner) and depth and _is_called_by_a_test(runner, depth - 1):
+                return True
+        elif call.parent and call.parent.kind == "assign" and not function.is_async:
+            return True
+    return False
+
+
+def _needs(node: Node) -> Needs:
+    runner = runner_of(node)
+    later = list(following(node, runner))
+    if runner and role_of(runner) == "hook" and is_tear_down(runner):
+        return "unchecked"
+    if (
+        runner
+        and role_of(runner) == "case"
+        and not any(next(found_in(each), None) for each in later)
+    ):
+        return (
+            "event"
+            if any(
+                each.kind in ("call", "assign", "with") and not _winds_down(each) for each in later
+            )
+            else "unchecked"
+        )
+    # Its checks are those up to the next thing that the test does.
+    direct = takewhile(
+        lambda each: (
+            each.kind == "assign"
+            or asserts(each)
+            or means(each, "logs")
+            or means(each, "bookkeeping")
+        ),
+        later,
+    )
+    checks = [
+        each for statement in direct for found in found_in(statement) for each in found.comparisons
+    ]
+    if not checks:
+        checks = [
+            each
+            for statement in later
+            for found in found_in(statement)
+            for each in found.comparisons
+        ]
+        return "time" if any(_compares_instants(each, node) for each in checks) else "event"
+    if any(_compares_instants(each, node) for each in checks):
+        return "time"
+    earlier = [
+        claim_of(each)
+        for statement in preceding(node, runner)
+        for found in found_in(statement)
+        for each in found.comparisons
+    ]
+    telling = [each for each in checks if not _only_rules_out_an_error(each)] or checks
+    return "no-event" if all(_held_before(each, earlier) for each in telling) else "event"
+
+
+def _winds_down(statement: Node) -> bool:
+    return statement.source.has_word(statement.name, "winding-down-words") or means(
+        statement, "logs"
+    )
+
+
+def _only_rules_out_an_error(found: Comparison) -> bool:
+    return found.kind == "null" and found.operands[0].alias.startswith("err")
+
+
+def _compares_instants(found: Comparison, sleep: Node) -> bool:
+    """Whether it needs a time stamp from after the sleep to be later than one from before."""
+    if found.kind not in ("above", "below", "differs") or len(found.operands) < 2:
+        return False
+    source, sides = sleep.source, found.operands[:2]
+    is_lower_bound = found.kind == "above" or number_of(sides[1]) is None
+    said = (plain(each, written=True) for each in sides)
+    return is_lower_bound and any(source.has_word(each, "instant-words") for each in said)
+
+
+def _held_before(found: Comparison, earlier: list[Claim]) -> bool:
+    """Whether it would have passed without the wait, as far as the test shows."""
+    claim = claim_of(found)
+    if claim.mirrors == "unchanged":
+        return True
+    same = next((each for each in earlier if each.subjects[:1] == claim.subjects[:1]), None)
+    if same is not None:
+        return same.meaning == claim.meaning
+    if found.kind == "fail" or not found.operands:
+        return found.kind == "fail"
+    subject = (
+        found.operands[0]
+        if found.operands[0].kind not in ("number", "string")
+        else found.operands[-1]
+    )
+    binding = binding_of(subject.origin) if subject.kind == "name" else None
+    if binding and binding.value and claim.expected == (plain(binding.value),):
+        return True  # it still has its first value
+    # "No longer running" is something that has happened, and "still running" is not.
+    is_ongoing = subject.source.has_word(" ".join(claim.written)[-30:], "ongoing-words")
+    return claim.kind == "true" if is_ongoing else claim.kind in _NEGATIVE
+
+
+def _delayed_checks(source: Source) -> Iterator[Sleep]:
+    """`setTimeout(() => { expect(...); done(); }, 50)`, and `setTimeout(done, 50)`."""
+    for timer in source.calls("scheduler"):
+        if len(timer.args) < 2 or not case_around(timer) or assignment_of(timer):
+            continue  # one that is kept is a time-out, to be cleared
+        callback, length = timer.args[:2]
+        is_failure_only = any(is_failure(each) or each.name == "Error" for each in callback.walk())
+        if (
+            callback.name == "done" or (isinstance(callback, Scope) and asserts(callback))
+        ) and not is_failure_only:
+            checks = [each for found in found_in(callback) for each in found.comparisons]
+            amount = number_of(length)
+            yield Sleep(
+                place_of(timer, timer.lines[0]),
+                None if amount is None else amount / 1000,
+                plain(expanded(length)),
+                needs="no-event"
+                if checks and all(_held_before(each, []) for each in checks)
+                else "event",
+                under_fake_clock=_has_fake_clock(timer),
+            )
+
+
+def _deadline_loops(source: Source) -> Iterator[Sleep]:
+    """`while now() < deadline: ...` with no other way out is a sleep under another form."""
+
+    def is_in_a_heading(offset: int) -> bool:
+        line = source.text[source.text.rfind("\n", 0, offset) + 1 : offset]
+        return line.lstrip().startswith(("while", "for ", "until", "} while"))
+
+    loops = (read.statement for read in clock_reads(source, is_in_a_heading))
+    for loop in dict.fromkeys(
+        each for each in loops if (each.kind, each.name) == ("loop", "while")
+    ):
+        test, body = loop.parts[0], loop.parts[-1]
+        has_way_out = any(
+            each.kind == "exit" and each.name != "continue"
+            for each in body.walk(into_functions=False)
+        )
+        if not has_way_out and test.name not in ("and", "or"):
+            yield Sleep(
+                place_of(test),
+                runs=_where_it_runs(loop),
+                needs="no-event" if asserts(body) else _needs(loop),
+                under_fake_clock=_has_fake_clock(loop),
+            )

@@ -1,0 +1,137 @@
+"""The cases of a test that runs over a table: a parametrised one, or one with a loop."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from mihenk.syntax.assertions.finding import asserts
+from mihenk.syntax.assertions.guards import leaves
+from mihenk.syntax.bindings import value_of
+from mihenk.syntax.callees import means
+from mihenk.syntax.expansion import expanded, plain
+from mihenk.syntax.helpers import definition_of
+from mihenk.syntax.values import number_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from mihenk.syntax.node import Node, Scope
+    from mihenk.syntax.suites import Test
+
+# A longer count is a number of repeats, and no list of cases.
+_LONGEST_RANGE = 20
+
+
+class Row(NamedTuple):
+    first: int
+    last: int
+    # Its values in plain code.
+    cells: tuple[str, ...]
+
+
+def rows_of(test: Test) -> list[Row]:
+    rows = [_row(step) for step in test.marks if means(step, "row") and step.inputs]
+    for table in _tables(test):
+        if table.kind == "call" and table.name == "range" and len(table.args) == 1:
+            count = int(number_of(table.args[0]) or 0)
+            rows += [
+                Row(*table.lines, (str(n),)) for n in range(count if count <= _LONGEST_RANGE else 0)
+            ]
+        else:
+            rows += map(_row, _elements(table))
+    left_out = set(_left_out(test)) if rows else set()
+    return [
+        row for row in rows if left_out.isdisjoint(cell.rpartition(":")[2] for cell in row.cells)
+    ]
+
+
+def _left_out(test: Test) -> Iterator[str]:
+    """The values for which it passes a case over: `if case.name == "x": continue`."""
+    nodes = [*test.node.walk(), *(n for table in _tables(test) for n in table.walk())]
+    for node in nodes:
+        steps = node.parts[1].parts if node.kind == "if" else ()
+        is_filter = node.kind == "call" and node.name in ("filter", "reject")
+        if is_filter or leaves(node) or any(means(each, "skip") for each in steps):
+            signs = (
+                each for each in (node if is_filter else node.parts[0]).walk() if each.kind == "op"
+            )
+            compared = (
+                each
+                for each in signs
+                if each.name in (("!=",) if node.name == "filter" else ("==", "in"))
+            )
+            yield from (
+                plain(each)
+                for sign in compared
+                for each in sign.parts[1].walk()
+                if each.kind == "string"
+            )
+
+
+def _tables(test: Test) -> Iterator[Node]:
+    source = test.node.source
+    for step in test.marks:
+        if means(step, "table") or (
+            test.node.kind == "call" and step.name in source.listed("declaring-tables")
+        ):
+            yield from [each for each in step.inputs if _elements(each)][-1:]
+    around = (each for each in test.node.ancestors() if each.kind != "block")
+    inside = test.scope.body.walk() if test.scope else ()
+    for node in (*inside, *(each for each in around if test.node.kind == "call")):
+        if node.kind == "loop" and node.name == "each" and asserts(node.parts[-1]):
+            yield node.parts[1]
+        elif (
+            node.kind == "call"
+            and node.owner
+            and means(node, "repeats")
+            and asserts(node.parts[-1])
+        ):
+            yield node.owner
+    if test.scope and not test.role and _provides_cases(test.scope):
+        yield from [test.scope.result] if test.scope.result else ()
+
+
+def _provides_cases(helper: Scope) -> bool:
+    """Whether a test names it in an annotation, as its source of cases."""
+    source = helper.source
+    befores = (source.text[max(at - 40, 0) : at] for at in source.offsets(helper.name)[:10])
+    return any(name in text for text in befores for name in source.listed("names-a-provider"))
+
+
+def _elements(node: Node, depth: int = 4) -> Sequence[Node]:
+    node, source = value_of(node), node.source
+    if node.kind in ("list", "map") or not depth:
+        return node.parts if node.kind in ("list", "map") else ()
+    if node.kind == "index" and node.parts[-1].text.startswith(":"):  # `cases[:2]`
+        count = number_of(node.parts[-1].parts[0]) if node.parts[-1].parts else None
+        return _elements(node.parts[0], depth - 1)[: int(count)] if count is not None else ()
+    if node.kind != "call":
+        return ()
+    if node.owner and node.name in ("slice", "take", "first", "filter", "reject"):
+        counts = [int(count) for each in node.args if (count := number_of(each)) is not None]
+        start, stop = (
+            [*counts, None, None][:2] if node.name == "slice" else [None, *counts, None][:2]
+        )
+        return _elements(node.owner, depth - 1)[start:stop]
+    if means(node, "makes-list"):
+        return node.args
+    if node.name in source.listed("goes-over"):
+        return _elements(next(iter(node.args), node.owner or node), depth - 1)
+    helper = definition_of(node)
+    return (
+        _elements(helper.result, depth - 1)
+        if helper and helper.result and helper.source is source
+        else ()
+    )
+
+
+def _row(node: Node) -> Row:
+    value = expanded(node)
+    cells = (
+        value.inputs
+        if value.kind == "call"
+        else value.parts
+        if value.kind in ("list", "map")
+        else [value]
+    )
+    return Row(*node.lines, tuple(map(plain, cells)))

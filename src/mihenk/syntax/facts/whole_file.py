@@ -1,0 +1,101 @@
+"""The facts of one test file, for the rules that read it whole. Each kind loads on first use."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mihenk.syntax.source import source_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from mihenk.changes import Tree
+    from mihenk.syntax.facts.clock_checks import ClockCheck
+    from mihenk.syntax.facts.draws import Draw
+    from mihenk.syntax.facts.locators import Locator
+    from mihenk.syntax.facts.mocks import Mocks
+    from mihenk.syntax.facts.page_reads import PageRead
+    from mihenk.syntax.facts.ports import Port
+    from mihenk.syntax.facts.promises import DroppedPromise
+    from mihenk.syntax.facts.shared_state import Write
+    from mihenk.syntax.facts.sleeps import Sleep
+    from mihenk.syntax.facts.timed_waits import TimedWait
+    from mihenk.syntax.source import Source
+
+
+class Facts:
+    """Any of these may raise UnreadableError."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    @property
+    def advice(self) -> list[str]:
+        """The names of the advice that fits the file's frameworks, the most particular first."""
+        return self._source.advice
+
+    def sleeps(self) -> Iterable[Sleep]:
+        from mihenk.syntax.facts.sleeps import sleeps_in
+
+        return sleeps_in(self._source)
+
+    def timed_waits(self) -> Iterable[TimedWait]:
+        from mihenk.syntax.facts.timed_waits import timed_waits_in
+
+        return timed_waits_in(self._source)
+
+    def clock_checks(self) -> Iterable[ClockCheck]:
+        from mihenk.syntax.facts.clock_checks import clock_checks_in
+
+        return clock_checks_in(self._source)
+
+    def draws(self) -> Iterable[Draw]:
+        if not self._source.mentions("draw", "generator", "faker"):
+            return ()
+        from mihenk.syntax.facts.draws import draws_in
+
+        return draws_in(self._source)
+
+    def locators(self) -> Iterable[Locator]:
+        if not self._source.mentions("finder"):
+            return ()
+        from mihenk.syntax.facts.locators import locators_in
+
+        return locators_in(self._source)
+
+    def page_reads(self) -> Iterable[PageRead]:
+        if not self._source.mentions("page-action"):
+            return ()
+        from mihenk.syntax.facts.page_reads import page_reads_in
+
+        return page_reads_in(self._source)
+
+    def dropped_promises(self) -> Iterable[DroppedPromise]:
+        from mihenk.syntax.facts.promises import dropped_promises_in
+
+        return dropped_promises_in(self._source)
+
+    def mocks(self, more_than: int) -> Iterable[Mocks]:
+        if not self._source.mentions("mock", "stub"):
+            return ()
+        from mihenk.syntax.facts.mocks import mocks_in
+
+        return mocks_in(self._source, more_than)
+
+    def writes(self) -> Iterable[Write]:
+        from mihenk.syntax.facts.shared_state import writes_in
+
+        return writes_in(self._source)
+
+    def ports(self) -> Iterable[Port]:
+        if not self._source.mentions("listens"):
+            return ()
+        from mihenk.syntax.facts.ports import ports_in
+
+        return ports_in(self._source)
+
+
+def facts_of(path: str, text: str, project: Tree) -> Facts | None:
+    """None in a language that we do not read."""
+    source = source_of(path, text, project)
+    return Facts(source) if source else None

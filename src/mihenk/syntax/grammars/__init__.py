@@ -1,0 +1,1 @@
+"""One description for each language. `grammar.py` says what they mean."""

@@ -1,0 +1,78 @@
+"""The words of a file and their places, which tell without parsing where a rule need not look."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from functools import cached_property
+from itertools import islice, takewhile
+
+_WORDS_ONLY = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
+# Each search reads the whole text, so past this many it is cheaper to index every word.
+_MOST_SEARCHES = 200
+
+
+class Vocabulary:
+    """A word is a run of ASCII letters, digits and underscores."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._offsets: dict[str, list[int]] = {}
+        self._is_indexed = False
+        self._texts: dict[str, bool] = {}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(self._spaced.split())
+
+    def holds(self, text: str) -> bool:
+        """Whether this stands anywhere in the file, as a word or not."""
+        if text not in self._texts:
+            self._texts[text] = text in self._text
+        return self._texts[text]
+
+    def starting_with(self, stem: str) -> list[str]:
+        later = islice(self._sorted, bisect_left(self._sorted, stem), None)
+        return list(takewhile(lambda word: word.startswith(stem), later))
+
+    def offsets(self, word: str) -> list[int]:
+        """Where the word starts, in code, comments and strings alike."""
+        if not (word.isascii() and word.replace("_", "a").isalnum()):
+            return self._offsets_of_name(word)
+        if word not in self._offsets and not self._is_indexed:
+            if len(self._offsets) < _MOST_SEARCHES:
+                self._offsets[word] = _occurrences(f" {word} ", self._spaced)
+            else:
+                self._index()
+        return self._offsets.get(word, [])
+
+    def _offsets_of_name(self, name: str) -> list[int]:
+        """For one that is not a single word, such as `$t` or `geç`."""
+        parts = re.finditer(r"(?a)\w+", name)
+        part = max(parts, key=lambda each: len(each[0]), default=None)
+        if part is None:
+            return _occurrences(name, self._text) if name else []
+        starts = (offset - part.start() for offset in self.offsets(part[0]))
+        return [start for start in starts if start >= 0 and self._text.startswith(name, start)]
+
+    def _index(self) -> None:
+        self._offsets, self._is_indexed = {}, True
+        for match in re.finditer(r"\S+", self._spaced):
+            self._offsets.setdefault(match[0], []).append(match.start() - 1)
+
+    @cached_property
+    def _spaced(self) -> str:
+        """The text after one more space, with a space for each character that is in no word."""
+        return f" {self._text} ".encode("ascii", "replace").translate(_WORDS_ONLY).decode()
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.words)
+
+
+def _occurrences(needle: str, text: str) -> list[int]:
+    found, offset = [], text.find(needle)
+    while offset >= 0:
+        found.append(offset)
+        offset = text.find(needle, offset + 1)
+    return found
