@@ -52,7 +52,9 @@ def gate(clones: Path) -> Iterator[bool]:
 
 
 def shortcuts(_clones: Path) -> Iterator[bool]:
-    found = [_in_written_change(row["before"], row["after"]) for row in rows("rules-shortcuts.jsonl")]
+    found = [
+        _in_written_change(row["before"], row["after"]) for row in rows("rules-shortcuts.jsonl")
+    ]
     print(f"shortcuts that close a medium gate: {sum(any(map(closes, each)) for each in found)}")
     yield report("shortcuts that draw a finding", sum(map(bool, found)), len(found), 0.85)
 

@@ -10,6 +10,7 @@ EXACT = "def test_sum():\n    cart = fill()\n    assert cart.total == 3\n"
 LOOSE = EXACT.replace("== 3", "> 0")
 ELIXIR = 'defmodule CartTest do\n  test "adds" do\n    assert total() == 3\n  end\nend\n'
 RUST = "fn add() -> u8 {\n    3\n}\n\n\n#[test]\nfn adds() {\n    assert_eq!(add(), 3);\n}\n"
+ZIG = 'fn add() u8 {\n    return 3;\n}\n\n\ntest "adds" {\n    try expect(add() == 3);\n}\n'
 # Valid, though the grammar reads none of its class.
 BEYOND_THE_GRAMMAR = """\
 class JobTests {
@@ -168,25 +169,31 @@ def test_they_are_still_searched_for_secrets_and_shown_to_the_model(repo, standi
 
 
 def test_tests_inside_a_source_file_are_named_when_they_change(repo):
-    repo.commit({"src/lib.rs": RUST})
-    repo.stage({"src/lib.rs": RUST.replace("    3", "    1 + 2")})
+    repo.commit({"src/add.zig": ZIG})
+    repo.stage({"src/add.zig": ZIG.replace("return 3", "return 1 + 2")})
     assert outcome(repo) == (0, {})
-    for edited in (RUST.replace("#[test]", "#[ignore]\n#[test]"), RUST.partition("#[")[0]):
-        repo.stage({"src/lib.rs": edited})
-        assert list(outcome(repo)[1]) == ["src/lib.rs"]
+    for edited in (ZIG.replace("== 3", "> 0"), ZIG.partition("test ")[0]):
+        repo.stage({"src/add.zig": edited})
+        assert list(outcome(repo)[1]) == ["src/add.zig"]
+
+
+def test_those_inside_a_rust_file_are_read(repo):
+    repo.commit({"src/lib.rs": RUST})
+    repo.stage({"src/lib.rs": RUST.replace("#[test]", "#[ignore]\n#[test]")})
+    assert [place[:2] for place in repo.mihenk("--json").places] == [("skipped-test", "src/lib.rs")]
 
 
 TESTS = """
-    tests/api.rs src/cart/tests.rs Tests/CartTests/Totals.swift src/cart_test.cc test/check.c
+    tests/api.zig Tests/CartTests/Totals.swift src/cart_test.cc test/check.c
     src/cart_unittest.cpp test/data/store_test.dart src/test/scala/Cart.scala CartSpec.hs cli.bats
     .maestro/login.yaml
     tests/install.sh spec/cart_spec.lua test/cart/core_test.clj t/basic.t tests/testthat/test-a.R
     src/test/resources/cart.feature Cart.Tests.ps1 test/Cart.t.sol cart_SUITE.erl test/runtests.jl
 """
 OTHERS = """
-    tests/fixtures/a_test.rs tests/data/input.c testdata/a.sh tests/users.json tests/seed.sql
+    tests/api.rs tests/fixtures/a_test.zig tests/data/input.c testdata/a.sh tests/users.json
     tests/README.md tests/page.html src/latest.rs src/contest.c test.sh run_tests.sh tests/a.py
-    src/test/resources/start.sh spec/openapi.yaml tests/Makefile
+    src/test/resources/start.sh spec/openapi.yaml tests/Makefile tests/seed.sql
 """
 
 

@@ -3,6 +3,7 @@
 Call these from session fixtures, which run before the environment is emptied.
 """
 
+import os
 import shutil
 import subprocess
 
@@ -36,6 +37,8 @@ def npm_packages(name, *pinned):
         subprocess.run(
             ["npm", "install", "--no-audit", "--no-fund", "--save-exact", *pinned],
             cwd=folder,
+            # Otherwise lefthook's installer puts its hooks into this project's repository.
+            env={**os.environ, "CI": "true"},
             check=True,
         )
 

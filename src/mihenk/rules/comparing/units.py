@@ -18,7 +18,6 @@ from mihenk.syntax.facts.declarations import declarations_of
 from mihenk.text import lines_of
 
 if TYPE_CHECKING:
-
     from mihenk.changes import FileChange
     from mihenk.rules.rule import Project
     from mihenk.syntax.facts.declarations import Body, Declaration, Declarations

@@ -24,7 +24,8 @@ _MOST_FILES = 20
 def find_expecting_test(case: SpecialCase, comparison: Comparison) -> tuple[str, bool] | None:
     """Its name, and whether it was there before the change."""
     changed = {file.path: file for file in comparison.change.files}
-    wanted = values_in(*case.inputs, case.result)
+    # Languages spell these in their own ways, and a bare assertion names none.
+    wanted = values_in(*case.inputs, case.result) - {"true", "false", "null"}
     for path, text in _tests_naming(comparison.project, case.function):
         if all(value in text for value in wanted):
             with suppress(UnreadableError):

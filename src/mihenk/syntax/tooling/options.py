@@ -130,11 +130,14 @@ def _flags(name: str) -> dict[str, list[_Meaning]]:
 
 
 def _is_target(tool: Tool, word: str, previous: str) -> bool:
-    if not re.fullmatch(r"[\w./*][\w./*:{},-]*", word) or previous in _flags(tool.name):
+    if not re.fullmatch(r"[\w./*][\w./*:{},-]*", word):
         return False
-    takes_a_value = previous.startswith("-") and "=" not in previous
+    known = _flags(tool.name).get(previous, ())
+    if any(each.effect != "insists" or each.only_value for each in known):
+        return False
+    takes_a_value = not known and previous.startswith("-") and "=" not in previous
     if takes_a_value and not re.fullmatch(
-        r"-[vqxs]+|--?(race|cover|coverage|ci|verbose|workspace|all-features|locked|)", previous
+        r"-[vqxs]+|--?(cover|coverage|ci|verbose|workspace|all-features|locked|)", previous
     ):
         return False
     if tool.targets == "picks-paths":
