@@ -146,6 +146,12 @@ def test_source_with_a_misleading_name_is_challenged(path):
     assert len(plan(path, "x = 1;\n", "x = 2;\n").hunks) == 1
 
 
+def test_that_a_line_runs_does_not_excuse_a_changed_number():
+    old = "def f(a):\n    n = int(a, 10)\n    return n\n"
+    (hunk,) = plan("a.py", old, old.replace("10", "0")).hunks
+    assert [edit.kind for edit in hunk.edits] == ["undone"]
+
+
 def test_a_reworded_error_is_only_undone():
     old = "def f(a):\n    if a:\n        raise Refused('no')\n"
     (hunk,) = plan("a.py", old, old.replace("'no'", "f'not {a}'")).hunks

@@ -63,10 +63,9 @@ class Confirmer:
     def _confirm_together(self, batch: list[Edit], own: Standing) -> None:
         passed = 0
         for standing in self._standings_like(own):
-            # A switch does not reach a process that a test starts with its own environment.
-            has_met_all = (
-                not own.suite.runs_single_tests and self._search.switches.keys().isdisjoint(batch)
-            )
+            # A process that a test starts may miss a switch, and a server may keep an old module.
+            is_switched = not self._search.switches.keys().isdisjoint(batch)
+            has_met_all = not (is_switched or own.suite.runs_single_tests or own.suite.has_server)
             if standing is own and has_met_all and self._is_all_known(own):
                 passed += len(own.results.passed)
                 continue

@@ -15,6 +15,7 @@ import psutil
 
 from mihenk import process
 from mihenk.challenge.model import Files
+from mihenk.challenge.server import Server
 from mihenk.challenge.suites.suite import Results, Selection, Suite, joined, with_exit
 from mihenk.checkout import folders
 from mihenk.checkout.layout import Layout
@@ -35,7 +36,8 @@ class _Copy:
     def __init__(self, space: WorkingCopy) -> None:
         self.space = space
         self._held: Files = {}
-        self._written: set[Path] = set()
+        self.written: set[Path] = set()
+        self.server: Server | None = None
         self._stamps: dict[str, str] | None = None
 
     def hold(self, files: Files) -> None:
@@ -53,14 +55,19 @@ class _Copy:
                 self._write(space.root / path, data)
         self._held, self._stamps = files, folders.stamps(space.mirror)
 
+    def stop_server(self) -> None:
+        if self.server:
+            self.server.close()
+        self.server = None
+
     def _write(self, file: Path, data: bytes | None) -> None:
         if not file.parent.resolve().is_relative_to(self.space.home):
             return  # among the installed packages, which are the user's own
         # One that is left as it is keeps its place in the compilers' caches. One that is put back
         # must be newer than its last build.
-        if file not in self._written and data and file.is_file() and file.read_bytes() == data:
+        if file not in self.written and data and file.is_file() and file.read_bytes() == data:
             return
-        self._written.add(file)
+        self.written.add(file)
         is_program = os.access(file, os.X_OK) or (data or b"").startswith(b"#!")
         with contextlib.suppress(NotADirectoryError):
             folders.remove(file)
@@ -82,6 +89,7 @@ class Copies:
     def __init__(self, project: Path, layout: Layout, after: Files, deadline: float) -> None:
         self.cores, self.deadline = process.usable_cores(), deadline
         self._project, self._layout, self._after = project, layout, after
+        self._unserved: set[Suite] = set()
         self._free: list[_Copy] = []
         self._busy, self._most_busy = 0, self.cores
         self._turn, self._stopping = threading.Condition(), threading.Event()
@@ -91,6 +99,8 @@ class Copies:
         return self
 
     def __exit__(self, *_exception: object) -> None:
+        for copy in self._free:
+            copy.stop_server()
         self._stack.close()
 
     def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
@@ -113,7 +123,8 @@ class Copies:
     ) -> Results:
         was_shared = self._most_busy > 1
         results = self._run(suite, selection, files, until or self.deadline)
-        if was_shared and any(re.search(_CLASH, case.output) for case in results.failed):
+        said = (*(case.output for case in results.failed), *results.unloaded.values())
+        if was_shared and any(re.search(_CLASH, output) for output in said):
             self._most_busy = 1
             return self._run(suite, selection, files, until or self.deadline)
         return results
@@ -127,23 +138,57 @@ class Copies:
     def _run(self, suite: Suite, selection: Selection, files: Files, until: float) -> Results:
         if self.is_over(until):
             return Results({}, {}, "cut")
-        with self.holding(files) as space:
+        with self._free_copy() as copy:
+            copy.hold({**self._after, **files})
+            space = copy.space
             if selection.units is not None:
                 there = tuple(unit for unit in selection.units if (space.root / unit).exists())
                 if not there:
                     return Results({}, {})
                 selection = selection._replace(units=there)
-            launch, began = suite.launch(selection, space), time.monotonic()
-            env = environment(space, PLAIN, launch.env)
-            limit = began + selection.limit + suite.build_seconds if selection.limit else until
-            with process.started(launch.command, cwd=launch.cwd, env=env, merge_output=True) as job:
-                code = self._wait(job, min(limit, until), is_weighed=bool(selection.limit))
-                done = process.Finished(code, job.stdout(), "", time.monotonic() - began)
+            done = self._served(copy, suite, selection, until)
+            if done is None:
+                launch = suite.launch(selection, space)
+                env = environment(space, PLAIN, launch.env)
+                with process.started(
+                    launch.command, cwd=launch.cwd, env=env, merge_output=True
+                ) as job:
+                    done = self._finished(job, suite, selection, until)
+            code = done.code
             is_cut = code is None and self.is_over(until)
             results = with_exit(suite.read(done, space), done, space)
             return results._replace(ending="cut" if is_cut else "hung" if code is None else "ended")
 
-    def _wait(self, job: process.Job, until: float, *, is_weighed: bool) -> int | None:
+    def _served(
+        self, copy: _Copy, suite: Suite, selection: Selection, until: float
+    ) -> process.Finished | None:
+        """None if the runner has to be started for this run."""
+        space, folder = copy.space, copy.space.home / "server"
+        is_of_an_edit = selection.limit and selection.units and suite not in self._unserved
+        launch = suite.server(selection, space, folder) if is_of_an_edit else None
+        if launch is None:
+            return None
+        if copy.server is None or copy.server.launch != launch:
+            copy.stop_server()
+            copy.server = Server(launch, environment(space, PLAIN, launch.env), folder)
+        copy.server.ask(copy.written, (space.root / unit for unit in selection.units or ()))
+        done = self._finished(copy.server, suite, selection, until)
+        if not copy.server.has_answered:
+            copy.stop_server()
+            if done.code is not None:
+                self._unserved.add(suite)
+                return None
+        return done
+
+    def _finished(
+        self, job: process.Job | Server, suite: Suite, selection: Selection, until: float
+    ) -> process.Finished:
+        began = time.monotonic()
+        limit = began + selection.limit + suite.build_seconds if selection.limit else until
+        code = self._wait(job, min(limit, until), is_weighed=bool(selection.limit))
+        return process.Finished(code, job.stdout(), "", time.monotonic() - began)
+
+    def _wait(self, job: process.Job | Server, until: float, *, is_weighed: bool) -> int | None:
         """An edit that loops for ever may fill the memory long before its time is up."""
         room, polls = psutil.virtual_memory().total / 2 / min(self.cores, 4), 0
         while (code := job.wait(0)) is None and not self.is_over(until):

@@ -160,6 +160,8 @@ def _hunks_of(
             continue
         found = list(dict.fromkeys(each for line in fresh for each in by_line.get(line, ())))
         is_wording = _are_errors(fresh, new) and _are_errors(_replaced(changed, hunk), old)
+        if _differs_in_values(changed, hunk):
+            found = [each for each in found if not each.is_last_resort]
         found = [] if is_wording else _worth_trying(found)
         breaks = tuple(_breaking(changed, each) for each in found)
         undo = None
@@ -187,6 +189,13 @@ def _replaced(changed: Changed, hunk: changes.Hunk) -> list[int]:
     """The hunk's old lines of code that none of its new ones repeats."""
     now = {_words(changed.new, line) for line in hunk.new}
     return [n for n in hunk.old if n in changed.old.tokens and _words(changed.old, n) not in now]
+
+
+def _differs_in_values(changed: Changed, hunk: changes.Hunk) -> bool:
+    """Only in numbers or truth values. That is no refactoring, even if tests run the line."""
+    old, new = changed.old.tokens_on(hunk.old), changed.new.tokens_on(hunk.new)
+    unlike = (token for pair in zip(old, new, strict=False) if len(set(pair)) > 1 for token in pair)
+    return len(old) == len(new) and all(re.fullmatch(r"(?i)[\d.]+|true|false", t) for t in unlike)
 
 
 def _are_errors(lines: list[int], code: Code) -> bool:

@@ -36,8 +36,12 @@ class CargoSuite(Suite):
         return self.folder if path.endswith(".rs") else None
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
-        stops_early = selection.limit and not selection.without
-        command = ["cargo", "test", "--workspace", *([] if stops_early else ["--no-fail-fast"])]
+        command = [
+            "cargo",
+            "test",
+            "--workspace",
+            *([] if selection.stops_early else ["--no-fail-fast"]),
+        ]
         # Cargo goes by the time of a file, so no build of an edit may outlast its copy.
         env = dict.fromkeys(
             ("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(space.home / "target")

@@ -16,6 +16,7 @@ from mihenk.runners.jest import Jest
 from mihenk.runners.node import SEPARATOR, NodeRunner
 from mihenk.runners.vitest import Vitest
 
+_INJECTED = Path(__file__).parent / "inject"
 _TEST_FILE = r"(?:[./_-](?:test|spec)|(?:^|/)__tests__/.*)\.[cm]?[jt]sx?$"
 _LIBRARY_FRAME = r"\n +at .*(/node_modules/|node:internal/|<anonymous>\)).*"
 _ASSERTION = r"AssertionError|Error: (?:expect[(.]|Snapshot|promise re)|assert\.\w+\(|expect\("
@@ -59,14 +60,13 @@ class JestSuite(_NodeSuite):
     kind = Jest
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
-        stops_early = bool(selection.limit and not selection.without)
-        request = {"report": str(base.report_file(space)), "stopsEarly": stops_early}
+        request = {"report": str(base.report_file(space)), "stopsEarly": selection.stops_early}
         (space.home / "request.json").write_text(json.dumps(request))
         files = [str(space.root / unit) for unit in selection.units or ()]
         choosing = "--findRelatedTests" if selection.is_by_imports else "--runTestsByPath"
         arguments = [
             *([choosing, *files] if files else []),
-            f"--reporters={Path(__file__).parent / 'inject' / 'jest_reporter.cjs'}",
+            f"--reporters={_INJECTED / 'jest_reporter.cjs'}",
             *("--passWithNoTests", "--coverage=false", "--watchman=false", "--bail=0"),
             f"--cacheDirectory={shared_folder() / 'jest'}",  # compiled code, not results
             *("--forceExit", *["--runInBand"] * bool(selection.limit)),
@@ -85,7 +85,14 @@ class JestSuite(_NodeSuite):
 
 
 class VitestSuite(_NodeSuite):
-    kind = Vitest
+    kind, has_server = Vitest, True
+
+    def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> base.Launch | None:
+        launch = self.launch(selection._replace(units=None), space)
+        node, *words = launch.command
+        return launch._replace(
+            command=[node, str(_INJECTED / "vitest_server.mjs"), str(folder), *words]
+        )
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
         arguments = [
@@ -94,7 +101,7 @@ class VitestSuite(_NodeSuite):
             *("--reporter=json", f"--outputFile.json={base.report_file(space)}"),
             "--reporter=dot",  # the report says nothing of an unhandled rejection
             *("--passWithNoTests", "--no-cache", "--coverage.enabled=false"),
-            f"--bail={int(bool(selection.limit and not selection.without))}",
+            f"--bail={int(selection.stops_early)}",
             *["--no-file-parallelism"] * bool(selection.limit),
         ]
         return self._runner.start(arguments, space)

@@ -5,6 +5,7 @@ A unit is what a runner is told to run: a test file, or for Go a package's folde
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 from typing import ClassVar, Literal, NamedTuple
 
@@ -28,6 +29,14 @@ class Selection(NamedTuple):
     switch: str = ""  # that of the edit to turn on, among those of `Suite.switched`
     # By file, the lines for which to record which tests get there.
     watched: Mapping[str, Collection[int]] = MappingProxyType({})
+
+    @property
+    def stops_early(self) -> bool:
+        """For a runner that cannot leave out single tests, whose failures would stop it."""
+        is_outside = (
+            self.units and test not in self.units and "::" not in test for test in self.without
+        )
+        return bool(self.limit) and all(is_outside)
 
 
 class Case(NamedTuple):
@@ -79,6 +88,7 @@ class Suite(ABC):
     # It spreads a run's units over the cores by itself.
     is_parallel: ClassVar[bool] = False
     runs_single_tests: ClassVar[bool] = False
+    has_server: ClassVar[bool] = False
     # An error in one test may end the run of its whole unit.
     stops_at_errors: ClassVar[bool] = False
     # How much longer than its limit a run may take, where the runner applies that itself.
@@ -98,6 +108,10 @@ class Suite(ABC):
     @abstractmethod
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         """The run may have been ended before its time."""
+
+    def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> Launch | None:
+        """How to start a `server.Server` that can make this run, if there is one."""
+        return None
 
     def switched(self, edits: Sequence[Edit], sources: Files) -> tuple[Files, dict[Edit, str]]:
         """Files that hold some of these edits at once, and the switch that turns each on."""
