@@ -3,6 +3,7 @@
 import argparse
 import shlex
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -11,9 +12,12 @@ from hypothesis import strategies as st
 from mihenk.cli.durations import duration
 from mihenk.errors import MihenkError
 from mihenk.prove import model, replay
+from mihenk.prove.describe import describe_cause
+from mihenk.prove.explain import explain
 from mihenk.prove.narrowing import narrow
 from mihenk.prove.outline import Outline
 from mihenk.prove.stresses import clock
+from mihenk.prove.trials import OutOfTimeError
 from mihenk.runners.model import Conditions
 from mihenk.runners.model import Test as RunnersTest
 from mihenk.runners.node import runner_of
@@ -40,6 +44,17 @@ def test_the_clock_meets_every_edge_and_never_goes_back(now):
     last_days = {(e.month, e.day) for e in edges if (e + timedelta(minutes=1)).day != e.day}
     assert {(12, 31), (1, 31), (now.month, now.day)} <= last_days
     assert (2, 29) in {(edge.month, edge.day) for edge in edges}
+
+
+def test_a_neighbour_that_made_it_pass_stays_the_suspect_when_the_time_is_up():
+    def run(conditions):
+        raise OutOfTimeError
+
+    passed = model.Run(Conditions(2, neighbours=("a.py::setter",)), "passed", "", datetime.min, 1)
+    failed = passed._replace(conditions=Conditions(1), status="failed")
+    cause = explain(SimpleNamespace(run=run, reset=lambda: None), passed, failed)
+    assert (cause.kind, cause.is_confirmed) == ("order", False)
+    assert describe_cause(cause).startswith("It failed alone and passed after a.py::setter, but")
 
 
 def test_conditions_come_back_from_their_command():

@@ -70,7 +70,10 @@ def describe_past(past: Past) -> str:
 def _describe_stress(cause: Cause) -> str:
     conditions = cause.conditions
     if not cause.is_confirmed:
-        return f"It failed {_stress(conditions)}, but no later run showed that to be the cause."
+        seen = (
+            f"alone and passed after {_names(cause.needs)}" if cause.needs else _stress(conditions)
+        )
+        return f"It failed {seen}, but no later run showed that to be the cause."
     if cause.needs:
         return f"It fails alone, and passes after {_names(cause.needs)}."
     if cause.kind == "order":

@@ -33,6 +33,8 @@ def explain(trials: Trials, passed: Run, failed: Run) -> Cause:
         )
     except OutOfTimeError:
         cause = unpinned(bad) if bad.kind == "load" else Cause(bad.kind, bad)
+        if good.neighbours:
+            cause = Cause("order", bad, needs=good.neighbours)
         return cause._replace(is_confirmed=False)
 
 
