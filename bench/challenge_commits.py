@@ -1,0 +1,129 @@
+"""The real commits that `mihenk challenge` is measured on, and making their tests hollow.
+
+    python bench/challenge_commits.py CLONES > bench/labels/challenge_commits.csv
+
+Of each project it lists the latest commits that change both tests and at most 150 lines of source.
+The first ten are `fresh`, and the next four are for `tuning`.
+"""
+
+import csv
+import re
+import subprocess
+import sys
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from mihenk.git.line_diff import diff_lines
+
+LISTING = Path(__file__).parent / "labels" / "challenge_commits.csv"
+FRESH, TUNING, MOST_LINES = 10, 4, 150
+
+
+class Project(NamedTuple):
+    source: str
+    tests: str
+    command: tuple[str, ...]  # runs all its tests, or those named after it
+
+
+PYTEST = (".venv/bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider")
+VITEST = ("node_modules/.bin/vitest", "run", "--passWithNoTests", "--coverage.enabled=false")
+GO = Project(r"[^/]*(?<!_test)\.go", r"[^/]*_test\.go", ("go", "test", "-count=1", "./..."))
+PROJECTS = {
+    "python-poetry/tomlkit": Project(r"tomlkit/.*\.py", r"tests/test_.*\.py", PYTEST),
+    "andialbrecht/sqlparse": Project(r"sqlparse/.*\.py", r"tests/test_.*\.py", PYTEST),
+    "unjs/defu": Project(r"src/(?!types).*\.ts", r"test/.*\.test\.ts", VITEST),
+    "pillarjs/path-to-regexp": Project(r"src/index\.ts", r"src/.*\.spec\.ts", VITEST),
+    "spf13/pflag": GO,
+    "Masterminds/semver": GO,
+}
+# What takes the place of an assertion still runs the code under test.
+_HOLLOWING = {
+    ".py": ((r"^(\s*)assert ", r"\1_ = "), (r"\bpytest\.(raises|warns)\(", "hollow(")),
+    ".ts": ((r"\bexpect\(", "hollow("),),
+    ".go": ((r"\bt\.(?:Error|Fatal)(f?)\(", r"t.Log\1("), (r"\bt\.Fail(Now)?\(", "t.Log(")),
+}
+_HELPERS = {
+    ".py": """
+def hollow(*_, **__):
+    from unittest.mock import MagicMock
+
+    anything = MagicMock()
+    anything.__exit__.return_value = True
+    return anything
+""",
+    ".ts": """
+function hollow(value?: any): any {
+  try { if (typeof value === "function") value(); } catch {}
+  const anything: any = new Proxy(() => {}, { get: () => anything, apply: () => undefined });
+  return anything;
+}
+""",
+    ".go": "\n// These tests are hollow.\n",
+}
+
+
+def git(clone: Path, *args: str) -> str:
+    return subprocess.run(["git", *args], cwd=clone, capture_output=True, text=True).stdout
+
+
+def changed(clone: Path, commit: str, pattern: str) -> dict[str, int]:
+    """How many lines the commit adds and removes in each file that matches."""
+    rows = (
+        line.split("\t")
+        for line in git(
+            clone, "show", "--numstat", "--no-renames", "--format=", commit
+        ).splitlines()
+    )
+    return {
+        path: int(plus) + int(minus) for plus, minus, path in rows if re.fullmatch(pattern, path)
+    }
+
+
+def new_lines(clone: Path, commit: str, path: str) -> list[range]:
+    sides = (git(clone, "show", f"{commit}^:{path}"), git(clone, "show", f"{commit}:{path}"))
+    return [hunk.new for hunk in diff_lines([sides])[0] if hunk.new]
+
+
+def hollow(clone: Path, commit: str, project: Project) -> None:
+    """In a checkout of the commit, no assertion that it wrote can fail any more.
+
+    A file to which it added only cases, for assertions that were there, loses those cases.
+    """
+    for path in changed(clone, commit, project.tests):
+        file = clone / path
+        if not file.exists():
+            continue
+        lines = file.read_text().split("\n")
+        for number in (n - 1 for hunk in new_lines(clone, commit, path) for n in hunk):
+            for pattern, replacement in _HOLLOWING[file.suffix]:
+                lines[number] = re.sub(pattern, replacement, lines[number])
+        text = "\n".join(lines)
+        if text == file.read_text():
+            text = git(clone, "show", f"{commit}^:{path}") or text
+        file.write_text(text + _HELPERS[file.suffix])
+
+
+def listed(half: str, most: int) -> list[tuple[str, str]]:
+    """At most this many of each project."""
+    rows = csv.DictReader(LISTING.read_text().splitlines())
+    found = [(row["repo"], row["commit"]) for row in rows if row["half"] == half]
+    # The projects take turns, so that a part of a run is a fair sample.
+    turns = zip_longest(*([each for each in found if each[0] == name] for name in PROJECTS))
+    return [each for turn in list(turns)[:most] for each in turn if each]
+
+
+def main(clones: Path) -> None:
+    print("repo,commit,half")
+    for name, project in PROJECTS.items():
+        clone, found = clones / name.replace("/", "+"), 0
+        for commit in git(clone, "rev-list", "--no-merges", "origin/HEAD").split():
+            size = sum(changed(clone, commit, project.source).values())
+            if 0 < size <= MOST_LINES and changed(clone, commit, project.tests):
+                print(f"{name},{commit},{'fresh' if found < FRESH else 'tuning'}")
+                if (found := found + 1) == FRESH + TUNING:
+                    break
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)
