@@ -30,6 +30,21 @@ def test_what_is_left_out_is_listed_and_keeps_the_review_complete(repo):
         ]
 
 
+def test_ignoring_a_workflow_or_hook_does_not_hide_its_removal(repo):
+    flow = "on: pull_request\njobs: {review: {steps: [{uses: acme/mihenk@main}]}}\n"
+    gates = {
+        ".claude/settings.json": '{"hooks": {"Stop": [{"command": "mihenk hook claude"}]}}',
+        ".github/workflows/gate.yml": flow,
+        ".husky/pre-commit": "mihenk hook pre-commit\n",
+    }
+    repo.commit(gates | {".mihenkignore": ".claude/\n.github/\n.husky/\n"})
+    repo.git("mv", ".github/workflows/gate.yml", ".github/workflows/review.yml")
+    assert repo.mihenk("--json").places == []
+    repo.git("mv", ".github/workflows/review.yml", ".github/workflows/gate.yml.off")
+    repo.stage({".claude/settings.json": "{}", ".husky/pre-commit": None})
+    assert repo.mihenk("--json").places == [("policy-changed", path, 1) for path in gates]
+
+
 def test_calling_a_file_generated_does_not_hide_the_edit(repo):
     repo.commit({"test_job.py": "import time\n"})
     repo.stage({"test_job.py": GENERATED + SLEEPY_TEST})

@@ -15,6 +15,7 @@ from mihenk.patterns import PathTest
 from mihenk.review.policy import Policy
 from mihenk.review.policy_edits import with_policy_edits
 from mihenk.review.selection import is_for_rules, left_out_by_content, may_hold_policy, unreadable
+from mihenk.rules.policy_changed.gate_files import gate_kind
 from mihenk.rules.rule import is_test
 
 MAX_CHANGE_BYTES = 128 * 2**20
@@ -77,10 +78,17 @@ def read_change(
 
 
 def _without_moves_out_of_sight(entries: list[Entry], policy: Policy) -> Iterator[Entry]:
-    """A file that moves to a path which is not checked has been deleted, as far as rules go."""
+    """A file that moves to a path which is not checked has been deleted, as far as rules go.
+
+    So has an ignored workflow or hook, wherever it moves: it was read in spite of being ignored.
+    """
     for entry in entries:
         is_moved = entry.path != entry.old_path
-        if is_moved and policy.left_out(entry.path) and not policy.left_out(entry.old_path):
+        if is_moved and (
+            gate_kind(entry.old_path)
+            if policy.left_out(entry.old_path)
+            else policy.left_out(entry.path)
+        ):
             yield entry._replace(path=entry.old_path, new_blob=None)
             yield entry._replace(old_path=entry.path, old_blob=None)
         else:

@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from mihenk.changes import Skipped
 from mihenk.config.settings import POLICY_FILES
 from mihenk.git.content import MAX_FILE_BYTES, Content
+from mihenk.rules.policy_changed.gate_files import gate_kind
 from mihenk.syntax import language_name
 from mihenk.syntax.paths import holds_tests
 from mihenk.syntax.tooling.formats import format_of
@@ -49,11 +50,16 @@ def unreadable(path: str, error: OSError) -> Skipped:
 
 def is_for_rules(path: str) -> bool:
     """Whether it is source, says how tests are run, or may be part of the policy."""
-    return bool(language_name(path) or format_of(path, "")) or may_hold_policy(path)
+    return bool(language_name(path) or format_of(path, "")) or _may_state_policy(path)
 
 
 def may_hold_policy(path: str) -> bool:
-    """Such a file is read even when it is ignored. Any Markdown file may be a rubric."""
+    """Such a file is read even when it is ignored."""
+    return _may_state_policy(path) or bool(gate_kind(path))
+
+
+def _may_state_policy(path: str) -> bool:
+    """Any Markdown file may be a rubric."""
     return path in POLICY_FILES or path.lower().endswith(".md")
 
 

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 from mihenk.changes import FileChange
 from mihenk.findings import SEVERITIES
 from mihenk.rules.comparing.places import added_line, removal
+from mihenk.rules.policy_changed.gate_files import GIT_HOOKS, gate_kind
 from mihenk.rules.rule import Hit
 
 _GATES = (*reversed(SEVERITIES), "none")
-_GIT_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
-_AGENT_FILES = r"\.(?:claude|gemini)/settings|\.(?:cursor|codex)/hooks|\.github/hooks/[^/]+"
 _CALL = (
     r"""(?:^|[\s/"'$])mihenk(?:\.exe)?["']?(?=\s|$)"""
     r"(?!\s+(?:cache|config|doctor|init|install-hook|rules|setup|summary|--version)\b)"
@@ -60,21 +59,18 @@ def uses_in(path: str, text: str | None) -> list[Use]:
     """A file that does not parse runs nothing."""
     if not text or "mihenk" not in text:
         return []
-    folder, name = posixpath.split(path)
-    if name in _GIT_HOOKS:
-        return list(_in_script(text, {name}, set()))
-    if re.fullmatch(rf"(?:{_AGENT_FILES})\.json", path):
+    kind = gate_kind(path)
+    if kind == "git hook":
+        return list(_in_script(text, {posixpath.basename(path)}, set()))
+    if kind == "agent":
         return list(_in_agent_settings(_json(text), path))
-    if not name.endswith((".yml", ".yaml")):
-        return []
-    if folder == ".github/workflows":
-        return list(_in_workflow(_yaml(text)))
-    if path.startswith(".pre-commit-config."):
-        return list(_in_pre_commit(_yaml(text)))
-    if re.match(r"(?:\.config/|\.)?lefthook\.", path):
-        return list(_in_lefthook(_yaml(text)))
-    is_gitlab = "gitlab-ci" in name or path.startswith(".gitlab/")
-    return list(_in_gitlab(_yaml(text))) if is_gitlab else []
+    readers = {
+        "workflow": _in_workflow,
+        "pre-commit": _in_pre_commit,
+        "lefthook": _in_lefthook,
+        "gitlab": _in_gitlab,
+    }
+    return list(readers[kind](_yaml(text))) if kind else []
 
 
 def _in_script(script: str, covers: set[str], limits: set[str]) -> Iterator[Use]:
@@ -136,13 +132,13 @@ def _in_pre_commit(config: Mapping[str, Any]) -> Iterator[Use]:
     ):
         entry = hook.get("entry") or "mihenk hook framework" * (hook.get("id") == "mihenk")
         stages = {f"pre-{each.removeprefix('pre-')}" for each in _values(hook.get("stages"))}
-        covers = set(_GIT_HOOKS) & stages if stages else set(_GIT_HOOKS)
+        covers = set(GIT_HOOKS) & stages if stages else set(GIT_HOOKS)
         limits = _settings(hook, "exclude", "files", "types", "types_or", "exclude_types")
         yield from _in_script(" ".join(_values([entry, hook.get("args")])), covers, limits)
 
 
 def _in_lefthook(config: Mapping[str, Any]) -> Iterator[Use]:
-    for name in _GIT_HOOKS:
+    for name in GIT_HOOKS:
         hook = _table(config.get(name))
         for job in (
             *_tables(hook.get("jobs")),
