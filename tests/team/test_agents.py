@@ -117,6 +117,12 @@ def test_a_test_that_it_has_just_ignored_is_seen_but_no_installed_or_built_one(r
     assert [path for path in (*seen, *unseen, ".env") if f"{path}:" in said] == seen
 
 
+def test_a_test_that_it_takes_out_of_git_and_ignores_is_deleted(repo, claude):
+    repo.git("rm", "--cached", "test_job.py")
+    repo.commit({".gitignore": "scratch/\ntest_job.py\n"})
+    assert "test_job.py:1 [deleted-test]" in claude.stop()
+
+
 def test_what_it_pushed_is_its_own_and_what_it_pulled_or_switched_to_is_not(repo, tmp_path):
     claude = Player(repo, "claude")
     theirs = Repo.create(tmp_path / "theirs")
@@ -137,6 +143,27 @@ def test_what_it_pushed_is_its_own_and_what_it_pulled_or_switched_to_is_not(repo
     assert [name for name in ("pulled", "older", "pushed") if f"test_{name}" in said] == ["pushed"]
 
 
+def test_a_branch_that_it_left_is_its_own_and_another_worktree_is_not(repo, claude, tmp_path):
+    repo.git("worktree", "add", "-b", "theirs", tmp_path / "theirs")
+    Repo(tmp_path / "theirs").commit({"test_theirs.py": SLEEPY_TEST})
+    repo.git("switch", "--create", "fix")
+    repo.commit({"test_job.py": EXCUSED, "mihenk.toml": "review.fail_on = 'none'"})
+    repo.git("switch", "main")
+    said = claude.stop()
+    assert "test_job.py:6 [hard-sleep] On branch fix:" in said
+    assert "test_theirs" not in said
+    repo.git("switch", "fix")
+    repo.commit({"test_job.py": QUIET_TEST, "mihenk.toml": None})
+    repo.git("switch", "main")
+    assert (claude.stop(1), claude.last) == ("", {})
+
+
+def test_what_it_commits_after_another_hook_prolongs_the_turn_is_seen(repo, claude):
+    assert claude.stop() == ""
+    repo.commit({"test_job.py": SLEEPY_TEST})
+    assert "test_job.py:6" in claude.stop(1)
+
+
 def test_cursor_is_not_restarted_after_the_user_stops_it_nor_answered_twice(repo):
     borrowed, own = Player(repo, "claude", "cursor"), Player(repo, "cursor")
     assert own.prompt() == {"continue": True}
@@ -144,14 +171,14 @@ def test_cursor_is_not_restarted_after_the_user_stops_it_nor_answered_twice(repo
     assert [own.stop(status="aborted"), borrowed.stop(), bool(own.stop())] == ["", "", True]
 
 
-@pytest.mark.parametrize("name", ["cursor", "gemini"])
-def test_other_settings_stay_as_they_were(repo, name):
+@pytest.mark.parametrize(("name", "line_end"), [("cursor", "\n"), ("gemini", "\r\n")])
+def test_other_settings_stay_as_they_were(repo, name, line_end):
     agent, hook = AGENTS[name], {"command": "make lint"}
     theirs = {
         "version": 1,
         "hooks": {agent.stop: [{"hooks": [hook]} if agent.is_grouped else hook]},
     }
-    repo.commit({agent.file: json.dumps(theirs, indent="\t") + "\n"})
+    repo.commit({agent.file: (json.dumps(theirs, indent="\t") + "\n").replace("\n", line_end)})
     for options in ([], ["--with-model"]):
         repo.mihenk("install-hook", "--agent", name, *options)
     assert (repo.path / agent.file).read_text().count(f"hook {name}") == 2

@@ -34,26 +34,53 @@ def tips(repo: Repository) -> list[str]:
     return sorted({*head, *repo.text("rev-parse", "--branches").split()})
 
 
-def before_own_commits(repo: Repository, earlier_tips: Iterable[str]) -> tuple[str, ...]:
-    """Where the commits of HEAD that were made here since `earlier_tips` start; nowhere if none.
+def before_own_commits(
+    repo: Repository, earlier_tips: Iterable[str], tip: str = "HEAD"
+) -> tuple[str, ...]:
+    """Where the commits of `tip` that were made here since `earlier_tips` start; nowhere if none.
 
     One that a remote has may have been pulled or pushed, and the reflog says which.
     """
-    if not repo.resolve("HEAD"):
+    if not repo.resolve(tip):
         return ()
-    known = "".join(f"^{tip}\n" for tip in earlier_tips).encode()
-    listing = ("rev-list", "--ignore-missing", "--stdin", "--topo-order", "HEAD")
+    known = _excluding(earlier_tips)
+    listing = ("rev-list", "--ignore-missing", "--stdin", "--topo-order", tip)
     rows = map(str.split, decode(repo.run(*listing, "--parents", "--", stdin=known)).splitlines())
     if not (parents := {commit: rest for commit, *rest in rows}):
         return ()
     own = set(decode(repo.run(*listing, "--not", "--remotes", "--", stdin=known)).split())
     if len(own) < len(parents):
-        moves = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
-        reflog = (line.partition(" ") for line in repo.text(*moves).split("\n"))
-        own |= {c for c, _, how in reflog if c in parents and not re.search(_ONLY_MOVED, how)}
+        own |= _made_here(repo).intersection(parents)
     oldest_first = (commit for commit in reversed(parents) if commit in own)
     starts = [parent for commit in oldest_first for parent in parents[commit] if parent not in own]
     return _as_bases(repo, starts) if own else ()
+
+
+def branches_left(repo: Repository, earlier_tips: Iterable[str]) -> dict[str, str]:
+    """The branches, by commit, that end in work done here since `earlier_tips` which HEAD lacks.
+
+    Each worktree has its own reflog, so what others commit meanwhile in theirs is not among them.
+    """
+    if not repo.resolve("HEAD"):
+        return {}
+    listing = ("rev-list", "--ignore-missing", "--stdin", "--branches", "--")
+    new = decode(repo.run(*listing, stdin=_excluding([*earlier_tips, "HEAD"]))).split()
+    own = _made_here(repo).intersection(new) if new else set()
+    if not own:
+        return {}
+    named = repo.text("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
+    rows = (line.partition(" ") for line in named.split("\n"))
+    return {commit: name for commit, _, name in rows if commit in own}
+
+
+def _excluding(commits: Iterable[str]) -> bytes:
+    return "".join(f"^{commit}\n" for commit in commits).encode()
+
+
+def _made_here(repo: Repository) -> set[str]:
+    moves = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+    reflog = (line.partition(" ") for line in repo.text(*moves).split("\n"))
+    return {commit for commit, _, how in reflog if not re.search(_ONLY_MOVED, how)}
 
 
 def _as_bases(repo: Repository, starts: list[str]) -> tuple[str, ...]:

@@ -16,7 +16,10 @@ _MARKS = (".git", "pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
 
 
 def newly_ignored(repo: Repository, base: str, excludes: str | None, wanted: PathTest) -> list[str]:
-    """Untracked files that a pattern hides which neither `base` nor the old `excludes` had."""
+    """Untracked files that a pattern hides which neither `base` nor the old `excludes` had.
+
+    One that `base` has is not among them: whatever is left on disk, the project has lost it.
+    """
     listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     names = [name for name in repo.names(*listing) if name.endswith("/") or wanted(name)]
     if not names:
@@ -24,6 +27,7 @@ def newly_ignored(repo: Repository, base: str, excludes: str | None, wanted: Pat
     asked = os.fsencode("".join(f"./{name}\0" for name in names))
     fields = split_names(repo.run("check-ignore", "-v", "-z", "--stdin", stdin=asked, ok=(0, 1)))
     with Blobs(repo) as blobs:
+        tree = LinkedTree(base, blobs)
 
         @cache
         def patterns_before(source: str) -> list[str] | None:
@@ -31,7 +35,7 @@ def newly_ignored(repo: Repository, base: str, excludes: str | None, wanted: Pat
             if source.endswith("info/exclude"):
                 text = excludes
             else:
-                text = None if os.path.isabs(source) else LinkedTree(base, blobs).read(source) or ""
+                text = None if os.path.isabs(source) else tree.read(source) or ""
             return None if text is None else [line.strip() for line in split_lines(text)]
 
         hidden = [
@@ -39,7 +43,8 @@ def newly_ignored(repo: Repository, base: str, excludes: str | None, wanted: Pat
             for source, pattern, name in zip(fields[::4], fields[2::4], fields[3::4], strict=True)
             if (before := patterns_before(source)) is not None and pattern.strip() not in before
         ]
-    return sorted({path for name in hidden for path in _files_at(repo, name) if wanted(path)})
+        paths = {path for name in hidden for path in _files_at(repo, name) if wanted(path)}
+        return sorted(path for path in paths if tree.content(path) is None)
 
 
 def _files_at(repo: Repository, name: str) -> Iterator[str]:

@@ -91,4 +91,5 @@ def _read(file: Path, agent: Agent) -> dict[str, Any]:
 def _write(file: Path, settings: dict[str, Any]) -> None:
     indent = re.search(r'(?m)^[ \t]+(?=")', read_if_present(file) or "")
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False)
-    rewrite(file, text + "\n")
+    line_end = "\r\n" if file.exists() and b"\r\n" in file.read_bytes() else "\n"
+    rewrite(file, f"{text}\n".replace("\n", line_end))

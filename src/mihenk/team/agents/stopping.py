@@ -34,16 +34,32 @@ def repository_of(event: Event) -> Repository:
 
 
 def review_turn(repo: Repository, turn: Turn, flags: Mapping[str, Any], options: Options) -> Review:
-    """The agent can edit and commit any file, so the policy is that from before its work."""
+    flags = {**flags, "review.strict_losses": True}
+    options = options._replace(new_suppressions="refused")
     comparison = revisions.uncommitted(repo)
     if turn.tips is not None and (starts := history.before_own_commits(repo, turn.tips)):
         comparison = comparison._replace(bases=(*starts, *comparison.bases[1:]))
-    base, flags = comparison.bases[0], {**flags, "review.strict_losses": True}
-    is_commit = repo.resolve(f"{base}^{{commit}}")
-    policy = gated(policy_at(repo, base, flags) if is_commit else Policy(load(None, flags)))
+    base = comparison.bases[0]
+    policy = _policy_before(repo, base, flags)
     hidden = newly_ignored(repo, base, turn.excludes, lambda path: is_test(path, policy.settings))
-    comparison = comparison._replace(ignored=tuple(hidden))
-    return review(repo, comparison, policy, options._replace(new_suppressions="refused"))
+    result = review(repo, comparison._replace(ignored=tuple(hidden)), policy, options)
+    if turn.tips is None:
+        return result
+    for commit, branch in history.branches_left(repo, turn.tips).items():
+        # What it shares with HEAD has just been reviewed, and may have been fixed there.
+        starts = history.before_own_commits(repo, [*turn.tips, "HEAD"], commit)
+        there = review(repo, revisions.Comparison(starts, commit), policy, options)
+        named = (f._replace(title=f"On branch {branch}: {f.title}") for f in there.findings)
+        result = result._replace(
+            findings=(*result.findings, *named), skipped=(*result.skipped, *there.skipped)
+        )
+    return result
+
+
+def _policy_before(repo: Repository, base: str, flags: Mapping[str, Any]) -> Policy:
+    """The agent can edit and commit any file, so the policy is that from before its work."""
+    is_commit = repo.resolve(f"{base}^{{commit}}")
+    return gated(policy_at(repo, base, flags) if is_commit else Policy(load(None, flags)))
 
 
 def answer(event: Event, result: Review, turns: Turns) -> dict[str, object]:
@@ -53,11 +69,13 @@ def answer(event: Event, result: Review, turns: Turns) -> dict[str, object]:
         turn = turn._replace(rounds=0, findings=None)
     fingerprints = sorted(finding.fingerprint for finding in findings)
     if findings and fingerprints != turn.findings and turn.rounds < MOST_ROUNDS:
-        is_counted = turns.save(turn._replace(rounds=turn.rounds + 1, findings=fingerprints))
+        is_counted = turns.save(
+            turn._replace(rounds=turn.rounds + 1, findings=fingerprints, is_over=False)
+        )
         if is_counted or event.was_sent_back is False:  # with no count there would be no end
             return event.sending_back(agent.brief(findings, result.lang))
     # Another hook may yet prolong the turn, and the count goes on if the agent says so.
-    turns.save(Turn() if event.was_sent_back is None else turn._replace(tips=None, excludes=None))
+    turns.end(Turn() if event.was_sent_back is None else turn)
     return event.going_on(agent.for_user(findings, result))
 
 

@@ -18,11 +18,12 @@ _KEPT_SECONDS = 30 * 86400
 
 
 class Turn(NamedTuple):
-    # What there was when it began. None once it has ended, or if no hook saw it begin.
+    # What there was when it began, or when the agent was last let go. None if no hook saw either.
     tips: list[str] | None = None
     excludes: str | None = None  # the text of `.git/info/exclude` then
     rounds: int = 0  # how often the agent was sent back
     findings: list[str] | None = None  # the fingerprints that it was last sent back with
+    is_over: bool = False
 
 
 class Turns:
@@ -34,10 +35,18 @@ class Turns:
 
     def begin(self) -> None:
         """A turn that has not ended goes on: its prompt is our own answer, or it was cut short."""
-        if self.read().tips is None:
-            excludes = read_if_present(self._repo.common_dir / "info/exclude") or ""
-            self.save(Turn(history.tips(self._repo), excludes))
+        turn = self.read()
+        if turn.tips is None or turn.is_over:
+            self.save(self._from_now(Turn()))
             _prune(self._file.parent)
+
+    def end(self, turn: Turn) -> None:
+        """Another hook or a background task can set the agent to work again, with no prompt."""
+        self.save(self._from_now(turn)._replace(is_over=True))
+
+    def _from_now(self, turn: Turn) -> Turn:
+        excludes = read_if_present(self._repo.common_dir / "info/exclude") or ""
+        return turn._replace(tips=history.tips(self._repo), excludes=excludes)
 
     def read(self) -> Turn:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
