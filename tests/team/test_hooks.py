@@ -35,6 +35,20 @@ def test_a_commit_is_gated_and_the_old_hook_is_kept(repo, standin, folder, sheba
     assert hook.read_text() == shebang
 
 
+def test_a_hook_that_was_set_aside_outlives_the_install_of_pre_commit(repo):
+    own = f"#!{sys.executable}\nopen('ran', 'w')"
+    repo.commit({".pre-commit-config.yaml": "repos: []\n"})
+    repo.write({".git/hooks/pre-commit": own})
+    (hook := repo.path / ".git/hooks/pre-commit").chmod(0o755)
+    repo.mihenk("install-hook")
+    attempt(repo, sys.executable, "-m", "pre_commit", "install")
+
+    assert attempt(repo, "git", "commit", "--allow-empty", "-m", "Nothing")[0] == 0
+    assert (repo.path / "ran").exists()
+    repo.mihenk("install-hook", "--uninstall")
+    assert hook.with_suffix(".legacy").read_text() == own
+
+
 def test_a_push_is_gated_on_what_the_remote_lacks(repo, tmp_path):
     remote = Repo.create(tmp_path / "remote", "--bare")
     repo.git("remote", "add", "origin", remote.path)

@@ -24,6 +24,8 @@ _SHELL = r"#!\s*(?:\S*/env\s+(?:-S\s+)?|\S*/)(?:ba|da|k|z)?sh(?:[ \t][^\r\n]*)?\
 _NEW_SCRIPT = "#!/bin/sh\n# Created by mihenk.\n"
 _ASIDE = ".before-mihenk"
 _CALLS_ASIDE = f'[ ! -x "$0{_ASIDE}" ] || exec "$0{_ASIDE}" "$@"\n'
+# `pre-commit install` may later add this ending to the name of our script.
+_FIRST_NAME = "${0%.legacy}"
 _CALLS = {
     "pre-commit": "{command} </dev/null || exit\n",
     "pre-merge-commit": "{command} </dev/null || exit\n",
@@ -83,10 +85,11 @@ def uninstall(repo: Repository, hook: str) -> list[Path]:
 
 def _remove_block(file: Path) -> None:
     rest = re.sub(_BLOCK, "", script_in(file) or "")
-    aside = Path(f"{file}{_ASIDE}")
-    if rest == _NEW_SCRIPT + _CALLS_ASIDE and os.path.lexists(aside):
+    aside = _aside(file) if _FIRST_NAME in rest else Path(f"{file}{_ASIDE}")
+    plain = rest.replace(_FIRST_NAME, "$0")
+    if plain == _NEW_SCRIPT + _CALLS_ASIDE and os.path.lexists(aside):
         aside.replace(file)
-    elif rest in (_NEW_SCRIPT, _NEW_SCRIPT + _CALLS_ASIDE):
+    elif plain in (_NEW_SCRIPT, _NEW_SCRIPT + _CALLS_ASIDE):
         file.unlink()
     else:
         rewrite(file, rest)
@@ -132,14 +135,18 @@ def script_in(file: Path) -> str | None:
 
 def _set_aside(file: Path) -> str:
     """Returns the line that calls the hook in its new place."""
-    aside = Path(f"{file}{_ASIDE}")
+    aside = _aside(file)
     if os.path.lexists(aside):
         raise MihenkError(
             f"cannot keep the existing hook: {aside} is already there",
             "Remove whichever of the two is no longer needed.",
         )
     file.rename(aside)
-    return _CALLS_ASIDE
+    return _CALLS_ASIDE.replace("$0", _FIRST_NAME)
+
+
+def _aside(file: Path) -> Path:
+    return file.with_name(file.name.removesuffix(".legacy") + _ASIDE)
 
 
 def _block(hook: str, *, with_model: bool, shared: bool) -> str:
