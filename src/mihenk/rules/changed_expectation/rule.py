@@ -25,7 +25,7 @@ _EXACT = {"equal", "size", "empty", "null", "true", "false"}
 
 class NewValue(NamedTuple):
     edit: Edit
-    # The words that the expected value has lost and gained.
+    # The words that its expected values have lost and gained.
     words: set[str]
 
 
@@ -34,8 +34,10 @@ QUIET: Exemptions[NewValue] = Exemptions()
 
 def check(comparison: Comparison) -> Iterator[Hit]:
     for edit in (each for each in comparison.edits if each.now.is_case):
-        yield from _of_assertions(edit)
-        yield from _of_rows(edit)
+        found = [*_of_assertions(edit), *_of_rows(edit)]
+        # One changed value is no reason for another.
+        words = {word for _, own in found for word in own}
+        yield from (QUIET.weigh(hit, NewValue(edit, words)) for hit, _ in found)
     if not any(
         hunk.old
         for file in comparison.test_files
@@ -45,7 +47,7 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         yield from _of_snapshots(comparison.change)
 
 
-def _of_assertions(edit: Edit) -> Iterator[Hit]:
+def _of_assertions(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
     if edit.was.body.tolerances and [each.amount for each in edit.was.body.tolerances] != [
         each.amount for each in edit.now.body.tolerances
     ]:
@@ -57,6 +59,9 @@ def _of_assertions(edit: Edit) -> Iterator[Hit]:
             and _expects_another(old.claim, new.claim)
         ):
             words = values_in(*old.claim.expected) ^ values_in(*new.claim.expected)
+            if new.assertion.values_at != old.assertion.values_at:  # it moved into a variable
+                words |= values_in(*new.claim.expected, "const let var val")
+                words |= values_in(new.assertion.text) - values_in(old.assertion.text)
             if (line := new.changed_line) is not None:
                 yield _hit(edit, line, ", ".join(old.claim.expected) or old.assertion.code, words)
 
@@ -87,7 +92,7 @@ def _expects_another(was: Claim, now: Claim) -> bool:
     )
 
 
-def _of_rows(edit: Edit) -> Iterator[Hit]:
+def _of_rows(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
     """A row that keeps its inputs, and changes only its last cell."""
     before = {row.cells[:-1]: row for row in edit.was.body.rows if len(row.cells) > 1}
     kept = {row.cells for row in edit.now.body.rows}
@@ -114,12 +119,12 @@ def _of_snapshots(change: Change) -> Iterator[Hit]:
                 yield Hit(ID, path, line, line, description="snapshot")
 
 
-def _hit(edit: Edit, line: int, was: str, words: set[str]) -> Hit:
+def _hit(edit: Edit, line: int, was: str, words: set[str]) -> tuple[Hit, set[str]]:
     values = {"was": shorten(one_line(was), 120)}
     hit = Hit(
         ID, edit.now.version.path, line, line, edit.now.qualified_name, "value", values=values
     )
-    return QUIET.weigh(hit, NewValue(edit, words))
+    return hit, words
 
 
 @QUIET.certain

@@ -131,7 +131,8 @@ def part_of_an_error_check(loss: Loss) -> bool:
 @QUIET.certain
 def new_outcome(loss: Loss) -> bool:
     """The test now expects something else, in which this check has no place."""
-    edit, gained = loss.edit, [new.claim for new in near(loss.edit.unmatched, loss.old.line)]
+    edit = loss.edit
+    gained = [new.claim for new in near(edit.unmatched, loss.old.line) if not new.assertion.flaw]
     if any(new.kind == "raises" for new in gained):
         return True
     expected_an_error = any(old.claim.kind == "raises" for old in near(edit.missing, loss.old.line))
@@ -257,7 +258,7 @@ def code_reworked(loss: Loss) -> bool:
 def _is_as_telling(old: Check, new: Check) -> bool:
     is_about_the_whole = any(was.startswith(now) for was in old.subjects for now in new.subjects)
     says_little = new.claim.is_vague and (is_about_the_whole or new.claim.kind == "exists")
-    can_fail = new.claim.demands and not new.assertion.checks_its_stub
+    can_fail = new.claim.demands and new.claim.kind != "pass" and not new.assertion.flaw
     return bool(can_fail) and (not says_little or old.claim.is_vague)
 
 

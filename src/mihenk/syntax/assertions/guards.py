@@ -42,6 +42,8 @@ def guard_of(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | N
     # In `try { pay(); fail(); } catch (Declined e) {}` the handler is the point.
     if handler and _is_silent(handler) and claims[0].kind != "fail":
         return Guard("swallowed", handler.lines[0])
+    if claims[0].kind != "fail" and (handler := _handler_that_need_not_run(assertion, test)):
+        return Guard("conditional", handler.lines[0])
     return _condition_on_itself(assertion, claims, test)
 
 
@@ -62,6 +64,10 @@ def is_about(condition: Node, claims: Sequence[Claim]) -> bool:
     """Whether a condition asks about the result that these claims are on."""
     roots = {_root(subject) for claim in claims for subject in claim.written[:1]}
     subjects = {subject for claim in claims for subject in (*claim.subjects[:1], *claim.blurs)}
+    if condition.kind == "assign" and not roots.isdisjoint(
+        n.name for n in condition.parts[0].walk()
+    ):
+        return True  # `if let Some(order) = ...`
     for node in expanded(condition).walk(into_functions=False):
         if node.kind == "call" and plain(node) in subjects:
             return True
@@ -184,6 +190,22 @@ def _is_silent(handler: Node) -> bool:
         if is_assertion(node) or node.name == "raise":
             return False
     return True
+
+
+def _handler_that_need_not_run(assertion: Node, test: Scope) -> Node | None:
+    """One that checks the error, in a test that passes just as well when there is none."""
+    handler = next((each for each in assertion.ancestors(test) if each.kind == "catch"), None)
+    if handler is None or handler.scope is not test:
+        return None
+    for node in test.body.walk():
+        is_outside = not handler.holds(node)
+        if (node.kind, node.name) == ("exit", "throw") or node.name == "raise":
+            return None
+        if is_outside and (
+            is_assertion(node) or node.name in ("assertions", "hasAssertions", "plan")
+        ):
+            return None
+    return handler
 
 
 def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | None:

@@ -36,7 +36,7 @@ DEMANDS = {
     "part": _demands("exists truthy type part"),
     "members": _demands("exists truthy type part members"),
     "among": _demands("exists truthy type among"),
-    "near": _demands("exists truthy type bound near"),
+    "near": _demands("exists truthy type bound size near"),
     "equal": _demands("exists truthy type bound near size part members among differs value"),
     # These two are added to by their arguments and by later steps.
     "raises": _demands("exists truthy raises"),

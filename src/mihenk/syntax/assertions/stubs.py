@@ -27,6 +27,9 @@ _LONGEST_STUB = 1_500
 def checks_its_stub(found: Comparison, assertion: Node) -> bool:
     if found.kind == "called":
         return _calls_it_itself(found.operands[0], assertion)
+    if found.kind == "raises" and found.operands and assertion.source.once(_has_stubs):
+        calls = (each for each in assertion.statement.walk() if each.kind == "call" and each.name)
+        return any(_is_answered(each, plain(found.operands[0]), assertion) for each in calls)
     if found.kind not in ("equal", "true", "false"):
         return False
     for subject in found.operands[:2]:

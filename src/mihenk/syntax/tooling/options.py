@@ -46,6 +46,7 @@ SWITCHES = (
     *("drops-all", "tolerates", "insists", "fails-retried"),
     *("disables", "relaxes", "requires", "part-of-strict"),
 )
+_OPPOSITE: dict[Effect, Effect] = {"picks-files": "drops-files", "picks-paths": "drops-paths"}
 # What a script may be taken to hand on, without knowing its runner.
 _HANDED_ON = ("drops-paths", "drops-names", "picks-names", "tolerates", "floor", "retries")
 _LONGEST_NAME = 300
@@ -200,8 +201,8 @@ def _each(option: Option, tool: Tool) -> list[Option]:
     if option.name in tool.lists or (is_of_rules and not option.name.startswith("--rule")):
         # Less comments, and MSBuild's `$(NoWarn)` for the values so far.
         values = re.findall(r"[^\s,;]+", re.sub(r"(?m)(^|\s)#.*|\$\(\w+\)", "", option.value))
-    if option.effect == "picks-files" and option.value.startswith("!"):
-        return [option._replace(effect="drops-files", value=option.value.lstrip("!"))]
+    if option.effect in _OPPOSITE and option.value.startswith("!"):
+        return [option._replace(effect=_OPPOSITE[option.effect], value=option.value.lstrip("!"))]
     return [option._replace(value=value) for value in values]
 
 
