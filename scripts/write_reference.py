@@ -86,6 +86,8 @@ def _arguments(parser: argparse.ArgumentParser, prefix: str) -> list[str]:
                 rows += _arguments(action.choices[choice.dest], f"{choice.dest} ")
         elif action.dest != "help" and action.help not in (None, argparse.SUPPRESS):
             value = action.metavar or ",".join(action.choices or ())
+            if action.option_strings and action.nargs == argparse.OPTIONAL:
+                value = f"[{value}]"
             words = " ".join(filter(None, [", ".join(action.option_strings), value]))
             cells = (f"`{prefix}{words or action.dest}`", action.help % vars(action))
             rows.append("| {} | {} |".format(*(cell.replace("|", "\\|") for cell in cells)))

@@ -21,7 +21,7 @@ EXAMPLES = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = ("list", "show", "open", "clean")
-    parser.add_argument("action", nargs="?", default="list", choices=actions)
+    parser.add_argument("action", nargs="?", default="list", choices=actions, help="what to do")
     parser.add_argument("name", metavar="RUN", nargs="?", help="its number, id or branch")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
