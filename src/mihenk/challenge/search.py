@@ -78,13 +78,20 @@ class Search:
     def survivors(self) -> Iterator[tuple[Edit, bool]]:
         """The one to report for each function, and whether tests catch its lines being broken."""
         best: dict[Scope, tuple[int, Edit]] = {}
+        reworded: set[str] = set()  # one finding says all that there is to say of such a file
         for hunk, edit in self._order:
-            if self.outcomes.get(edit) != "survived":
+            if self.outcomes.get(edit) != "survived" or (hunk.is_wording and hunk.path in reworded):
                 continue
+            reworded |= {hunk.path} if hunk.is_wording else set()
             rank = 0 if edit.kind != "undone" else self._rank_of_undo(hunk)
             if rank is not None and rank < best.get(edit.scope, (3,))[0]:
                 best[edit.scope] = rank, edit
-        return ((edit, rank == 2) for rank, edit in best.values())
+        # A rewrite that is made in many functions is worth one `low` finding.
+        once: dict[object, tuple[Edit, bool]] = {}
+        for rank, edit in best.values():
+            old_code = "".join("".join(edit.shown).split())
+            once.setdefault(old_code if rank == 2 and old_code else edit, (edit, rank == 2))
+        return iter(once.values())
 
     def untried(self) -> list[Hunk]:
         """Those with no answer, for lack of time."""
@@ -129,11 +136,17 @@ class Search:
     def _is_needed(self, hunk: Hunk, edit: Edit) -> bool:
         if edit in self.outcomes or edit.scope in self._survived:
             return False
+        if hunk.is_wording and self._has_untested_wording(hunk.path):
+            return False
         # With no test touched, that an undone hunk survives is said only if it cannot be broken.
         if edit.kind == "undone" and not self._touches_tests:
             outcomes = {self.outcomes.get(each) for each in hunk.breaks}
             return outcomes <= {"invalid"} and not hunk.is_wording
         return True
+
+    def _has_untested_wording(self, path: str) -> bool:
+        own = (hunk.undo for hunk in self.hunks if hunk.is_wording and hunk.path == path)
+        return any(undo and self.outcomes.get(undo) == "survived" for undo in own)
 
     def _rank_of_undo(self, hunk: Hunk) -> int | None:
         """1 if it is all that is known of its lines, 2 if the tests catch them being broken."""
