@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mihenk.browser.chromium import playwrights_folder
 from tests.support.command import run_mihenk
 from tests.support.model_standin import ModelStandIn
 from tests.support.repo import Repo
@@ -20,6 +21,9 @@ settings.load_profile("seeded")
 
 # A suite that runs in the background ignores Ctrl-C, and so would every program that it starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# A browser that Playwright installed is in the real home folder, which no test sees.
+os.environ["PLAYWRIGHT_BROWSERS_PATH"] = str(playwrights_folder())
 
 # Session fixtures that install tools run before `home`, so they still see the real environment.
 KEPT_VARIABLES = ("PATH", "TMPDIR", "PYTEST_", "PLAYWRIGHT_BROWSERS_PATH", "MIHENK_AUDIT_BROWSER")

@@ -18,7 +18,9 @@ SOURCE = PROJECT / "src"
 
 def files_of(folder):
     found = (path for path in (folder / "mihenk").rglob("*") if "__pycache__" not in path.parts)
-    return {path.relative_to(folder) for path in found if path.is_file()}
+    return {
+        path.relative_to(folder) for path in found if path.is_file() and path.name != "cases.md"
+    }
 
 
 def output_of(*command, **options):

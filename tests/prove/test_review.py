@@ -18,6 +18,7 @@ import pathlib, time
 def test_waits():
     (pathlib.Path.home() / "ran").touch()
     time.sleep(0.3)
+    assert (pathlib.Path.home() / "ran").exists()
 """
 
 

@@ -47,7 +47,7 @@ def test_an_edit_to_one_file_leaves_most_pieces_as_they_were():
     assert len(set(after) - set(before)) <= 2
 
 
-@pytest.mark.parametrize(("path", "rows"), [("a.yaml", 11), ("a.txt", 11), ("a.rs", 62)])
+@pytest.mark.parametrize(("path", "rows"), [("a.yaml", 11), ("a.txt", 11), ("a.zig", 62)])
 def test_indentation_is_taken_for_a_function_in_code_alone(path, rows):
     text = "top:\n" + "".join(f"  key_{n}: 1\n" for n in range(60))
     file = FileChange(path, path, text, text, (Hunk(range(30, 31), range(30, 31)),), (30,))

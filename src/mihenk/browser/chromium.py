@@ -41,14 +41,14 @@ def find_browser(setting: str | None = None) -> Path:
         )
     if found := next(filter(None, map(shutil.which, _PROGRAMS)), None):
         return Path(found)
-    folder = _playwrights_folder()
+    folder = playwrights_folder()
     if own := [path for pattern in _IN_PLAYWRIGHTS_FOLDER for path in folder.glob(pattern)]:
         return max(own, key=lambda path: path.stat().st_mtime)
     command = shlex.join([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"])
     raise MihenkError("found no Chrome or Chromium", f"Run: {command}")
 
 
-def _playwrights_folder() -> Path:
+def playwrights_folder() -> Path:
     if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
         return Path(chosen)
     if sys.platform == "darwin":

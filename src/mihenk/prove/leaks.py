@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 from mihenk.checkout import folders
 from mihenk.checkout.working_copy import WorkingCopy
-from mihenk.prove.model import Cause, Leak
+from mihenk.prove.model import Cause, Leak, LeakKind
 from mihenk.prove.narrowing import Items, narrow
 from mihenk.prove.trials import OutOfTimeError, Trials
 from mihenk.runners.model import Conditions, Status, Test
@@ -51,7 +52,10 @@ def _in_process(trials: Trials, after: Conditions, turned: Status) -> tuple[Leak
     for suspects in filter(None, dict.fromkeys([*tiers, tiers[0] + tiers[1]])):
         if is_cured(suspects):
             parts = (each.partition(" ") for each in culprits(suspects))
-            return tuple(Leak(kind.replace("library", "attribute"), n) for kind, _, n in parts)
+            return tuple(
+                Leak(cast(LeakKind, kind.replace("library", "attribute")), n)
+                for kind, _, n in parts
+            )
     return ()
 
 

@@ -24,10 +24,13 @@ class Run(NamedTuple):
         return self.status == "failed"
 
 
+LeakKind = Literal["variable", "folder", "attribute", "fixture", "module", "random", "file"]
+
+
 class Leak(NamedTuple):
     """What an earlier test changed, on which this one's outcome turns."""
 
-    kind: str  # variable, folder, attribute, fixture, module, random or file
+    kind: LeakKind
     name: str
 
 

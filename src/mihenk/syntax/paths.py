@@ -110,7 +110,12 @@ def start_of_inline_tests(path: str, text: str | None) -> int | None:
     if not (text and path.endswith(".rs") and "test" in text):
         return None
     found = re.search(_RUST_TESTS, text)
-    return text.count("\n", 0, found.start()) + 1 if found else None
+    if found is None:
+        return None
+    above = text[: found.start()].split("\n")[:-1]
+    while above and above[-1].lstrip().startswith("#["):  # as `#[ignore]` may stand
+        above.pop()
+    return len(above) + 1
 
 
 def is_fixture(path: str) -> bool:
