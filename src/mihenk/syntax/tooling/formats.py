@@ -34,7 +34,15 @@ _BY_ENDING: dict[str, Format] = {
     **dict.fromkeys((".gradle", ".gradle.kts"), "code"),
     ".mk": "make",
 }
-_RUNNERS = ("jest.", "vitest.", "vite.config.", "playwright.", "cypress.config.", ".mocharc.")
+_RUNNERS = (
+    "jest.",
+    "ava.config.",
+    "vitest.",
+    "vite.config.",
+    "playwright.",
+    "cypress.config.",
+    ".mocharc.",
+)
 _COVERAGE = (".nycrc.", ".c8rc.", "nyc.config.")
 _CI_MARKS = (
     *(".github/", ".gitlab", ".circleci/", ".buildkite/", ".woodpecker", ".forgejo/", ".gitea/"),
