@@ -65,9 +65,3 @@ def standin():
 def mihenk(tmp_path):
     """Runs the installed command, by default in a folder that is no repository."""
     return lambda *args, cwd=tmp_path, **options: run_mihenk(*args, cwd=cwd, **options)
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, as many tests wait on a browser, a server or a time-out."""
-    return (os.cpu_count() or 1) + 1

@@ -33,7 +33,10 @@ function enlarge(figure) {
   // A button that is really disabled loses the focus, and the dialog its keys.
   previous.ariaDisabled = !figure.previousElementSibling;
   next.ariaDisabled = !figure.nextElementSibling;
-  if (!lightbox.open) lightbox.showModal();
+  if (lightbox.open) return;
+  lightbox.showModal();
+  // Not `autofocus`, which the browser also tries as the page loads, and may complain of.
+  lightbox.querySelector(".close").focus();
 }
 
 for (const link of document.querySelectorAll(".frames a")) {
