@@ -70,14 +70,10 @@ def is_excluded_from_runs(path: str, tree: Tree) -> bool:
 
 
 def _runs_above(path: str, tree: Tree) -> Iterator[_Run]:
-    for file in _tooling_files(tree):
-        folder = posixpath.join(posixpath.dirname(file), "")
+    above = ["", *(path[: each.end()] for each in re.finditer("/", path))]
+    for folder, file in ((each, file) for each in above for file in _files_in(each, tree)):
         form = format_of(file, "")
-        if (
-            form
-            and path.startswith(folder)
-            and (facts := read_tooling(file, tree.read(file), form))
-        ):
+        if form and (facts := read_tooling(file, tree.read(file), form)):
             options = [each for each in facts.settings if not each.depends_on]
             named = {each.tool for each in options if each.effect.endswith("-paths")}
             # A runner's own file runs everything, unless it says otherwise.
@@ -90,6 +86,13 @@ def _package(path: str, tree: Tree) -> str:
     folders = (each.rpartition("/") for each in _paths(tree) if each.endswith(MANIFESTS))
     above = (f"{head}{slash}" for head, slash, _ in folders)
     return max((each for each in above if path.startswith(each)), key=len, default="")
+
+
+@lru_cache(maxsize=256)
+def _files_in(folder: str, tree: Tree) -> list[str]:
+    """Not those below it, of which a large repository has too many to tell the format of each."""
+    start = len(folder)
+    return [each for each in _paths(tree) if each.startswith(folder) and "/" not in each[start:]]
 
 
 @lru_cache(maxsize=2)
