@@ -32,6 +32,8 @@ T = TypeVar("T")
 # A tree takes some 55 times the memory of its text.
 _MOST_PARSED_TEXT = 2**20
 _recent: dict[tuple[str, str], Source] = {}  # the one used longest ago comes first
+# The sizes of the texts whose trees wait for the collector.
+_dropped: list[int] = []
 _REFERENCES = ("name", "member", "module")
 
 # Each level of a tree takes a few calls to lower or to read.
@@ -192,11 +194,11 @@ def source_of(path: str, text: str, project: Tree | None = None) -> Source | Non
 
 
 def _make_room(needed: int) -> None:
-    freed = 0
     for key in list(_recent)[::-1]:
         needed += len(key[1])
-        if needed > _MOST_PARSED_TEXT:
-            freed += len(key[1]) * ("tree" in vars(_recent.pop(key)))
+        if needed > _MOST_PARSED_TEXT and "tree" in vars(_recent.pop(key)):
+            _dropped.append(len(key[1]))
     # Nodes refer to each other, and the collector cannot see how large a tree is.
-    if freed > _MOST_PARSED_TEXT:
+    if sum(_dropped) > _MOST_PARSED_TEXT:
+        _dropped.clear()
         gc.collect()
