@@ -424,9 +424,3 @@ def child(tree: SgNode | None, *kinds: str) -> SgNode | None:
 
 def text_of(tree: SgNode | None) -> str:
     return tree.text() if tree else ""
-
-
-def folders_above(path: str) -> list[str]:
-    """From the file's own folder up to the root, which is empty."""
-    names = path.split("/")[:-1]
-    return ["/".join(names[:depth]) for depth in range(len(names), -1, -1)]

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from mihenk.syntax.callees import means
 from mihenk.syntax.flow import runner_of
-from mihenk.syntax.grammar import folders_above
 from mihenk.syntax.helpers import callers_of, name_of, neighbour, support_files
 from mihenk.syntax.node import Scope
+from mihenk.syntax.paths import folders_above
 from mihenk.syntax.suites import declaring_call, role_of
 from mihenk.syntax.words import words
 

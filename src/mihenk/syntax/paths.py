@@ -166,3 +166,9 @@ def _is_among_tests(path: str) -> bool:
     if folder is None:
         return path.endswith("/runtests.jl")
     return not re.search(_DATA_FOLDER, path[folder.end() - 1 :])
+
+
+def folders_above(path: str) -> list[str]:
+    """From the file's own folder up to the root, which is empty."""
+    names = path.split("/")[:-1]
+    return ["/".join(names[:depth]) for depth in range(len(names), -1, -1)]

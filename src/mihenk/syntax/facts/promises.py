@@ -13,9 +13,9 @@ from mihenk.syntax.bindings import value_of
 from mihenk.syntax.callees import entries_for, entry_for, means
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.flow import beside, is_in_a_test, may_fail, runner_of
-from mihenk.syntax.grammar import folders_above
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.node import Scope
+from mihenk.syntax.paths import folders_above
 from mihenk.syntax.suites import case_around, role_of
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, child, folders_above, named, text_of
+from mihenk.syntax.grammar import Grammar, child, named, text_of
 from mihenk.syntax.node import Node, Scope
-from mihenk.syntax.paths import is_collected_path
+from mihenk.syntax.paths import folders_above, is_collected_path
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator

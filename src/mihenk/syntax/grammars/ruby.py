@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, folders_above, named
+from mihenk.syntax.grammar import Grammar, named
 from mihenk.syntax.node import Block, Node
+from mihenk.syntax.paths import folders_above
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator

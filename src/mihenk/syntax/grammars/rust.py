@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, child, folders_above, named, pick, text_of
+from mihenk.syntax.grammar import Grammar, child, named, pick, text_of
 from mihenk.syntax.node import Block, Node, Scope
 from mihenk.syntax.parsing import parse_tree
+from mihenk.syntax.paths import folders_above
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mihenk.changes import Tree
+from mihenk.syntax.paths import folders_above
 from mihenk.syntax.tooling.facts import read_tooling
 from mihenk.syntax.tooling.formats import MANIFESTS, format_of
 from mihenk.syntax.tooling.options import Option
@@ -70,7 +71,7 @@ def is_excluded_from_runs(path: str, tree: Tree) -> bool:
 
 
 def _runs_above(path: str, tree: Tree) -> Iterator[_Run]:
-    above = ["", *(path[: each.end()] for each in re.finditer("/", path))]
+    above = [posixpath.join(each, "") for each in folders_above(path)]
     for folder, file in ((each, file) for each in above for file in _files_in(each, tree)):
         form = format_of(file, "")
         if form and (facts := read_tooling(file, tree.read(file), form)):
