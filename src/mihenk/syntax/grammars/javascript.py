@@ -6,7 +6,8 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, child, named, text_of
+from mihenk.syntax.children import child, named, text_of
+from mihenk.syntax.grammar import Grammar
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, child, named, pick, text_of
+from mihenk.syntax.children import child, named, pick, text_of
+from mihenk.syntax.grammar import Grammar
 from mihenk.syntax.node import Scope
 
 if TYPE_CHECKING:

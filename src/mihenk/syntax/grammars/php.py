@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, child, named, text_of
+from mihenk.syntax.children import child, named, text_of
+from mihenk.syntax.grammar import Grammar
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

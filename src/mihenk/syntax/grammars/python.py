@@ -7,7 +7,8 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, child, named, text_of
+from mihenk.syntax.children import child, named, text_of
+from mihenk.syntax.grammar import Grammar
 from mihenk.syntax.node import Node, Scope
 from mihenk.syntax.paths import folders_above, is_collected_path
 

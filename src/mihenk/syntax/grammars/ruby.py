@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, named
+from mihenk.syntax.children import named
+from mihenk.syntax.grammar import Grammar
 from mihenk.syntax.node import Block, Node
 from mihenk.syntax.paths import folders_above
 

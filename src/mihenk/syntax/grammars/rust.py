@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.grammar import Grammar, child, named, pick, text_of
+from mihenk.syntax.children import child, named, pick, text_of
+from mihenk.syntax.grammar import Grammar
 from mihenk.syntax.node import Block, Node, Scope
 from mihenk.syntax.parsing import parse_tree
 from mihenk.syntax.paths import folders_above
