@@ -91,6 +91,25 @@ def test_a_password_with_punctuation_is_masked_whole(place):
         assert mask(place.replace("<>", value)) == place.replace("<>", "[masked]")
 
 
+@pytest.mark.parametrize(
+    "place",
+    [
+        "postgres://app:<>@db/shop",
+        'get("https://user:<>@corp.io/shop.git@main")',
+        "smtp://me@corp.io:<>@mail.corp.io:587?from=me@corp.io",
+        "amqp://${USER}:<>@${HOST}/jobs",
+        "redis://a:6379,redis://:<>@[::1]:6379",
+        '{"db": "mysql:\\/\\/jo.doe:<>@db\\/shop"}',
+    ],
+)
+def test_a_password_in_an_address_is_masked_whatever_it_holds(place):
+    chosen = "123/abc 12#ab 99999/a ab{}cd {a}b pa{ss}word %40abc #abc $1ab it's ab/cd/ a@b/c ab"
+    alphabet = string.ascii_letters + "0123456789!@#$%^&*()-_+,;/?:{}[]|~"
+    made = ["k" + made_up(seed, 20, alphabet) + "7" for seed in range(50)]
+    for value in (*chosen.split(), *made, made_up(0, 900, string.ascii_letters + "+/")):
+        assert without_kinds(mask(place.replace("<>", value))) == place
+
+
 @pytest.mark.parametrize("place", ['passphrase = "<>"', "password: <>"])
 @pytest.mark.parametrize("value", ["correct horse battery", "1234"])
 def test_a_password_of_words_or_digits_is_masked_whole(place, value):

@@ -56,7 +56,7 @@ _FORMATS = (
     (
         "password in an address",
         ("://",),
-        rf"://[^\s/:'\"]{{0,100}}+:(?!\d{{1,5}}{_PARAMETER})"
+        rf"://[^\s/:'\"]{{0,100}}+:(?!\d{{1,5}}(?:{_PARAMETER}|[)\]],))"
         # A password may hold `@`, but one in the query or in a second address is not part of it.
         rf"(?P<value>[^\s/@'\"]{{0,200}}+(?:@(?:(?!{_PARAMETER})[^\s/@'\"]){{0,200}}+(?=@)){{1,3}}"
         r"|[^\s/@'\"]{3,200}+)"

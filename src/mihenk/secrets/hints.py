@@ -31,6 +31,10 @@ def possible_secrets(text: str, sure: list[Secret]) -> Iterator[tuple[int, int]]
 
         yield from named.spans(text, telling)
     has_address = "@" in text and ("://" in text or ":\\/" in text)
+    if has_address:
+        from mihenk.secrets import addresses
+
+        yield from addresses.spans(text)
     if telling or has_address or any(map(lowered.__contains__, _IN_PHRASES)):
         from mihenk.secrets import phrases
 

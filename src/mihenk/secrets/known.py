@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from mihenk.secrets.addresses import passwords
 from mihenk.secrets.entries import entries
 from mihenk.secrets.hints import places
 from mihenk.secrets.names import Strength, strength_of, word_set
@@ -31,7 +32,7 @@ _ELLIPSES = ("...", "…")
 # As passwords these protect nothing, and a log is full of them.
 _COMMON = HARMLESS | word_set("""test testing pass password secret token key user error dev local
     localhost development production""")
-_IN_ADDRESS = r"://[^\s/:@]*+:([^\s/]+)@|://([^\s/:@]{16,}+)@|^[\w.-]++:([^\s/]+)@"
+_IN_ADDRESS = r"://([^\s/:@]{16,}+)@|^[\w.-]++:([^\s/]+)@"
 _PARAMETER = r"(?<![\w.-])([\w.-]++)=([^\s&;]+)"
 # After a colour code, an escape or `-p`, a word starts although a letter stands before it.
 _ALONE_BEFORE = r"(?<![\w/\\])(?<!\w[.-])|(?<=[\d\[]m)|(?<=\\[nrt])|(?<= -[A-Za-z])"
@@ -132,10 +133,9 @@ def _credentials_within(value: str) -> Iterator[tuple[str, str]]:
     """Those in an address, a connection string, a header or JSON."""
     if value.startswith(("{", "[{")):
         yield from (entry for entry in entries(value) if strength_of(entry[0]))
-    for match in re.finditer(_IN_ADDRESS, value):
-        yield from (
-            ("password", each) for part in match.groups("") for each in (part, unquote(part))
-        )
+    parts = [value[start:end] for start, end in passwords(value)]
+    parts += [part for match in re.finditer(_IN_ADDRESS, value) for part in match.groups("")]
+    yield from (("password", each) for part in parts for each in (part, unquote(part)))
     for name, part in re.findall(_PARAMETER, value):
         if strength_of(name) > Strength.FAINT:
             yield "password", part.strip("'\"")

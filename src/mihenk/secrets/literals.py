@@ -69,10 +69,14 @@ def is_reference(value: str) -> bool:
     )
 
 
+def without_placeholders(value: str) -> str:
+    return re.sub(_PLACEHOLDER, " ", value)
+
+
 def _holds_more_than_placeholders(value: str, strength: Strength) -> bool:
     if is_random(value) and not re.search(r"\{[ {]|[$#][{(][\w.]{3}|\{[a-z_]{4}", value):
         return True
-    parts = re.sub(_PLACEHOLDER, " ", value).split()
+    parts = without_placeholders(value).split()
     return any(is_secret(part, strength.capped) and not re.search("^/|=..", part) for part in parts)
 
 

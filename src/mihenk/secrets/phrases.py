@@ -18,10 +18,6 @@ _AFTER_USER = rf"""(?:'{_USER}:([^'\n]+)'|"{_USER}:([^"\n]+)"|{_USER}:([^\s"'`;|
 # By how sure the place is: lower-case words of which a text must hold one, and a pattern.
 _PHRASES: dict[Strength, dict[tuple[str, ...], str]] = {
     Strength.SURE: {
-        # Unlike a finding's, this password may hold a `/` or `#` that should have been escaped.
-        ("://",): r"""://[\w.%+-]{0,100}+:(?!\d{1,5}[/?#&;,]|[$#{%])([^\s@'"]{1,200}+)(?<!/)@\w""",
-        (":\\/\\/",): r""":\\/\\/[\w.%+-]{0,100}+:([^\s@'"\\]{1,200}+)@\w""",
-        ("@",): r"""://[\w.%+-]{1,100}+:(?!\d{1,5}/)(\w{1,40}+@\w{1,9}+[/#][\w/#!]{1,40}+)@[a-z]""",
         ("@tcp(", "@unix(", "@/"): r""":(?<=\w:)(?!//)([^\s'":]{1,200}?)@(?:tcp\(|unix\(|/\w)""",
         ("oracle:", "sqlplus"): r"(?:oracle:\w+:|sqlplus (?:-\w+ )?)\w+/([^\s@]{1,99}+)@",
         ("pwd={",): r"(?i);pwd=\{([^{}\n]++)\}",
