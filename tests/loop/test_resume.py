@@ -51,6 +51,23 @@ def test_a_fixed_rubric_must_be_accepted_and_needs_no_build(repo, loop, briefs):
     assert result.json["rounds"][-1]["commit"] == first["rounds"][0]["commit"]
 
 
+def test_secrets_in_commands_stay_out_of_the_record_and_are_there_on_resuming(repo, loop):
+    rubric = "1. It is done. `check: run DB_PASSWORD=marlin7 sh -c 'grep $DB_PASSWORD app.txt'`"
+    builder = "export API_KEY=7nilram; test -f half || { touch half; exit 75; }; "
+    paused = loop(builder + "printenv API_KEY | rev > app.txt", rubric=rubric)
+    folder = Path(paused.json["report"]).parent
+    shared = b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
+    assert (paused.code, b"marlin7" in shared, b"7nilram" in shared) == (4, False, False)
+
+    (private,) = (repo.path / ".git/mihenk/private").iterdir()
+    assert private.stat().st_mode & 0o777 == 0o600
+    away = private.rename(private.with_suffix(".away"))
+    assert "is missing" in resume(repo).stderr
+    assert repo.mihenk("runs", "show").code == 0
+    away.rename(private)
+    assert resume(repo).json["stop"] == "approved"
+
+
 def test_wait_sleeps_through_a_pause_and_keeps_the_work(loop):
     result = loop(f"test -f half || {{ touch half; exit 75; }}; {FINISH}", "--wait")
     assert (result.code, len(result.json["rounds"])) == (0, 1)

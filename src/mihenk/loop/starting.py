@@ -83,7 +83,7 @@ def resumed(
     """A stored run, locked, and ready for its next step."""
     folder = store.find(repo, name)
     with folder.locked():
-        run = folder.load()
+        run = folder.load(to_resume=True)
         options, stop = _with(run.options, given), run.ending and run.ending.stop
         has_new_checker = options.checker != run.options.checker
         run.options = options

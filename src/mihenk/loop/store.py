@@ -6,10 +6,9 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
@@ -24,6 +23,8 @@ from mihenk.storage import write_atomically
 # Asking whether a run is busy takes its lock for a moment, which must not turn a resume away.
 _LOCK_PATIENCE_SECONDS = 0.5
 _LONGEST_SLUG = 32
+# The fields of a run that a resumed one needs as the person wrote them.
+_EXECUTED = ("options", "settings", "rubrics")
 
 
 class BusyError(MihenkError):
@@ -51,6 +52,11 @@ class RunFolder(NamedTuple):
     def report(self) -> Path:
         return self.path / "report.html"
 
+    @property
+    def private(self) -> Path:
+        """What is masked in the record and needed to resume. People share the run's own folder."""
+        return self.path.parent.with_name("private") / f"{self.id}.json"
+
     def evidence(self, round_: Round) -> Path:
         return self.path / "evidence" / round_.label
 
@@ -62,10 +68,14 @@ class RunFolder(NamedTuple):
         return self.path / "diffs" / f"start-to-{round_.number}.diff"
 
     def save(self, run: Run) -> None:
-        stored = {"version": FORMAT_VERSION, **_adapter().dump_python(_masked(run))}
+        real, shown = _adapter().dump_python(run), _adapter().dump_python(masked(run))
+        private = {name: real[name] for name in _EXECUTED if real[name] != shown[name]}
+        if private:
+            write_atomically(self.private, json.dumps(private) + "\n", private=True)
+        stored = {"version": FORMAT_VERSION, **shown, "private": list(private)}
         write_atomically(self.record, json.dumps(stored) + "\n", private=True)
 
-    def load(self) -> Run:
+    def load(self, *, to_resume: bool = False) -> Run:
         try:
             stored = json.loads(self.record.read_bytes())
             if stored["version"] != FORMAT_VERSION:
@@ -74,6 +84,8 @@ class RunFolder(NamedTuple):
                     f"mihenk reads version {FORMAT_VERSION}",
                     "Upgrade mihenk.",
                 )
+            if to_resume and stored.get("private"):
+                stored |= self._read_private(stored)
             return _adapter().validate_python(stored)
         except (ValueError, LookupError, TypeError) as error:
             raise MihenkError(
@@ -81,6 +93,20 @@ class RunFolder(NamedTuple):
                 f"Its commits are still on the branch {BRANCH_PREFIX}{self.id}. "
                 "Start a new run from there.",
             ) from error
+
+    def _read_private(self, stored: dict[str, Any]) -> dict[str, Any]:
+        try:
+            private = json.loads(self.private.read_bytes())
+            fields = {name: private[name] for name in stored["private"]}
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise MihenkError(
+                f"run {self.id} has secrets in its rubric or commands, and {self.private}, "
+                "which kept them, is missing or damaged",
+                f"Put it back, or start a new run from the branch {BRANCH_PREFIX}{self.id}.",
+            ) from error
+        if "rubrics" in fields:  # a crash may have come between the two writes
+            del fields["rubrics"][len(stored["rubrics"]) :]
+        return fields
 
     @contextlib.contextmanager
     def locked(self, patience: float = _LOCK_PATIENCE_SECONDS) -> Iterator[None]:
@@ -130,11 +156,6 @@ def find(repo: Repository, name: str | None) -> RunFolder:
         if not name or name.removeprefix(BRANCH_PREFIX) in (folder.id, str(folder.number)):
             return folder
     raise MihenkError(f"there is no run {name}", "`mihenk runs` lists them.")
-
-
-def _masked(run: Run) -> Run:
-    """All but what a resumed run must execute as the person wrote it."""
-    return replace(masked(run), options=run.options, settings=run.settings, rubrics=run.rubrics)
 
 
 def _runs_folder(repo: Repository) -> Path:
