@@ -1,8 +1,6 @@
 """A first scan of CPython's own tests, against `ast.parse` on the same files. Exits 1 on a miss."""
 
-import json
 import shutil
-import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -30,22 +28,11 @@ def copy_tests(folder: Path, copies: int) -> Path:
     return folder
 
 
-def remove_unread(once: Path, *others: Path) -> None:
-    """The grammar cannot read a few of the files, which are then left out of both sides."""
-    subprocess.run(SCAN, cwd=once, check=False, capture_output=True)
-    for skip in json.loads((once.parent / "found.json").read_bytes())["meta"]["skipped"]:
-        print(f"left out: {skip['file']} ({skip['reason']})")
-        for folder in (once, *others):
-            for file in folder.glob(f"*/{skip['file'].partition('/')[2]}"):
-                file.unlink()
-
-
 def main() -> int:
     if not (TESTS / "test_os.py").exists():
         sys.exit(f"This Python was installed without its tests: there is no {TESTS}.")
     with tempfile.TemporaryDirectory() as scratch:
         once, thrice = (copy_tests(Path(scratch, str(n)), n) for n in (1, 3))
-        remove_unread(once, thrice)
         parsing, scanning = medians(3, ([sys.executable, "-c", PARSE], once), (SCAN, once))
         small, large = (run(SCAN, folder)[1] for folder in (once, thrice))
     met = [

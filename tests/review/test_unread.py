@@ -44,6 +44,52 @@ def test_a_test_that_does_not_parse_is_incomplete_everywhere(repo):
     assert (entry["check_name"], entry["location"]["path"]) == ("not-checked", "test_job.py")
 
 
+def test_indentation_that_python_refuses_is_incomplete_in_newer_syntax_too(repo):
+    newer = 'type Row[T] = list[T]\nlabel = f"{row["name"]}"\n'
+    broken = (
+        "def test_a():\nassert f() == 1\n",
+        "def test_a():\n    a = f()\n      assert a == 1\n",
+        "def test_a():\n    a = f()\n  assert a == 1\n",
+        "def test_a():\n        a = f()\n\tassert a == 1\n",
+        "def test_a():\n    # to do\ndef test_b():\n    assert f() == 1\n",
+        "def test_a():\n    if a:\n        f()\n      else:\n        assert f() == 1\n",
+        "def test_a():\n    try:\n        f()\n    assert f() == 1\n",
+        " import os\ndef test_a():\n    assert f() == 1\n",
+    )
+    valid = (
+        "def test_a(): a = f(); assert a == 1\n",
+        "def test_a():\n\ta = f(); \\\n  b = 2\n  # note\n\tassert a == b\n",
+        "\fdef test_a():\n    match f():\n        case 1: g()\n    assert f(\n1) == 1\n",
+    )
+    repo.stage({f"test_valid_{n}.py": newer + text for n, text in enumerate(valid)})
+    assert outcome(repo) == (0, {})
+    repo.stage(files := {f"test_{n}.py": newer + text for n, text in enumerate(broken)})
+    result = repo.mihenk("--format", "gitlab").json
+    assert {e["location"]["path"] for e in result if e["check_name"] == "not-checked"} == {*files}
+
+
+def test_valid_python_that_trips_the_grammar_or_is_a_long_chain_is_read(repo):
+    outdented = (
+        "class TestA:\n    def test_a(self):\n        assert (f().\n    total +\n  1) == 2\n"
+    )
+    chain = "# é\nTEXT = " + " + \\\n".join(["'é(…)'"] * 900) + "\n"
+    repo.stage({"test_a.py": outdented + SLEEPY_TEST, "test_b.py": chain + SLEEPY_TEST})
+    for words in ([], ["scan"]):
+        result = repo.mihenk(*words, "--json")
+        assert result.places == [("hard-sleep", "test_a.py", 11), ("hard-sleep", "test_b.py", 907)]
+        assert [skip["file"] for skip in result.json["meta"]["skipped"]] == ["test_b.py"]
+        assert result.json["meta"]["complete"]
+    repo.stage({"test_b.py": chain.replace("'é(…)'", "skip()", 1) + SLEEPY_TEST})
+    assert outcome(repo) == (2, {"test_b.py": "nested more than 500 deep"})
+
+
+def test_a_lone_test_script_is_named(repo):
+    tests = ("test.sh", "src/tests.c", "selftest", "test2.lua", "testCart.m", "test.bat", "t/a.cmd")
+    others = ("build.sh", "latest.sh", "testament.c", "test.txt", "fixtures/test.sh", "make.bat")
+    repo.stage(dict.fromkeys((*tests, *others), "#!/bin/sh\ntrue\n"))
+    assert set(outcome(repo)[1]) == set(tests)
+
+
 def test_a_lost_bracket_is_named_in_every_language(repo):
     whole = {
         "test_a.py": "def test_a():\n    assert f(1) == 2\n",
