@@ -73,7 +73,7 @@ def _tried(part: Part) -> Done | None:
 
 
 def _conclude(repo: Repository, done: list[Done]) -> None:
-    files = [each.file for each in done if each.file]
+    files = list(dict.fromkeys(name for each in done for name in (each.file, each.beside) if name))
     asked = os.fsencode("".join(f"{file}\0" for file in files))
     ignored = split_names(repo.run("check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1)))
     steps = [f"Git ignores {file}, so it holds for you alone." for file in ignored]

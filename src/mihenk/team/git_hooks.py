@@ -13,7 +13,7 @@ from typing import NamedTuple
 from mihenk.errors import MihenkError
 from mihenk.git.repository import Repository
 from mihenk.storage import locked, rewrite
-from mihenk.team import program
+from mihenk.team import kept_hooks, program
 
 HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 
@@ -22,10 +22,6 @@ _END = "# <<< mihenk\n"
 _BLOCK = r"(?ms)^# >>> mihenk\b.*?^# <<< mihenk\r?\n"
 _SHELL = r"#!\s*(?:\S*/env\s+(?:-S\s+)?|\S*/)(?:ba|da|k|z)?sh(?:[ \t][^\r\n]*)?\n"
 _NEW_SCRIPT = "#!/bin/sh\n# Created by mihenk.\n"
-_ASIDE = ".before-mihenk"
-_CALLS_ASIDE = f'[ ! -x "$0{_ASIDE}" ] || exec "$0{_ASIDE}" "$@"\n'
-# `pre-commit install` may later add this ending to the name of our script.
-_FIRST_NAME = "${0%.legacy}"
 _CALLS = {
     "pre-commit": "{command} </dev/null || exit\n",
     "pre-merge-commit": "{command} </dev/null || exit\n",
@@ -60,15 +56,17 @@ def install(
     file = file or _file_of(repo, hook)
     is_own = file.is_relative_to(repo.common_dir)
     is_tracked_place = not is_own and file.is_relative_to(repo.root)
-    block = _block(hook, with_model=with_model, shared=is_tracked_place)
     # The folder, since a hook that is a link is set aside, and its name then leads elsewhere.
     with locked(file.parent):
         script = script_in(file)
         if script is None:
-            script = _NEW_SCRIPT + (_set_aside(file) if os.path.lexists(file) else "")
-        script = re.sub(_BLOCK, "", script)
+            script = _NEW_SCRIPT + (kept_hooks.keep(file, hook) if os.path.lexists(file) else "")
+        script = kept_hooks.with_name_restored(re.sub(_BLOCK, "", script), file, hook)
+        code = _code(hook, with_model=with_model, shared=is_tracked_place)
+        if _has_other_names(file):
+            code = f'case "${{0##*/}}" in {hook} | {hook}.legacy)\n{code}esac\n'
         top = script.find("\n") + 1 if script.startswith("#!") else 0
-        rewrite(file, script[:top] + block + script[top:], new_mode=0o755)
+        rewrite(file, script[:top] + _BEGIN + code + _END + script[top:], new_mode=0o755)
     return Installed(file, script != _NEW_SCRIPT, not (is_own or is_tracked_place))
 
 
@@ -78,19 +76,18 @@ def uninstall(repo: Repository, hook: str) -> list[Path]:
     for file in (_file_of(repo, hook), repo.root / ".husky" / hook):
         with locked(file.parent):
             if re.search(_BLOCK, script_in(file) or ""):
-                _remove_block(file)
+                _remove_block(file, hook)
                 removed.append(file)
     return removed
 
 
-def _remove_block(file: Path) -> None:
+def _remove_block(file: Path, hook: str) -> None:
     rest = re.sub(_BLOCK, "", script_in(file) or "")
-    aside = _aside(file) if _FIRST_NAME in rest else Path(f"{file}{_ASIDE}")
-    plain = rest.replace(_FIRST_NAME, "$0")
-    if plain == _NEW_SCRIPT + _CALLS_ASIDE and os.path.lexists(aside):
-        aside.replace(file)
-    elif plain in (_NEW_SCRIPT, _NEW_SCRIPT + _CALLS_ASIDE):
+    call = rest.removeprefix(_NEW_SCRIPT)
+    if rest == _NEW_SCRIPT:
         file.unlink()
+    elif call != rest and kept_hooks.is_call(call, hook):
+        kept_hooks.put_back(file, hook, call)
     else:
         rewrite(file, rest)
 
@@ -133,23 +130,13 @@ def script_in(file: Path) -> str | None:
     return text if re.match(_SHELL, text) and os.access(file, os.X_OK) else None
 
 
-def _set_aside(file: Path) -> str:
-    """Returns the line that calls the hook in its new place."""
-    aside = _aside(file)
-    if os.path.lexists(aside):
-        raise MihenkError(
-            f"cannot keep the existing hook: {aside} is already there",
-            "Remove whichever of the two is no longer needed.",
-        )
-    file.rename(aside)
-    return _CALLS_ASIDE.replace("$0", _FIRST_NAME)
+def _has_other_names(file: Path) -> bool:
+    """Whether other hooks are links to it."""
+    links = filter(Path.is_symlink, file.parent.glob("*"))
+    return any(os.path.realpath(link) == os.path.realpath(file) for link in links)
 
 
-def _aside(file: Path) -> Path:
-    return file.with_name(file.name.removesuffix(".legacy") + _ASIDE)
-
-
-def _block(hook: str, *, with_model: bool, shared: bool) -> str:
+def _code(hook: str, *, with_model: bool, shared: bool) -> str:
     if shared:
         finding, name = "", program.for_shared_file()
     else:
@@ -157,4 +144,4 @@ def _block(hook: str, *, with_model: bool, shared: bool) -> str:
         path = shlex.quote(program.own_path().as_posix())
         finding, name = f'mihenk={path}\n[ -x "$mihenk" ] || mihenk=mihenk\n', '"$mihenk"'
     command = f"{program.shell_prefix()}{name} hook {hook}{' --with-model' if with_model else ''}"
-    return _BEGIN + finding + _CALLS[hook].format(command=command) + _END
+    return finding + _CALLS[hook].format(command=command)

@@ -10,13 +10,14 @@ from typing import Any
 from mihenk.config.settings import read_if_present
 from mihenk.git.repository import Repository
 from mihenk.rules.policy_changed.own_gates import uses_in
-from mihenk.team import git_hooks
+from mihenk.team import git_hooks, kept_hooks
 from mihenk.team.adoption.parts import Done, Part, add_to_yaml, parsed, rendered
 from mihenk.team.adoption.source import Source
 
 _HOOKS = git_hooks.with_companions("pre-commit")
 _PRE_COMMIT = ".pre-commit-config.yaml"
 _LEFTHOOK = ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml")
+_UNINSTALL = "mihenk install-hook --uninstall"
 _TEAMMATES = "Each teammate needs mihenk on PATH."
 
 
@@ -47,9 +48,8 @@ def _in_git(repo: Repository, hook: str, manager: str) -> Done:
         advice = "To gate commits in every repository that uses it, run `mihenk install-hook`."
         return Done(f"left {file} alone, which other repositories may share", advice=advice)
     file = git_hooks.install(repo, hook, with_model=False).file
-    is_own = file.is_relative_to(repo.common_dir)
-    name = None if is_own else file.relative_to(repo.root).as_posix()
-    return Done(f"installed the {hook} hook", name, "mihenk install-hook --uninstall")
+    done = Done(f"installed the {hook} hook", undo=_UNINSTALL)
+    return done if file.is_relative_to(repo.common_dir) else _to_commit(done, repo, file)
 
 
 def _in_husky(repo: Repository, hook: str) -> Done:
@@ -57,7 +57,17 @@ def _in_husky(repo: Repository, hook: str) -> Done:
     if done := _already(repo.root, name):
         return done
     git_hooks.install(repo, hook, with_model=False, file=repo.root / name)
-    return Done(f"added mihenk to {name}", name, "mihenk install-hook --uninstall", _TEAMMATES)
+    done = Done(f"added mihenk to {name}", undo=_UNINSTALL, advice=_TEAMMATES)
+    return _to_commit(done, repo, repo.root / name)
+
+
+def _to_commit(done: Done, repo: Repository, hook: Path) -> Done:
+    kept = kept_hooks.folder_beside(hook)
+    is_in_project = kept.is_dir() and kept.is_relative_to(repo.root)
+    return done._replace(
+        file=hook.relative_to(repo.root).as_posix(),
+        beside=kept.relative_to(repo.root).as_posix() if is_in_project else None,
+    )
 
 
 def _in_pre_commit(root: Path, source: Source | None) -> Done:

@@ -18,6 +18,7 @@ class Done(NamedTuple):
     file: str | None = None  # to commit, from the root
     undo: str = ""  # for all but a new file, which is simply deleted
     advice: str = ""
+    beside: str | None = None  # a folder that must be committed with the file
 
 
 class Part(NamedTuple):
