@@ -102,7 +102,7 @@ def test_a_review(choice):
 def test_what_an_agent_is_told(choice):
     review = planted(Review, choice)
     assert_masked(
-        agent.brief(review.findings, "en"),
+        agent.brief(review.findings, review.skipped, "en"),
         agent.for_user(review.findings, review),
         json.dumps(mcp_server._document(review)),
     )

@@ -123,6 +123,57 @@ def test_a_test_that_it_takes_out_of_git_and_ignores_is_deleted(repo, claude):
     assert "test_job.py:1 [deleted-test]" in claude.stop()
 
 
+def test_an_edit_that_git_is_told_not_to_see_is_seen_unless_it_is_older(repo):
+    claude = Player(repo, "claude")
+    names = ["test_a.py", "test_b.py", "test_c.py", "test_own.py", "test_gone.py", "old/test_d.py"]
+    repo.commit({name: QUIET_TEST.replace("job", f"job{n}") for n, name in enumerate(names)})
+    repo.write({"test_own.py": SLEEPY_TEST, "old/test_d.py": None})
+    repo.git("update-index", "--skip-worktree", "test_own.py", "test_c.py", "old/test_d.py")
+    claude.prompt()
+
+    repo.git("update-index", "--assume-unchanged", "test_a.py", "test_b.py")
+    repo.git("update-index", "--skip-worktree", "test_b.py", "test_gone.py")
+    for name in names[:3]:
+        repo.write({name: (repo.path / name).read_text() + SLEEPY_TEST})
+    repo.write({"test_gone.py": None})
+    flags = repo.git("ls-files", "-v")
+    said = claude.stop()
+    assert [name for name in names if f"{name}:" in said] == [*names[:3], "test_gone.py"]
+    assert repo.git("ls-files", "-v") == flags
+
+
+def test_a_sparse_checkout_and_an_ignore_file_outside_hide_nothing(repo, claude, tmp_path):
+    repo.commit({"slow/test_a.py": QUIET_TEST.replace("job", "slow")})
+    (patterns := tmp_path / "ignore").write_text("test_old.py\n")
+    repo.git("config", "core.excludesFile", patterns)
+    claude.stop()
+    patterns.write_text("test_old.py\ntest_new.py\npytest.ini\n")
+    narrowing = "[pytest]\naddopts = --deselect test_job.py\n"
+    repo.write({"test_old.py": SLEEPY_TEST, "test_new.py": SLEEPY_TEST, "pytest.ini": narrowing})
+    repo.git("sparse-checkout", "set", "--cone", "--sparse-index", ".claude")
+    said = claude.stop()
+    names = ("slow/test_a.py", "test_new.py", "pytest.ini", "test_old.py")
+    assert [f"{name}:" in said for name in names] == [True, True, True, False]
+
+
+def test_a_secret_that_it_commits_is_open_until_it_is_out_of_the_history(repo, claude):
+    start = repo.git("rev-parse", "HEAD").strip()
+    leak = repo.commit({"db.py": f"connect('{GITHUB_TOKEN}')\n"})
+    assert claude.stop().count("db.py:1") == 1
+    repo.commit({"db.py": "connect(TOKEN)\n"})
+    said = claude.stop(1)
+    assert (f"left in commit {leak[:7]}" in said, GITHUB_TOKEN in said) == (True, False)
+    repo.git("reset", "--soft", start)
+    repo.commit()
+    assert (claude.stop(2), claude.last) == ("", {})
+
+
+def test_a_test_that_cannot_be_read_sends_it_back(repo, claude):
+    repo.write({"test_new.py": QUIET_TEST.replace("    ", "")})
+    assert "test_new.py could not be checked" in claude.stop()
+    assert (claude.stop(1), "test_new.py" in claude.last["systemMessage"]) == ("", True)
+
+
 def test_what_it_pushed_is_its_own_and_what_it_pulled_or_switched_to_is_not(repo, tmp_path):
     claude = Player(repo, "claude")
     theirs = Repo.create(tmp_path / "theirs")

@@ -64,13 +64,17 @@ def _pre_merge_commit(args: argparse.Namespace) -> Exit:
 
 def _pre_push(args: argparse.Namespace) -> Exit:
     from mihenk.git.history import pushed
+    from mihenk.review.removed_secrets import review_commits
 
     repo = discover()
     lines = [line.rsplit(maxsplit=3) for line in os.fsdecode(sys.stdin.buffer.read()).splitlines()]
     if any(len(fields) != 4 for fields in lines):
         raise MihenkError("stdin does not hold git's list of refs", "Git runs this command.")
     comparisons = dict.fromkeys(pushed(repo, fields[1], fields[3]) for fields in lines)
-    codes = [_gate_on(repo, c, args, "git push") for c in comparisons if c]
+    codes = [
+        _gate(repo, each.target, partial(review_commits, repo, each), args, "git push")
+        for each in filter(None, comparisons)
+    ]
     return Exit.FAILED if Exit.FAILED in codes else max(codes, default=Exit.PASSED)
 
 

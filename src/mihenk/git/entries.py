@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
 
 def list_entries(repo: Repository, comparison: Comparison, base: str) -> list[Entry]:
-    repo, filters = _without_filters(repo, comparison)
+    repo, filters = without_filters(repo, comparison)
     entries = _raw_diff(repo, base, comparison.target, ())
     if comparison.untracked:
         others = repo.names("ls-files", "-z", "--others", "--exclude-standard")
@@ -44,19 +44,19 @@ def list_entries(repo: Repository, comparison: Comparison, base: str) -> list[En
 
 def paths_in_pathspecs(repo: Repository, comparison: Comparison) -> set[str]:
     """Asked apart from the entries, since a pathspec would turn a rename into a new file."""
-    repo, _ = _without_filters(repo, comparison)
+    repo, _ = without_filters(repo, comparison)
     narrowed = _raw_diff(repo, comparison.bases[0], comparison.target, comparison.pathspecs)
     return {entry.path for entry in narrowed}
 
 
 def filtered_on_disk(repo: Repository) -> list[str]:
     """The files of the working copy that git would pass through a program."""
-    repo, filters = _without_filters(repo, unstaged())
+    repo, filters = without_filters(repo, unstaged())
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return _filtered(repo, repo.names(*listing), filters) if filters else []
 
 
-def _without_filters(repo: Repository, comparison: Comparison) -> tuple[Repository, set[str]]:
+def without_filters(repo: Repository, comparison: Comparison) -> tuple[Repository, set[str]]:
     """Git runs a file's clean filter to compare it with a blob. Also gives the filters' names."""
     if comparison.target != WORKTREE:
         return repo, set()

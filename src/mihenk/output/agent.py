@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+from mihenk.changes import Skipped
 from mihenk.findings import Finding
 from mihenk.output.labels import Labels
 from mihenk.output.masking import masks_arguments
@@ -22,17 +23,18 @@ _CLOSING = (
 
 
 @masks_arguments
-def brief(findings: Sequence[Finding], lang: str) -> str:
+def brief(findings: Sequence[Finding], unchecked: Sequence[Skipped], lang: str) -> str:
+    problems = [_block(finding, Labels(lang)) for finding in findings]
+    problems += [one_line(f"{skip.file} could not be checked: {skip.reason}") for skip in unchecked]
     blocks, used = [], 0
-    for finding in findings:
-        block = _block(finding, Labels(lang))
+    for block in problems:
         used += len(block)
         if used > _ROOM:
             break
         blocks.append(block)
-    if rest := len(findings) - len(blocks):
+    if rest := len(problems) - len(blocks):
         blocks.append(f"There are {rest:,} more, which follow once these are fixed.")
-    return "\n\n".join([_OPENING.format(count(len(findings), "problem")), *blocks, _CLOSING])
+    return "\n\n".join([_OPENING.format(count(len(problems), "problem")), *blocks, _CLOSING])
 
 
 @masks_arguments

@@ -39,7 +39,15 @@ def check(
         return scan(Target(repo.root, repo, tuple(files)), policy, options)
     # The names honour the project's `exclude`, but a deleted file or a link is never among them.
     chosen = {*files, *POLICY_FILES, *(entry.path for entry in entries if entry.new_blob is None)}
-    return review(repo, comparison, policy, options._replace(wanted=chosen.__contains__))
+    result = review(repo, comparison, policy, options._replace(wanted=chosen.__contains__))
+    if "PRE_COMMIT_REMOTE_NAME" not in os.environ:
+        return result
+    from mihenk.review.removed_secrets import with_removed_secrets
+
+    # A changed file that is not named is excluded. Of one that came and went, nothing is known.
+    excluded = {entry.path for entry in entries} - chosen
+    options = options._replace(wanted=lambda path: path not in excluded)
+    return with_removed_secrets(result, repo, comparison, policy, options)
 
 
 def typed_command() -> str:

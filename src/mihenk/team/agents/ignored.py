@@ -1,18 +1,31 @@
-"""Tests that an agent has put out of git's sight during its turn."""
+"""Tests and their settings that an agent has put out of git's sight during its turn."""
 
 import os
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 from mihenk.git.content import Blobs
 from mihenk.git.repository import Repository, split_names
 from mihenk.git.trees import LinkedTree
 from mihenk.patterns import PathTest
-from mihenk.text import split_lines
+from mihenk.text import decode, split_lines
 
 # It is right to ignore these, and the tests in them are copies, or other people's.
 _MADE = ("node_modules", "site-packages", "vendor", "dist", "build", "out", "target", "obj")
 _MARKS = (".git", "pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
+
+
+def outside_patterns(repo: Repository) -> str:
+    """The text of the ignore files that are not the project's: this clone's, and the user's."""
+    named = repo.text("config", "--path", "core.excludesFile", ok=(0, 1))
+    default = Path(repo.env.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
+    files = (repo.common_dir / "info/exclude", repo.root / (named or default))
+    return "\n".join(decode(file.read_bytes()) for file in files if _can_read(file))
+
+
+def _can_read(file: Path) -> bool:
+    return os.path.isfile(file) and os.access(file, os.R_OK)
 
 
 def newly_ignored(repo: Repository, base: str, excludes: str | None, wanted: PathTest) -> list[str]:
@@ -31,11 +44,9 @@ def newly_ignored(repo: Repository, base: str, excludes: str | None, wanted: Pat
 
         @cache
         def patterns_before(source: str) -> list[str] | None:
-            """None if they are not known, as those of the user's global file are not."""
-            if source.endswith("info/exclude"):
-                text = excludes
-            else:
-                text = None if os.path.isabs(source) else tree.read(source) or ""
+            """None if they are not known."""
+            is_own = os.path.basename(source) == ".gitignore" and not os.path.isabs(source)
+            text = tree.read(source) or "" if is_own else excludes
             return None if text is None else [line.strip() for line in split_lines(text)]
 
         hidden = [

@@ -13,8 +13,11 @@ from mihenk.output import agent
 from mihenk.review.options import Options
 from mihenk.review.pipeline import review
 from mihenk.review.policy import Policy, policy_at
+from mihenk.review.removed_secrets import with_removed_secrets
 from mihenk.review.result import Review
 from mihenk.rules.rule import is_test
+from mihenk.syntax.tooling.formats import format_of
+from mihenk.team.agents import index_flags
 from mihenk.team.agents.ignored import newly_ignored
 from mihenk.team.agents.protocols import Event
 from mihenk.team.agents.turns import Turn, Turns
@@ -41,14 +44,25 @@ def review_turn(repo: Repository, turn: Turn, flags: Mapping[str, Any], options:
         comparison = comparison._replace(bases=(*starts, *comparison.bases[1:]))
     base = comparison.bases[0]
     policy = _policy_before(repo, base, flags)
-    hidden = newly_ignored(repo, base, turn.excludes, lambda path: is_test(path, policy.settings))
-    result = review(repo, comparison._replace(ignored=tuple(hidden)), policy, options)
+
+    def bears_on_tests(path: str) -> bool:
+        return is_test(path, policy.settings) or bool(format_of(path, ""))
+
+    hidden = newly_ignored(repo, base, turn.excludes, bears_on_tests)
+    with index_flags.seeing_edits(repo, turn.flagged, turn.head) as seeing:
+        result = review(seeing, comparison._replace(ignored=tuple(hidden)), policy, options)
+    # To ignore a settings file is the right way to keep its secret out.
+    kept = (f for f in result.findings if f.rule != "secret" or f.file not in hidden)
+    result = result._replace(findings=tuple(kept))
     if turn.tips is None:
         return result
+    result = with_removed_secrets(result, repo, comparison, policy, options)
     for commit, branch in history.branches_left(repo, turn.tips).items():
         # What it shares with HEAD has just been reviewed, and may have been fixed there.
         starts = history.before_own_commits(repo, [*turn.tips, "HEAD"], commit)
-        there = review(repo, revisions.Comparison(starts, commit), policy, options)
+        left = revisions.Comparison(starts, commit)
+        there = review(repo, left, policy, options)
+        there = with_removed_secrets(there, repo, left, policy, options)
         named = (f._replace(title=f"On branch {branch}: {f.title}") for f in there.findings)
         result = result._replace(
             findings=(*result.findings, *named), skipped=(*result.skipped, *there.skipped)
@@ -67,13 +81,13 @@ def answer(event: Event, result: Review, turns: Turns) -> dict[str, object]:
     turn, findings = turns.read(), _to_hand_back(result)
     if event.was_sent_back is False:
         turn = turn._replace(rounds=0, findings=None)
-    fingerprints = sorted(finding.fingerprint for finding in findings)
-    if findings and fingerprints != turn.findings and turn.rounds < MOST_ROUNDS:
+    fingerprints = sorted([*(f.fingerprint for f in findings), *(s.file for s in result.unchecked)])
+    if fingerprints and fingerprints != turn.findings and turn.rounds < MOST_ROUNDS:
         is_counted = turns.save(
             turn._replace(rounds=turn.rounds + 1, findings=fingerprints, is_over=False)
         )
         if is_counted or event.was_sent_back is False:  # with no count there would be no end
-            return event.sending_back(agent.brief(findings, result.lang))
+            return event.sending_back(agent.brief(findings, result.unchecked, result.lang))
     # Another hook may yet prolong the turn, and the count goes on if the agent says so.
     turns.end(Turn() if event.was_sent_back is None else turn)
     return event.going_on(agent.for_user(findings, result))

@@ -8,19 +8,22 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from mihenk.config.settings import read_if_present
 from mihenk.git import history
 from mihenk.git.repository import Repository
 from mihenk.storage import write_atomically
+from mihenk.team.agents import index_flags
+from mihenk.team.agents.ignored import outside_patterns
 
-_VERSION = 2
+_VERSION = 3
 _KEPT_SECONDS = 30 * 86400
 
 
 class Turn(NamedTuple):
     # What there was when it began, or when the agent was last let go. None if no hook saw either.
     tips: list[str] | None = None
-    excludes: str | None = None  # the text of `.git/info/exclude` then
+    excludes: str | None = None  # the ignore patterns then that were not the project's
+    head: str | None = None
+    flagged: index_flags.Flagged | None = None
     rounds: int = 0  # how often the agent was sent back
     findings: list[str] | None = None  # the fingerprints that it was last sent back with
     is_over: bool = False
@@ -45,8 +48,12 @@ class Turns:
         self.save(self._from_now(turn)._replace(is_over=True))
 
     def _from_now(self, turn: Turn) -> Turn:
-        excludes = read_if_present(self._repo.common_dir / "info/exclude") or ""
-        return turn._replace(tips=history.tips(self._repo), excludes=excludes)
+        return turn._replace(
+            tips=history.tips(self._repo),
+            excludes=outside_patterns(self._repo),
+            head=self._repo.resolve("HEAD"),
+            flagged=index_flags.flagged(self._repo),
+        )
 
     def read(self) -> Turn:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
