@@ -110,6 +110,19 @@ def test_a_password_in_an_address_is_masked_whatever_it_holds(place):
         assert without_kinds(mask(place.replace("<>", value))) == place
 
 
+@pytest.mark.parametrize(
+    ("place", "value"),
+    [
+        ('password = "<>"', "ab{}cd"),
+        ("password: <>", "pa{ss}word"),
+        ("Server=db;Password={<>};", "a;b"),
+        ("/open?url=postgres%3A%2F%2Fapp%3A<>%40db", "hunter2"),
+    ],
+)
+def test_a_password_with_braces_or_in_an_encoded_address_is_masked(place, value):
+    assert mask(place.replace("<>", value)) == place.replace("<>", "[masked]")
+
+
 @pytest.mark.parametrize("place", ['passphrase = "<>"', "password: <>"])
 @pytest.mark.parametrize("value", ["correct horse battery", "1234"])
 def test_a_password_of_words_or_digits_is_masked_whole(place, value):

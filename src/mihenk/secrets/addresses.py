@@ -11,15 +11,24 @@ _SLASHES = r":(?://|\\/\\/)"
 # A user may be an email address, or a variable with a default.
 _USER = r"""(?:\{[^\s{}]{0,80}+\}|[^\s/\\:?'"`\[]){0,100}+"""
 # A quote ends the address, unless it stands in a word or in a template's braces.
-_REST = rf"""(?:\{{[^\s{{}}@]{{0,80}}+\}}|(?<=\w)'(?=\w)|(?!{_SLASHES})[^\s'"]){{1,4000}}+"""
+_REST = rf"""(?:\{{[^\s{{}}@]{{0,80}}+\}}|(?<=\w)['"](?=\w)|(?!{_SLASHES})[^\s'"]){{1,4000}}+"""
 _ADDRESS = rf"{_SLASHES}({_USER}):({_REST})"
+# As a shell takes it. Code that joins strings has an operator after the quote.
+_QUOTED = rf"""{_SLASHES}{_USER}:(['"])(?![+.,&|~%])([^\s'"]{{1,200}}+)\1@"""
+_ENCODED = r"(?i)%3A%2F%2F(?:[\w.-]|%2540){0,100}+%3A((?:(?!%40|%2F)[\w.~%!*-]){1,200}+)%40"
 _BEFORE_HOST = r"""@(?=[\w\[{$%#<(/]|['"]|$)"""
+_WITHOUT_SCHEME = (
+    r"""(?<![\w.:])(?<!\w-)(?!mailto:|sip:|jdbc:)\w[\w.-]{0,60}+:(?!//)([^\s'"@]{1,200}+)"""
+    r"@(?!sha\d)[\w.-]{1,200}+:\d{2,5}\b"
+)
 _PARAMETER = r"[?#&;,][\w.-]{1,40}+="
 _PORT = r"(\d{1,5}+|[$#]?\{[^{}]*+\}+|\$\w++|%[sdv])(?:\\?/|[?#&;,)\]>])"
 _WEB = r"(?i)(?:http|ws)s?$"
 
 
 def spans(text: str) -> Iterator[Span]:
+    for address in re.finditer(_WITHOUT_SCHEME, text):
+        yield from within(text, *address.span(1), Strength.SURE)
     for start, end in passwords(text):
         if re.search(r"[^\W_]", without_placeholders(text[start:end])):
             yield start, end
@@ -28,6 +37,8 @@ def spans(text: str) -> Iterator[Span]:
 
 
 def passwords(text: str) -> Iterator[Span]:
+    yield from (address.span(2) for address in re.finditer(_QUOTED, text))
+    yield from (address.span(1) for address in re.finditer(_ENCODED, text))
     for address in re.finditer(_ADDRESS, text):
         user, rest = address.groups()
         if length := _length_of_password(rest):

@@ -21,6 +21,7 @@ _PLACEHOLDER = (
     r"|(?<![A-Za-z0-9])\$(?:[A-Z_][A-Z0-9_]*+|[A-Za-z_:]++\d?|\d)(?![\w!$@#])|^@[\w.]+@$|^__\w+__$"
 )
 _DEFAULT = r"\$\{[\w.-]{1,80}+(?::[-=]?|=)(?![?+])([^{}]{1,200}+)\}"
+_BRACES_IN_A_WORD = r"[^\W_]\{[^{}]*+\}|(?<![$#%{])\{[^{}]*+\}[^\W_]"
 # A regular expression, or a selector.
 _PATTERN = r"\(\?[:!=P]|\(\?[aimsx]+\)|\[\^?(?:a-z|A-Z|0-9|\\[sdw])|\\[sdw][*+]|^\w*\[[a-z-]+=.*\]$"
 # A rule of validation, a version, or a pointer into a secret store.
@@ -75,6 +76,9 @@ def without_placeholders(value: str) -> str:
 
 def _holds_more_than_placeholders(value: str, strength: Strength) -> bool:
     if is_random(value) and not re.search(r"\{[ {]|[$#][{(][\w.]{3}|\{[a-z_]{4}", value):
+        return True
+    # Braces in the middle of a word are more likely a password's own than a template's.
+    if strength is Strength.SURE and " " not in value and re.search(_BRACES_IN_A_WORD, value):
         return True
     parts = without_placeholders(value).split()
     return any(is_secret(part, strength.capped) and not re.search("^/|=..", part) for part in parts)

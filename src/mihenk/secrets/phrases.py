@@ -14,6 +14,12 @@ _SKIPPED = r"""(?:'[^'\n]{0,200}+'|"[^"\n]{0,200}+"|[\w.$]{1,60}+|\{[^{}]{0,200}
 _THEN = r"(?:[^\n|;&\\]|\\\r?\n|\\.){0,400}?(?<!\S)"
 _USER = r"[\w.@%+${}-]{0,100}+"
 _AFTER_USER = rf"""(?:'{_USER}:([^'\n]+)'|"{_USER}:([^"\n]+)"|{_USER}:([^\s"'`;|]+))"""
+# A password field's selector, as a step of a rubric names it.
+_FIELD = (
+    r"""(?i:[\[=#](?:[^\s:,{}]|:(?! )){0,60}?(?:passw(?:or)?d|(?<![a-z])pwd?\b)"""
+    r"""[\w\\"'\]-]{0,20}?["'\]])"""
+)
+_TYPED = r"""([^\s,{}'"]{1,200}+)(?=[ \t]*+(?:[,}\r\n]|$))"""
 
 # By how sure the place is: lower-case words of which a text must hold one, and a pattern.
 _PHRASES: dict[Strength, dict[tuple[str, ...], str]] = {
@@ -21,6 +27,8 @@ _PHRASES: dict[Strength, dict[tuple[str, ...], str]] = {
         ("@tcp(", "@unix(", "@/"): r""":(?<=\w:)(?!//)([^\s'":]{1,200}?)@(?:tcp\(|unix\(|/\w)""",
         ("oracle:", "sqlplus"): r"(?:oracle:\w+:|sqlplus (?:-\w+ )?)\w+/([^\s@]{1,99}+)@",
         ("pwd={",): r"(?i);pwd=\{([^{}\n]++)\}",
+        ("password={",): r"(?i);password=\{([^{}\n;]*+;[^{}\n]*+)\}",
+        ("fill", "type"): rf"{_FIELD}: (?:{_STRING}|{_TYPED})",
         ("identified ",): rf"(?i)identified (?:with \w+ )?(?:by|as) (?:password )?{_STRING}",
         ("identified by",): r"IDENTIFIED BY (?!PASSWORD|RANDOM)([\w#$]+)",
         ("password for ",): rf"(?i)set password for \S++ = (?:password\()?{_STRING}",

@@ -86,7 +86,8 @@ def is_variable(word: str) -> bool:
 
 
 def _is_expression(word: str, rest: str) -> bool:
-    if word.startswith("${"):
+    # In code, no letter follows a closing brace.
+    if word.startswith("${") or re.fullmatch(r"\w+\{\w*\}\w+", word):
         return False
     if is_random(word) and not re.match(rf"{_CHAIN}[(\[](?:[a-z_.]*[)\],]|$)", word):
         return False
