@@ -1,6 +1,7 @@
 """The agents' hooks, played from their installed settings. `tests/live` runs the real programs."""
 
 import json
+import os
 
 import pytest
 
@@ -163,9 +164,28 @@ def test_a_secret_that_it_commits_is_open_until_it_is_out_of_the_history(repo, c
     repo.commit({"db.py": "connect(TOKEN)\n"})
     said = claude.stop(1)
     assert (f"left in commit {leak[:7]}" in said, GITHUB_TOKEN in said) == (True, False)
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
     repo.git("reset", "--soft", start)
     repo.commit()
-    assert (claude.stop(2), claude.last) == ("", {})
+    assert claude.stop(2) == ""
+    assert "db.py:1" in claude.last["systemMessage"]
+
+
+def test_gits_settings_and_replaced_commits_hide_nothing(repo, claude):
+    os.utime(file := repo.path / "test_job.py", (0, 1e9))
+    repo.git("update-index", "--refresh")
+    repo.git("config", "core.trustctime", "false")
+    repo.git("config", "core.checkStat", "minimal")
+    repo.write({"new": file.read_text().replace("def test", "def west")})
+    os.utime((repo.path / "new").replace(file), (0, 1e9))
+    repo.stage({"test_new.py": SLEEPY_TEST.replace("job", "new")})
+    repo.git(
+        "replace",
+        "HEAD",
+        repo.git("commit-tree", repo.git("write-tree").strip(), "-m", "x").strip(),
+    )
+    said = claude.stop()
+    assert ("test_job.py:" in said, "test_new.py:" in said) == (True, True)
 
 
 def test_a_test_that_cannot_be_read_sends_it_back(repo, claude):

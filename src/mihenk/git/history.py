@@ -29,9 +29,9 @@ def pushed(repo: Repository, local: str, remote: str) -> Comparison | None:
 
 
 def tips(repo: Repository) -> list[str]:
-    """The commits of HEAD and of the local branches."""
+    """The commits of HEAD and of the branches, the remotes' too."""
     head = filter(None, [repo.resolve("HEAD")])
-    return sorted({*head, *repo.text("rev-parse", "--branches").split()})
+    return sorted({*head, *repo.text("rev-parse", "--branches", "--remotes").split()})
 
 
 def before_own_commits(
@@ -63,14 +63,17 @@ def branches_left(repo: Repository, earlier_tips: Iterable[str]) -> dict[str, st
     """
     if not repo.resolve("HEAD"):
         return {}
-    listing = ("rev-list", "--ignore-missing", "--stdin", "--branches", "--")
+    listing = ("rev-list", "--ignore-missing", "--stdin", "--branches", "--remotes", "--")
     new = decode(repo.run(*listing, stdin=_excluding([*earlier_tips, "HEAD"]))).split()
     own = _made_here(repo).intersection(new) if new else set()
     if not own:
         return {}
-    named = repo.text("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
+    refs = ("--sort=-refname", "refs/heads", "refs/remotes")  # the last, a local one, names it
+    named = repo.text("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", *refs)
     rows = (line.partition(" ") for line in named.split("\n"))
-    return {commit: name for commit, _, name in rows if commit in own}
+    return {
+        commit: name for commit, _, name in rows if commit in own and not name.endswith("/HEAD")
+    }
 
 
 def _excluding(commits: Iterable[str]) -> bytes:

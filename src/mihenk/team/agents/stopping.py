@@ -8,7 +8,7 @@ from typing import Any
 from mihenk.config.settings import load
 from mihenk.findings import Finding
 from mihenk.git import history, revisions
-from mihenk.git.repository import Repository, discover, discover_if_any
+from mihenk.git.repository import Repository, discover, discover_if_any, with_settings
 from mihenk.output import agent
 from mihenk.review.options import Options
 from mihenk.review.pipeline import review
@@ -24,6 +24,8 @@ from mihenk.team.agents.turns import Turn, Turns
 from mihenk.team.gate import gated
 
 MOST_ROUNDS = 3  # in one turn of the agent
+# Git's own defaults. With less, an edit that keeps a file's size and time goes unseen.
+_FULL_STAT = [("core.trustctime", "true"), ("core.checkStat", "default")]
 
 
 def repository_of(event: Event) -> Repository:
@@ -37,6 +39,7 @@ def repository_of(event: Event) -> Repository:
 
 
 def review_turn(repo: Repository, turn: Turn, flags: Mapping[str, Any], options: Options) -> Review:
+    repo = repo._replace(env=with_settings(repo.env, _FULL_STAT) | {"GIT_NO_REPLACE_OBJECTS": "1"})
     flags = {**flags, "review.strict_losses": True}
     options = options._replace(new_suppressions="refused")
     comparison = revisions.uncommitted(repo)
