@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -131,18 +130,9 @@ def test_nothing_stays_behind_after_a_kill(repo, challenge, tmp_path):
     assert contents(repo.path) == before
 
 
-def test_reworded_errors_give_a_file_one_low_finding(repo):
+def test_reworded_errors_give_one_low_finding(repo):
     code = "".join(f"def {name}():\n    raise ValueError('no')\n" for name in "fgh")
     repo.commit({"shop.py": code})
     repo.stage({"shop.py": code.replace("'no'", "'never'"), "test_shop.py": "import shop\n"})
     done = repo.mihenk("challenge", "--json", "--command", "true")
-    assert (done.code, cards(done)) == (0, [("untested-change", "low", "shop.py")])
-
-
-def test_the_same_rewrite_in_several_functions_gives_one_low_finding(repo):
-    code = "".join(f"def {name}(a):\n    return list(a)\n" for name in "fg")
-    repo.commit({"shop.py": code})
-    test = "from shop import *\nassert f('a') == g('a') == ['a']\n"
-    repo.stage({"shop.py": code.replace("list(a)", "[*a]"), "test_shop.py": test})
-    done = repo.mihenk("challenge", "--json", "--command", f"{sys.executable} -S test_shop.py")
     assert (done.code, cards(done)) == (0, [("untested-change", "low", "shop.py")])

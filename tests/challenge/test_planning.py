@@ -104,7 +104,6 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
             "def f(a):\n    g()\n",
             "def f(a):\n    if a:  # pragma: no cover\n        h()\n    g()\n",
         ),
-        ("a.py", "def f():\n    g()\ndef h():\n    g()\n", "def h():\n    g()\n"),
         ("a.ts", "const f = (a) => a;\n", "type A = 1;\nconst f = <T>(a?: T): A => a! as A;\n"),
         ("a.js", "function f() {\n  g()\n}\n", "function f() {\n  console.log(1);\n  g();\n}\n"),
         (
@@ -133,6 +132,7 @@ def test_what_has_no_behaviour_to_test_is_left_alone(path, old, new):
         ),
         ("def f(a):\n    check(a)\n    g()\n", "def f(a):\n    g()\n"),
         ("LIMIT = 1\n", "LIMIT = 2\n"),
+        ("def f(a):\n    return g(a)\n", "def f(a):\n    return g('a')\n"),
     ],
 )
 def test_a_change_of_behaviour_is_undone_however_small(old, new):
@@ -155,7 +155,53 @@ def test_that_a_line_runs_does_not_excuse_a_changed_number():
 def test_a_reworded_error_is_only_undone():
     old = "def f(a):\n    if a:\n        raise Refused('no')\n"
     (hunk,) = plan("a.py", old, old.replace("'no'", "f'not {a}'")).hunks
-    assert (hunk.is_wording, [edit.kind for edit in hunk.edits]) == (True, ["undone"])
+    assert (hunk.form, [edit.kind for edit in hunk.edits]) == ("minor", ["undone"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "form"),
+    [
+        ("g(a)", "if a.open:\n        g(a)", "adjustment"),
+        ("return a and b", "return a and b and c", "adjustment"),
+        ("return g(a)", "return g(a, strict=True)", "adjustment"),
+        ("return a.split(',')", "return a.split(';')", "adjustment"),
+        ("return a < b", "return a <= b", "adjustment"),
+        (
+            "return [\n        'a',\n    ]",
+            "return [\n        'a',\n        'b',\n    ]",
+            "adjustment",
+        ),
+        ("return list(a)", "return [*a]", "rewrite"),
+        ("return g(a)", "return g(a, b)", "rewrite"),
+        ("show('Not found')", "show('There is no such file')", "rewrite"),
+        ("g(a)", "if not a:\n        return\n    g(a)", "rewrite"),
+        ("g(a)\ndef h():\n    i()", "g(a)", "minor"),
+    ],
+)
+def test_the_form_of_a_hunk_says_whether_it_means_to_change_a_result(old, new, form):
+    (hunk,) = plan("a.py", *(f"def f(a, b, c):\n    {body}\n" for body in (old, new))).hunks
+    assert hunk.form == form
+
+
+def test_an_old_branch_is_not_cut_off_for_a_new_condition():
+    old = "def f(a, b):\n    if a:\n        g()\n"
+    (hunk,) = plan("a.py", old, old.replace("if a", "if b")).hunks
+    assert [edit.kind for edit in hunk.edits] == ["undone", "negated condition"]
+
+
+def test_a_named_go_constant_is_not_taken_to_differ_from_zero():
+    assert breaks("a.go", "package a\nfunc f() Mode {\n\treturn Strict\n}\n") == ['panic("")']
+
+
+def test_a_call_that_only_follows_a_new_name_is_not_new():
+    old = "def out():\n    return 1\n\ndef f():\n    g(out())\n"
+    found = plan("a.py", old, old.replace("out", "output"))
+    assert [hunk.scope.name for hunk in found.hunks] == ["output"]
+
+
+def test_a_special_case_for_few_items_gets_fewer_edits():
+    code = "def f(a):\n    x = g(a) if len(a) > 0 else a\n    y = a if len(a) < 2 else g(a)\n"
+    assert breaks("a.py", code) == ["not (len(a) > 0)", "not (len(a) < 2)", "len(a) <= 2", "False"]
 
 
 def test_code_that_only_moves_is_not_new():

@@ -1,6 +1,8 @@
 """The four steps, with a real pytest."""
 
+import pprint
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -54,6 +56,44 @@ def test_a_refactoring_is_quiet(project):
     )
     done = project({"shop.py": loop}).challenge()
     assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 2)
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [("assert total([]) == 0", []), ("total([])", [("untested-change", "low", "shop.py")])],
+)
+def test_a_rewrite_is_a_finding_only_if_its_new_tests_check_nothing(project, check, expected):
+    test = f"{TEST}\n\ndef test_empty():\n    {check}\n"
+    folded = SHOP.replace("sum(prices)", "reduce(add, prices, 0) if prices else len(prices)")
+    imports = "from functools import reduce\nfrom operator import add\n"
+    done = project({"shop.py": imports + folded, "test_shop.py": test}).challenge()
+    assert (done.code, cards(done)) == (0, expected)
+    assert ("taken for a refactoring" in done.stderr) == (not expected)
+
+
+def test_the_untested_half_of_a_fix_is_found(project):
+    code = "def {}(file):\n    {}file.append(1)\n\n\n"
+    old = code.format("save", "") + code.format("send", "")
+    new = old.replace("    file.", "    if file is not None:\n        file.")
+    test = "from shop import *\ndef test_both():\n"
+    test += "    a = []\n    save(a), send(a)\n    assert a == [1, 1]\n"
+    after = {
+        "shop.py": new,
+        "test_shop.py": f"{test}def test_none():\n    assert save(None) is None\n",
+    }
+    done = project(after, {"shop.py": old, "test_shop.py": test}).challenge()
+    assert (done.code, done.places) == (0, [("untested-change", "shop.py", 7)])
+
+
+def test_a_project_that_pytest_itself_imports_is_edited_afresh(project):
+    # pytest imports `pprint`, and finds the project's first.
+    own = Path(pprint.__file__).read_text()
+    after = {
+        "pprint.py": f"{own}\ndef width(text):\n    return len(text)\n",
+        "test_width.py": "import pprint\ndef test_width():\n    assert pprint.width('ab') == 2\n",
+    }
+    done = project(after, {"pprint.py": own}).challenge()
+    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 1)
 
 
 def test_a_test_that_reaches_the_code_in_another_process_counts(project):

@@ -137,7 +137,7 @@ def test_an_edit_that_hangs_is_caught(challenge, sample):
     assert (done.code, cards(done)) == (0, [("untested-change", "low", sample.source_path)])
 
 
-@pytest.fixture(scope="session", params=["vitest-1", "vitest-2"])
+@pytest.fixture(scope="session", params=["vitest-1.0", "vitest-1", "vitest-2"])
 def old_vitest(request):
     return runner(request.param)
 
@@ -149,3 +149,15 @@ def test_older_versions_of_vitest_work_too(repo, old_vitest):
         repo, old_vitest, before, sample.files("return 4;", sample.exact(1, 4))
     ).challenge()
     assert (done.code, done.json["meta"]["challenge"]["caught"]) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [("expect(process.argv.slice(2)).toEqual([]);", 1), ("process.exit(3);", 2)],
+)
+def test_jest_hides_its_arguments_and_an_early_exit_is_no_pass(repo, body, code):
+    other = {"a.test.js": f'require("./fee");\ntest("a", () => {{ {body} }});\n'}
+    before = JEST.files("return 5;", JEST.exact(1, 5)) | other
+    after = JEST.files(f"{JEST.branch}\nreturn 5;", JEST.exact(1, 5), JEST.exact(30, 9))
+    done = Project(repo, runner("jest"), before, after).challenge()
+    assert (done.code, len(cards(done)), "left out" in done.stderr) == (code, 2 - code, code == 2)

@@ -11,8 +11,9 @@ from mihenk.challenge.choosing import Suites
 from mihenk.challenge.confirming import Confirmer
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Failure, Hunk, Options, Progress, Report, Survivor, Weakening
-from mihenk.challenge.old_tests import OldTests
+from mihenk.challenge.old_tests import OldTests, old_source
 from mihenk.challenge.planning import Plan
+from mihenk.challenge.rewrites import unchecked_rewrite
 from mihenk.challenge.search import Search
 from mihenk.challenge.sides import Sides, read_sides
 from mihenk.challenge.standing import Standing
@@ -79,6 +80,10 @@ def challenge(
         try_edits = partial(_try_edits, search, confirmer, copies, suites, options, progress)
         steps: list[Callable[[], None]] = [run_old_tests, try_edits]
         copies.map(lambda step: step(), steps)
+        if plan.adds_tests and not any(search.survivors()):
+            source = old_source(sides, plan, is_test_side)
+            search.unchecked = unchecked_rewrite(search, copies, sides, source)
+            confirmer.confirm(progress)
     failures += [each for standing in suites.all for each in standing.failures]
     failures = [_placed(each, plan, sides) for each in failures if is_for_tests]
     report = _report(search, confirmer, suites)
@@ -130,13 +135,19 @@ def _try_edits(
             search.explore(until, progress)
 
 
-def _report(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
-    survivors, skipped, notices = [], [], list(_left_out_tests(suites.all))
+def _survivors(
+    search: Search, confirmer: Confirmer, suites: Suites
+) -> tuple[list[Survivor], list[Skipped]]:
+    """Those to report, and the files of those that prove nothing."""
+    survivors, skipped = [], []
     for edit, is_run in search.survivors():
         path, standing = edit.scope.path, suites.of(edit.scope.path)
         reach, passing = standing.reach_of(edit), confirmer.passing.get(edit)
         if standing.newly_failing and (reach is None or reach & standing.newly_failing):
             skipped.append(Skipped(path, "not challenged while its tests fail"))
+        elif any(each.has_crashed for each in suites.like(standing)):
+            reason = f"{standing.suite.name} exits before all of its tests have run"
+            skipped.append(Skipped(path, reason, True))
         elif passing == 0 and suites.finds_none_of_the_tests(path):
             skipped.append(Skipped(path, f"{standing.suite.name} ran none of its tests", True))
         else:
@@ -144,6 +155,12 @@ def _report(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
             survivors.append(Survivor(edit, tests, passing is not None, is_run))
             if passing is None:
                 skipped.append(Skipped(path, f"{OUT_OF_TIME} before all tests had run", True))
+    return survivors, skipped
+
+
+def _report(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
+    survivors, skipped = _survivors(search, confirmer, suites)
+    notices = list(_left_out_tests(suites.all))
     skipped += [
         Skipped(p, f"{OUT_OF_TIME} before its tests had run", True) for p in suites.cut_short()
     ]
@@ -158,6 +175,9 @@ def _report(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
         notices.append(
             f"every hunk was tried, but {OUT_OF_TIME} before {count(len(waiting), 'more edit')}."
         )
+    if places := sorted({(edit.scope.path, edit.line) for edit in search.rewrites()}):
+        named = _some([f"{path}:{line}" for path, line in places])
+        notices.append(f"taken for a refactoring, as the chosen tests pass without it: {named}.")
     outcomes = list(search.outcomes.values())
     caught, survived = outcomes.count("caught"), outcomes.count("survived")
     counts = Counts(caught + survived, caught, survived, len(untried) + suites.hunks_left)
@@ -168,10 +188,13 @@ def _left_out_tests(standings: Sequence[Standing]) -> Iterator[str]:
     for reason in ("already failed", "flaky"):
         tests = [t for each in standings for t, why in each.left_out.items() if t and why == reason]
         if tests:
-            more = f" and {len(tests) - _NAMED_TESTS:,} more" * (len(tests) > _NAMED_TESTS)
-            named = ", ".join(shorten(test, 120) for test in tests[:_NAMED_TESTS])
             why = "as flaky" if reason == "flaky" else "for failing before the change too"
-            yield f"left out {why}: {named}{more}."
+            yield f"left out {why}: {_some(tests)}."
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMED_TESTS:,} more" * (len(names) > _NAMED_TESTS)
+    return ", ".join(shorten(name.removeprefix(".::"), 120) for name in names[:_NAMED_TESTS]) + more
 
 
 def _left_out(paths: set[Path], root: Path) -> str:

@@ -164,8 +164,7 @@ class Copies:
     ) -> process.Finished | None:
         """None if the runner has to be started for this run."""
         space, folder = copy.space, copy.space.home / "server"
-        is_of_an_edit = selection.limit and selection.units and suite not in self._unserved
-        launch = suite.server(selection, space, folder) if is_of_an_edit else None
+        launch = None if suite in self._unserved else suite.server(selection, space, folder)
         if launch is None:
             return None
         if copy.server is None or copy.server.launch != launch:

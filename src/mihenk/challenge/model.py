@@ -10,6 +10,7 @@ from mihenk.syntax.edits.model import Kind
 DEFAULT_SECONDS = 120.0
 # What some files of a copy hold in the place of the change's own; None for no file.
 Files = Mapping[str, bytes | None]
+Form = Literal["adjustment", "rewrite", "minor"]
 
 
 class Options(NamedTuple):
@@ -70,7 +71,9 @@ class Hunk(NamedTuple):
     scope: Scope
     undo: Edit | None
     breaks: tuple[Edit, ...]  # the most telling first
-    is_wording: bool = False  # it only rewrites an error that was raised before too
+    # An `adjustment` adds or exchanges a condition or a value, and so is meant to change a result.
+    # A `minor` one rewords an error or removes a whole function, and has nothing to break.
+    form: Form = "rewrite"
 
     @property
     def path(self) -> str:

@@ -25,12 +25,10 @@ class OldTests:
     ) -> None:
         self._standing, self._copies, self._sides, self._plan = standing, copies, sides, plan
         self._old_tests = sides.before_where(is_test_side)
-        self._old_source = sides.before_where(lambda path: not is_test_side(path))
+        self._old_source = old_source(sides, plan, is_test_side)
         for each in plan.tests:
             if not is_test_side(each.file.path):  # its tests stand beside its source
-                others = [hunk for hunk in each.file.hunks if hunk not in each.test_hunks]
                 self._old_tests[each.file.path] = undone(each.file, each.test_hunks).encode()
-                self._old_source[each.file.path] = undone(each.file, others).encode()
 
     def hidden_failures(self, tests: Sequence[Changed], seen: Sequence[Weakening]) -> list[Failure]:
         """`tests` are the suite's changed files of tests."""
@@ -128,6 +126,16 @@ class OldTests:
         results = self._copies.run(self._standing.suite, selection, files)
         self._standing.is_cut |= results.ending == "cut"
         return results
+
+
+def old_source(sides: Sides, plan: Plan, is_test_side: Callable[[str], bool]) -> Files:
+    """What takes back all of the change but its tests."""
+    files = sides.before_where(lambda path: not is_test_side(path))
+    for each in plan.tests:
+        if not is_test_side(each.file.path):
+            others = [hunk for hunk in each.file.hunks if hunk not in each.test_hunks]
+            files[each.file.path] = undone(each.file, others).encode()
+    return files
 
 
 def _may_ask_less(changed: Changed) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from mihenk import changes
-from mihenk.challenge.model import Edit, Hunk, Scope
+from mihenk.challenge import forms
+from mihenk.challenge.model import Edit, Form, Hunk, Scope
 from mihenk.changes import FileChange, Skipped
 from mihenk.syntax.edits import read_code
 from mihenk.syntax.edits.grammars import RUST, grammar_of
@@ -61,6 +62,7 @@ class Plan(NamedTuple):
     hunks: list[Hunk]
     skipped: list[Skipped]
     touches_tests: bool
+    adds_tests: bool  # some file of tests, or of their data, has grown
 
 
 def is_test_side(path: str, is_test: Callable[[str], bool]) -> bool:
@@ -91,8 +93,12 @@ def plan_for(files: Sequence[FileChange], is_test: Callable[[str], bool]) -> Pla
             tests += [changed] * bool(changed.test_hunks)
     removed = {run for each in sources for run, _ in _runs(each.old)}
     added = {run for each in sources for run, _ in _runs(each.new)}
-    hunks = [hunk for each in sources for hunk in _hunks_of(each, removed, added)]
-    return Plan(sources, tests, hunks, skipped, touches_tests or bool(tests))
+    renamed = {pair for each in sources for pair in _renamed_functions(each)}
+    hunks = [hunk for each in sources for hunk in _hunks_of(each, removed, added, renamed)]
+    of_tests = [file.hunks for file in files if is_test_side(file.path, is_test)]
+    of_tests += [each.test_hunks for each in sources]
+    adds_tests = any(sum(len(h.new) - len(h.old) for h in own) > 0 for own in of_tests)
+    return Plan(sources, tests, hunks, skipped, any(of_tests) or touches_tests, adds_tests)
 
 
 def undone(file: FileChange, hunks: Sequence[changes.Hunk]) -> str:
@@ -138,10 +144,22 @@ def _moved(code: Code, elsewhere: set[tuple[tuple[str, ...], ...]]) -> set[int]:
     return {line for run, lines in _runs(code) if run in elsewhere for line in lines}
 
 
+def _renamed_functions(changed: Changed) -> Iterator[tuple[str, str]]:
+    """Each old name with the new one."""
+    for hunk in changed.source_hunks:
+        old, new = (
+            [each.name.rpartition(".")[2] for each in code.functions if each.first in lines]
+            for code, lines in ((changed.old, hunk.old), (changed.new, hunk.new))
+        )
+        if len(old) == len(new) == 1 and old != new:
+            yield old[0], new[0]
+
+
 def _hunks_of(
     changed: Changed,
     removed: set[tuple[tuple[str, ...], ...]],
     added: set[tuple[tuple[str, ...], ...]],
+    renamed: set[tuple[str, str]],
 ) -> Iterator[Hunk]:
     file, old, new = changed[:3]
     if file.new_text is None:
@@ -156,23 +174,27 @@ def _hunks_of(
         fresh = [n for n in _rewritten(changed, hunk) if n in own and n not in arrived]
         lost = [n for n in hunk.old if n in old.tokens and n not in left]
         is_another_parents = hunk.new and own.isdisjoint(hunk.new)
-        if is_another_parents or not (fresh or lost):
+        swaps = forms.swaps(old.tokens_on(hunk.old), new.tokens_on(hunk.new))
+        is_definition = any(each.first in hunk.new for each in new.functions)
+        follows_a_name = swaps is not None and swaps <= renamed and not is_definition
+        if is_another_parents or follows_a_name or not (fresh or lost):
             continue
         found = list(dict.fromkeys(each for line in fresh for each in by_line.get(line, ())))
-        is_wording = _are_errors(fresh, new) and _are_errors(_replaced(changed, hunk), old)
-        if _differs_in_values(changed, hunk):
+        found = [each for each in found if each.branch is None or each.branch in own]
+        # That tests run the line does not make a changed number a refactoring.
+        if forms.differs_in_numbers(old.tokens_on(hunk.old), new.tokens_on(hunk.new)):
             found = [each for each in found if not each.is_last_resort]
-        found = [] if is_wording else _worth_trying(found)
-        breaks = tuple(_breaking(changed, each) for each in found)
-        undo = None
-        if _is_worth_undoing(changed, hunk, lost):
+        breaks = tuple(_breaking(changed, each) for each in _worth_trying(found))
+        form = _form_of(changed, hunk, fresh, lost, breaks)
+        breaks, undo = () if form == "minor" else breaks, None
+        if form == "minor" or _is_worth_undoing(changed, hunk, lost):
             undo = _undoing(changed, hunk, fresh)._replace(imports=imports)
             if breaks and undo.scope not in {each.scope for each in breaks}:
                 undo = undo._replace(scope=breaks[0].scope)
         scopes = {each.scope for each in (*breaks, *([undo] if undo else []))}
         for scope in sorted(scopes, key=lambda scope: scope.first):
             inside = tuple(each for each in breaks if each.scope == scope)
-            yield Hunk(scope, undo if undo and undo.scope == scope else None, inside, is_wording)
+            yield Hunk(scope, undo if undo and undo.scope == scope else None, inside, form)
 
 
 def _rewritten(changed: Changed, hunk: changes.Hunk) -> list[int]:
@@ -191,11 +213,21 @@ def _replaced(changed: Changed, hunk: changes.Hunk) -> list[int]:
     return [n for n in hunk.old if n in changed.old.tokens and _words(changed.old, n) not in now]
 
 
-def _differs_in_values(changed: Changed, hunk: changes.Hunk) -> bool:
-    """Only in numbers or truth values. That is no refactoring, even if tests run the line."""
+def _form_of(
+    changed: Changed,
+    hunk: changes.Hunk,
+    fresh: list[int],
+    lost: list[int],
+    breaks: Sequence[Edit],
+) -> Form:
     old, new = changed.old.tokens_on(hunk.old), changed.new.tokens_on(hunk.new)
-    unlike = (token for pair in zip(old, new, strict=False) if len(set(pair)) > 1 for token in pair)
-    return len(old) == len(new) and all(re.fullmatch(r"(?i)[\d.]+|true|false", t) for t in unlike)
+    if not new:
+        return "minor" if _is_whole(lost, hunk.old, changed.old) else "rewrite"
+    if _are_errors(fresh, changed.new) and _are_errors(_replaced(changed, hunk), changed.old):
+        return "minor"
+    # Statements that are wholly new have edits of their own, which say more.
+    is_in_old_code = bool(old) or all(edit.line < hunk.new.start for edit in breaks)
+    return "adjustment" if is_in_old_code and forms.adjusts(old, new) else "rewrite"
 
 
 def _are_errors(lines: list[int], code: Code) -> bool:
@@ -209,7 +241,7 @@ def _worth_trying(found: list[Break]) -> list[Break]:
 
 
 def _is_worth_undoing(changed: Changed, hunk: changes.Hunk, lost: list[int]) -> bool:
-    """A whole function that comes or goes is judged by breaking it, or where it is called."""
+    """A whole function that comes is judged by breaking it, or where it is called."""
     old, new = changed.old, changed.new
     written = [line for line in hunk.new if line in new.tokens]
     sides = ((lost, hunk.old, old), (written, hunk.new, new))

@@ -32,6 +32,7 @@ class Search:
         self.outcomes: dict[Edit, Outcome] = {}
         self.files: dict[Edit, list[Edit]] = {}  # each with those that it needs in order to compile
         self.killers: dict[Edit, str] = {}  # of those caught in a run of single tests
+        self.unchecked: Edit | None = None  # the one of `rewrites` that is to be reported
         self._copies, self._sides, self._touches_tests = copies, sides, touches_tests
         rounds = itertools.zip_longest(*(self._in_order(hunk) for hunk in hunks))
         order = [pair for each in rounds for pair in each if pair]
@@ -78,20 +79,23 @@ class Search:
     def survivors(self) -> Iterator[tuple[Edit, bool]]:
         """The one to report for each function, and whether tests catch its lines being broken."""
         best: dict[Scope, tuple[int, Edit]] = {}
-        reworded: set[str] = set()  # one finding says all that there is to say of such a file
-        for hunk, edit in self._order:
-            if self.outcomes.get(edit) != "survived" or (hunk.is_wording and hunk.path in reworded):
-                continue
-            reworded |= {hunk.path} if hunk.is_wording else set()
-            rank = 0 if edit.kind != "undone" else self._rank_of_undo(hunk)
-            if rank is not None and rank < best.get(edit.scope, (3,))[0]:
+        for hunk, edit, rank in self._ranked():
+            is_told = rank < 2 or hunk.form == "adjustment" or edit == self.unchecked
+            if is_told and rank < best.get(edit.scope, (3,))[0]:
                 best[edit.scope] = rank, edit
-        # A rewrite that is made in many functions is worth one `low` finding.
-        once: dict[object, tuple[Edit, bool]] = {}
-        for rank, edit in best.values():
-            old_code = "".join("".join(edit.shown).split())
-            once.setdefault(old_code if rank == 2 and old_code else edit, (edit, rank == 2))
-        return iter(once.values())
+        return ((edit, rank == 2) for rank, edit in best.values())
+
+    def rewrites(self) -> Iterator[Edit]:
+        """The undone hunks that survive as those of a refactoring would, the minor ones last."""
+        told = {edit.scope for edit, _ in self.survivors()}
+        ranked = sorted(self._ranked(), key=lambda each: each[0].form == "minor")
+        return (edit for _, edit, _ in ranked if edit.scope not in told)
+
+    def _ranked(self) -> Iterator[tuple[Hunk, Edit, int]]:
+        for hunk, edit in self._order:
+            if self.outcomes.get(edit) == "survived":
+                rank = 0 if edit.kind != "undone" else self._rank_of_undo(hunk)
+                yield from [] if rank is None else [(hunk, edit, rank)]
 
     def untried(self) -> list[Hunk]:
         """Those with no answer, for lack of time."""
@@ -136,16 +140,16 @@ class Search:
     def _is_needed(self, hunk: Hunk, edit: Edit) -> bool:
         if edit in self.outcomes or edit.scope in self._survived:
             return False
-        if hunk.is_wording and self._has_untested_wording(hunk.path):
+        if hunk.form == "minor" and self._has_minor_survivor(hunk.path):
             return False
         # With no test touched, that an undone hunk survives is said only if it cannot be broken.
         if edit.kind == "undone" and not self._touches_tests:
             outcomes = {self.outcomes.get(each) for each in hunk.breaks}
-            return outcomes <= {"invalid"} and not hunk.is_wording
+            return outcomes <= {"invalid"} and hunk.form != "minor"
         return True
 
-    def _has_untested_wording(self, path: str) -> bool:
-        own = (hunk.undo for hunk in self.hunks if hunk.is_wording and hunk.path == path)
+    def _has_minor_survivor(self, path: str) -> bool:
+        own = (hunk.undo for hunk in self.hunks if hunk.form == "minor" and hunk.path == path)
         return any(undo and self.outcomes.get(undo) == "survived" for undo in own)
 
     def _rank_of_undo(self, hunk: Hunk) -> int | None:
@@ -154,7 +158,7 @@ class Search:
         around = [each for other in self.hunks for each in other.breaks if not hunk.breaks]
         breaks = hunk.breaks or [e for e in around if e.scope == hunk.undo.scope and e.scope.name]
         outcomes = {self.outcomes.get(each) for each in breaks}
-        if "caught" in outcomes or hunk.is_wording:
+        if "caught" in outcomes or hunk.form == "minor":
             return 2 if self._touches_tests else None
         return 1 if outcomes <= {"invalid"} else None
 

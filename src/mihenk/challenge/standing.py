@@ -35,6 +35,10 @@ class Standing:
         cases = (case for case in self.results.passed if case.id not in self.left_out)
         return list(dict.fromkeys(case.unit for case in cases))
 
+    @property
+    def has_crashed(self) -> bool:
+        return self.suite.may_crash and WHOLE_RUN in self.left_out
+
     def take_in(self, selection: Selection, until: float | None = None) -> None:
         """Run these tests on the change, and find out why any fail."""
         selection = selection._replace(without=frozenset(self.left_out))

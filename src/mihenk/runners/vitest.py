@@ -37,6 +37,10 @@ class Vitest(NodeRunner):
             return ["--no-coverage"]
         return ["--no-cache", "--coverage.enabled=false"]
 
+    @property
+    def one_file_at_a_time(self) -> list[str]:
+        return [] if self.version < _HAS_FULL_OPTIONS else ["--no-file-parallelism"]
+
     def _order(self, shuffle: int | None) -> list[str]:
         is_early = self.version < _HAS_FULL_OPTIONS
         if shuffle is None:

@@ -16,7 +16,7 @@ _STATUSES = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 
 
 class CargoSuite(Suite):
-    name = "cargo test"
+    name, may_crash = "cargo test", True
 
     def __init__(self, file: str, paths: Sequence[str], space: WorkingCopy) -> None:
         above = base.folders_up(space.root, (space.root / file).parent)

@@ -69,7 +69,10 @@ class GoSuite(Suite):
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
         command = ["go", "test", "-json", "-vet=off", "-count=1", *self._tags]
         if selection.limit:
-            command += ["-failfast", f"-timeout={selection.limit:.1f}s"]
+            command += [
+                f"-timeout={selection.limit:.1f}s",
+                *["-failfast"] * (not selection.goes_on),
+            ]
         # A test that panics takes the rest of its package with it.
         names = {test.partition("::")[2] for test in selection.without} - {""}
         patterns = ("/".join(f"^{base.escaped(part)}$" for part in n.split("/")) for n in names)

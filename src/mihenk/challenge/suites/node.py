@@ -57,7 +57,7 @@ class _NodeSuite(Suite):
 
 
 class JestSuite(_NodeSuite):
-    kind = Jest
+    kind, may_crash = Jest, True
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
         request = {"report": str(base.report_file(space)), "stopsEarly": selection.stops_early}
@@ -86,9 +86,14 @@ class JestSuite(_NodeSuite):
 
 class VitestSuite(_NodeSuite):
     kind, has_server = Vitest, True
+    _runner: Vitest
 
     def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> base.Launch | None:
-        launch = self.launch(selection._replace(units=None), space)
+        if not (selection.limit and selection.units):
+            return None
+        # The files are named in each request, but they decide whether it may stop early.
+        unnamed = Selection(limit=selection.limit, goes_on=not selection.stops_early)
+        launch = self.launch(unnamed, space)
         node, *words = launch.command
         return launch._replace(
             command=[node, str(_INJECTED / "vitest_server.mjs"), str(folder), *words]
@@ -100,9 +105,9 @@ class VitestSuite(_NodeSuite):
             *(str(space.root / unit) for unit in selection.units or ()),
             *("--reporter=json", f"--outputFile.json={base.report_file(space)}"),
             "--reporter=dot",  # the report says nothing of an unhandled rejection
-            *("--passWithNoTests", "--no-cache", "--coverage.enabled=false"),
+            *("--passWithNoTests", *self._runner.without_extras),
             f"--bail={int(selection.stops_early)}",
-            *["--no-file-parallelism"] * bool(selection.limit),
+            *self._runner.one_file_at_a_time * bool(selection.limit),
         ]
         return self._runner.start(arguments, space)
 

@@ -60,7 +60,7 @@ class PytestSuite(Suite):
             "other_units": sorted(selection.other_units),
             "tests": selection.tests,
             "without": sorted(selection.without),
-            "stops_early": bool(selection.limit),
+            "stops_early": bool(selection.limit) and not selection.goes_on,
             "watched": {path: sorted(lines) for path, lines in selection.watched.items()},
         }
         (space.home / "request.json").write_text(json.dumps(request))
@@ -73,6 +73,14 @@ class PytestSuite(Suite):
         path = os.pathsep.join(filter(None, [str(INJECTED), os.environ.get("PYTHONPATH")]))
         own = {"PYTHONPATH": path, "_MIHENK_CHALLENGE": str(space.home / "request.json")}
         return launch._replace(env={**launch.env, **own})
+
+    def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> base.Launch | None:
+        launch = self.launch(selection, space)
+        python, *words = launch.command
+        if words[:2] != ["-m", "pytest"]:
+            return None
+        own = ["-m", "mihenk_challenge_server", str(folder), str(space.root)]
+        return launch._replace(command=[python, *own, *words[2:]])
 
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         cases, unloaded, running = [], {}, None

@@ -26,6 +26,7 @@ class Selection(NamedTuple):
     without: frozenset[str] = frozenset()  # tests whose failure would say nothing
     # With a limit, the run stops at its first failure, and after these seconds it has hung.
     limit: float | None = None
+    goes_on: bool = False  # past its first failure, although it has a limit
     switch: str = ""  # that of the edit to turn on, among those of `Suite.switched`
     # By file, the lines for which to record which tests get there.
     watched: Mapping[str, Collection[int]] = MappingProxyType({})
@@ -36,7 +37,7 @@ class Selection(NamedTuple):
         is_outside = (
             self.units and test not in self.units and "::" not in test for test in self.without
         )
-        return bool(self.limit) and all(is_outside)
+        return bool(self.limit) and not self.goes_on and all(is_outside)
 
 
 class Case(NamedTuple):
@@ -91,6 +92,8 @@ class Suite(ABC):
     has_server: ClassVar[bool] = False
     # An error in one test may end the run of its whole unit.
     stops_at_errors: ClassVar[bool] = False
+    # An exit code that no test explains means that the tests after some point did not run.
+    may_crash: ClassVar[bool] = False
     # How much longer than its limit a run may take, where the runner applies that itself.
     build_seconds: ClassVar[float] = 0
 

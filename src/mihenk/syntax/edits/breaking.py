@@ -38,6 +38,9 @@ _UPKEEP = (
     r"|cleartimeout|__init__|super|drop|cancel)"
 )
 _CACHE = r"(?i)cache|memo(?!r)|\bpool"
+# A branch for one item, or none, most often gives what the general case would.
+_SIZE = r"(?:len\([\w.]+\)|[\w.]+\.(?:length|size|len\(\)))"
+_FEW, _SOME = rf"{_SIZE} (?:(?:===?|<=) [01]|< [12])", rf"{_SIZE} > 0"
 _CAPACITY = r"make|.*(?:\.Grow|with_capacity|\.reserve|sleep|Sleep)"
 # These give the same type that they are called on, so the code still runs without them.
 _REFINING = (
@@ -98,9 +101,10 @@ def _of_branch(node: SgNode, condition: SgNode, site: Site) -> Iterator[Break]:
     # A shortcut gives what the long way would. Whether it is reached is asked of its own line.
     body = list(statements_in(node.field("consequence")))
     is_shortcut = len(body) == 1 and returns.leaves_with_little(body[0])
-    if not is_shortcut and ":=" not in condition.text():
+    if not (is_shortcut or re.fullmatch(_FEW, condition.text()) or ":=" in condition.text()):
         never = site.grammar.never.format(condition.text())
-        yield _edit("false condition", condition, never, site.grammar.false)
+        edit = _edit("false condition", condition, never, site.grammar.false)
+        yield edit._replace(branch=lines_of(body[0]).start if body else None)
     sides = operands_of(condition)
     is_refusal = bool(body) and re.search(r"^(raise|throw|panic)|[eE]rr", body[0].text())
     if sides and sides[1] in ("or", "||") and (is_refusal or not is_shortcut):
@@ -135,7 +139,8 @@ def _of_operator(node: SgNode, parent: SgNode) -> Iterator[Break]:
     if not (sides := operands_of(node)):
         return
     left, operator, right = sides
-    if operator in _BOUNDARIES and not _is_the_same_when_equal(node, left.text(), right.text()):
+    is_boundary = operator in _BOUNDARIES and not re.fullmatch(_SOME, node.text())
+    if is_boundary and not _is_the_same_when_equal(node, left.text(), right.text()):
         yield _edit("moved boundary", node, _with_operator(node, _BOUNDARIES[operator]))
     is_outermost = (around := operands_of(parent)) is None or around[1] not in _SWAPS
     if operator in _SWAPS and is_outermost and not re.search("[\"'`]", node.text()):

@@ -18,6 +18,8 @@ Kind = Literal[
 MOST_TELLING_FIRST: tuple[Kind, ...] = get_args(Kind)
 # Begins a token that stands for a statement's depth, where indentation has a meaning.
 DEPTH = "\0"
+# Begins a token that is the inside of a string or a pattern.
+TEXT = "\1"
 
 
 class Break(NamedTuple):
@@ -33,6 +35,8 @@ class Break(NamedTuple):
     lines: tuple[int, ...] = ()  # those that were asked about, and that it breaks
     # It says little, so it is only for lines that no other edit breaks.
     is_last_resort: bool = False
+    # The first line of the branch that it cuts off. If that is old code, it asks nothing new.
+    branch: int | None = None
 
 
 class Function(NamedTuple):

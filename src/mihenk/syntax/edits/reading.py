@@ -10,7 +10,7 @@ from ast_grep_py import SgNode, SgRoot
 
 from mihenk.syntax.edits import breaking, inert
 from mihenk.syntax.edits.grammars import PYTHON, Grammar
-from mihenk.syntax.edits.model import DEPTH, Break, Code, Function
+from mihenk.syntax.edits.model import DEPTH, TEXT, Break, Code, Function
 from mihenk.syntax.edits.nodes import (
     BINARY,
     callee_of,
@@ -24,7 +24,10 @@ from mihenk.syntax.edits.nodes import (
 # A formatter adds and removes these. What brackets mean is kept by marking each operation.
 _LAYOUT = (",", ";", "'", '"', "\n")
 _NAMING = ("variable_declarator", "pair", "assignment_expression", "public_field_definition")
-_WHOLE_TOKENS = ("string_content", "string_fragment", "raw_string_literal", "regex_pattern")
+_WHOLE_TOKENS = (
+    *("string_content", "string_fragment", "raw_string_literal", "regex_pattern"),
+    "interpreted_string_literal",
+)
 
 
 class _Place(NamedTuple):
@@ -138,7 +141,7 @@ class _Reader:
         text = node.text().rstrip("'\"") if kind == "string_start" else node.text()
         for line, piece in enumerate(text.split("\n"), node.range().start.line + 1):
             if piece := piece.strip() if kind == "jsx_text" else piece:
-                self._add(line, piece, place.statement)
+                self._add(line, TEXT * (kind in _WHOLE_TOKENS) + piece, place.statement)
 
     def _add(self, line: int, token: str, statement: tuple[int, int] | None) -> None:
         if self._is_wanted(range(line, line + 1)):

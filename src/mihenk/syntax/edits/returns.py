@@ -147,5 +147,12 @@ def _zero_results(values: SgNode, function: SgNode) -> list[tuple[Kind, str]]:
         types = [name for name, times in declared for _ in range(times or 1)]
     zeros = [_empty_of(each, GO) or f"*new({each})" for each in types]
     given = [each.text() for each in parts(values)]
+    # A named constant may itself be its type's zero.
+    if (
+        len(zeros) == 1
+        and zeros[0].startswith("*new(")
+        and re.fullmatch(r"(\w+\.)?[A-Z]\w*", given[0])
+    ):
+        return []
     is_error = types[-1:] == ["error"] and re.search(r"(?i)err", given[-1])
     return [("dropped error" if is_error else "empty return", ", ".join(zeros))]

@@ -2,6 +2,8 @@
 const fs = require("fs");
 
 const request = JSON.parse(fs.readFileSync(process.env._MIHENK_CHALLENGE, "utf8"));
+// Jest has read its arguments by now. Tests in its own process would see them, and some parse them.
+process.argv.splice(2);
 
 function write(name, assertionResults, message) {
   fs.appendFileSync(request.report, JSON.stringify({ name, assertionResults, message }) + "\n");

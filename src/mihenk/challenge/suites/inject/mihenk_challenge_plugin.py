@@ -62,6 +62,9 @@ class Reporter:
         return name in self._others or (self._units is not None and name not in self._units)
 
     def _ignores(self, path: Any) -> bool | None:
+        if self._units and os.path.isdir(str(path)):
+            inside = os.path.join(os.path.relpath(str(path), _ROOT), "")
+            return not (inside == "./" or any(u.startswith(inside) for u in self._units)) or None
         is_module = os.path.isfile(str(path)) and os.path.basename(str(path)) != "__init__.py"
         return (is_module and self._is_left_out(path)) or None
 

@@ -1,0 +1,46 @@
+"""Telling by its tokens a hunk that means to change a result from one that may be a refactoring."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from mihenk.syntax.edits.model import DEPTH, TEXT
+
+_DECIDING = ("if", "elif", "and", "or", "&&", "||", "??", "?", "?.", "except", "catch", "case")
+_COMPARING = ("==", "!=", "<", "<=", ">", ">=", "not", "!", "and", "or", "&&", "||")
+_NUMBER = r"(?i)\d[\w.]*|true|false"
+# Comparing costs the square of this, and a longer hunk is a rewrite anyway.
+_MOST_TOKENS = 400
+
+
+def differs_in_numbers(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Or in truth values, and in nothing else."""
+    pairs = swaps(old, new)
+    return pairs is not None and all(re.fullmatch(_NUMBER, t) for pair in pairs for t in pair)
+
+
+def swaps(old: Sequence[str], new: Sequence[str]) -> set[tuple[str, str]] | None:
+    """The tokens that differ, each with the one in its place; None if more than that does."""
+    if len(old) != len(new):
+        return None
+    return {(one, other) for one, other in zip(old, new, strict=True) if one != other}
+
+
+def adjusts(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether the code stays, and only gains a condition or a value, or has one exchanged."""
+    if max(len(old), len(new)) > _MOST_TOKENS:
+        return False
+    old, new = ([token for token in side if not token.startswith(DEPTH)] for side in (old, new))
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    lost = [token for step, a, b, _, _ in steps if step != "equal" for token in old[a:b]]
+    gained = [token for step, _, _, a, b in steps if step != "equal" for token in new[a:b]]
+    if not lost:
+        return any(token in _DECIDING or _is_value(token) for token in gained)
+    return all(token in _COMPARING or _is_value(token) for token in (*lost, *gained))
+
+
+def _is_value(token: str) -> bool:
+    """A number, a truth value, or a text that is neither a sentence nor empty."""
+    if token.startswith(TEXT):
+        return not re.search(r'[a-z]{2} +[a-z%{]|[a-z]: |^.""$', token)
+    return bool(re.fullmatch(_NUMBER, token))
