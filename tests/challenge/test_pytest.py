@@ -68,7 +68,7 @@ def test_a_rewrite_is_a_finding_only_if_its_new_tests_check_nothing(project, che
     imports = "from functools import reduce\nfrom operator import add\n"
     done = project({"shop.py": imports + folded, "test_shop.py": test}).challenge()
     assert (done.code, cards(done)) == (0, expected)
-    assert ("taken for a refactoring" in done.stderr) == (not expected)
+    assert ("as for a refactoring: shop.py:4" in done.stderr) == (not expected)
 
 
 def test_the_untested_half_of_a_fix_is_found(project):

@@ -177,7 +177,7 @@ def _report(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
         )
     if places := sorted({(edit.scope.path, edit.line) for edit in search.rewrites()}):
         named = _some([f"{path}:{line}" for path, line in places])
-        notices.append(f"taken for a refactoring, as the chosen tests pass without it: {named}.")
+        notices.append(f"the chosen tests pass with these undone, as for a refactoring: {named}.")
     outcomes = list(search.outcomes.values())
     caught, survived = outcomes.count("caught"), outcomes.count("survived")
     counts = Counts(caught + survived, caught, survived, len(untried) + suites.hunks_left)

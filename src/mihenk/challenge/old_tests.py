@@ -43,7 +43,7 @@ class OldTests:
         if not (seen or is_skipping or any(_may_ask_less(each) for each in tests)):
             return []
         # A helper or a setting may bear on any test.
-        is_wide = narrowing or None in units
+        is_wide = narrowing or None in units or (tests and standing.written_units is None)
         named = tuple(dict.fromkeys(unit for unit in units if unit is not None))
         selection = Selection(None if is_wide else named, without=frozenset(standing.left_out))
         found: list[tuple[Files, Results]] = [(files, self._run(selection, files))]

@@ -17,9 +17,8 @@ def unchecked_rewrite(
     if undone is None:
         return None
     standing = search.standing_of(undone.scope.path)
-    units = tuple(dict.fromkeys(filter(None, map(standing.suite.unit_of, standing.written))))
-    # With only a helper or some data changed, any test may be the one that is meant.
-    touched = Selection(units or tuple(standing.units), without=frozenset(standing.left_out))
+    units = standing.written_units or tuple(standing.units)
+    touched = Selection(units, without=frozenset(standing.left_out))
     on_old_source, before = copies.map(
         lambda files: copies.run(standing.suite, touched, files), [old_source, sides.before]
     )

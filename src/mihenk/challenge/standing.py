@@ -13,6 +13,7 @@ from mihenk.challenge.suites.suite import WHOLE_RUN, Case, Results, Selection, S
 # A failure is run again to see that it is no accident: at least once, and more if that is quick.
 _MOST_RERUNS, _RERUN_SECONDS = 5, 10
 _LEAST_LIMIT_SECONDS, _SLOWER_THAN_USUAL = 4, 3
+_MOST_ALIKE = 3
 
 
 class Standing:
@@ -38,6 +39,14 @@ class Standing:
     @property
     def has_crashed(self) -> bool:
         return self.suite.may_crash and WHOLE_RUN in self.left_out
+
+    @property
+    def written_units(self) -> tuple[str, ...] | None:
+        """Those of the changed tests. None if one is only a helper or data, whatever its name."""
+        known = {case.unit for case in self.results.cases.values()} | set(self.results.unloaded)
+        there = (path for path in self.written if self._sides.after.get(path) is not None)
+        units = tuple(dict.fromkeys(map(self.suite.unit_of, there)))
+        return tuple(filter(None, units)) if known.issuperset(units) else None
 
     def take_in(self, selection: Selection, until: float | None = None) -> None:
         """Run these tests on the change, and find out why any fail."""
@@ -75,11 +84,9 @@ class Standing:
         likely = {case.unit for case in cases if case.id in killers}
         likely |= set(filter(None, map(self.suite.unit_of, self.written)))
         stem, folder = _stem_of(edit.scope.path), posixpath.dirname(edit.scope.path) or "."
-        likely |= {
-            unit
-            for unit in {case.unit for case in cases}
-            if unit == folder or _stem_of(unit) == stem
-        }
+        alike = {u for u in {case.unit for case in cases} if u == folder or _stem_of(u) == stem}
+        # A runner takes files in an order of its own, so many would hold up the likeliest.
+        likely |= alike if len(alike) <= _MOST_ALIKE or not likely else set()
         cases.sort(key=lambda case: (case.id not in killers, not self._is_new(case)))
         for is_likely in (True, False):
             if stage := [case for case in cases if (case.unit in likely) is is_likely]:

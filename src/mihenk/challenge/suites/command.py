@@ -68,7 +68,9 @@ class CommandSuite(Suite):
             script.append(
                 f"(\n{command}\n)\ncode=$?; echo; echo {_ENDED} $code {unit.encode().hex()}"
             )
-            script += ['[ "$code" = 0 ] || exit 1'] * bool(selection.limit)
+            script += ['[ "$code" = 0 ] || exit 1'] * bool(
+                selection.limit and not selection.goes_on
+            )
         # From a file, since a script for many tests is too long for an argument.
         (space.home / "command.sh").write_text("\n".join(script), errors="surrogateescape")
         return base.Launch(
