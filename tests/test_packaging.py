@@ -56,6 +56,7 @@ def test_an_installed_copy_has_its_prompts_and_translations(make, repo, tmp_path
         *("--no-index", "--no-deps", "--no-build-isolation", make(tmp_path / "made")),
     )
     assert files_of(packages) == files_of(SOURCE)
+    assert os.access(packages / "mihenk/browser/driving/start_chromium.sh", os.X_OK)
 
     repo.stage({"test_job.py": SLEEPY_TEST})
     command = tmp_path / "env/bin/mihenk"

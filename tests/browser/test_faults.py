@@ -65,6 +65,20 @@ def test_a_compilers_message_outlasts_its_stack(tmp_path):
     assert "a tag is not closed" in failure(tmp_path, "start: sh serve.sh")
 
 
+def test_a_browser_that_does_not_start_is_named_and_was_given_playwrights_switches(tmp_path):
+    program = tmp_path / "my browser"
+    program.write_text('#!/bin/sh\nprintf "%s\\n" "$@" > "$0.given"; echo No screen >&2; exit 1')
+    program.chmod(0o755)
+    plan = parse_rubric("---\nserve: .\n---\n1. Calm", "rubric.md", tmp_path, tmp_path).plan
+    with pytest.raises(MihenkError, match="my browser did not start: No screen"):
+        capture(plan, tmp_path / "evidence", browser=str(program))
+
+    given = program.with_suffix(".given").read_text().splitlines()
+    (disabled,) = (word.partition("=")[2] for word in given if "--disable-features=" in word)
+    assert {"PaintHolding", "WebUIOmniboxPopup"} <= set(disabled.split(","))
+    assert "--host-resolver-rules=MAP nowhere.invalid ~NOTFOUND" in given
+
+
 def test_a_site_that_is_not_running(tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

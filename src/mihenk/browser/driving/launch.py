@@ -32,6 +32,7 @@ _FLAGS = (
     "--disable-threaded-animation",
     "--disable-checker-imaging",  # or a large image is left out until it has been decoded
 )
+_STARTER = Path(__file__).with_name("start_chromium.sh")
 _START_SECONDS = 90
 _CLOSE_SECONDS = 5
 
@@ -43,9 +44,12 @@ async def launched(program: Path) -> AsyncIterator[tuple[Browser, dict[str, dict
         await playwright.selectors.register("part", PART_ENGINE)
         try:
             browser = await playwright.chromium.launch(
-                executable_path=program,
+                executable_path=_STARTER,
                 args=_FLAGS,
-                env={**process.watched(process.project_environment())},
+                env={
+                    **process.watched(process.project_environment()),
+                    "_MIHENK_BROWSER": str(program),
+                },
                 timeout=_START_SECONDS * 1000,
                 handle_sigint=False,
             )
