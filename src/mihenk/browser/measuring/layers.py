@@ -7,7 +7,7 @@ a slide or a zoom moves one and not the other.
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import count, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +62,7 @@ class _Sheet:
             self._whole[rows][better] = view[better]
             self._nearness[rows][better] = from_middle[better]
         self._views = {Placement(top): view for top, view in reversed(views)}
-        self._size = (len(self._whole) + self.height, self.width * 3 // 2)
+        self._size = (_quick(len(self._whole) + self.height), _quick(self.width * 3 // 2))
         self._spectrum = lru_cache(maxsize=len(_ZOOMS) + 1)(self._find_spectrum)
         self._zoomed = lru_cache(maxsize=len(_ZOOMS) + 1)(self._zoom)
 
@@ -83,10 +83,10 @@ class _Sheet:
 
     def search(self, detail: Pixels, zooms: Sequence[float]) -> Placement:
         """Where the sheet is most like this."""
-        wanted = np.conj(np.fft.rfft2(detail, self._size, axes=(0, 1)))
+        wanted = np.conj(self._transformed(detail))
         best, found = -np.inf, Placement(self.start)
         for zoom in zooms:
-            scores = np.fft.irfft2((self._spectrum(zoom) * wanted).sum(axis=2), self._size)
+            scores = np.fft.irfft2((self._spectrum(zoom) * wanted).sum(axis=0), self._size)
             row, column = map(int, np.unravel_index(scores.argmax(), scores.shape))
             if scores[row, column] > best:
                 best = scores[row, column]
@@ -96,7 +96,11 @@ class _Sheet:
         return found
 
     def _find_spectrum(self, zoom: float) -> np.ndarray:
-        return np.fft.rfft2(self._zoomed(zoom), self._size, axes=(0, 1))
+        return self._transformed(self._zoomed(zoom))
+
+    def _transformed(self, values: Pixels) -> np.ndarray:
+        """By colour, row and column."""
+        return np.fft.rfft2(np.ascontiguousarray(np.moveaxis(values, 2, 0)), self._size)
 
     def _zoom(self, zoom: float) -> Pixels:
         if zoom == 1:
@@ -185,9 +189,11 @@ class Separator:
         return Layers(a, b, fit, dd / self._usual[self.telling])
 
     def _sums(self, one: Pixels, other: Pixels) -> Values:
-        products = np.einsum("ijk,ijk->ij", one, other)
-        rows = np.add.reduceat(products, self._cuts[0][:-1], axis=0, dtype=np.float64)
-        return np.add.reduceat(rows, self._cuts[1][:-1], axis=1).ravel()
+        # With a row's colours side by side, since NumPy is slow along so short an axis.
+        one, other = one.reshape(len(one), -1), other.reshape(len(other), -1)
+        bands = (slice(*ends) for ends in pairwise(self._cuts[0]))
+        rows = [np.einsum("ij,ij->j", one[band], other[band]) for band in bands]
+        return np.add.reduceat(rows, 3 * self._cuts[1][:-1], axis=1, dtype=np.float64).ravel()
 
     def _sheet(self, views: Sequence[View]) -> _Sheet:
         return _Sheet(
@@ -202,6 +208,11 @@ class Separator:
         image = picture.reduced(self._shrink)
         detail = pixels(image) - pixels(image.filter(ImageFilter.BoxBlur(_BLUR)))
         return detail[area_of(self._box, self._shrink)]
+
+
+def _quick(length: int) -> int:
+    """The next with no prime factor above 5, for which a transform is several times quicker."""
+    return next(n for n in count(length) if 30 ** n.bit_length() % n == 0)
 
 
 def _without(detail: Pixels, layer: Pixels) -> Pixels:
