@@ -1,10 +1,13 @@
 import os
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from mihenk.browser.chromium import playwrights_folder
+from mihenk.process import usable_cores
 from tests.support.command import run_mihenk
 from tests.support.model_standin import ModelStandIn
 from tests.support.repo import Repo
@@ -30,10 +33,17 @@ KEPT_VARIABLES = ("PATH", "TMPDIR", "PYTEST_", "PLAYWRIGHT_BROWSERS_PATH", "MIHE
 KEPT_VARIABLES += ("SYSTEMROOT", "COMSPEC", "TEMP", "TMP")  # Windows needs these
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a fifth of the time a test only waits."""
+    return usable_cores() + 1
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """An empty home folder and environment: no test sees the developer's keys or settings."""
-    folder = tmp_path_factory.mktemp("home")
+    # `mktemp` would list the folders of all earlier tests, to give this one the next number.
+    folder = Path(tempfile.mkdtemp(prefix="home", dir=tmp_path_factory.getbasetemp()))
     for name in list(os.environ):
         if not name.startswith(KEPT_VARIABLES):
             monkeypatch.delenv(name)

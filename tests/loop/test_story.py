@@ -12,7 +12,7 @@ def test_the_story(tmp_path):
 
     runs = []
     for _, words, code in demo.story(repo, calls):
-        runs.append(run_mihenk(*words, "--json", cwd=repo))
+        runs.append(run_mihenk(*words, "--json", cwd=repo, fresh=True))
         assert runs[-1].code == code, runs[-1].stderr
 
     blocked, paused, approved = (run.json for run in runs)

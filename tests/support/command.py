@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import psutil
 
+from tests.support import fork_server
+
 MIHENK = str(Path(sys.executable).with_name("mihenk"))
 PROJECT = Path(__file__).parents[2]
 
@@ -27,18 +29,30 @@ class Result(NamedTuple):
         return [(found["rule"], found["file"], found["line"]) for found in self.json["findings"]]
 
 
-def run_mihenk(*args, cwd, env=None, stdin=""):
-    done = subprocess.run(
-        [MIHENK, *map(str, args)],
-        cwd=cwd,
-        env={**os.environ, **(env or {})},
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-    )
+def run_mihenk(*args, cwd, env=None, stdin="", fresh=False):
+    """With `fresh`, Python is started anew even where a fork would be quicker."""
+    command, env = [MIHENK, *map(str, args)], {**os.environ, **(env or {})}
+    if not fresh and _loads_slow_libraries(args, env) and _starts_as_usual(env):
+        done = Result(*fork_server.run(command, cwd=cwd, env=env, stdin=stdin))
+    else:
+        ran = subprocess.run(
+            command, cwd=cwd, env=env, input=stdin, capture_output=True, encoding="utf-8"
+        )
+        done = Result(ran.returncode, ran.stdout, ran.stderr)
     assert "Traceback (most recent call last)" not in done.stderr, done.stderr
     assert "internal error" not in done.stderr, done.stderr
-    return Result(done.returncode, done.stdout, done.stderr)
+    return done
+
+
+def _loads_slow_libraries(args, env):
+    return args[:1] in (("audit",), ("loop",), ("runs",)) or "MIHENK_PROVIDER" in env
+
+
+def _starts_as_usual(env):
+    """Any other variable may be meant for Python or a library, which read it as they load."""
+    usual = ("MIHENK_", "PYTEST_", "GIT_", "PLAYWRIGHT_", "PATH", "HOME", "USERPROFILE", "TMPDIR")
+    others = {name: value for name, value in env.items() if not name.startswith(usual)}
+    return hasattr(os, "fork") and others == {"LANG": "C.UTF-8"}
 
 
 def wait_until(condition, seconds=60):

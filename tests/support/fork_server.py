@@ -1,0 +1,92 @@
+"""Runs a Python script in forks of a process that has loaded mihenk's slow libraries.
+
+Loading them takes up to four seconds, far longer than most commands. Each command still has a
+process, environment and streams of its own, and loads all of mihenk itself.
+Run as a script, this file is the server.
+"""
+
+import atexit
+import gc
+import importlib
+import json
+import os
+import runpy
+import signal
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+LIBRARIES = (
+    *("asyncio", "filelock", "jinja2", "markdown_it", "pathspec", "psutil", "rich.status", "yaml"),
+    *("genai_prices.data", "httpx2", "pydantic_ai.direct", "pydantic_ai.models.anthropic"),
+    *("numpy", "PIL.Image", "playwright.async_api"),
+)
+STREAMS = ("stdin", "stdout", "stderr")
+
+
+def run(command, *, cwd, env, stdin):
+    """The exit code, stdout and stderr."""
+    with tempfile.TemporaryDirectory() as folder:
+        given, *printed = files = [Path(folder, name) for name in STREAMS]
+        for file in files:
+            file.write_text(stdin if file == given else "", encoding="utf-8")
+        server = _server()
+        try:
+            request = json.dumps([command, cwd, env, files], default=os.fspath)
+            print(request, file=server.stdin, flush=True)
+            code = int(server.stdout.readline())
+        except BaseException:  # such as the test's deadline: the late answer must reach no other
+            _server.cache_clear()
+            os.killpg(server.pid, signal.SIGKILL)
+            raise
+        return code, *(file.read_text(encoding="utf-8") for file in printed)
+
+
+@cache
+def _server():
+    """It ends when its input does."""
+    return subprocess.Popen(
+        [sys.executable, "-P", __file__],
+        env={"LANG": "C.UTF-8"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def _serve():
+    gc.disable()
+    for name in LIBRARIES:
+        importlib.import_module(name)
+    gc.freeze()
+    gc.enable()
+    for request in sys.stdin:
+        if not (pid := os.fork()):
+            return _become(*json.loads(request))
+        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)  # noqa: T201
+    return None
+
+
+def _become(command, cwd, env, files):
+    for descriptor, file in enumerate(files):
+        opened = os.open(file, os.O_WRONLY | os.O_APPEND if descriptor else os.O_RDONLY)
+        os.dup2(opened, descriptor)
+        os.close(opened)
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    sys.argv = command
+    code = 1
+    # After the script's own exit handlers, and before the libraries are slowly taken apart.
+    atexit.register(lambda: os._exit(code))
+    try:
+        runpy.run_path(command[0], run_name="__main__")
+    except SystemExit as done:
+        code = done.code
+
+
+if __name__ == "__main__":
+    _serve()
