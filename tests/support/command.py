@@ -52,7 +52,7 @@ def _starts_as_usual(env):
     """Any other variable may be meant for Python or a library, which read it as they load."""
     usual = ("MIHENK_", "PYTEST_", "GIT_", "PLAYWRIGHT_", "PATH", "HOME", "USERPROFILE", "TMPDIR")
     others = {name: value for name, value in env.items() if not name.startswith(usual)}
-    return hasattr(os, "fork") and others == {"LANG": "C.UTF-8"}
+    return sys.platform == "linux" and others == {"LANG": "C.UTF-8"}
 
 
 def wait_until(condition, seconds=60):
