@@ -1,5 +1,6 @@
 """Each check on pages whose answers are known. One capture serves them all."""
 
+import asyncio
 import json
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 
 from mihenk.browser.capture import capture
 from mihenk.browser.check_syntax import parse_check
+from mihenk.browser.driving.real_time_tab import Tab
 from mihenk.browser.plan import Plan, Scenario, Site, Step, Viewport
 
 FADE, BLANK, LOADING = "crossfade #grid", "never-blank .poster", "visible-during #loading"
@@ -54,7 +56,10 @@ def captured(tmp_path_factory):
     )
     folder = tmp_path_factory.mktemp("evidence")
     plan = Plan(Site(Path(__file__).parent, "here", serve="."), scenarios)
-    return folder, {each.scenario: each for each in capture(plan, folder)}
+    with pytest.MonkeyPatch.context() as patch:
+        # As on a busy machine, the click arrives late where frames are counted in real time.
+        patch.setattr(Tab, "before_input", lambda _: asyncio.sleep(1))
+        return folder, {each.scenario: each for each in capture(plan, folder)}
 
 
 def outcomes(evidence):

@@ -3,6 +3,7 @@
 const frameTimes = [];
 const nextFrame = requestAnimationFrame.bind(window);
 let lastInputTime = null;
+let awaitsFirstPress = false;
 
 function noteFrame() {
   frameTimes.push(performance.now());
@@ -10,9 +11,21 @@ function noteFrame() {
 }
 
 api.countFrames = () => {
+  awaitsFirstPress = !frameTimes.length;
   if (!frameTimes.length) noteFrame();
   lastInputTime = performance.now();
 };
+
+// On a busy machine an input arrives late, and the idle frames before it would flatter the page.
+function noteArrival({ isTrusted, type }) {
+  if (!isTrusted || lastInputTime === null) return;
+  lastInputTime = performance.now();
+  if (awaitsFirstPress && type.endsWith('down')) {
+    frameTimes.splice(0, Infinity, lastInputTime);
+    awaitsFirstPress = false;
+  }
+}
+for (const type of ['pointerdown', 'pointerup', 'keydown']) addEventListener(type, noteArrival, true);
 
 /** All since counting began, up to the first that comes `duration` ms after the last input. */
 api.frameTimes = async duration => {
