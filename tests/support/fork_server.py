@@ -41,7 +41,8 @@ def run(command, *, cwd, env, stdin):
             _server.cache_clear()
             os.killpg(server.pid, signal.SIGKILL)
             raise
-        return code, *(file.read_text(encoding="utf-8") for file in printed)
+        stdout, stderr = (file.read_text(encoding="utf-8") for file in printed)
+        return code, stdout, stderr
 
 
 @cache
