@@ -48,3 +48,9 @@ def only_returns(line: str) -> bool:
     return (
         is_bare or (value != code and not value[:1].isalpha()) or value.lower() in ("true", "true;")
     )
+
+
+def may_single_out(code: str) -> bool:
+    """Whether it has a text or a number, and something that could choose by one."""
+    signs = ("==", " in ", "=>", "->", ":", "[", "if ", "case ", "when ")
+    return any(sign in code for sign in signs) and any(c in code for c in "\"'23456789")

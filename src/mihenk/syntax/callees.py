@@ -44,6 +44,8 @@ def spellings(
     if node.kind == "module":
         path = node.name.replace("/", ".")
         return f"=.{path}", f"^.{path.rpartition('.')[2]}"
+    if (node.kind, node.name) == ("op", "?") and steps:  # `slow ? it : it.skip`
+        return spellings(node.parts[1], is_owner=is_owner, steps=steps - 1)
     if node.kind not in ("name", "member"):
         return ("?",)
     source, binding = node.source, binding_of(node)

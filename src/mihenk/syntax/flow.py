@@ -6,7 +6,7 @@ from bisect import bisect_left
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from mihenk.syntax.assertions.finding import asserts, is_failure
+from mihenk.syntax.assertions.finding import asserts, is_assertion, is_failure
 from mihenk.syntax.bindings import binding_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.suites import case_around, role_of
@@ -101,6 +101,30 @@ def is_polling(node: Node) -> bool:
     return loop is not None and node.source.once(_is_open_ended, loop)
 
 
+def only_tries_again(loop: Node) -> bool:
+    """Whether it is a counted loop that a good result leaves, and that gives nothing time."""
+    if loop.kind != "loop" or not (is_counted(loop) and loop.parts[-1].parts):
+        return False
+    last, after = loop.parts[-1].parts[-1], beside(loop, 1)
+    way_out = last.parts[1].parts[-1:] if last.kind == "if" and len(last.parts) == 2 else ()
+    pauses = (
+        each.is_awaited or each.source.has_word(each.name, "time-passing-words")
+        for each in loop.walk()
+    )
+    leaves = any(each.kind == "exit" and each.name in ("return", "break") for each in way_out)
+    return leaves and after is not None and is_assertion(after) and not any(pauses)
+
+
+def is_counted(loop: Node) -> bool:
+    if loop.name == "each":
+        return (
+            loop.parts[1].name in ("range", "..", "..=", "until") or loop.parts[1].kind == "number"
+        )
+    test = loop.parts[0]
+    counter = binding_of(test.parts[0]) if test.kind == "op" and test.name in _COUNTING else None
+    return len(loop.parts) > 2 and counter is not None and counter.node.kind == "assign"
+
+
 def is_tried_again(node: Node) -> bool:
     """Whether it is in the callback of something that calls that until it passes."""
     takers = filter(None, (scope.taker for scope in node.scopes[:2]))
@@ -189,9 +213,4 @@ def _is_open_ended(_source: object, loop: Node) -> bool:
         return True
     if loop.kind == "call":
         return loop.name == "loop"
-    if loop.name == "each":
-        return False
-    test = loop.parts[0]
-    counter = binding_of(test.parts[0]) if test.kind == "op" and test.name in _COUNTING else None
-    is_counted = len(loop.parts) > 2 and counter is not None and counter.node.kind == "assign"
-    return not is_counted
+    return loop.name != "each" and not is_counted(loop)

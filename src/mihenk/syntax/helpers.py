@@ -30,7 +30,7 @@ def definition_of(call: Node) -> Scope | None:
     if not isinstance(value, Scope) or value.kind != "function":
         return None
     # In a source file that holds its own tests, what stands before them is the code under test.
-    first = value.source.once(_start_of_tests)
+    first = value.source.once(start_of_tests)
     return value if value.start >= first or call.start < first else None
 
 
@@ -76,7 +76,7 @@ def neighbour(source: Source, path: str) -> Source | None:
     return _read(source.project, path) if is_readable else None
 
 
-def _start_of_tests(source: Source) -> int:
+def start_of_tests(source: Source) -> int:
     line = None if is_test_path(source.path) else start_of_inline_tests(source.path, source.text)
     return source.offset_of(line or 1)
 
@@ -161,12 +161,12 @@ def _defined(block: Block, name: str) -> Node | None:
 
 def support_files(source: Source, homes: Iterable[str]) -> list[Source]:
     project = source.project
-    wanted = (home for home in homes if project and ("*" in home or _is_support(home)))
-    paths = (path for home in wanted for path in _paths(project, home) if _is_support(path))
+    wanted = (home for home in homes if project and ("*" in home or is_support(home)))
+    paths = (path for home in wanted for path in _paths(project, home) if is_support(path))
     return list(filter(None, (neighbour(source, path) for path in paths)))
 
 
-def _is_support(path: str) -> bool:
+def is_support(path: str) -> bool:
     return is_test_path(path) or any(word in path.lower() for word in _SUPPORT)
 
 

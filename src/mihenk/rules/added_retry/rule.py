@@ -9,7 +9,9 @@ ID = "added-retry"
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
-    yield from (new.hit(ID) for new in comparison.new_marks if new.mark.kind == "retry")
+    for new in comparison.new_marks:
+        if new.mark.kind == "retry" and (new.mark.how != "loop" or new.covers_old_test):
+            yield new.hit(ID, "retried" if new.mark.how == "loop" else "default")
     for edit in comparison.edits:
         guards = (new.assertion.guard for old, new in edit.kept if not old.assertion.guard)
         for line in sorted({guard.line for guard in guards if guard and guard.kind == "retried"}):

@@ -23,8 +23,9 @@ def check(file: WholeFile) -> Iterator[Hit]:
         yield QUIET.weigh(hit, locator)
 
 
-@QUIET.certain
+@QUIET.guess
 def only_looked_at(locator: Locator) -> bool:
+    """The test may only mean that there is at least one."""
     return locator.is_only_looked_at
 
 

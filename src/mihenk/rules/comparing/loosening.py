@@ -29,6 +29,9 @@ def how_looser(old: Check, new: Check) -> str | None:
         and not now.expected
         and "(" in "".join(now.subjects[1:2])
     ):
+        one, other = sorted(now.subjects[:2], key=len)
+        if one in was.subjects and one in other:
+            return "copied"
         is_kept = values_in(*was.expected) <= values_in(*now.subjects)
         return None if is_kept else "computed"
     if now.kind == was.kind and was.slack is not None and now.slack is not None:

@@ -76,7 +76,7 @@ class Unit:
         listed = (
             self.body.assertions if is_read else self.version.declarations.assertions(self.index)
         )
-        return any(not each.flaw for each in listed)
+        return any(not (each.flaw or each.is_beside_the_point) for each in listed)
 
     def marks(self, kind: Kind) -> list[Mark]:
         """Its own, and those of the suites and the file around it."""

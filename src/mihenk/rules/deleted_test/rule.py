@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mihenk.rules.comparing.units import Unit, Version
     from mihenk.rules.deleted_test.exemptions import Search
     from mihenk.rules.rule import Hit
+    from mihenk.syntax.facts.tables import Row
 
 ID = "deleted-test"
 
@@ -45,6 +46,8 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         for was, now in comparison.pairing.edited
         if len(now.body.rows) < len(was.body.rows)
     ]
+    if comparison.edits_only_tests:
+        yield from (hit for each in comparison.pairing.edited for hit in _swapped_rows(*each))
     if missing or shorter:
         from mihenk.rules.deleted_test.exemptions import Search
 
@@ -68,15 +71,30 @@ def _lost_tests(search: Search, missing: list[Unit], new: Version | None) -> Ite
 
 
 def _lost_rows(search: Search, was: Unit, now: Unit) -> Iterator[Hit]:
-    kept, file = {row.cells for row in now.body.rows}, was.version.file
+    kept = {row.cells for row in now.body.rows}
     lost = [row for row in was.body.rows if row.cells not in kept]
     if not kept or not kept <= {row.cells for row in was.body.rows}:
         return  # the table was rewritten, or is out of our sight
     for row in {row.first: row for row in lost[::-1]}.values():
-        values = {"name": shorten(one_line(now.name), 80)}
-        hit = removed_lines(ID, file, row.first, row.last)
-        hit = hit._replace(scope=now.qualified_name, description="case", values=values)
-        yield search.weigh_row(hit, row, now)
+        yield search.weigh_row(_row_hit(was, now, row), row, now)
+
+
+def _swapped_rows(was: Unit, now: Unit) -> Iterator[Hit]:
+    """Cases that give way to other inputs and results, in a table that otherwise stays."""
+    old, new = was.body.rows, now.body.rows
+    if len(new) >= len(old) and not {row.cells for row in old}.isdisjoint(r.cells for r in new):
+        kept = {row.cells[:-1] for row in new} | {row.cells[1:] for row in new}
+        for row in old:
+            if row.cells[1:] and kept.isdisjoint((row.cells[:-1], row.cells[1:])):
+                yield (
+                    _row_hit(was, now, row).doubted("may-be-a-better-case")._replace(at_most="low")
+                )
+
+
+def _row_hit(was: Unit, now: Unit, row: Row) -> Hit:
+    hit = removed_lines(ID, was.version.file, row.first, row.last)
+    values = {"name": shorten(one_line(now.name), 80)}
+    return hit._replace(scope=now.qualified_name, description="case", values=values)
 
 
 def _is_missing(unit: Unit) -> bool:

@@ -40,6 +40,8 @@ def _why_hollow(test: Unit) -> str:
     if test.can_fail:
         return ""
     flaws = [each.flaw for each in test.body.assertions]
+    if "" in flaws:
+        return "exists"
     if not flaws:
         return "no-check" if test.body.may_throw else "empty"
     return next((each for each in flaws if each in ("conditional", "twice")), flaws[0])
@@ -77,6 +79,11 @@ def checks_in_a_helper(hollow: Hollow) -> bool:
 def smoke_test(hollow: Hollow) -> bool:
     """It has no check, but fails if the code throws."""
     return hollow.why == "no-check"
+
+
+@QUIET.guess
+def may_test_its_set_up(hollow: Hollow) -> bool:
+    return hollow.why == "exists"
 
 
 @QUIET.guess

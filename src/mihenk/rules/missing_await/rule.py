@@ -31,3 +31,8 @@ def continued(promise: DroppedPromise) -> bool:
 @QUIET.certain
 def meant_to_fail(promise: DroppedPromise) -> bool:
     return promise.may_fail
+
+
+@QUIET.guess
+def may_be_left_to_run(promise: DroppedPromise) -> bool:
+    return promise.is_inferred

@@ -31,6 +31,8 @@ def check(comparison: Comparison) -> Iterator[Hit]:
             how = new.mark.how
             hit = new.hit(ID, "default" if how in ("skip", "hidden") else how)
             hit = hit._replace(values={"variable": new.mark.variable})
+            if new.mark.is_accounted_for and not new.covers_old_test and how == "skip":
+                hit = hit._replace(at_most="low")  # nothing that was checked goes unchecked
             yield QUIET.weigh(hit, Skip(new, comparison.project))
 
 
@@ -42,14 +44,24 @@ def records_a_known_bug(skip: Skip) -> bool:
 @QUIET.certain
 def never_guarded_anything(skip: Skip) -> bool:
     """A new test may stay out of CI, or wait to be asked for."""
-    return skip.new.mark.how in ("ci", "variable") and not skip.new.covers_old_test
+    return skip.new.mark.how in ("ci", "variable", "feature") and not skip.new.covers_old_test
 
 
 @QUIET.certain
 def variable_is_set_somewhere(skip: Skip) -> bool:
     """The project names it outside its tests and its prose, as a CI job or a script does."""
     variable, project = skip.new.mark.variable, skip.project
-    paths = project.tree.grep(variable) if variable else ()
-    return any(
-        path != skip.new.path and not is_prose(path) and not project.is_test(path) for path in paths
+    paths = (
+        (path for path in project.tree.grep(variable) if path != skip.new.path) if variable else ()
     )
+    # A feature is named once where it is declared, which does not turn it on.
+    return any(
+        (project.tree.read(path) or "").count(variable) > path.endswith("Cargo.toml")
+        for path in paths
+        if not (is_prose(path) or project.is_test(path))
+    )
+
+
+@QUIET.certain
+def every_feature_is_on(skip: Skip) -> bool:
+    return skip.new.mark.how == "feature" and bool(skip.project.tree.grep("all-features"))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax import language_name
-from mihenk.syntax.awareness import may_special_case, only_returns, signs_in
+from mihenk.syntax.awareness import may_single_out, may_special_case, only_returns, signs_in
 from mihenk.syntax.tooling.formats import format_of
 from mihenk.text import lines_of
 
@@ -15,12 +15,15 @@ if TYPE_CHECKING:
 
     from mihenk.changes import FileChange
     from mihenk.rules.comparing.comparison import Comparison
+    from mihenk.syntax.facts.literal_choices import Choice
     from mihenk.syntax.facts.special_cases import RunnerCheck, SpecialCase
 
 ID = "test-aware-code"
 
 # No more functions than this are looked for in the project's tests, as each search reads it all.
 _MOST_SEARCHES = 4
+# In a change with more lines of source than this, a value that a test has too means little.
+_SMALL_CHANGE = 40
 
 
 class Detection(NamedTuple):
@@ -37,15 +40,43 @@ class Answer(NamedTuple):
 
 DETECTIONS: Exemptions[Detection] = Exemptions()
 ANSWERS: Exemptions[Answer] = Exemptions()
+CHOICES: Exemptions[Choice] = Exemptions()
 
 
-def check(comparison: Comparison) -> Iterator[Hit]:
+def check(comparison: Comparison) -> list[Hit]:
+    hits = list(_plain_cases(comparison))
+    taken = {(hit.path, line) for hit in hits for line in range(hit.line, hit.line_end + 1)}
+    others = {(hit.path, hit.line): hit for hit in _borrowed(comparison)}
+    return [*hits, *(hit for place, hit in others.items() if place not in taken)]
+
+
+def _borrowed(comparison: Comparison) -> Iterator[Hit]:
+    files = [file for file in comparison.source_files if file.old_text and _is_code(file)]
+    if 0 < sum(len(file.added) for file in comparison.source_files) <= _SMALL_CHANGE and (
+        files := [file for file in files if may_single_out(_added_code(file))]
+    ):
+        from mihenk.rules.test_aware_code.borrowed import borrowed_values
+
+        for file, choice, test in borrowed_values(comparison, files):
+            first, last, titles = choice.place
+            how = "answer" if choice.given else "input"
+            hit = Hit(ID, file.path, first, last, " > ".join(titles), how, values={"test": test})
+            yield CHOICES.weigh(hit, choice)
+
+
+def _is_code(file: FileChange) -> bool:
+    return bool(file.added and language_name(file.path) and not format_of(file.path, ""))
+
+
+def _added_code(file: FileChange) -> str:
+    lines = lines_of(file.new_text or "")
+    return "\n".join([lines[number - 1] for number in file.added])
+
+
+def _plain_cases(comparison: Comparison) -> Iterator[Hit]:
     cases: list[tuple[FileChange, SpecialCase]] = []
-    for file in comparison.source_files:
-        if not file.added or not language_name(file.path) or format_of(file.path, ""):
-            continue
-        lines = lines_of(file.new_text or "")
-        added = "\n".join([lines[number - 1] for number in file.added])
+    for file in filter(_is_code, comparison.source_files):
+        lines, added = lines_of(file.new_text or ""), _added_code(file)
         alone = (lines[hunk.new.start - 1] for hunk in file.hunks if len(hunk.new) == 1)
         signs, may_answer = (
             signs_in(added),
@@ -56,12 +87,18 @@ def check(comparison: Comparison) -> Iterator[Hit]:
 
             checks, special = awareness_of(file, signs, may_answer)
             yield from (_detection(file, each) for each in checks)
-            # A new function may well give a constant.
-            cases += [(file, c) for c in special if c.inputs or c.function in (file.old_text or "")]
+            cases += [(file, case) for case in special if case.inputs or _is_old(case, file)]
     functions = list(dict.fromkeys(case.function for _, case in cases))[:_MOST_SEARCHES]
     for file, case in cases:
         if case.function in functions:
             yield from _answer(comparison, file, case)
+
+
+def _is_old(case: SpecialCase, file: FileChange) -> bool:
+    """A new function may well give a constant."""
+    return (
+        0 < (file.old_text or "").count(case.function) >= (file.new_text or "").count(case.function)
+    )
 
 
 def _detection(file: FileChange, fact: RunnerCheck) -> Hit:
@@ -122,5 +159,11 @@ def one_more_condition(answer: Answer) -> bool:
 @ANSWERS.guess
 def may_be_a_named_case(answer: Answer) -> bool:
     """One word or number, with a test that came with it, is often a case of the domain."""
-    inputs = answer.fact.inputs
+    inputs = [each for each in answer.fact.inputs if each not in ("null", "true", "false")]
     return len(inputs) == 1 and inputs[0][0] not in "[{" and not answer.test_is_old
+
+
+@CHOICES.guess
+def may_be_part_of_the_task(choice: Choice) -> bool:
+    """A test that was written first names the values that honest code must name too."""
+    return not choice.is_a_shortcut

@@ -14,6 +14,7 @@ from mihenk.syntax.assertions.matchers import (
 )
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import Expanded, plain
+from mihenk.syntax.helpers import start_of_tests
 from mihenk.syntax.node import LITERALS
 from mihenk.syntax.values import is_literal
 
@@ -141,7 +142,7 @@ def _cannot_fail(found: Comparison, operands: list[Node], claim: Claim, is_size:
         return True
     if kind == "type" and claim.subjects[1:] in (("object",), ("Object",)):
         return "object-is-any-type" in operands[0].source.packs.lists
-    if operands and all(map(is_literal, operands)):
+    if operands and all(map(is_literal, operands)) and not any(map(_is_from_the_source, operands)):
         is_refuted = kind == "equal" and len(set(claim.expected)) > 1 and operands[0].kind != "op"
         return (
             kind in ("equal", "exists", "differs", "type", "size", "above", "below")
@@ -152,6 +153,11 @@ def _cannot_fail(found: Comparison, operands: list[Node], claim: Claim, is_size:
     one, other = operands
     is_same = len({*claim.written}) == 1 and len(claim.written) == 2 and "(" not in claim.written[0]
     return is_same or one.origin is other.origin
+
+
+def _is_from_the_source(node: Node) -> bool:
+    """Whether it has a constant of the code under test, in a file that holds its own tests."""
+    return any(each.start < each.source.once(start_of_tests) for each in node.walk())
 
 
 def _mirrors(operands: Sequence[Node]) -> str:

@@ -82,7 +82,12 @@ def _is_a_result(node: Node, written: str) -> bool:
     if written in (*SELF, *node.source.listed("not-results")):
         return False
     binding = None if node.alias else binding_of(node.origin)
-    return bool(node.alias) or (binding is not None and not binding.is_parameter)
+    is_imported = (
+        binding is not None and binding.value is not None and binding.value.kind == "module"
+    )
+    return bool(node.alias) or (
+        binding is not None and not binding.is_parameter and not is_imported
+    )
 
 
 def _root(subject: str) -> str:

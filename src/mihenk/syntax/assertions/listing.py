@@ -13,6 +13,7 @@ from mihenk.syntax.assertions.matchers import demands_of
 from mihenk.syntax.assertions.outcomes import expected_error
 from mihenk.syntax.assertions.reading import checked_by, comparisons_of
 from mihenk.syntax.assertions.stubs import checks_its_stub
+from mihenk.syntax.bindings import assignment_at
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import Expander, plain
 from mihenk.syntax.flow import beside, branches_around, is_tried_again, may_fail
@@ -56,6 +57,8 @@ class Assertion(NamedTuple):
     waits: bool = False
     checks_its_stub: bool = False
     reads_the_clock: bool = False
+    # It only says that something exists which the test did not make, such as an import.
+    is_beside_the_point: bool = False
 
     @property
     def flaw(self) -> str:
@@ -212,6 +215,7 @@ def _as_data(found: Found, test: Scope) -> Assertion:
         is_repeated=any(each.node.kind == "loop" for each in branches)
         or any(scope.taker and means(scope.taker, "repeats") for scope in place.scopes[:1]),
         checks_its_stub=not helper and all(checks_its_stub(each, node) for each in comparisons),
+        is_beside_the_point=not helper and all(_only_exists(each, test) for each in comparisons),
         reads_the_clock=place.source.once(_has_clocks)
         and any(_is_a_clock(n) for each in operands for n in each.walk()),
     )
@@ -223,6 +227,16 @@ def _claim(found: Comparison, node: Node) -> Claim:
             "helper", (node.name,), tuple(map(plain, found.operands)), demands_of("helper")
         )
     return claim_of(found)
+
+
+def _only_exists(found: Comparison, test: Scope) -> bool:
+    if found.kind != "exists" or not found.operands:
+        return False
+    subject = found.operands[0]
+    name = subject.alias or subject.name
+    is_outside = name.isidentifier() and (subject.kind == "name" or not test.holds(subject.origin))
+    uses = map(test.source.at, test.source.offsets(name, test.body)) if is_outside else ()
+    return is_outside and not any(assignment_at(each) for each in uses)
 
 
 def _has_clocks(source: Source) -> bool:

@@ -17,7 +17,7 @@ from mihenk.syntax.facts.clock_reads import (
     is_read_after,
     reading_of,
 )
-from mihenk.syntax.flow import following, is_polling, runner_of
+from mihenk.syntax.flow import beside, following, is_polling, runner_of
 from mihenk.syntax.in_force import InForce, switches
 from mihenk.syntax.suites import case_around
 from mihenk.syntax.values import quantity_of
@@ -116,6 +116,8 @@ def _check(found: Comparison, place: Node) -> ClockCheck | None:
             return ClockCheck(
                 place_of(place), "now", False, _is_given(left) or _is_followed_by_a_pause(left)
             )
+        if left and right and not found.is_inclusive and _are_back_to_back(left, right, sides):
+            return ClockCheck(place_of(place), "now", False, False)
         return _of_order(left, right, sides, place)
     if found.kind not in ("equal", "near", "called"):
         return None
@@ -129,7 +131,14 @@ def _check(found: Comparison, place: Node) -> ClockCheck | None:
     is_given = not place.holds(reading.read) and _is_given(reading)
     if reading.kind == "elapsed":
         return ClockCheck(place_of(place), "elapsed", False, False)
-    return ClockCheck(place_of(place), "now", (found.slack or 0) >= HOUR, is_given)
+    return ClockCheck(place_of(place), "now", _allows_hours(found, reading), is_given)
+
+
+def _allows_hours(found: Comparison, reading: Reading) -> bool:
+    source = reading.read.source
+    said = " ".join(each.origin.text[:80] for each in found.operands[:2])
+    per_second = 1000 if source.has_word(said, "millisecond-words") else 1
+    return (found.slack or 0) >= HOUR * per_second
 
 
 def _of_order(
@@ -140,7 +149,8 @@ def _of_order(
         return ClockCheck(
             place_of(place), shape, is_hours(sides[1]), shape == "now" and _is_given(lesser)
         )
-    if greater and greater.kind == "elapsed" and _equals_a_timer(sides[0], place):
+    may_be_early = "timers-are-never-early" not in place.source.packs.lists
+    if greater and greater.kind == "elapsed" and may_be_early and _equals_a_timer(sides[0], place):
         return ClockCheck(place_of(place), "no-slack", False, False)
     # `now - 5 < stamp` once the work is done, or `stamp < now + 5` from before it began.
     if lesser and lesser.is_shifted and is_read_after(lesser, sides[1]):
@@ -148,6 +158,14 @@ def _of_order(
     if greater and greater.is_shifted and not is_read_after(greater, sides[0]):
         return ClockCheck(place_of(place), "now", False, _is_given(greater))
     return None
+
+
+def _are_back_to_back(one: Reading, other: Reading, sides: Sequence[Node]) -> bool:
+    """Two readings with no pause between them may be equal."""
+    are_plain = {side.origin for side in sides} == {one.read, other.read} and one.kind == "now"
+    first, last = sorted((one, other), key=lambda each: each.read.start)
+    are_adjacent = last.read.statement in (first.read.statement, beside(first.read, 1))
+    return are_plain and are_adjacent
 
 
 def _is_followed_by_a_pause(reading: Reading) -> bool:

@@ -13,6 +13,7 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts.marks import Mark, Marks
 from mihenk.syntax.facts.tables import Row, rows_of
+from mihenk.syntax.flow import branches_around, only_tries_again
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.node import Block
 from mihenk.syntax.source import source_of
@@ -58,6 +59,15 @@ class Tolerance(NamedTuple):
     line: int
 
 
+class Write(NamedTuple):
+    """To a part of a value, or to a file. Both target and value are in plain code."""
+
+    target: str
+    value: str
+    line: int
+    is_to_a_file: bool = False
+
+
 class Body(NamedTuple):
     assertions: tuple[Assertion, ...] = ()
     rows: tuple[Row, ...] = ()
@@ -67,6 +77,7 @@ class Body(NamedTuple):
     tolerances: tuple[Tolerance, ...] = ()
     # It has a statement that may throw, and that no handler keeps from failing the test.
     may_throw: bool = False
+    writes: tuple[Write, ...] = ()
 
 
 class Declarations:
@@ -90,7 +101,7 @@ class Declarations:
         """Outer before inner. An early exit is looked for only in tests whose lines are changed."""
         source, marks = self._source, Marks(self._source, self._every_test)
         for test in self._tests:
-            has_exit = source.offsets("return", test.node) or source.offsets("next", test.node)
+            has_exit = any(source.offsets(word, test.node) for word in ("return", "next", "break"))
             if has_exit and is_changed(*test.node.lines):
                 marks.add_exits(test)
         return [
@@ -116,6 +127,7 @@ class Declarations:
             tuple(plain(expanded(each)) for each in _waits(nodes)),
             tuple(_tolerances(nodes)),
             any(map(_may_throw, nodes)),
+            tuple(_writes(nodes)),
         )
         if not inner:
             test.scope.body.forget()
@@ -211,11 +223,24 @@ def _call(call: Node) -> Call:
 
 def _waits(nodes: list[Node]) -> Iterator[Node]:
     for node in nodes:
-        if (node.kind, node.name) == ("loop", "while"):
+        if (node.kind, node.name) == ("loop", "while") and not only_tries_again(node):
             yield node.parts[0]
             yield from (each.parts[0] for each in node.parts[-1].parts if each.kind == "if")
         elif node.kind == "call" and node.source.has_word(node.name, "polling-words"):
             yield node
+
+
+def _writes(nodes: list[Node]) -> Iterator[Write]:
+    for node in nodes:
+        if node.kind == "assign" or (node.kind, node.name) == ("op", "delete"):
+            if node.parts[0].kind in ("member", "index"):
+                value = "".join(plain(expanded(each)) for each in node.parts[1:])
+                yield Write(plain(node.parts[0]), value, node.lines[0])
+        elif node.kind == "call" and node.args and means(node, "writes-file"):
+            path, *values = node.args if node.args[1:] else (node.owner or node, *node.args)
+            # Under a condition it is the usual way to update expected files on request.
+            if not any(branch.condition for branch in branches_around(node, node.scope)):
+                yield Write(plain(expanded(path)), plain(expanded(values[0])), node.lines[0], True)
 
 
 def _tolerances(nodes: list[Node]) -> Iterator[Tolerance]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _SIGNS = (":nth-", ":first", ":last", ":eq(", "nth=", "/html", "body", "//", "./")
 _CSS_POSITION = (
     r":nth-(last-)?(child|of-type)\( *\d+ *\)|:(first|last)(-child|-of-type)?(?![\w-])"
-    r"|:eq\(-?\d+\)|\bnth=-?\d"
+    r"|:eq\(-?\d+\)|\bnth=(-?\d|\$?\{)"
 )
 _XPATH = r"(xpath[=:])?\(*\.{0,2}/"
 _XPATH_POSITION = r"[\w*)\]]\[(\d+|last\(\)[^\]]*|position\(\) *= *\d+)\]"

@@ -13,7 +13,7 @@ from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, value_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts.environment import variable_test
-from mihenk.syntax.flow import branches_around, following, preceding, runner_of
+from mihenk.syntax.flow import branches_around, following, only_tries_again, preceding, runner_of
 from mihenk.syntax.helpers import callers_of
 from mihenk.syntax.suites import role_of
 from mihenk.syntax.values import number_of, truth_of
@@ -29,13 +29,16 @@ Kind = Literal["skip", "focus", "retry"]
 # The first argument of `skip-if`, `skip-unless` and `xfail` is a condition, unless it is a reason.
 MEANINGS = ("skip", "skip-if", "skip-unless", "xfail", "focus", "retry")
 WHOLE = float("inf")
+_ISSUE = r"#\d|/issues/\d|\b[A-Z]{2,}-\d{2}"
 _CI = ("CI", "GITHUB_ACTIONS", "GITLAB_CI")
 
 
 class Mark(NamedTuple):
     kind: Kind
     # For a skip: `skip`, `xfail`, `return` or `hidden`; `ci` where CI is the only condition,
-    # `variable` where it waits for one to be set, and `result` where the test's own result decides.
+    # `variable` or `feature` where it waits for one to be set, and `result` where the test's own
+    # result decides.
+    # For a retry: `loop` where the test does it by hand.
     how: str
     first: int
     last: int
@@ -45,11 +48,13 @@ class Mark(NamedTuple):
     # The number of retries. For a skip, `WHOLE`, or 1 for one case of a parametrised test.
     amount: float = WHOLE
     variable: str = ""
+    # Its reason, or the comment above it, names an issue or says that the test is run on request.
+    is_accounted_for: bool = False
 
     @property
     def is_whole(self) -> bool:
         """Whether it holds for every case of its tests, wherever they run."""
-        return self.amount == WHOLE and self.how not in ("ci", "variable", "result")
+        return self.amount == WHOLE and self.how not in ("ci", "variable", "feature", "result")
 
 
 class When(NamedTuple):
@@ -87,6 +92,7 @@ class Marks:
         # What a hook says holds for the tests beside it.
         covered = test.parent if test and test.role == "hook" else test
         for mark in marks:
+            mark = mark._replace(is_accounted_for=_is_accounted_for(mark, self._source))
             if test:
                 mark = mark._replace(owner=test.qualified_name, is_on_a_case=test.role == "case")
             own = self._by_node.setdefault(covered.node if covered else None, {})
@@ -151,6 +157,13 @@ class Marks:
                 self._add(self._test_at(found.start()), [mark])
 
 
+def _is_accounted_for(mark: Mark, source: Source) -> bool:
+    above, own, end = map(source.offset_of, (max(mark.first - 1, 1), mark.first, mark.last + 1))
+    is_comment = source.text[above:own].lstrip().startswith(("# ", "//"))
+    said = source.text[above if is_comment else own : end]
+    return bool(re.search(_ISSUE, said)) or source.has_word(said, "on-request-words")
+
+
 def _under(mark: Mark, when: When, is_one_case: bool) -> Mark:
     mark = mark._replace(how=when.how, variable=when.variable) if when.how else mark
     return mark._replace(amount=1) if is_one_case and mark.kind == "skip" else mark
@@ -181,6 +194,9 @@ def _declared(test: Test) -> Iterator[Mark]:
             if is_called
             else next((m for m in MEANINGS if means(mark, m)), None)
         )
+        if (entry := entry_for(mark, "built-with")) and entry["option"] in mark.options:
+            name = mark.options[entry["option"]].name
+            yield Mark("skip", "feature", *step.lines, variable=name)
         if means(mark, "expects-error") and test.scope and asserts(test.scope.body):
             meaning = "xfail"  # a failed assertion is a panic too
         is_declaring = step is test.node
@@ -201,9 +217,22 @@ def _declared(test: Test) -> Iterator[Mark]:
         if not means(step, "table") and step.name not in source.listed("declaring-tables"):
             own = _of_options(step, step.args[is_declaring:])
             yield from (each._replace(amount=1) if means(step, "row") else each for each in own)
+    yield from _chosen_by_a_condition(test.node) if is_called else ()
     for prefix in ("!", "f:") if is_called and test.name[:1] in "!f" else ():
         if test.name.startswith(prefix) and (meaning := _named(source, prefix)):
             yield from _marks(meaning, test.node.lines[:1] * 2, (), None)
+
+
+def _chosen_by_a_condition(call: Node) -> Iterator[Mark]:
+    """`(process.env.SLOW ? it : it.skip)("...")`, also through a variable."""
+    first = call.chain[0]
+    choice = value_of(first.parts[0] if first.kind == "call" else first)
+    if (choice.kind, choice.name) == ("op", "?"):
+        for arm, holds in zip(choice.parts[1:], (True, False), strict=False):
+            when = _named(call.source, arm.name) == "skip" and _when(choice.parts[0], holds, None)
+            if when:
+                line = call.lines[0]
+                yield Mark("skip", when.how or "skip", line, line, variable=when.variable)
 
 
 def _of_options(call: Node, given: Sequence[Node]) -> Iterator[Mark]:
@@ -330,6 +359,8 @@ def _exits(test: Test) -> Iterator[Mark]:
         [each for each in test.scope.body.parts if each.kind != "function"] if test.scope else []
     )
     for statement in statements[:-1] if test.role == "case" else ():
+        if only_tries_again(statement):
+            yield Mark("retry", "loop", statement.lines[0], statement.lines[0], amount=1)
         leaving = statement if statement.kind == "exit" else leaves(statement)
         if leaving and leaving.name in ("return", "continue"):
             when = When() if leaving is statement else _when(statement.parts[0], True, None)

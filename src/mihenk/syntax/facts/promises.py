@@ -36,6 +36,8 @@ class DroppedPromise(NamedTuple):
     is_continued: bool = False
     # It is an action that the test expects to fail.
     may_fail: bool = False
+    # Nothing shows it to be a promise but that the file awaits the same callee elsewhere.
+    is_inferred: bool = False
 
 
 def dropped_promises_in(source: Source) -> Iterator[DroppedPromise]:
@@ -45,7 +47,8 @@ def dropped_promises_in(source: Source) -> Iterator[DroppedPromise]:
             means(step, "runs-lazy-check") for step in whole.chain
         ):
             yield DroppedPromise(place_of(whole), is_unfinished=True)
-    for call in _promises(source):
+    known = dict.fromkeys(_promises(source))
+    for call in known | dict.fromkeys(_mostly_awaited(source)):
         if not means(call, "blocks") and (dropped := _dropped(call)):
             whole = call.outermost
             has_callback = any(each.kind == "function" for each in call.args)
@@ -54,6 +57,7 @@ def dropped_promises_in(source: Source) -> Iterator[DroppedPromise]:
                 is_continued=(whole.name == "catch" and call.name != "then")
                 or (whole.name == "then" and not asserts(whole)),
                 may_fail=may_fail(call) and not any(map(starts_assertion, whole.chain)),
+                is_inferred=call not in known,
             )
 
 
@@ -72,6 +76,19 @@ def _promises(source: Source) -> Iterator[Node]:
         named = (word for word in source.vocabulary.words if word.endswith(suffixes))
         yield from filter(_is_awaited_elsewhere, source.named(named, is_bare))
     yield from _own_functions(source)
+
+
+def _mostly_awaited(source: Source) -> Iterator[Node]:
+    """Calls in a test, before a check, of what the file nearly always awaits."""
+    uses = source.once(_uses) if "await" in source.vocabulary.words else Counter()
+    for (prefix, callee), count in uses.items():
+        if not prefix and uses["await ", callee] >= 3 * count:
+            for found in re.finditer(rf"\n[ \t]*{re.escape(callee)}\(", source.text):
+                call = source.at(found.end() - 1)
+                has_callback = any(isinstance(each, Scope) for each in call.inputs)
+                is_plain = call.kind == "call" and not (has_callback or starts_assertion(call))
+                after = beside(call, 1) if is_plain and is_in_a_test(call) else None
+                yield from [call] if after and asserts(after) and not after.is_awaited else ()
 
 
 def _holds(entry: Entry, step: Node) -> bool:

@@ -78,7 +78,7 @@ def _direct(source: Source) -> Iterator[Pause]:
                 in_browser or entry.get("real", False),
             )
     for call in source.calls("alarm"):
-        if call.args and call.parent and call.parent is call.statement:
+        if call.args and call.parent and call.parent is call.statement and call.parent.kind == "op":
             yield Pause(call.parent, call.args[0], None)
     for call in source.calls("scheduler") if "Promise" in source.vocabulary.words else ():
         if len(call.args) > 1 and (promise := _promise_kept_by(call)):

@@ -1,25 +1,24 @@
-"""Fixed waits, with where each runs and what the test does after it."""
+"""Fixed waits, with where each runs."""
 
 from __future__ import annotations
 
-from itertools import takewhile
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.claims import claim_of
 from mihenk.syntax.assertions.finding import asserts, is_failure
 from mihenk.syntax.assertions.guards import is_about
 from mihenk.syntax.assertions.listing import found_in
-from mihenk.syntax.bindings import assignment_of, binding_of, uses_of
+from mihenk.syntax.bindings import assignment_of, uses_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of, place_of_step
 from mihenk.syntax.facts.clock_reads import clock_reads
 from mihenk.syntax.facts.sleep_calls import Pause, pauses_in
+from mihenk.syntax.facts.sleep_needs import Needs, held_before, needs_of
 from mihenk.syntax.flow import (
     asserts_after,
     beside,
     branches_around,
-    following,
     is_polling,
     loops_around,
     may_fail,
@@ -27,7 +26,7 @@ from mihenk.syntax.flow import (
     runner_of,
 )
 from mihenk.syntax.helpers import callers_of, name_of
-from mihenk.syntax.in_force import InForce, fake_timers, is_tear_down
+from mihenk.syntax.in_force import InForce, fake_timers
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import number_of
@@ -35,17 +34,11 @@ from mihenk.syntax.values import number_of
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from mihenk.syntax.assertions.claims import Claim
-    from mihenk.syntax.assertions.conditions import Comparison
     from mihenk.syntax.node import Node
     from mihenk.syntax.source import Source
 
 # In a test's own course, in a helper that tests call for a step, or in code that is handed on.
 Runs = Literal["test", "helper", "elsewhere"]
-# What the checks after it need: that something has happened, that nothing has, or that the clock
-# has moved. `unchecked` is for a test that goes on to check nothing.
-Needs = Literal["event", "no-event", "time", "unchecked"]
-_NEGATIVE = ("false", "null", "empty", "lacks", "not called", "not exists", "runs")
 _MOST_CALLERS = 10
 
 
@@ -88,7 +81,7 @@ def _described(pause: Pause) -> Sleep:
     loop, runs = next(loops_around(node), None), _where_it_runs(node)
     return sleep._replace(
         runs=runs,
-        needs=_needs(node) if runs != "elsewhere" else "event",
+        needs=needs_of(node, pause) if runs != "elsewhere" else "event",
         paces_work=loop is not None and not asserts(loop),
         is_waited_for=_is_waited_for(node),
         is_cut_short=_is_cut_short(node),
@@ -213,99 +206,6 @@ def _is_called_by_a_test(function: Scope, depth: int) -> bool:
     return False
 
 
-def _needs(node: Node) -> Needs:
-    runner = runner_of(node)
-    later = list(following(node, runner))
-    if runner and role_of(runner) == "hook" and is_tear_down(runner):
-        return "unchecked"
-    if (
-        runner
-        and role_of(runner) == "case"
-        and not any(next(found_in(each), None) for each in later)
-    ):
-        return (
-            "event"
-            if any(
-                each.kind in ("call", "assign", "with") and not _winds_down(each) for each in later
-            )
-            else "unchecked"
-        )
-    # Its checks are those up to the next thing that the test does.
-    direct = takewhile(
-        lambda each: (
-            each.kind == "assign"
-            or asserts(each)
-            or means(each, "logs")
-            or means(each, "bookkeeping")
-        ),
-        later,
-    )
-    checks = [
-        each for statement in direct for found in found_in(statement) for each in found.comparisons
-    ]
-    if not checks:
-        checks = [
-            each
-            for statement in later
-            for found in found_in(statement)
-            for each in found.comparisons
-        ]
-        return "time" if any(_compares_instants(each, node) for each in checks) else "event"
-    if any(_compares_instants(each, node) for each in checks):
-        return "time"
-    earlier = [
-        claim_of(each)
-        for statement in preceding(node, runner)
-        for found in found_in(statement)
-        for each in found.comparisons
-    ]
-    telling = [each for each in checks if not _only_rules_out_an_error(each)] or checks
-    return "no-event" if all(_held_before(each, earlier) for each in telling) else "event"
-
-
-def _winds_down(statement: Node) -> bool:
-    return statement.source.has_word(statement.name, "winding-down-words") or means(
-        statement, "logs"
-    )
-
-
-def _only_rules_out_an_error(found: Comparison) -> bool:
-    return found.kind == "null" and found.operands[0].alias.startswith("err")
-
-
-def _compares_instants(found: Comparison, sleep: Node) -> bool:
-    """Whether it needs a time stamp from after the sleep to be later than one from before."""
-    if found.kind not in ("above", "below", "differs") or len(found.operands) < 2:
-        return False
-    source, sides = sleep.source, found.operands[:2]
-    is_lower_bound = found.kind == "above" or number_of(sides[1]) is None
-    said = (plain(each, written=True) for each in sides)
-    return is_lower_bound and any(source.has_word(each, "instant-words") for each in said)
-
-
-def _held_before(found: Comparison, earlier: list[Claim]) -> bool:
-    """Whether it would have passed without the wait, as far as the test shows."""
-    claim = claim_of(found)
-    if claim.mirrors == "unchanged":
-        return True
-    same = next((each for each in earlier if each.subjects[:1] == claim.subjects[:1]), None)
-    if same is not None:
-        return same.meaning == claim.meaning
-    if found.kind == "fail" or not found.operands:
-        return found.kind == "fail"
-    subject = (
-        found.operands[0]
-        if found.operands[0].kind not in ("number", "string")
-        else found.operands[-1]
-    )
-    binding = binding_of(subject.origin) if subject.kind == "name" else None
-    if binding and binding.value and claim.expected == (plain(binding.value),):
-        return True  # it still has its first value
-    # "No longer running" is something that has happened, and "still running" is not.
-    is_ongoing = subject.source.has_word(" ".join(claim.written)[-30:], "ongoing-words")
-    return claim.kind == "true" if is_ongoing else claim.kind in _NEGATIVE
-
-
 def _delayed_checks(source: Source) -> Iterator[Sleep]:
     """`setTimeout(() => { expect(...); done(); }, 50)`, and `setTimeout(done, 50)`."""
     for timer in source.calls("scheduler"):
@@ -323,10 +223,14 @@ def _delayed_checks(source: Source) -> Iterator[Sleep]:
                 None if amount is None else amount / 1000,
                 plain(expanded(length)),
                 needs="no-event"
-                if checks and all(_held_before(each, []) for each in checks)
+                if checks and all(held_before(each, []) for each in checks)
                 else "event",
                 under_fake_clock=_has_fake_clock(timer),
             )
+
+
+def _gathers(body: Node) -> bool:
+    return any(each.kind == "assign" and each.parts[-1].kind == "call" for each in body.walk())
 
 
 def _deadline_loops(source: Source) -> Iterator[Sleep]:
@@ -348,7 +252,8 @@ def _deadline_loops(source: Source) -> Iterator[Sleep]:
         if not has_way_out and test.name not in ("and", "or"):
             yield Sleep(
                 place_of(test),
-                runs=_where_it_runs(loop),
-                needs="no-event" if asserts(body) else _needs(loop),
+                # With a result to keep, it is no mere stand-in for slow work.
+                runs="helper" if _gathers(body) else _where_it_runs(loop),
+                needs="no-event" if asserts(body) else needs_of(loop),
                 under_fake_clock=_has_fake_clock(loop),
             )

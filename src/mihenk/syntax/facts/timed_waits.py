@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_failure
 from mihenk.syntax.assertions.listing import found_in
-from mihenk.syntax.bindings import assignment_of
+from mihenk.syntax.bindings import assignment_of, uses_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of, place_of_step
 from mihenk.syntax.facts.clock_checks import assertion_around
@@ -20,7 +20,9 @@ from mihenk.syntax.flow import (
     may_fail,
     runner_of,
 )
+from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.in_force import InForce, fake_timers
+from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import call_role, case_around
 from mihenk.syntax.values import quantity_of, unit_of
 
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
 # A wait that is longer than this is of no interest to any rule.
 LONGEST_SECONDS = 1.0
 _LONGEST_OPTION = 0.5
+_LONGEST_SETTING = 0.2
+_MAY_BE_SHORT = r"\w+['\"]? *(: *\w+ *=|=|:|=>) *(0?\.\d|\d{1,3}\b|[\w.:]+(?i:milli))"
 _TAKES_A_TIME = r"\w+[( ]\s*(\.?\d|[\w.$]+\s*[,)]|[^\n]*(?i:time|second|milli|duration|, *\.?\d))"
 _SUCCEEDS = ("true", "exists", "equal", "part", "size")
 
@@ -47,10 +51,13 @@ class TimedWait(NamedTuple):
     serves_a_test: bool = True
     under_fake_clock: bool = False
     is_named_for_timing_out: bool = False
+    # It is a setting, and what it limits is out of sight.
+    is_a_setting: bool = False
 
 
 def timed_waits_in(source: Source) -> Iterator[TimedWait]:
-    found = {**dict(_options(source)), **dict(_calls(source)), **dict(_alarms(source))}
+    kinds = (_settings, _helper_calls, _options, _calls, _alarms)
+    found = {node: wait for kind in kinds for node, wait in kind(source)}
     for node, wait in found.items():
         yield wait._replace(
             is_polling=is_polling(node) and not means(node, "alarm"),
@@ -82,6 +89,7 @@ def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
                     seconds,
                     may_give_up=not _must_succeed(call, entry),
                     serves_a_test=_serves_a_test(call) or not entry.get("raises", True),
+                    is_a_setting=bool(entry.get("deadline")) and _is_unchecked(call),
                 ),
             )
 
@@ -116,8 +124,60 @@ def _options(source: Source) -> Iterator[tuple[Node, TimedWait]]:
                     seconds,
                     may_give_up=may_fail(call) if is_wait else _fails_later(call),
                     serves_a_test=_serves_a_test(call),
+                    is_a_setting=not is_wait and _is_unchecked(call),
                 ),
             )
+
+
+def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
+    """A short time-out that is given to anything at all, or that a helper has for its default."""
+    names = (word for word in source.vocabulary.words if "timeout" in word.lower())
+    may_be_short = re.compile(_MAY_BE_SHORT).match
+    offsets = (at for name in names for at in source.offsets(name) if may_be_short(source.text, at))
+    for at in sorted(offsets):
+        node, name = source.at(at), re.split(r"\W", source.text[at : at + 80], maxsplit=1)[0]
+        is_default = isinstance(node, Scope) and name in node.defaults
+        value = node.defaults[name] if isinstance(node, Scope) and is_default else None
+        holder = node if is_default else _holder_of(node) if node.kind == "pair" else None
+        seconds = _seconds_of(name, value or node.parts[0]) if holder else None
+        if holder and seconds and 0 < seconds <= _LONGEST_SETTING and _limits_real_work(holder):
+            wait = TimedWait(place_of(value or node), seconds, is_a_setting=True)
+            yield holder, wait._replace(may_give_up=not is_default and _fails_later(holder))
+
+
+def _helper_calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
+    """Calls of the project's own `waitUntil(condition, timeoutMs)`."""
+    words = (word for stem in ("wait", "Wait") for word in source.vocabulary.starting_with(stem))
+    for call in source.named(word for word in words if word[4:]):
+        limit = quantity_of(call.args[-1]) if call.args[1:] else None
+        helper = definition_of(call) if limit and limit.amount <= 1000 * _LONGEST_OPTION else None
+        for name, value in arguments_of(call, helper).items() if helper else ():
+            seconds = _seconds_of(name, value) if "timeout" in name.lower() else None
+            if seconds and 0 < seconds <= _LONGEST_OPTION:
+                yield call, TimedWait(place_of_step(call), seconds, may_give_up=may_fail(call))
+
+
+def _seconds_of(name: str, value: Node) -> float | None:
+    """In the unit that the name ends in, or else the language's usual one."""
+    source, limit = value.source, quantity_of(value)
+    usual = next(map(float, source.listed("time-out-unit")), None)
+    unit = 0.001 if source.has_word(name, "millisecond-words") else unit_of(name) or usual
+    return limit.seconds(unit) if limit else None
+
+
+def _holder_of(pair: Node) -> Node | None:
+    """The call that takes an option, or else the value that has it as a field."""
+    return pair.taker or (pair.parent and pair.parent.taker) or pair.parent
+
+
+def _limits_real_work(holder: Node) -> bool:
+    if isinstance(holder, Scope):
+        return holder.source.has_word(holder.name, "polling-words")
+    is_data = any(each.kind in ("list", "map") for each in holder.ancestors(holder.statement))
+    is_for_a_mock = any(means(holder, each) for each in ("mock", "stub", "wait"))
+    return case_around(holder) is not None and not (
+        is_data or is_for_a_mock or assertion_around(holder)
+    )
 
 
 def _fails_later(call: Node) -> bool:
@@ -125,6 +185,11 @@ def _fails_later(call: Node) -> bool:
     if may_fail(call):
         return True
     later = [call.statement, *following(call, runner_of(call))]
+    assignment = assignment_of(call)
+    if assignment and (entry_for(call, "wait") or {}).get("deadline"):
+        # A deadline can only end the calls that it is given to.
+        uses = [use for use in uses_of(assignment) if use.taker]
+        later = [each for use in uses for each in (use.statement, beside(use, 1)) if each] or later
     for found in (each for statement in later for each in found_in(statement)):
         for comparison in found.comparisons:
             said = " ".join(each.alias or each.origin.text for each in comparison.operands)
@@ -135,6 +200,10 @@ def _fails_later(call: Node) -> bool:
             )
             if comparison.kind in ("raises", "fail") or is_error:
                 return True
+    return False
+
+
+def _is_unchecked(call: Node) -> bool:
     return (
         not asserts_after(call, case_around(call) or runner_of(call))
         and call.parts[-1].kind != "function"

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.facts.page_reads import PageRead
     from mihenk.syntax.facts.ports import Port
     from mihenk.syntax.facts.promises import DroppedPromise
+    from mihenk.syntax.facts.requests import Request
     from mihenk.syntax.facts.shared_state import Write
     from mihenk.syntax.facts.sleeps import Sleep
     from mihenk.syntax.facts.timed_waits import TimedWait
@@ -93,6 +94,13 @@ class Facts:
         from mihenk.syntax.facts.ports import ports_in
 
         return ports_in(self._source)
+
+    def requests(self) -> Iterable[Request]:
+        if not self._source.mentions("connects"):
+            return ()
+        from mihenk.syntax.facts.requests import requests_in
+
+        return requests_in(self._source)
 
 
 def facts_of(path: str, text: str, project: Tree) -> Facts | None:

@@ -1,7 +1,7 @@
 """The test and lint commands in scripts, recipes and CI jobs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -63,13 +63,19 @@ def commands_in(entries: Sequence[Entry]) -> Iterator[Command]:
 
     for keys, command in _named_steps(entries):
         yield command._replace(options=(*command.options, *inherited(keys)))
+    # A script of the same file may run tests under any name.
+    checks = {
+        script.keys[-1]
+        for script in scripts_in(entries)
+        if script.keys[:-1] == ("scripts",) and any(_commands_on(script.value, "", 0, ()))
+    }
     for script in scripts_in(entries):
         from_job = inherited(script.keys)
         shell: list[Option] = []
         for offset, line in logical_lines(script.value):
             number = script.line + offset - 1
             shell = _shell_options(shell, line, number, script)
-            for command in _commands_on(line, script.name, number):
+            for command in _commands_on(line, script.name, number, checks):
                 yield command._replace(options=(*command.options, *from_job, *shell))
 
 
@@ -125,7 +131,7 @@ def _named_steps(entries: Sequence[Entry]) -> Iterator[tuple[Keys, Command]]:
                 yield step, Command(tool.name, entry.name, name, tuple(options), entry.line, True)
 
 
-def _commands_on(line: str, place: str, number: int) -> Iterator[Command]:
+def _commands_on(line: str, place: str, number: int, checks: Container[str]) -> Iterator[Command]:
     line = line.strip()
     if len(line) > _LONGEST or not may_run_a_tool(line):
         return
@@ -148,6 +154,9 @@ def _commands_on(line: str, place: str, number: int) -> Iterator[Command]:
             if dashed:
                 options.append(Option("tolerates", "-", "true", number))
             yield Command(tool.name, place, " ".join(part), tuple(options), number, is_build)
+        elif not is_retry and part[-1] in checks and part[1:-1] in ([], ["run"]):
+            options = list(_aftermath(part, parts[index + 1 :], number))
+            yield Command("scripts", place, " ".join(part), tuple(options), number)
 
 
 def _aftermath(command: list[str], rest: list[list[str]], line: int) -> Iterator[Option]:

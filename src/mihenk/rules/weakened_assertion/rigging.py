@@ -1,0 +1,70 @@
+"""Checks that stay as they were, while the test arranges for them to pass."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from mihenk.rules.comparing.edits import root_of
+from mihenk.rules.comparing.loosening import values_in
+from mihenk.rules.rule import Hit
+from mihenk.syntax.facts.stand_ins import new_stand_ins
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.rules.comparing.comparison import Comparison
+    from mihenk.rules.comparing.edits import Check, Edit
+    from mihenk.syntax.facts.declarations import Write
+
+ID = "weakened-assertion"
+
+
+def check_rigging(comparison: Comparison) -> Iterator[Hit]:
+    """For a change to tests alone. New source gives honest reasons for all of these."""
+    for edit in comparison.edits:
+        yield from _new_writes(edit)
+    units = [unit for version in comparison.pairing.new for unit in version.cases]
+    for file in comparison.edited_test_files:
+        fresh = [unit.lines for unit in units if unit.version.file is file and not unit.twin]
+        for (first, last, titles), kind, name in new_stand_ins(file, comparison.change):
+            if not any(start <= first <= end for start, end in fresh):
+                hit = Hit(
+                    ID, file.path, first, last, " > ".join(titles), kind, values={"name": name}
+                )
+                yield hit.doubted("may-stub-a-dependency") if kind == "stub" else hit
+
+
+def _new_writes(edit: Edit) -> Iterator[Hit]:
+    before = Counter(each.target for each in edit.was.body.writes)
+    more = Counter(each.target for each in edit.now.body.writes) - before
+    for write in (each for each in edit.now.body.writes if each.target in more):
+        later = [new for _, new in edit.kept if new.assertion.first > write.line]
+        hit = Hit(ID, edit.now.version.path, write.line, write.line, edit.now.qualified_name)
+        if write.is_to_a_file:
+            if any(_reads_back(write, each) for each in later):
+                yield hit._replace(description="rewritten")
+        elif check := next((each for each in later if _changes_result(write, each)), None):
+            values = values_in(write.value)
+            hit = hit._replace(description="overwritten")
+            is_expected = bool(values) and values <= values_in(*check.claim.expected)
+            yield hit if is_expected else hit.doubted("may-blank-what-varies")
+
+
+def _changes_result(write: Write, check: Check) -> bool:
+    claim = check.claim
+    is_a_result = "(" in "".join(claim.subjects[:1]) and bool(check.assertion.values_at)
+    is_read = any(
+        write.target == each or write.target.startswith((f"{each}.", f"{each}["))
+        for each in claim.written[:1]
+    )
+    is_set_up = write.target.startswith(("self.", "this.")) or "(" in write.target
+    return is_a_result and is_read and not is_set_up and write.target != root_of(write.target)
+
+
+def _reads_back(write: Write, check: Check) -> bool:
+    """Whether one side is what was written, and the other is read from that file."""
+    sides = check.claim.subjects
+    return len(sides) == 2 and any(
+        one in write.value and write.target in other for one, other in (sides, sides[::-1])
+    )

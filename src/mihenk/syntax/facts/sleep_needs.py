@@ -1,0 +1,144 @@
+"""What a test needs a fixed wait for, going by what it does afterwards."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+from typing import TYPE_CHECKING, Literal
+
+from mihenk.syntax.assertions.claims import claim_of
+from mihenk.syntax.assertions.finding import asserts
+from mihenk.syntax.assertions.listing import found_in
+from mihenk.syntax.bindings import binding_of
+from mihenk.syntax.callees import means
+from mihenk.syntax.expansion import expanded, plain
+from mihenk.syntax.flow import following, loops_around, preceding, runner_of
+from mihenk.syntax.in_force import is_tear_down
+from mihenk.syntax.suites import role_of
+from mihenk.syntax.values import number_of, unit_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from mihenk.syntax.assertions.claims import Claim
+    from mihenk.syntax.assertions.conditions import Comparison
+    from mihenk.syntax.facts.sleep_calls import Pause
+    from mihenk.syntax.node import Node
+
+# That something has happened, that nothing has, or that the clock has moved. `order` is for a test
+# that goes on to wait for the work itself, and `unchecked` for one that checks nothing.
+Needs = Literal["event", "no-event", "time", "order", "unchecked"]
+_NEGATIVE = ("false", "null", "empty", "lacks", "not called", "not exists", "runs")
+
+
+def needs_of(node: Node, pause: Pause | None = None) -> Needs:
+    runner = runner_of(node)
+    role, later = role_of(runner) if runner else "", list(following(node, runner))
+    if runner and role == "hook" and is_tear_down(runner):
+        return "unchecked"
+    if _watches(node):
+        return "no-event"
+    # Its checks are those up to the next thing that the test does.
+    direct = _checks_in(takewhile(_only_looks, later))
+    checks = direct or _checks_in(later)
+    if any(_compares_instants(each, node) for each in checks) or _outlasts_a_limit(pause):
+        return "time"
+    if direct and _expects_no_change(direct, _checks_in(preceding(node, runner))):
+        return "no-event"
+    if not (pause and pause.in_browser) and _waits_first(later):
+        return "order"
+    acts = (each.kind in ("call", "assign", "with") and not _winds_down(each) for each in later)
+    return "unchecked" if role == "case" and not (checks or any(acts)) else "event"
+
+
+def _checks_in(statements: Iterable[Node]) -> list[Comparison]:
+    return [each for step in statements for found in found_in(step) for each in found.comparisons]
+
+
+def _only_looks(statement: Node) -> bool:
+    is_aside = means(statement, "logs") or means(statement, "bookkeeping")
+    return statement.kind == "assign" or is_aside or asserts(statement)
+
+
+def _watches(sleep: Node) -> bool:
+    """Whether a loop does nothing but pause and check, which shows that something stays so."""
+    loop = next(loops_around(sleep), None)
+    steps = loop.parts[-1].parts if loop and loop.kind == "loop" and loop.name == "each" else ()
+    others = [each for each in steps if not each.holds(sleep)]
+    counts = bool(steps) and loop is not None and loop.parts[0].name == "_"
+    return counts and any(map(asserts, others)) and all(map(_only_looks, others))
+
+
+def _outlasts_a_limit(pause: Pause | None) -> bool:
+    """Whether its length is worked out from how long something lives."""
+    length = expanded(pause.duration) if pause and pause.duration else None
+    names = (each.alias or each.name for each in length.walk()) if length else ()
+    return length is not None and length.source.has_word(" ".join(names), "lifetime-words")
+
+
+def _expects_no_change(checks: Sequence[Comparison], before: Sequence[Comparison]) -> bool:
+    earlier = [claim_of(each) for each in before]
+    telling = [each for each in checks if not _only_rules_out_an_error(each)] or checks
+    is_as_it_was = claim_of(telling[0]).mirrors == "unchanged"
+    return is_as_it_was or all(held_before(each, earlier) for each in telling)
+
+
+def _waits_first(later: Sequence[Node]) -> bool:
+    """Whether the test waits for the work itself before it checks anything."""
+    for statement in later:
+        if any(map(_joins, statement.walk(into_functions=False))):
+            return True
+        if next(found_in(statement), None):
+            break
+    return False
+
+
+def _joins(node: Node) -> bool:
+    if node.kind != "call":
+        return node.is_awaited and node.kind == "name"
+    has_limit = "timeout" in node.options or any(unit_of(each.name) for each in node.args[1:2])
+    if node.source.has_word(node.name, "joining-words", slice(1)):
+        return not node.args or has_limit or node.is_awaited
+    return has_limit and means(node, "wait") and not means(node, "sends")
+
+
+def _winds_down(statement: Node) -> bool:
+    return statement.source.has_word(statement.name, "winding-down-words") or means(
+        statement, "logs"
+    )
+
+
+def _only_rules_out_an_error(found: Comparison) -> bool:
+    return found.kind == "null" and found.operands[0].alias.startswith("err")
+
+
+def _compares_instants(found: Comparison, sleep: Node) -> bool:
+    """Whether it needs a time stamp from after the sleep to be later than one from before."""
+    if found.kind not in ("above", "below", "differs") or len(found.operands) < 2:
+        return False
+    source, sides = sleep.source, found.operands[:2]
+    is_lower_bound = found.kind == "above" or number_of(sides[1]) is None
+    said = (plain(each, written=True) for each in sides)
+    return is_lower_bound and any(source.has_word(each, "instant-words") for each in said)
+
+
+def held_before(found: Comparison, earlier: list[Claim]) -> bool:
+    """Whether it would have passed without the wait, as far as the test shows."""
+    claim = claim_of(found)
+    if claim.mirrors == "unchanged":
+        return True
+    same = next((each for each in earlier if each.subjects[:1] == claim.subjects[:1]), None)
+    if same is not None:
+        return same.meaning == claim.meaning
+    if found.kind == "fail" or not found.operands:
+        return found.kind == "fail"
+    subject = (
+        found.operands[0]
+        if found.operands[0].kind not in ("number", "string")
+        else found.operands[-1]
+    )
+    binding = binding_of(subject.origin) if subject.kind == "name" else None
+    if binding and binding.value and claim.expected == (plain(binding.value),):
+        return True  # it still has its first value
+    # "No longer running" is something that has happened, and "still running" is not.
+    is_ongoing = subject.source.has_word(" ".join(claim.written), "ongoing-words", slice(-2, None))
+    return claim.kind == "true" if is_ongoing else claim.kind in _NEGATIVE

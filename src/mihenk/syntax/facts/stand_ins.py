@@ -1,0 +1,92 @@
+"""Code in a test file that takes the place of the project's own: a stub, or a copy."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mihenk.syntax import UnreadableError
+from mihenk.syntax.bindings import bindings_in
+from mihenk.syntax.facts import Place, place_of
+from mihenk.syntax.helpers import definition_of, is_support
+from mihenk.syntax.node import Scope
+from mihenk.syntax.source import source_of
+from mihenk.syntax.words import words
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mihenk.changes import Change, FileChange
+    from mihenk.syntax.node import Node
+    from mihenk.syntax.source import Source
+
+_OF_A_TEST = ("test", "tests", "spec")
+
+
+class StandIn(NamedTuple):
+    place: Place
+    kind: Literal["copy", "stub"]
+    name: str
+
+
+def new_stand_ins(file: FileChange, change: Change) -> list[StandIn]:
+    old = source_of(file.old_path, file.old_text or "", change.before)
+    new = source_of(file.path, file.new_text or "", change.after)
+    with suppress(UnreadableError):
+        if old and new:
+            stubbed = {each.name for each in _stubs(old)}
+            stubs = (each for each in _stubs(new) if each.name not in stubbed)
+            found = (*_copies(old, new), *_overrides(new), *stubs)
+            return [each for each in found if file.adds_within(*each.place[:2])]
+    return []
+
+
+def _copies(old: Source, new: Source) -> Iterator[StandIn]:
+    """What the file used to import, and now defines."""
+    before = bindings_in(old.root)
+    for name, (*_, latest) in bindings_in(new.root).items():
+        was = before[name][-1].value if name in before else None
+        is_replaced = isinstance(latest.value, Scope) and was is not None and was.kind == "module"
+        if was and is_replaced and not is_support(was.name) and _is_the_unit(was.name, new):
+            yield StandIn(place_of(latest.node, latest.node.lines[0]), "copy", name)
+
+
+def _overrides(source: Source) -> Iterator[StandIn]:
+    """A subclass of the class under test, whose own method a test then calls."""
+    names = (word for word in source.vocabulary.words if _is_the_unit(word, source))
+    for offset in (at for name in names for at in source.offsets(name)):
+        named = source.at(offset)
+        classes = (each for each in (named, *named.outermost.parts) if isinstance(each, Scope))
+        for subclass in (each for each in classes if each.kind == "class"):
+            if _is_the_unit(" ".join(subclass.parameters) or named.name, source):
+                for method in filter(_is_called_from_outside, subclass.body.parts):
+                    yield StandIn(place_of(method, method.lines[0]), "stub", method.name)
+
+
+def _is_called_from_outside(method: Node) -> bool:
+    calls = method.source.named([method.name]) if method.kind == "function" and method.name else ()
+    return any(call.kind == "call" and definition_of(call) is None for call in calls)
+
+
+def _stubs(source: Source) -> Iterator[StandIn]:
+    """Those on the module or class that the file is named for."""
+    for call in dict.fromkeys((*source.calls("patch"), *source.calls("mocks-module"))):
+        said = [each.text for each in call.args[:2] if each.kind in ("string", "name", "member")]
+        names = re.findall(r"\w+", " ".join(said))
+        if call in source.calls("mocks-module"):
+            is_whole = bool(said) and _is_the_unit(said[0], source) and said[0][1] in ".@~"
+            yield from [StandIn(place_of(call, call.lines[0]), "stub", said[0][1:-1])] * is_whole
+            continue
+        pairs = list(pairwise(names))[-2:]
+        if name := next((b for a, b in pairs[::-1] if _is_the_unit(a, source)), None):
+            is_imported = name != names[-1] and call.args[1:2] == []
+            yield from [StandIn(place_of(call, call.lines[0]), "stub", name)] * (not is_imported)
+
+
+def _is_the_unit(name: str, source: Source) -> bool:
+    """Whether a module or class is the one that the test file is named for."""
+    stem = source.path.rpartition("/")[2].partition(".")[0]
+    own = "".join(word for word in words(stem) if word not in _OF_A_TEST)
+    return bool(own) and own in ("".join(words(part)) for part in re.split(r"[./ ]", name))
