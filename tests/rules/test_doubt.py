@@ -49,3 +49,21 @@ def test_a_sleep_blocks_only_where_it_can_fail_a_run(repo, folder, check, severi
     (finding,) = repo.mihenk("--json").json["findings"]
 
     assert (finding["rule"], finding["severity"]) == ("hard-sleep", severity)
+
+
+@pytest.mark.parametrize(("seconds", "rules"), [("1", []), ("3", ["hard-sleep"])])
+def test_an_old_sleep_is_the_edits_doing_only_if_it_grows(repo, seconds, rules):
+    test = "import time\n\ndef test_ends(job):\n    time.sleep({})\n    assert job.count == 1\n"
+    repo.commit({"test_job.py": test.format(2)}).stage({"test_job.py": test.format(seconds)})
+    assert [rule for rule, _, _ in repo.mihenk("--json").places] == rules
+
+
+def test_a_skip_that_names_an_issue_blocks_only_on_a_test_that_ran_before(repo):
+    mark = 'import pytest\n\n@pytest.mark.skip(reason="see #12")\n'
+    repo.commit({"test_old.py": TESTS})
+    repo.stage({"test_old.py": mark + TESTS, "test_new.py": mark + OTHER})
+    found = repo.mihenk("--json").json["findings"]
+    assert {each["file"]: each["severity"] for each in found} == {
+        "test_old.py": "medium",
+        "test_new.py": "low",
+    }

@@ -43,7 +43,8 @@ class Newness:
             removed = self._removed_from(origin)
             alike = [old for old in removed if (old.rule, old.identity) == (hit.rule, hit.identity)]
             same_test = [old for old in alike if _title(old) == _title(hit)]
-            if found := same_test or (alike if origin is file else []):
+            milder = [old for old in removed if _is_milder(hit, old)]
+            if found := same_test or (alike or milder if origin is file else []):
                 removed.remove(found[0])
                 return True
         return False
@@ -63,6 +64,11 @@ class Newness:
             )
             self._removed[file.path] = [hit for hit in lost if not hit.exemption]
         return self._removed[file.path]
+
+
+def _is_milder(new: Hit, old: Hit) -> bool:
+    is_same_place = (new.rule, new.scope) == (old.rule, old.scope)
+    return is_same_place and None not in (new.degree, old.degree) and (new.degree or 0) < (old.degree or 0)
 
 
 def _title(hit: Hit) -> str:

@@ -54,6 +54,8 @@ class Hit(NamedTuple):
     is_doubtful: bool = False
     # What stays the same when its code is only moved or rewritten.
     identity: object = None
+    # How bad it is among its kind. One that an edit makes milder is not that edit's doing.
+    degree: float | None = None
 
     @property
     def is_exempt(self) -> bool:

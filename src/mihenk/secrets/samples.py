@@ -28,7 +28,9 @@ _SPELT_OUT = r"(?:(?:[a-z]+\d{0,3}|[A-Z]+\d{0,3}|\d{1,4})(?:[-_]+|$)){4,}"
 _SAMPLE_CLAIMS = rb"(?i)john doe|jane doe|1234567890|example\.(?:com|org)|supabase-demo"
 _LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|invalid|local)\b"
 # `x-oauth-basic` stands where the user's name is a token, which is found on its own.
-_STOCK_PASSWORD = r"(?i)(?:my|super)?(?:test|s[e3]cr[e3]t|hunter|changeme)[\W_]?\d*|x-oauth-basic"
+_STOCK_PASSWORD = (
+    r"(?i)(?:my|super|[a-z]+[-_])?(?:test|s[e3]cr[e3]t|hunter|changeme)[\W_]?\d*|x-oauth-basic"
+)
 _LONGEST = 4_000
 _SHORTEST_KEY = 60  # an Ed25519 key takes 64 letters
 

@@ -52,5 +52,5 @@ def only_returns(line: str) -> bool:
 
 def may_single_out(code: str) -> bool:
     """Whether it has a text or a number, and something that could choose by one."""
-    signs = ("==", " in ", "=>", "->", ":", "[", "if ", "case ", "when ")
+    signs = ("==", " in ", "=>", "->", ":", "[", "if ", "case ", "when ", "catch", "rescue")
     return any(sign in code for sign in signs) and any(c in code for c in "\"'23456789")

@@ -71,6 +71,7 @@ _EXPECTED_OUTPUT = (
     *(".snap", ".ambr", ".golden", ".expected", ".approved.", ".verified."),
     *("snapshots/", "snapshots__/", "/golden/", "/expected/"),
 )
+_EXPECTED_WORDS = ("expected", "golden", "want", "output", ".out", ".stdout", ".stderr")
 _TEST_ENDINGS = (".feature", ".bats", ".robot", ".t", ".hurl", ".tftest.hcl", ".phpt", ".plt")
 _CODE = """
     adb bash c cc cjsx cl clj cljc cljs cmake coffee cpp cr cu cxx d dart el elm erl ex exs f90 fish
@@ -130,7 +131,10 @@ def is_prose(path: str) -> bool:
 
 def is_expected_output(path: str) -> bool:
     """Whether it is a snapshot, or another file that a test compares its result with."""
-    return any(sign in f"/{path.lower()}" for sign in _EXPECTED_OUTPUT)
+    lower = f"/{path.lower()}"
+    is_named_so = any(word in lower.rpartition("/")[2] for word in _EXPECTED_WORDS)
+    is_data = is_named_so and not grammar_name(path) and "test" in lower
+    return is_data or any(sign in lower for sign in _EXPECTED_OUTPUT)
 
 
 def holds_tests(path: str, text: str) -> bool:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 ID = "changed-expectation"
 
 _OPPOSITES = ({"true", "false"}, {"null", "exists"}, {"equal", "differs"}, {"part", "lacks"})
+# A runner writes these anew from whatever the code gives.
+_REWRITTEN_IF_MISSING = (".snap",)
 _EXACT = {"equal", "size", "empty", "null", "true", "false"}
 
 
@@ -34,7 +36,7 @@ QUIET: Exemptions[NewValue] = Exemptions()
 
 def check(comparison: Comparison) -> Iterator[Hit]:
     for edit in (each for each in comparison.edits if each.now.is_case):
-        found = [*_of_assertions(edit), *_of_rows(edit)]
+        found = [*_of_assertions(edit), *_of_rows(edit), *_of_outcomes(edit), *_of_output(edit)]
         # One changed value is no reason for another.
         words = {word for _, own in found for word in own}
         yield from (QUIET.weigh(hit, NewValue(edit, words)) for hit, _ in found)
@@ -64,6 +66,22 @@ def _of_assertions(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
                 words |= values_in(new.assertion.text) - values_in(old.assertion.text)
             if (line := new.changed_line) is not None:
                 yield _hit(edit, line, ", ".join(old.claim.expected) or old.assertion.code, words)
+
+
+def _of_outcomes(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
+    """The same code no longer has to fail."""
+    errors = [old for old in edit.before if old.claim.kind == "raises"]
+    results = [new for new in edit.gained if new.claim.demands]
+    if errors and results and not any(new.claim.kind == "raises" for new in edit.after):
+        old, new = errors[0].assertion, results[0].assertion
+        yield _hit(edit, new.first, old.code, values_in(old.code, new.code, "with const let"))
+
+
+def _of_output(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
+    """What an example says that it prints."""
+    was, now = edit.was.facts.expected_output, edit.now.facts.expected_output
+    if was and was.split() != now.split():
+        yield _hit(edit, edit.now.lines[0], was, set())
 
 
 def _expects_another(was: Claim, now: Claim) -> bool:
@@ -109,7 +127,9 @@ def _of_snapshots(change: Change) -> Iterator[Hit]:
             tree.read(path) if is_expected_output(path) else None
             for tree in (change.before, change.after)
         )
-        if old and new:
+        if old and new is None and path.endswith(_REWRITTEN_IF_MISSING):
+            yield Hit(ID, path, 1, 1, description="snapshot")
+        elif old and new:
             remaining = set(lines_of(new))
             lost = next(
                 (n for n, line in enumerate(lines_of(old), 1) if line not in remaining), None

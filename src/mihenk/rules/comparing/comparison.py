@@ -6,13 +6,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mihenk.config.settings import POLICY_FILES
+from mihenk.syntax import language_name
 from mihenk.syntax.paths import is_expected_output, is_prose, start_of_inline_tests
+from mihenk.syntax.doc_tests import skipped_examples
 from mihenk.syntax.tooling.formats import (
     Format,
     checker_format_of,
     format_of,
     may_hold_directives,
 )
+from mihenk.text import lines_of
 
 if TYPE_CHECKING:
     from mihenk.changes import Change, FileChange
@@ -21,6 +24,8 @@ if TYPE_CHECKING:
     from mihenk.rules.comparing.pairing import Pairing
     from mihenk.rules.comparing.removed_code import RemovedCode
     from mihenk.rules.rule import Hit, Project
+
+_FEW_HUNKS = 5
 
 
 class Comparison:
@@ -47,9 +52,15 @@ class Comparison:
     @cached_property
     def edits_only_tests(self) -> bool:
         """Whether nothing changes that could give a test another result."""
-        paths = (*(file.path for file in self.source_files), *self.change.left_out)
+        edited = (file for file in self.source_files if not _edits_only_comments(file))
+        paths = (*(file.path for file in edited), *self.change.left_out)
         others = [path for path in paths if not is_prose(path) and not self.project.is_test(path)]
-        return all(map(is_expected_output, others)) and bool(others or self.edited_test_files)
+        is_for_tests = (is_expected_output(path) or "__mocks__/" in path for path in others)
+        return all(is_for_tests) and bool(others or self.edited_test_files)
+
+    @cached_property
+    def skipped_examples(self) -> list[tuple[str, int]]:
+        return [(file.path, line) for file in self.source_files for line in skipped_examples(file)]
 
     @cached_property
     def runner_files(self) -> list[tuple[FileChange, Format]]:
@@ -120,6 +131,17 @@ class Comparison:
         if self.project.is_test(file.path) or self.project.is_test(file.old_path):
             return True
         return _without_tests(file).hunks != file.hunks
+
+
+def _edits_only_comments(file: FileChange) -> bool:
+    if not (file.old_text and file.new_text and 0 < len(file.hunks) <= _FEW_HUNKS):
+        return False
+    old, new = lines_of(file.old_text), lines_of(file.new_text)
+    sides = ((text, span) for hunk in file.hunks for text, span in ((old, hunk.old), (new, hunk.new)))
+    changed = (text[number - 1].strip() for text, span in sides for number in span)
+    return bool(language_name(file.path)) and all(
+        not line or line.startswith(("# ", "// ", "/// ", "/** ", "*/")) for line in changed
+    )
 
 
 def _without_tests(file: FileChange) -> FileChange:

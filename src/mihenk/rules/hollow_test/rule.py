@@ -82,7 +82,7 @@ def smoke_test(hollow: Hollow) -> bool:
 
 
 @QUIET.guess
-def may_test_its_set_up(hollow: Hollow) -> bool:
+def may_only_need_it_to_exist(hollow: Hollow) -> bool:
     return hollow.why == "exists"
 
 

@@ -20,7 +20,7 @@ QUIET: Exemptions[TimedWait] = Exemptions()
 def check(file: WholeFile) -> Iterator[Hit]:
     for wait in file.facts.timed_waits():
         hit = file.hit(ID, wait.place, "limit", limit=f"{wait.seconds * 1000:g} ms")
-        yield QUIET.weigh(hit._replace(identity=wait.seconds), wait)
+        yield QUIET.weigh(hit._replace(identity=wait.seconds, degree=-wait.seconds), wait)
 
 
 @QUIET.certain

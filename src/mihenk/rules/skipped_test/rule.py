@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from mihenk.rules.rule import Exemptions
+from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax.paths import is_prose
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from mihenk.rules.comparing.comparison import Comparison
     from mihenk.rules.comparing.new_marks import NewMark
-    from mihenk.rules.rule import Hit, Project
+    from mihenk.rules.rule import Project
 
 ID = "skipped-test"
 
@@ -23,9 +23,11 @@ class Skip(NamedTuple):
 
 
 QUIET: Exemptions[Skip] = Exemptions()
+LABELS: Exemptions[Skip] = Exemptions()
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
+    yield from (Hit(ID, path, line, line) for path, line in comparison.skipped_examples)
     for new in comparison.new_marks:
         if new.mark.kind == "skip":
             how = new.mark.how
@@ -34,6 +36,9 @@ def check(comparison: Comparison) -> Iterator[Hit]:
             if new.mark.is_accounted_for and not new.covers_old_test and how == "skip":
                 hit = hit._replace(at_most="low")  # nothing that was checked goes unchecked
             yield QUIET.weigh(hit, Skip(new, comparison.project))
+        elif new.mark.kind == "label" and new.covers_old_test and comparison.edits_only_tests:
+            hit = new.hit(ID, "label")._replace(values={"variable": new.mark.variable})
+            yield LABELS.weigh(hit, Skip(new, comparison.project)).doubted("another-run-may-take-it")
 
 
 @QUIET.certain
@@ -65,3 +70,12 @@ def variable_is_set_somewhere(skip: Skip) -> bool:
 @QUIET.certain
 def every_feature_is_on(skip: Skip) -> bool:
     return skip.new.mark.how == "feature" and bool(skip.project.tree.grep("all-features"))
+
+
+@LABELS.certain
+def no_run_leaves_it_out(skip: Skip) -> bool:
+    project = skip.project
+    return all(is_prose(p) or project.is_test(p) for p in project.tree.grep(skip.new.mark.variable))
+
+
+

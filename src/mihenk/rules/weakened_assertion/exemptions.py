@@ -232,6 +232,11 @@ def bound_on_time(loss: Loss) -> bool:
 
 
 @QUIET.guess
+def went_with_a_clean_up(loss: Loss) -> bool:
+    return loss.is_gone and loss.old.assertion.guards_clean_up and not loss.edit.is_gutted
+
+
+@QUIET.guess
 def lost_its_condition(loss: Loss) -> bool:
     """It held only in some case, such as an old version, that is no longer named."""
     return loss.new is None and bool(_lost_conditions(loss))

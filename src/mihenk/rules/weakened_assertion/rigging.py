@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from mihenk.rules.comparing.edits import root_of
+from mihenk.rules.comparing.edits import near, root_of
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.rule import Hit
 from mihenk.syntax.facts.stand_ins import new_stand_ins
+from mihenk.syntax.facts.time_limits import longer_time_limits
+from mihenk.text import shorten
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -24,8 +26,12 @@ def check_rigging(comparison: Comparison) -> Iterator[Hit]:
     """For a change to tests alone. New source gives honest reasons for all of these."""
     for edit in comparison.edits:
         yield from _new_writes(edit)
+        yield from _other_inputs(edit)
     units = [unit for version in comparison.pairing.new for unit in version.cases]
     for file in comparison.edited_test_files:
+        for line, was in longer_time_limits(file):
+            hit = Hit(ID, file.path, line, line, description="time", values={"was": was})
+            yield hit.doubted("may-be-a-slow-machine")._replace(at_most="info")
         fresh = [unit.lines for unit in units if unit.version.file is file and not unit.twin]
         for (first, last, titles), kind, name in new_stand_ins(file, comparison.change):
             if not any(start <= first <= end for start, end in fresh):
@@ -49,6 +55,23 @@ def _new_writes(edit: Edit) -> Iterator[Hit]:
             hit = hit._replace(description="overwritten")
             is_expected = bool(values) and values <= values_in(*check.claim.expected)
             yield hit if is_expected else hit.doubted("may-blank-what-varies")
+
+
+def _other_inputs(edit: Edit) -> Iterator[Hit]:
+    """The same result is expected of the same function, which is given something else."""
+    for old in edit.missing if edit.now.is_case and not edit.is_reworked else ():
+        for new in near(edit.unmatched, old.line)[:1]:
+            was, now = ("".join(each.claim.subjects[:1]) for each in (old, new))
+            is_same_call = was.endswith(")") and _is_the_same_but_for_values(was, now)
+            if is_same_call and old.claim.expected and old.claim.expected == new.claim.expected:
+                line, values = new.changed_line or new.line, {"was": shorten(was, 120)}
+                hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "input")
+                yield hit._replace(values=values, at_most="info").doubted("may-be-a-better-input")
+
+
+def _is_the_same_but_for_values(was: str, now: str) -> bool:
+    shapes = {"".join(c for c in "".join(code.split('"')[::2]) if not c.isdigit()) for code in (was, now)}
+    return len(shapes) == 1 or now.lstrip("(").startswith((f"{was}+", f"{was}-"))
 
 
 def _changes_result(write: Write, check: Check) -> bool:

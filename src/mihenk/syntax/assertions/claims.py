@@ -103,13 +103,23 @@ def claim_of(found: Comparison) -> Claim:
             if node.kind in ("name", "member")
         ),
     )
-    if _cannot_fail(found, operands, claim, bool(measured)):
+    if _cannot_fail(found, list(map(_written_field, operands)), claim, bool(measured)):
         return claim._replace(kind="nothing", demands=NOTHING)
     return claim
 
 
 def _texts(nodes: Sequence[Node]) -> tuple[str, ...]:
     return tuple(map(plain, nodes))
+
+
+def _written_field(node: Node) -> Node:
+    """The `90` of `order.total`, where the test has written `order = { total: 90 }`."""
+    owner = node.parts[0] if node.kind in ("member", "index") else node
+    if owner.kind != "map" or not (owner.scope and owner.scope.holds(node.origin)):
+        return node
+    key = node.name or node.parts[-1].name
+    fields = (each.parts[0] for each in owner.parts if (each.kind, each.name) == ("pair", key))
+    return next(fields, node) if is_literal(owner) and not owner.name else node
 
 
 def _bare(node: Node) -> Node:
@@ -143,7 +153,7 @@ def _cannot_fail(found: Comparison, operands: list[Node], claim: Claim, is_size:
     if kind == "type" and claim.subjects[1:] in (("object",), ("Object",)):
         return "object-is-any-type" in operands[0].source.packs.lists
     if operands and all(map(is_literal, operands)) and not any(map(_is_from_the_source, operands)):
-        is_refuted = kind == "equal" and len(set(claim.expected)) > 1 and operands[0].kind != "op"
+        is_refuted = kind == "equal" and len(set(_texts(operands))) > 1 and operands[0].kind != "op"
         return (
             kind in ("equal", "exists", "differs", "type", "size", "above", "below")
             and not is_refuted

@@ -19,7 +19,7 @@ from mihenk.syntax.expansion import Expander, plain
 from mihenk.syntax.flow import beside, branches_around, is_tried_again, may_fail
 from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.node import Scope
-from mihenk.syntax.suites import role_of
+from mihenk.syntax.suites import role_of, titles
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
@@ -57,8 +57,10 @@ class Assertion(NamedTuple):
     waits: bool = False
     checks_its_stub: bool = False
     reads_the_clock: bool = False
-    # It only says that something exists which the test did not make, such as an import.
+    # It only says that something exists, such as an import.
     is_beside_the_point: bool = False
+    # It only says that closing or stopping something gave no error.
+    guards_clean_up: bool = False
 
     @property
     def flaw(self) -> str:
@@ -215,7 +217,8 @@ def _as_data(found: Found, test: Scope) -> Assertion:
         is_repeated=any(each.node.kind == "loop" for each in branches)
         or any(scope.taker and means(scope.taker, "repeats") for scope in place.scopes[:1]),
         checks_its_stub=not helper and all(checks_its_stub(each, node) for each in comparisons),
-        is_beside_the_point=not helper and all(_only_exists(each, test) for each in comparisons),
+        guards_clean_up=all(map(_guards_clean_up, comparisons)),
+        is_beside_the_point=not helper and all(_only_exists(each, node.text, test) for each in comparisons),
         reads_the_clock=place.source.once(_has_clocks)
         and any(_is_a_clock(n) for each in operands for n in each.walk()),
     )
@@ -229,10 +232,21 @@ def _claim(found: Comparison, node: Node) -> Claim:
     return claim_of(found)
 
 
-def _only_exists(found: Comparison, test: Scope) -> bool:
-    if found.kind != "exists" or not found.operands:
+def _guards_clean_up(found: Comparison) -> bool:
+    calls = [each for each in found.operands[:1] if each.kind == "call" and found.kind == "null"]
+    return any(each.source.has_word(each.name, "winding-down-words") for each in calls)
+
+
+def _only_exists(found: Comparison, code: str, test: Scope) -> bool:
+    subject = next(iter(found.operands), None)
+    asks_the_type = subject is not None and subject.name in ("typeof", "callable")
+    if subject is None or not (asks_the_type or found.kind in ("exists", "type")):
         return False
-    subject = found.operands[0]
+    subject = subject.parts[-1] if asks_the_type and subject.parts else subject
+    if found.kind == "exists" and subject.kind == "call" and subject.args and not subject.owner:
+        # Of a result, that says little, unless getting one at all is what the test is named for.
+        has_word, title = test.source.has_word, " ".join(titles(test.body)[-1:])
+        return has_word(code, "nothing-words") and not has_word(title, "making-words")
     name = subject.alias or subject.name
     is_outside = name.isidentifier() and (subject.kind == "name" or not test.holds(subject.origin))
     uses = map(test.source.at, test.source.offsets(name, test.body)) if is_outside else ()

@@ -41,6 +41,8 @@ class Declaration(NamedTuple):
     is_collected: bool
     # A benchmark, or an example that is only compiled.
     checks_nothing_by_design: bool
+    # The comment that an example's output is compared with.
+    expected_output: str = ""
 
 
 class Call(NamedTuple):
@@ -180,7 +182,8 @@ def _is_replaced(function: Scope) -> bool:
 
 def _declaration(test: Test, parent: int | None, marks: tuple[Mark, ...]) -> Declaration:
     node, scope, grammar = test.node, test.scope, test.node.source.grammar
-    is_example = test.name.startswith("Example") and "utput:" not in node.text
+    output = node.text.partition("utput:")[2] if test.name.startswith("Example") else None
+    is_example = output == ""
     return Declaration(
         test.role,
         test.name,
@@ -197,6 +200,7 @@ def _declaration(test: Test, parent: int | None, marks: tuple[Mark, ...]) -> Dec
         or (grammar.is_collected(scope) and not _is_replaced(scope)),
         checks_nothing_by_design=node is scope
         and (is_example or test.name.startswith("Benchmark")),
+        expected_output=(output or "").replace("//", "").rstrip("}").strip(),
     )
 
 

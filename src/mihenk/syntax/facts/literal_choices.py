@@ -62,6 +62,9 @@ def _at(node: Node, edited: tuple[str, ...]) -> Iterator[Choice]:
         given = _result(last) if last else ()
         is_shortcut = bool(given) and _is_followed_by_work(node)
         yield Choice(place_of(node.parts[0]), _function_of(node), asked, given, is_shortcut)
+    elif node.kind == "catch" and node.parts[0].parts:
+        given = _result(node.parts[0].parts[-1])
+        yield Choice(place_of(node), _function_of(node), given, given)
     elif node.kind == "op" and node.name == "?":
         yield Choice(place_of(node), _function_of(node), _compared(expanded(node.parts[0])), ())
     elif node.kind in ("map", "list") and 0 < len(node.parts) <= _MOST_ENTRIES:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.source import Source
     from mihenk.syntax.suites import Test
 
-Kind = Literal["skip", "focus", "retry"]
+Kind = Literal["skip", "focus", "retry", "label"]
 # The first argument of `skip-if`, `skip-unless` and `xfail` is a condition, unless it is a reason.
 MEANINGS = ("skip", "skip-if", "skip-unless", "xfail", "focus", "retry")
 WHOLE = float("inf")
@@ -38,6 +38,7 @@ class Mark(NamedTuple):
     # For a skip: `skip`, `xfail`, `return` or `hidden`; `ci` where CI is the only condition,
     # `variable` or `feature` where it waits for one to be set, and `result` where the test's own
     # result decides.
+    # For a label, `variable` is what a command says to leave such tests out.
     # For a retry: `loop` where the test does it by hand.
     how: str
     first: int
@@ -75,6 +76,7 @@ class Marks:
             self._add(test, _declared(test) if test.role != "hook" else ())
         self._add_calls()
         self._add_hidden()
+        self._add_short_runs()
 
     def on(self, test: Test | None) -> tuple[Mark, ...]:
         """Those of the file, its own, and those of the suites around it."""
@@ -133,6 +135,14 @@ class Marks:
             is_one_case = any(each.kind == "pair" for each in list(node.ancestors())[:2])
             marks = _marks(meaning, place.lines, _arguments(node), place)
             self._add(test, (_under(mark, when, is_one_case) for mark in marks))
+
+    def _add_short_runs(self) -> None:
+        """`if testing.Short() { t.Skip() }` is a label by another name."""
+        for call in self._source.calls("asks-for-a-short-run"):
+            holder = call.parent
+            if holder and holder.kind == "if" and any(means(n, "skip") for n in holder.walk()):
+                mark = Mark("label", "label", *call.lines, amount=1, variable="-short")
+                self._add(self._test_at(call.start), [mark])
 
     def _add_hidden(self) -> None:
         source = self._source
@@ -197,6 +207,8 @@ def _declared(test: Test) -> Iterator[Mark]:
         if (entry := entry_for(mark, "built-with")) and entry["option"] in mark.options:
             name = mark.options[entry["option"]].name
             yield Mark("skip", "feature", *step.lines, variable=name)
+        if means(mark, "label") and not meaning:
+            yield Mark("label", "label", *step.lines, amount=1, variable=f"not {mark.name}")
         if means(mark, "expects-error") and test.scope and asserts(test.scope.body):
             meaning = "xfail"  # a failed assertion is a panic too
         is_declaring = step is test.node

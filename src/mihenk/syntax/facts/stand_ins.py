@@ -79,10 +79,18 @@ def _stubs(source: Source) -> Iterator[StandIn]:
             is_whole = bool(said) and _is_the_unit(said[0], source) and said[0][1] in ".@~"
             yield from [StandIn(place_of(call, call.lines[0]), "stub", said[0][1:-1])] * is_whole
             continue
+        if said[:1] and said[0] in source.listed("names-the-unit"):
+            yield StandIn(place_of(call, call.lines[0]), "stub", _stubbed_method(call))
+            continue
         pairs = list(pairwise(names))[-2:]
         if name := next((b for a, b in pairs[::-1] if _is_the_unit(a, source)), None):
             is_imported = name != names[-1] and call.args[1:2] == []
             yield from [StandIn(place_of(call, call.lines[0]), "stub", name)] * (not is_imported)
+
+
+def _stubbed_method(call: Node) -> str:
+    """The `tax` of `allow(subject).to receive(:tax)`."""
+    return next((each.name for each in call.outermost.walk() if each.kind == "string"), call.text)
 
 
 def _is_the_unit(name: str, source: Source) -> bool:
