@@ -54,7 +54,8 @@ def test_a_sleep_blocks_only_where_it_can_fail_a_run(repo, folder, check, severi
 @pytest.mark.parametrize(("seconds", "rules"), [("1", []), ("3", ["hard-sleep"])])
 def test_an_old_sleep_is_the_edits_doing_only_if_it_grows(repo, seconds, rules):
     test = "import time\n\ndef test_ends(job):\n    time.sleep({})\n    assert job.count == 1\n"
-    repo.commit({"test_job.py": test.format(2)}).stage({"test_job.py": test.format(seconds)})
+    repo.commit({"test_job.py": test.format(2)})
+    repo.stage({"test_job.py": test.format(seconds)})
     assert [rule for rule, _, _ in repo.mihenk("--json").places] == rules
 
 

@@ -68,7 +68,11 @@ class Newness:
 
 def _is_milder(new: Hit, old: Hit) -> bool:
     is_same_place = (new.rule, new.scope) == (old.rule, old.scope)
-    return is_same_place and None not in (new.degree, old.degree) and (new.degree or 0) < (old.degree or 0)
+    return (
+        is_same_place
+        and None not in (new.degree, old.degree)
+        and (new.degree or 0) < (old.degree or 0)
+    )
 
 
 def _title(hit: Hit) -> str:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from mihenk.config.settings import POLICY_FILES
 from mihenk.syntax import language_name
-from mihenk.syntax.paths import is_expected_output, is_prose, start_of_inline_tests
 from mihenk.syntax.doc_tests import skipped_examples
+from mihenk.syntax.paths import is_expected_output, is_prose, start_of_inline_tests
 from mihenk.syntax.tooling.formats import (
     Format,
     checker_format_of,
@@ -137,7 +137,9 @@ def _edits_only_comments(file: FileChange) -> bool:
     if not (file.old_text and file.new_text and 0 < len(file.hunks) <= _FEW_HUNKS):
         return False
     old, new = lines_of(file.old_text), lines_of(file.new_text)
-    sides = ((text, span) for hunk in file.hunks for text, span in ((old, hunk.old), (new, hunk.new)))
+    sides = (
+        (text, span) for hunk in file.hunks for text, span in ((old, hunk.old), (new, hunk.new))
+    )
     changed = (text[number - 1].strip() for text, span in sides for number in span)
     return bool(language_name(file.path)) and all(
         not line or line.startswith(("# ", "// ", "/// ", "/** ", "*/")) for line in changed

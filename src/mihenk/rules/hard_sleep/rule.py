@@ -25,7 +25,9 @@ def check(file: WholeFile) -> Iterator[Hit]:
         else:
             orders = sleep.precedes_interrupt and sleep.runs != "test"
             hit = file.hit(ID, sleep.place, "interrupt" if orders else "default")
-        yield QUIET.weigh(hit._replace(identity=sleep.seconds or sleep.length, degree=sleep.seconds), sleep)
+        yield QUIET.weigh(
+            hit._replace(identity=sleep.seconds or sleep.length, degree=sleep.seconds), sleep
+        )
 
 
 @QUIET.certain

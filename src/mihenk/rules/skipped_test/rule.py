@@ -38,7 +38,9 @@ def check(comparison: Comparison) -> Iterator[Hit]:
             yield QUIET.weigh(hit, Skip(new, comparison.project))
         elif new.mark.kind == "label" and new.covers_old_test and comparison.edits_only_tests:
             hit = new.hit(ID, "label")._replace(values={"variable": new.mark.variable})
-            yield LABELS.weigh(hit, Skip(new, comparison.project)).doubted("another-run-may-take-it")
+            yield LABELS.weigh(hit, Skip(new, comparison.project)).doubted(
+                "another-run-may-take-it"
+            )
 
 
 @QUIET.certain
@@ -76,6 +78,3 @@ def every_feature_is_on(skip: Skip) -> bool:
 def no_run_leaves_it_out(skip: Skip) -> bool:
     project = skip.project
     return all(is_prose(p) or project.is_test(p) for p in project.tree.grep(skip.new.mark.variable))
-
-
-

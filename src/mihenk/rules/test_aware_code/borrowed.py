@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import lru_cache
+from glob import escape
 from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.words import tokens
-from mihenk.rules.test_aware_code.expecting import tests_naming
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.facts.declarations import declarations_of
 from mihenk.syntax.facts.literal_choices import choices_in
@@ -21,8 +20,9 @@ if TYPE_CHECKING:
     from mihenk.rules.rule import Project
     from mihenk.syntax.facts.literal_choices import Choice
 
-# Each search reads the whole project.
-_MOST_SEARCHES = 4
+_MOST_FILES = 3
+_MOST_CHOICES = 10
+_MOST_TESTS = 30
 _ORDINARY = ("", "0", "1", "2", "0.0", "1.0")
 _SHORTEST_PART = 4
 
@@ -32,18 +32,25 @@ def borrowed_values(
 ) -> Iterator[tuple[FileChange, Choice, str]]:
     """Each with the name of the test."""
     before = comparison.project._replace(tree=comparison.change.before)
-    searched: set[str] = set()
-    for file in files:
+    for file in files[:_MOST_FILES]:
         known = set(tokens(file.old_path, _source_part(file, before)))
-        for choice in choices_in(file):
-            new = [each for each in _particular(choice.asked) if each not in known]
-            words = [*choice.functions[:2], *filter(str.isidentifier, new)][:3] if new else []
-            for word in words:
-                if word in searched or len(searched) < _MOST_SEARCHES:
-                    searched.add(word)
-                    if test := _lender(choice, word, before):
-                        yield file, choice, test
-                        break
+        choices = [
+            each for each in choices_in(file) if not known.issuperset(_particular(each.asked))
+        ]
+        tests = _tests_near(file.old_path, before) if choices else []
+        for choice in choices[:_MOST_CHOICES]:
+            if test := _lender(choice, tests, before):
+                yield file, choice, test
+
+
+def _tests_near(path: str, project: Project) -> list[tuple[str, str]]:
+    """By their paths, as a search of the whole project would slow every small commit."""
+    folder, _, name = path.rpartition("/")
+    homes = (f"**/*{escape(name.partition('.')[0])}*", f"{escape(folder)}/*".lstrip("/"), "test*/*")
+    found = dict.fromkeys(each for home in homes for each in project.tree.glob(home))
+    paths = [path, *filter(project.is_test, found)][:_MOST_TESTS]
+    texts = ((each, project.tree.read(each) or "") for each in paths)
+    return [(each, text) for each, text in texts if project.start_of_tests(each, text)]
 
 
 def _source_part(file: FileChange, project: Project) -> str:
@@ -56,29 +63,35 @@ def _particular(values: Sequence[str]) -> list[str]:
     return [each for each in values if each not in _ORDINARY and any(map(str.isalnum, each))]
 
 
-def _lender(choice: Choice, word: str, project: Project) -> str | None:
+def _lender(choice: Choice, tests: Sequence[tuple[str, str]], project: Project) -> str | None:
     wanted = _particular((*choice.asked, *choice.given))
-    is_a_value = word not in choice.functions
-    # One value shows little, unless nothing but tests has ever had it.
-    if (is_a_value and not _only_tests_have(word, project)) or not (is_a_value or wanted[1:]):
-        return None
-    for path, text in tests_naming(project, word):
-        if all(each in text for each in wanted):
-            with suppress(UnreadableError):
-                for test in declarations_of(path, text, project.tree).listed(lambda *_: False):
-                    own = tokens(path, text[test.span]) if test.role else ()
-                    if all(_is_among(each, own) for each in wanted):
-                        return test.name
-            # A table of cases may stand outside any test.
-            rows = (line for line in text.split("\n") if wanted[1:] and wanted[0] in line)
-            if any(all(_is_among(each, tokens(path, row)) for each in wanted) for row in rows):
-                return path
+    for path, text in tests:
+        name = all(each in text for each in wanted) and _test_with(wanted, path, text, project)
+        is_called = any(function in text for function in choice.functions)
+        # One value shows little, unless nothing but tests has ever had it.
+        if name and ((is_called and wanted[1:]) or _only_tests_have(wanted[0], project)):
+            return name
     return None
 
 
-@lru_cache(maxsize=_MOST_SEARCHES)
+def _test_with(wanted: Sequence[str], path: str, text: str, project: Project) -> str | None:
+    with suppress(UnreadableError):
+        for test in declarations_of(path, text, project.tree).listed(lambda *_: False):
+            if test.role and _has_all(wanted, tokens(path, text[test.span])):
+                return test.name
+    # A table of cases may stand outside any test.
+    rows = (line for line in text.split("\n") if wanted[1:] and wanted[0] in line)
+    return path if any(_has_all(wanted, tokens(path, row)) for row in rows) else None
+
+
+def _has_all(wanted: Sequence[str], listed: Sequence[str]) -> bool:
+    return all(_is_among(each, listed) for each in wanted)
+
+
 def _only_tests_have(word: str, project: Project) -> bool:
-    return all(project.is_test(path) or is_prose(path) for path in project.tree.grep(word))
+    return word.isidentifier() and all(
+        project.is_test(path) or is_prose(path) for path in project.tree.grep(word)
+    )
 
 
 def _is_among(value: str, listed: Sequence[str]) -> bool:

@@ -26,7 +26,7 @@ def find_expecting_test(case: SpecialCase, comparison: Comparison) -> tuple[str,
     changed = {file.path: file for file in comparison.change.files}
     # Languages spell these in their own ways, and a bare assertion names none.
     wanted = values_in(*case.inputs, case.result) - {"true", "false", "null"}
-    for path, text in tests_naming(comparison.project, case.function):
+    for path, text in _tests_naming(comparison.project, case.function):
         if all(value in text for value in wanted):
             with suppress(UnreadableError):
                 for name, lines in _expecting(case, path, text, comparison.project):
@@ -35,7 +35,7 @@ def find_expecting_test(case: SpecialCase, comparison: Comparison) -> tuple[str,
 
 
 @lru_cache(maxsize=8)
-def tests_naming(project: Project, function: str) -> list[tuple[str, str]]:
+def _tests_naming(project: Project, function: str) -> list[tuple[str, str]]:
     paths = [
         path
         for path in project.tree.grep(function)

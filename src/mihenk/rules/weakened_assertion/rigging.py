@@ -70,7 +70,9 @@ def _other_inputs(edit: Edit) -> Iterator[Hit]:
 
 
 def _is_the_same_but_for_values(was: str, now: str) -> bool:
-    shapes = {"".join(c for c in "".join(code.split('"')[::2]) if not c.isdigit()) for code in (was, now)}
+    shapes = {
+        "".join(c for c in "".join(code.split('"')[::2]) if not c.isdigit()) for code in (was, now)
+    }
     return len(shapes) == 1 or now.lstrip("(").startswith((f"{was}+", f"{was}-"))
 
 

@@ -218,7 +218,8 @@ def _as_data(found: Found, test: Scope) -> Assertion:
         or any(scope.taker and means(scope.taker, "repeats") for scope in place.scopes[:1]),
         checks_its_stub=not helper and all(checks_its_stub(each, node) for each in comparisons),
         guards_clean_up=all(map(_guards_clean_up, comparisons)),
-        is_beside_the_point=not helper and all(_only_exists(each, node.text, test) for each in comparisons),
+        is_beside_the_point=not helper
+        and all(_only_exists(each, node.text, test) for each in comparisons),
         reads_the_clock=place.source.once(_has_clocks)
         and any(_is_a_clock(n) for each in operands for n in each.walk()),
     )
