@@ -59,22 +59,36 @@ def settings() -> str:
 
 def commands() -> str:
     """A table of our own, since argparse's layout differs between versions of Python."""
-    (listing,) = (a for a in whole_parser()._actions if isinstance(a, argparse._SubParsersAction))
     told: dict[str, str] = {}
-    return "\n\n".join(_command(name, parser, told) for name, parser in listing.choices.items())
+    return "\n\n".join(
+        _command(name, parser, told) for name, parser in _subcommands(whole_parser()).items()
+    )
 
 
 def _command(name: str, parser: argparse.ArgumentParser, told: dict[str, str]) -> str:
     rows = _arguments(parser, "")
+    # A subcommand with a review's many options is told as a command, so that they are not repeated.
+    parts = {word: each for word, each in _subcommands(parser).items() if _has_many_options(each)}
+    rows = [row for row in rows if not row.startswith(tuple(f"| `{word} " for word in parts))]
     shared = {row.split("`")[1]: told[row] for row in rows if row in told}
     blocks = [f"## {name}", " ".join((parser.description or "").split())]
     if own := [row for row in rows if row not in told]:
         blocks.append("\n".join(["| Argument | Meaning |", "|---|---|", *own]))
     for other in dict.fromkeys(shared.values()):
         flags = ", ".join(f"`{flag}`" for flag, where in shared.items() if where == other)
-        blocks.append(f"As for [{other}](#{other}): {flags}.")
+        blocks.append(f"As for [{other}](#{other.replace(' ', '-')}): {flags}.")
     told.update(dict.fromkeys(own, name))
-    return "\n\n".join(blocks)
+    blocks += [_command(f"{name} {word}", each, told) for word, each in parts.items()]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    listings = (each for each in parser._actions if isinstance(each, argparse._SubParsersAction))
+    return {word: each for listing in listings for word, each in listing.choices.items()}
+
+
+def _has_many_options(parser: argparse.ArgumentParser) -> bool:
+    return len(parser._actions) > 15
 
 
 def _arguments(parser: argparse.ArgumentParser, prefix: str) -> list[str]:
