@@ -23,9 +23,13 @@ def check(file: WholeFile) -> Iterator[Hit]:
         yield QUIET.weigh(hit, locator)
 
 
+@QUIET.certain
+def asserted_on(locator: Locator) -> bool:
+    return locator.is_only_looked_at and locator.is_asserted_on
+
+
 @QUIET.guess
 def only_looked_at(locator: Locator) -> bool:
-    """The test may only mean that there is at least one."""
     return locator.is_only_looked_at
 
 

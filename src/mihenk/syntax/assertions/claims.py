@@ -114,8 +114,8 @@ def _texts(nodes: Sequence[Node]) -> tuple[str, ...]:
 
 def _written_field(node: Node) -> Node:
     """The `90` of `order.total`, where the test has written `order = { total: 90 }`."""
-    owner = node.parts[0] if node.kind in ("member", "index") else node
-    if owner.kind != "map" or not (owner.scope and owner.scope.holds(node.origin)):
+    owner = node.parts[0] if node.kind in ("member", "index") else None
+    if owner is None or owner.kind != "map" or not (owner.scope and owner.scope.holds(node.origin)):
         return node
     key = node.name or node.parts[-1].name
     fields = (each.parts[0] for each in owner.parts if (each.kind, each.name) == ("pair", key))

@@ -35,6 +35,8 @@ class Locator(NamedTuple):
     is_absolute: bool = False
     # It takes the first or last, or an index of a list, and nothing is done to that element.
     is_only_looked_at: bool = False
+    # Such a pick is itself what an assertion is about, so that its position is part of the claim.
+    is_asserted_on: bool = False
     # `getByText("Save").first()` picks among elements that the test holds to be the same.
     picks_among_equals: bool = False
     # A list's texts are read one by one, so that the position is the point.
@@ -55,6 +57,7 @@ def locators_in(source: Source) -> Iterator[Locator]:
             yield Locator(
                 place_of(pick) if pick.kind == "index" else place_of_step(pick),
                 is_only_looked_at=not _is_acted_on(pick),
+                is_asserted_on=assertion_around(pick) is not None,
                 picks_among_equals=is_first and re.search(_IDENTIFIES, said) is not None,
             )
 
