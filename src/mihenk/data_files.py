@@ -14,12 +14,12 @@ from typing import Any
 @cache
 def read_toml(path: str) -> dict[str, Any]:
     """The result is shared, so it must not be changed."""
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         text = file.read()
     folder, name = os.path.split(path)
     compiled = os.path.join(folder, "__pycache__", f"{name}.{sys.implementation.cache_tag}")
     data: dict[str, Any]
-    with suppress(OSError, EOFError, ValueError, TypeError), open(compiled, "rb") as file:
+    with suppress(OSError, EOFError, ValueError, TypeError), open(compiled, "rb", 0) as file:
         compiled_from, data = marshal.loads(file.read())
         if compiled_from == text:
             return dict(data)

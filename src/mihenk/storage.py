@@ -4,7 +4,6 @@ import contextlib
 import os
 import stat
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -72,6 +71,8 @@ def locked(path: Path) -> Iterator[None]:
 
 def _lock_folder() -> Path:
     """Away from the file, so that none is left in a working tree. A container may have no home."""
+    import tempfile
+
     folder = state_folder() / "locks"
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
@@ -79,6 +80,8 @@ def _lock_folder() -> Path:
 
 
 def _replace(path: Path, text: str, mode: int) -> None:
+    import tempfile
+
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
     try:

@@ -10,7 +10,7 @@ _ACTIVE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 def decode(data: bytes) -> str:
     """A file's text, without a byte-order mark and with plain line feeds."""
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return data.decode("utf-8", "replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def split_lines(text: str) -> list[str]:

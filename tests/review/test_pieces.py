@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mihenk.changes import FileChange, Hunk
-from mihenk.providers.base import Reply, Request, Usage
+from mihenk.providers.base import Reply, Request
 from mihenk.providers.registry import connect
+from mihenk.providers.usage import Usage
 from mihenk.review.model import cache, excerpts
 from mihenk.review.model.answer import Parsed
 from mihenk.review.model.batch import Batch

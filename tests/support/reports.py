@@ -13,7 +13,7 @@ from mihenk.audit.rubric import parse_rubric
 from mihenk.browser.evidence import Box, Evidence, FilmFrame, KeyFrame, Move, Outcome, Shift
 from mihenk.browser.plan import Viewport
 from mihenk.output import audit_html
-from mihenk.providers.base import Usage
+from mihenk.providers.usage import Usage
 from tests.support.model_standin import Call, Say
 from tests.support.repo import Repo
 from tests.support.samples import GITHUB_TOKEN

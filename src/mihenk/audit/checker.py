@@ -13,13 +13,8 @@ from mihenk.audit.results import Audit, Failure, Grading, Opinion
 from mihenk.audit.rubric import Rubric
 from mihenk.checkout.readable import readable_copy
 from mihenk.errors import MihenkError
-from mihenk.providers.base import (
-    Provider,
-    ProviderError,
-    Request,
-    TemporaryError,
-    Usage,
-)
+from mihenk.providers.base import Provider, ProviderError, Request, TemporaryError
+from mihenk.providers.usage import Usage
 
 _ATTEMPTS = 2
 _NO_BUDGET = Failure("there was no budget left for it", "Raise the cap on cost.")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from mihenk.browser.evidence import Evidence, Figure, Outcome
 from mihenk.errors import Exit, MihenkError
-from mihenk.providers.base import Usage
+from mihenk.providers.usage import Usage
 
 FORMAT_VERSION = 1
 

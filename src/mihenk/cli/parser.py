@@ -1,9 +1,10 @@
 """The table of commands, and the parsers that are built from their modules."""
 
 import argparse
+from functools import partial
 from importlib import import_module
 from itertools import pairwise
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from mihenk import __version__
 from mihenk.cli import streams
@@ -36,6 +37,14 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, **options: Any) -> None:
+        # argparse makes a formatter to check each option, and is slow to ask for the real width.
+        super().__init__(prog, formatter_class=partial(argparse.HelpFormatter, width=80), **options)
+
+    def format_help(self) -> str:
+        self.formatter_class = argparse.RawDescriptionHelpFormatter
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         raise MihenkError(message, f"See `{self.prog} --help`.")
 
@@ -101,7 +110,6 @@ def _fill(parser: argparse.ArgumentParser, command: str) -> None:
     module = import_module(f"mihenk.cli.{command.replace('-', '_')}")
     # An abbreviation that works today would break when a later release adds a similar flag.
     parser.allow_abbrev = False
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.description = module.__doc__
     parser.epilog = "examples:\n" + "\n".join(f"  {line}" for line in module.EXAMPLES)
     parser.set_defaults(run=module.run)

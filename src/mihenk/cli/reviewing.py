@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mihenk.cli import audience, console
 from mihenk.cli.options import flags_of, warned
@@ -13,11 +14,13 @@ from mihenk.git.repository import Repository, discover
 from mihenk.git.revisions import INDEX, WORKTREE, from_words
 from mihenk.output import formats
 from mihenk.output.style import Style
-from mihenk.providers.base import Request
 from mihenk.review import baseline
 from mihenk.review.policy import Policy, policy_at, policy_in_folder, stored_policy
 from mihenk.review.result import Review
 from mihenk.text import count
+
+if TYPE_CHECKING:
+    from mihenk.providers.base import Request
 
 # Git sets the first for every hook and the second for a commit's; pre-commit.com sets the last.
 _HOOK_VARIABLES = ("GIT_PREFIX", "GIT_INDEX_FILE", "PRE_COMMIT")
@@ -141,7 +144,7 @@ def _waiver(args: argparse.Namespace, again: str) -> formats.Waiver:
     return command
 
 
-def show_requests(requests: Sequence[Request], args: argparse.Namespace) -> Exit:
+def show_requests(requests: "Sequence[Request]", args: argparse.Namespace) -> Exit:
     from mihenk.output import prompts
 
     text = prompts.as_json(requests) if args.format == "json" else prompts.as_text(requests)

@@ -6,8 +6,8 @@ can hide a line, file names never need parsing, and a change of line ends is no 
 
 import os
 import re
-import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from mihenk.changes import Hunk
 from mihenk.git.repository import NOTHING, run_git, search_path
@@ -40,11 +40,14 @@ def _whole(old: str, new: str) -> tuple[Hunk, ...]:
 
 
 def _ask_git(pairs: dict[int, tuple[str, str]]) -> dict[int, list[Hunk]]:
-    with tempfile.TemporaryDirectory(prefix="mihenk-") as scratch:
+    with ExitStack() as clean_up:
+        clean_up.callback(os.rmdir, scratch := _new_folder())
         for side, name in enumerate(("old", "new")):
-            os.mkdir(f"{scratch}/{name}")
+            os.mkdir(folder := f"{scratch}/{name}")
+            clean_up.callback(os.rmdir, folder)
             for number, pair in pairs.items():
-                with open(f"{scratch}/{name}/{number}", "wb") as file:
+                with open(f"{folder}/{number}", "xb") as file:
+                    clean_up.callback(os.unlink, file.name)
                     file.write(pair[side].encode())
         unconfigured = {
             "PATH": search_path(),
@@ -62,6 +65,18 @@ def _ask_git(pairs: dict[int, tuple[str, str]]) -> dict[int, list[Hunk]]:
         else:
             current.append(Hunk(_lines(old_start, old_count), _lines(new_start, new_count)))
     return hunks
+
+
+def _new_folder() -> str:
+    """`tempfile` takes longer to load than git takes to compare, so it is the second choice."""
+    parent = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
+    try:
+        os.mkdir(folder := os.path.join(parent, f"mihenk-{os.urandom(8).hex()}"), 0o700)
+    except OSError:
+        import tempfile
+
+        return tempfile.mkdtemp(prefix="mihenk-")
+    return folder
 
 
 def _lines(start: bytes, count: bytes) -> range:

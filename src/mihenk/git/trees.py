@@ -6,7 +6,6 @@ from pathlib import Path
 
 from mihenk.changes import Tree
 from mihenk.git.content import Blobs, Content, read_file
-from mihenk.git.listing import files_under
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import INDEX, WORKTREE, empty_tree
 
@@ -86,6 +85,8 @@ class FolderTree:
     def glob(self, pattern: str) -> list[str]:
         from mihenk.patterns import matcher
 
+        if pattern == "**":
+            return list(self._all_paths())
         return list(filter(matcher([f"/{pattern}"]), self._all_paths()))
 
     def grep(self, word: str) -> list[str]:
@@ -98,6 +99,8 @@ class FolderTree:
 
     def _all_paths(self) -> list[str]:
         if self._paths is None:
+            from mihenk.git.listing import files_under
+
             self._paths = files_under(self._root)
         return self._paths
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from mihenk.audit.results import Audit, Status, Verdict
 from mihenk.errors import Exit
 from mihenk.findings import Finding, Severity, at_least
-from mihenk.providers.base import Usage
+from mihenk.providers.usage import Usage
 
 FORMAT_VERSION = 1
 BRANCH_PREFIX = "mihenk/"

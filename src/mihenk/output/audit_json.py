@@ -6,7 +6,7 @@ from typing import Any
 
 from mihenk.audit.results import Audit, Base, GateResult, ItemResult, Reading
 from mihenk.output.json import document
-from mihenk.providers.base import Usage
+from mihenk.providers.usage import Usage
 
 
 def render(audit: Audit, report: Path, base: Base | None = None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from mihenk.audit.results import Audit, Base, Change, Status, Verdict
 from mihenk.output import markup
-from mihenk.providers.base import Usage
+from mihenk.providers.usage import Usage
 from mihenk.text import count
 
 VERDICTS = {

@@ -1,7 +1,5 @@
 """A review in the terminal: one card a finding, whoever found it, then the summary."""
 
-import textwrap
-
 from mihenk.findings import Finding, Fix, Proof
 from mihenk.output.formats import View
 from mihenk.output.labels import Labels
@@ -53,10 +51,16 @@ def _card(finding: Finding, labels: Labels, style: Style) -> list[str]:
     ]
 
 
+def _dedented(code: str) -> list[str]:
+    import textwrap
+
+    return textwrap.dedent(code.expandtabs(4)).split("\n")
+
+
 def _code(finding: Finding, style: Style) -> list[str]:
     if not finding.snippet:
         return []
-    lines = textwrap.dedent(finding.snippet.expandtabs(4)).split("\n")
+    lines = _dedented(finding.snippet)
     digits = max(3, len(str(finding.line + _CODE_LINES)))
     rows = []
     for number, line in enumerate(lines[:_CODE_LINES], finding.line):
@@ -72,7 +76,7 @@ def _code(finding: Finding, style: Style) -> list[str]:
 def _replacement(fix: Fix | None, style: Style) -> list[str]:
     if fix is None or not fix.text:
         return []
-    lines = textwrap.dedent("\n".join(fix.lines).expandtabs(4)).split("\n")
+    lines = _dedented("\n".join(fix.lines))
     rows = [f"  +  {shorten(inert(line), style.width - 7)}" for line in lines[:_CODE_LINES]]
     more = [style.paint("  …", "dim")] if len(lines) > _CODE_LINES else []
     return [*(style.paint(row, "green") for row in rows), *more]

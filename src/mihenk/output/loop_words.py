@@ -11,7 +11,7 @@ from mihenk.loop.record import Round, Run, Step, Stop
 from mihenk.loop.store import RunFolder
 from mihenk.loop.trend import Mark
 from mihenk.output.audit_words import VERDICTS, spent
-from mihenk.providers.base import Usage
+from mihenk.providers.usage import Usage
 from mihenk.text import count, split_lines
 
 STOPS = {

@@ -1,6 +1,5 @@
 """Colour and wrapping for terminal text, cheap enough to load on every commit."""
 
-import textwrap
 from typing import NamedTuple
 
 from mihenk.text import inert
@@ -20,7 +19,12 @@ class Style(NamedTuple):
 
     def wrap(self, text: str, indent: int = 0) -> list[str]:
         """Inert lines that fit the width after `indent` columns. Line breaks in it are kept."""
-        wrapper = textwrap.TextWrapper(max(20, self.width - indent), break_on_hyphens=False)
+        width = max(20, self.width - indent)
+        if len(text) <= width and text.isprintable():
+            return [text.rstrip()]
+        import textwrap
+
+        wrapper = textwrap.TextWrapper(width, break_on_hyphens=False)
         return [
             wrapped
             for line in inert(text).strip("\n").split("\n")

@@ -14,10 +14,11 @@ from mihenk.errors import MihenkError
 from mihenk.process import find_program
 from mihenk.providers import agent_run
 from mihenk.providers.agent_run import Event, Launch, Run
-from mihenk.providers.base import ProviderError, Reply, Request, TemporaryError, Usage, Workspace
+from mihenk.providers.base import ProviderError, Reply, Request, TemporaryError, Workspace
 from mihenk.providers.configured import Configured
 from mihenk.providers.failures import Cause, cause_of, check_whole_prompt_was_read
 from mihenk.providers.retries import Retries
+from mihenk.providers.usage import Usage
 
 _GO_ON = "The service failed for a moment. Go on where you were."
 

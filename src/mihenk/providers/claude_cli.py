@@ -9,10 +9,11 @@ from pathlib import Path
 
 from mihenk.providers.agent_cli import AgentCli, saved
 from mihenk.providers.agent_run import Event, Launch, Run
-from mihenk.providers.base import MAX_TURNS, Image, ProviderError, Reply, Request, Usage
+from mihenk.providers.base import MAX_TURNS, Image, ProviderError, Reply, Request
 from mihenk.providers.failures import Cause
 from mihenk.providers.limits import SPARE_TURNS
 from mihenk.providers.pictures import media_type
+from mihenk.providers.usage import Usage
 
 _ISOLATED = [
     "--print",

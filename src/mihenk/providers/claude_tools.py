@@ -11,9 +11,10 @@ from typing import Any
 
 from mihenk import __version__
 from mihenk.providers.agent_run import Event
-from mihenk.providers.base import ProviderError, Usage
+from mihenk.providers.base import ProviderError
 from mihenk.providers.pictures import media_type
 from mihenk.providers.tools import Toolbox
+from mihenk.providers.usage import Usage
 
 _SERVER = "mihenk"
 ARGUMENTS = [

@@ -8,9 +8,10 @@ from pathlib import Path
 from mihenk.config.settings import read_if_present
 from mihenk.providers.agent_cli import AgentCli, saved
 from mihenk.providers.agent_run import Event, Launch, Run
-from mihenk.providers.base import ProviderError, Reply, Request, Usage
+from mihenk.providers.base import ProviderError, Reply, Request
 from mihenk.providers.failures import Cause
 from mihenk.providers.schemas import strict, unbounded
+from mihenk.providers.usage import Usage
 
 _ISOLATED = [
     "exec",

@@ -15,13 +15,14 @@ from pydantic_ai.tools import ToolDefinition
 
 from mihenk.providers.api import ApiProvider
 from mihenk.providers.api_errors import Failure, NoStreamError, explain, failure_inside
-from mihenk.providers.base import MAX_TURNS, ProviderError, Reply, Request, Usage
+from mihenk.providers.base import MAX_TURNS, ProviderError, Reply, Request
 from mihenk.providers.failures import Cause, check_whole_prompt_was_read, fills_a_context
 from mihenk.providers.limits import SPARE_TURNS
 from mihenk.providers.pictures import media_type
 from mihenk.providers.retries import Retries
 from mihenk.providers.schemas import with_instruction
 from mihenk.providers.tools import Toolbox
+from mihenk.providers.usage import Usage
 
 STALLED_SECONDS = 600.0  # after which the vendors' own clients try a silent call again
 _CONNECT_SECONDS = 15.0

@@ -5,10 +5,11 @@ import re
 import time
 from enum import Enum
 
-from mihenk.providers.base import ProviderError, TemporaryError, Usage, UsageLimitError
+from mihenk.providers.base import ProviderError, TemporaryError, UsageLimitError
 from mihenk.providers.configured import Configured
 from mihenk.providers.resets import reset_time
 from mihenk.providers.retries import MOST_RETRIES
+from mihenk.providers.usage import Usage
 from mihenk.secrets import mask
 from mihenk.text import one_line, shorten
 

@@ -12,10 +12,11 @@ from typing import Any
 from mihenk.config.settings import Settings, read_if_present
 from mihenk.providers.agent_cli import AgentCli, saved
 from mihenk.providers.agent_run import Launch, Run, event_in
-from mihenk.providers.base import ProviderError, Reply, Request, Usage
+from mihenk.providers.base import ProviderError, Reply, Request
 from mihenk.providers.failures import Cause
 from mihenk.providers.gemini import Gemini
 from mihenk.providers.schemas import with_instruction
+from mihenk.providers.usage import Usage
 
 _BY_KEY = "gemini-api-key"
 _LOGIN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from mihenk.changes import FileChange, Skipped
 from mihenk.config.settings import BASELINE_FILE, Settings
@@ -10,7 +11,6 @@ from mihenk.findings import Finding
 from mihenk.git.content import Blobs
 from mihenk.git.repository import Repository
 from mihenk.git.revisions import Comparison
-from mihenk.providers.base import Request
 from mihenk.review.describe import FileText, describe
 from mihenk.review.excuses import Excuses, is_weakening
 from mihenk.review.merge import merge
@@ -21,6 +21,9 @@ from mihenk.review.result import Excused, Review
 from mihenk.review.rule_pass import run_rules
 from mihenk.review.suppressions import Suppression, Suppressions
 from mihenk.rules.rule import Hit
+
+if TYPE_CHECKING:
+    from mihenk.providers.base import Request
 
 
 def review(repo: Repository, comparison: Comparison, policy: Policy, options: Options) -> Review:
@@ -63,7 +66,7 @@ def review(repo: Repository, comparison: Comparison, policy: Policy, options: Op
 
 def preview(
     repo: Repository, comparison: Comparison, policy: Policy, options: Options
-) -> list[Request]:
+) -> "list[Request]":
     """The requests that a review would begin with."""
     from mihenk.review.model.ask import requests_for
     from mihenk.review.model.material import Material

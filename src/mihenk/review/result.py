@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from mihenk.changes import Skipped
 from mihenk.errors import Exit, MihenkError
 from mihenk.findings import Counts, Finding, Severity, at_least
-from mihenk.providers.base import Usage
+from mihenk.providers.usage import Usage
 
 
 class Excused(NamedTuple):

@@ -1,19 +1,16 @@
 """What a rule is, what it is given and what it reports."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, Self, TypeVar
 
+from mihenk.changes import Tree
+from mihenk.config.settings import Settings
+from mihenk.findings import Severity
 from mihenk.patterns import matcher
 from mihenk.syntax.paths import is_test_path, start_of_inline_tests
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-
-    from mihenk.changes import Tree
-    from mihenk.config.settings import Settings
-    from mihenk.findings import Severity
     from mihenk.rules.comparing.comparison import Comparison
 
 Family = Literal["flaky", "weakened", "run", "other", "loop"]
@@ -26,7 +23,7 @@ class Rule(NamedTuple):
 
     family: Family
     severity: Severity
-    when: Callable[[Comparison], object] | None = None
+    when: Callable[["Comparison"], object] | None = None
     # It finds what a change has taken away, so `review.strict_losses` lifts its doubtful findings.
     finds_losses: bool = False
 
@@ -61,7 +58,7 @@ class Hit(NamedTuple):
     def is_exempt(self) -> bool:
         return bool(self.exemption) and not self.is_doubtful
 
-    def doubted(self, exemption: str) -> Hit:
+    def doubted(self, exemption: str) -> Self:
         return self if self.exemption else self._replace(exemption=exemption, is_doubtful=True)
 
 

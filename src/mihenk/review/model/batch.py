@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mihenk.errors import MihenkError
-from mihenk.providers.base import Provider, ProviderError, Reply, Request, TemporaryError, Usage
+from mihenk.providers.base import Provider, ProviderError, Reply, Request, TemporaryError
+from mihenk.providers.usage import Usage
 from mihenk.review.model.answer import Parsed
 from mihenk.review.model.cache import ReplyCache
 from mihenk.review.options import Options

@@ -9,7 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from mihenk.findings import Lines
-from mihenk.providers.base import Lookup, Provider, Reply, Request, Usage
+from mihenk.providers.base import Lookup, Provider, Reply, Request
+from mihenk.providers.usage import Usage
 from mihenk.storage import write_atomically
 
 FORMAT_VERSION = 2

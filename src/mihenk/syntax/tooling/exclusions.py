@@ -1,18 +1,23 @@
 """Whether a project's settings keep a test file from running."""
 
+from __future__ import annotations
+
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.changes import Tree
 from mihenk.syntax.paths import folders_above
-from mihenk.syntax.tooling.facts import read_tooling
 from mihenk.syntax.tooling.formats import MANIFESTS, format_of
-from mihenk.syntax.tooling.options import Option
 from mihenk.syntax.tooling.path_patterns import path_test
 from mihenk.syntax.tooling.tools import tools
+
+if TYPE_CHECKING:
+    from mihenk.syntax.tooling.facts import Tooling
+    from mihenk.syntax.tooling.options import Option
 
 _MOST_FILES = 60
 
@@ -73,14 +78,19 @@ def is_excluded_from_runs(path: str, tree: Tree) -> bool:
 def _runs_above(path: str, tree: Tree) -> Iterator[_Run]:
     above = [posixpath.join(each, "") for each in folders_above(path)]
     for folder, file in ((each, file) for each in above for file in _files_in(each, tree)):
-        form = format_of(file, "")
-        if form and (facts := read_tooling(file, tree.read(file), form)):
+        if format_of(file, "") and (facts := _tooling(file, tree)):
             options = [each for each in facts.settings if not each.depends_on]
             named = {each.tool for each in options if each.effect.endswith("-paths")}
             # A runner's own file runs everything, unless it says otherwise.
             named |= {re.split(r"\b\.", posixpath.basename(file).lstrip("."))[0]} & tools().keys()
             for tool in sorted(named):
                 yield _Run(folder, tool, [each for each in options if each.tool == tool])
+
+
+def _tooling(file: str, tree: Tree) -> Tooling | None:
+    from mihenk.syntax.tooling.facts import read_tooling
+
+    return read_tooling(file, tree.read(file), format_of(file, "") or "shell")
 
 
 def _package(path: str, tree: Tree) -> str:
@@ -92,13 +102,21 @@ def _package(path: str, tree: Tree) -> str:
 @lru_cache(maxsize=256)
 def _files_in(folder: str, tree: Tree) -> list[str]:
     """Not those below it, of which a large repository has too many to tell the format of each."""
-    start = len(folder)
-    return [each for each in _paths(tree) if each.startswith(folder) and "/" not in each[start:]]
+    paths, files = _paths(tree), []
+    index = bisect_left(paths, folder)
+    while index < len(paths) and paths[index].startswith(folder):
+        name, slash, _ = paths[index].removeprefix(folder).partition("/")
+        if slash:  # past all that is in that folder, as 0 is the character after a slash
+            index = bisect_left(paths, f"{folder}{name}0", index)
+        else:
+            files.append(paths[index])
+            index += 1
+    return files
 
 
 @lru_cache(maxsize=2)
 def _paths(tree: Tree) -> list[str]:
-    return tree.glob("**")
+    return sorted(tree.glob("**"))
 
 
 @lru_cache(maxsize=2)
@@ -116,7 +134,7 @@ def _named_paths(tree: Tree) -> set[str]:
     ]
     named = set()
     for file in sorted(files, key=lambda path: path.count("/"))[:_MOST_FILES]:
-        facts = read_tooling(file, tree.read(file), format_of(file, "") or "shell")
+        facts = _tooling(file, tree)
         if facts and facts.commands and file.endswith(".sh"):  # it may run what is beside it
             named.add(posixpath.dirname(file))
         options = facts.options if facts else []

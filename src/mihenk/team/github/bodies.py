@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from mihenk.findings import Finding
 from mihenk.output import markdown, markup
 from mihenk.output.labels import Labels
-from mihenk.providers.base import Usage
+from mihenk.providers.usage import Usage
 from mihenk.review.result import Review
 from mihenk.team.github import markers
 from mihenk.team.github.checking import Checked
