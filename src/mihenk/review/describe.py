@@ -109,9 +109,8 @@ def _snippet(hit: Hit, file: FileText) -> str | None:
 
 
 def _starts_with_code(code: str) -> bool:
-    """Whether its first line has a call before any quote."""
-    head, bracket, _ = code.partition("\n")[0].partition("(")
-    return bool(bracket) and not any(quote in head for quote in "\"'`")
+    """Whether its first line has a call, an index or an assignment before any quote."""
+    return re.match(r"""[^\n"'`]*?([(\[]| = )""", code) is not None
 
 
 def filled(template: str, values: dict[str, str]) -> str:

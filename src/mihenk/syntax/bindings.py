@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from mihenk.syntax.node import Node, Scope
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
+    from collections.abc import Iterator, Mapping
 
     from mihenk.syntax.node import Block
     from mihenk.syntax.source import Source
 
 SELF = ("self", "this", "cls", "$this", "static", "Self")
 _HOLD_STATEMENTS = ("block", "if", "loop", "try", "catch", "finally", "with", "switch", "arm", "op")
-_WRITES = r"[\w$]+(, *[\w$]+)* *(\+\+|--|[-+*/|&?]{0,2}=(?![=>]))"
+_WRITES = re.compile(r"[\w$]+(, *[\w$]+)* *(\+\+|--|[-+*/|&?]{0,2}=(?![=>]))")
 _SHARING = ("nonlocal ", "global ", "use (&")
 # How many places of a name are looked at, and how many variables are followed.
 _MOST_PLACES = 40
@@ -45,16 +45,21 @@ def variable_name(node: Node) -> str:
 
 def binding_of(use: Node) -> Binding | None:
     """The one that most likely gave this variable the value that it has here."""
-    name = variable_name(use)
-    if not name:
-        return None
+    if use.binding is ...:
+        name = variable_name(use)
+        use.binding = _look_up(name, use) if name else None
+    return use.binding
+
+
+def _look_up(name: str, use: Node) -> Binding | None:
     source, scope, is_own = use.source, use.scope, True
     while True:
         block = scope.body if scope else source.root
         if scope and scope.kind == "class" and not is_own:
             found = _member(scope, name, use)
         else:
-            found = _latest(bindings_in(block).get(name, []), use, is_own)
+            listed = bindings_in(block).get(name)
+            found = _latest(listed, use, is_own) if listed else None
             if found is None and scope and scope.kind == "function" and name in scope.parameters:
                 return Binding(name, scope, None)
         if found and found.node.kind == "assign" and len(found.node.parts) < 2:
@@ -88,9 +93,6 @@ def is_sure(binding: Binding, use: Node) -> bool:
     for outer in made.ancestors(scope):
         if outer.kind in ("if", "loop", "arm", "catch") and not outer.holds(use):
             return False
-    loops = [each for each in use.ancestors(scope) if each.kind == "loop" and not each.holds(made)]
-    is_direct = is_local and use.scope is scope
-    until = max([use.start, *(loop.end for loop in loops)]) if is_direct else len(source.text)
     is_own = (
         is_local
         and binding.name[0] != "."
@@ -98,12 +100,19 @@ def is_sure(binding: Binding, use: Node) -> bool:
     )
     for write in source.once(_writes, binding.name, scope if is_own else None)[:_MOST_WRITES]:
         if write.scope is scope:
-            if made.start < write.start < until:
+            if made.start < write.start and not (is_local and _runs_after(write, use, made)):
                 return False
         # What a hook makes stays the same for this test, whatever another test puts in its place.
         elif _is_shared(write) and (is_own or value.kind != "call" or write.scope is use.scope):
             return False
     return True
+
+
+def _runs_after(write: Node, use: Node, made: Node) -> bool:
+    """Whether a write follows this use, with no loop to bring it back before `made` is redone."""
+    scope = made.scope
+    loops = (each for each in use.ancestors(scope) if each.kind == "loop" and not each.holds(made))
+    return use.scope is scope and write.start >= max([use.start, *(loop.end for loop in loops)])
 
 
 def uses_of(assignment: Node) -> list[Node]:
@@ -248,18 +257,17 @@ def _set_in_a_callback(declared: Binding, use: Node) -> Binding | None:
 
 def _writes(source: Source, name: str, within: Node | None) -> list[Node]:
     """The assignments to a name, which are found by their text so that little is lowered."""
-    is_write, word = re.compile(_WRITES).match, name.lstrip(".")
-    offsets = (at for at in source.offsets(word, within) if _may_write(source.text, at, is_write))
-    holders = (assignment_at(source.at(at)) for at in offsets)
+    text, word = source.text, name.lstrip(".")
+    holders = [
+        assignment_at(source.at(at))
+        for at in source.offsets(word, within)
+        if _WRITES.match(text, at) or text.endswith(("++", "--"), 0, at)
+    ]
     return [
         each
         for each in dict.fromkeys(holders)
         if each and any(b.name.lstrip(".") == word for b in _bound_by(each))
     ]
-
-
-def _may_write(text: str, offset: int, is_write: Callable[[str, int], object]) -> bool:
-    return bool(is_write(text, offset)) or text.endswith(("++", "--"), 0, offset)
 
 
 def assignment_at(target: Node) -> Node | None:

@@ -19,7 +19,8 @@ _MOST_SPELLINGS = 40
 
 
 def means(node: Node, meaning: str) -> bool:
-    return bool(entries_for(node, meaning))
+    known = node.origin.meanings
+    return (known is None or meaning in known) and bool(entries_for(node, meaning))
 
 
 def entry_for(node: Node, meaning: str) -> Entry | None:

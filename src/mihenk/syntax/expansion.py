@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # How much text the values of one expression may add to it.
 _MOST_ADDED = 4_000
 _KEPT = ("function", "class", "block", "number", "constant", "module")
+_VARIABLES = ("name", "member")
 _NEARBY_USES = 20
 _BY_REFERENCE = ("&", "&mut ", "ref ", "out ")
 
@@ -26,16 +27,12 @@ _BY_REFERENCE = ("&", "&mut ", "ref ", "out ")
 class Expanded(Node):
     """A copy of a node of the file. Its parts keep their own parents."""
 
-    __slots__ = ("_origin", "alias")
+    __slots__ = ("alias",)
 
     def __init__(self, node: Node, parts: Sequence[Node], alias: str = "") -> None:
         super().__init__(node.kind, node.name, (), node.start, node.end, node.source)
         self.parts, self.parent, self.is_awaited = parts, node.parent, node.is_awaited
-        self._origin, self.alias = node.origin, alias
-
-    @property
-    def origin(self) -> Node:
-        return self._origin
+        self.origin, self.alias = node.origin, alias
 
 
 class Expander:
@@ -50,11 +47,12 @@ class Expander:
     def expand(self, node: Node, steps: int = MAX_STEPS) -> Node:
         if node.kind in _KEPT:
             return node
-        if name := variable_name(node):
+        if node.kind in _VARIABLES and (name := variable_name(node)):
             return self._variable(node, name, steps)
+        if not node.parts:
+            return node
         parts = [self.expand(part, steps) for part in node.parts]
-        is_same = all(new is old for new, old in zip(parts, node.parts, strict=True))
-        return node if is_same else Expanded(node, parts)
+        return node if parts == list(node.parts) else Expanded(node, parts)
 
     def _variable(self, use: Node, name: str, steps: int) -> Node:
         binding = binding_of(use) if steps else None
@@ -126,12 +124,12 @@ def plain(node: Node, *, written: bool = False) -> str:
         return "".join(node.text.split()).replace("'", '"').replace(";", "").replace(",)", ")")
     if kind == "string":
         return f'"{name}"'
+    if kind == "member":
+        return f"{plain(node.parts[0], written=written)}.{name}"
     return _joined(kind, name, [plain(part, written=written) for part in node.parts])
 
 
 def _joined(kind: str, name: str, parts: list[str]) -> str:
-    if kind == "member":
-        return f"{parts[0]}.{name}"
     if kind in ("call", "index") and parts:
         opening, closing = "()" if kind == "call" else "[]"
         return f"{parts[0]}{opening}{','.join(parts[1:])}{closing}"

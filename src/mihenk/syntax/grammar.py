@@ -198,7 +198,9 @@ class Grammar(Lowering):
     def parameters(self, listed: SgNode | None) -> tuple[list[str], dict[str, Node]]:
         names, defaults = [], {}
         for each in named(listed) if listed and "parameters" in listed.kind() else [listed]:
-            if each is not None:
+            if each is not None and each.kind() == "identifier":
+                names.append(each.text())
+            elif each is not None:
                 own = each.field("name") or each.field("pattern") or each.field("left")
                 names.append(text_of(own or child(each, "identifier") or each))
                 value = each.field("value") or each.field("right") or each.field("default_value")

@@ -31,6 +31,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
+    from types import EllipsisType
 
     from mihenk.syntax.bindings import Binding
     from mihenk.syntax.packs import Meanings
@@ -44,7 +45,7 @@ _HOLD_NO_CODE = frozenset(("name", "number", "constant", "module"))
 class Node:
     __slots__ = (
         *("kind", "name", "parts", "start", "end", "source", "parent"),
-        *("is_awaited", "meanings"),
+        *("is_awaited", "origin", "meanings", "binding", "_scope"),
     )
     # In an expanded expression: the variable that this stands in for.
     alias = ""
@@ -56,17 +57,17 @@ class Node:
         self.start, self.end, self.source = start, end, source
         self.parent: Node | None = None
         self.is_awaited = False
+        # The node that stands in the file, where this is a copy of one.
+        self.origin = self
+        # These are kept once they are worked out. An ellipsis is one that has not been.
         self.meanings: Meanings | None = None
+        self.binding: Binding | EllipsisType | None = ...
+        self._scope: Scope | EllipsisType | None = ...
         for part in parts:
             part.parent = self
 
     def __repr__(self) -> str:
         return f"{self.kind}:{self.name}{list(self.parts) or ''}"
-
-    @property
-    def origin(self) -> Node:
-        """The node that stands in the file."""
-        return self
 
     @property
     def text(self) -> str:
@@ -106,12 +107,15 @@ class Node:
     @property
     def inputs(self) -> list[Node]:
         """A call's arguments, named or not."""
-        given = self.parts[1:] if self.kind == "call" else ()
-        return [each.parts[0] if each.kind == "pair" else each for each in given]
+        if self.kind != "call":
+            return []
+        return [each.parts[0] if each.kind == "pair" else each for each in self.parts[1:]]
 
     @property
     def args(self) -> list[Node]:
-        return [each for each in self.parts[1:] if each.kind != "pair" and self.kind == "call"]
+        if self.kind != "call":
+            return []
+        return [each for each in self.parts[1:] if each.kind != "pair"]
 
     @property
     def options(self) -> dict[str, Node]:
@@ -130,10 +134,13 @@ class Node:
     @property
     def scope(self) -> Scope | None:
         """The innermost function or class around this."""
+        if self._scope is not ...:
+            return self._scope
         node = self.parent
-        while node and not (isinstance(node, Scope) and node.head <= self.start):
+        while node and (type(node) is not Scope or self.start < node.head):
             node = node.parent
-        return node if isinstance(node, Scope) else None
+        self._scope = node if isinstance(node, Scope) else None
+        return self._scope
 
     @property
     def scopes(self) -> list[Scope]:

@@ -7,6 +7,7 @@ import sys
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mihenk.syntax import grammar_name
@@ -20,7 +21,7 @@ from mihenk.syntax.vocabulary import Vocabulary
 from mihenk.syntax.words import words
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Collection, Iterable
 
     from ast_grep_py import SgNode
 
@@ -34,6 +35,7 @@ _MOST_PARSED_TEXT = 2**20
 _recent: dict[tuple[str, str], Source] = {}  # the one used longest ago comes first
 # The sizes of the texts whose trees wait for the collector.
 _dropped: list[int] = []
+_START = attrgetter("start")
 _REFERENCES = ("name", "member", "module")
 
 # Each level of a tree takes a few calls to lower or to read.
@@ -63,7 +65,7 @@ class Source:
 
     def once(self, work: Callable[..., T], *args: object) -> T:
         """`work(self, *args)`, which is kept for as long as this file is."""
-        if (key := (work, *args)) not in self._worked_out:
+        if (key := (work, args)) not in self._worked_out:
             self._worked_out[key] = work(self, *args)
         result: T = self._worked_out[key]
         return result
@@ -74,13 +76,14 @@ class Source:
     def offset_of(self, line: int) -> int:
         return self._line_starts[min(line, len(self._line_starts)) - 1]
 
-    def listed(self, name: str) -> Sequence[str]:
+    def listed(self, name: str) -> Collection[str]:
         """One of the packs' plain lists."""
         return self.packs.lists.get(name, ())
 
     def has_word(self, name: str, listed: str, part: slice = slice(None)) -> bool:
         """Whether a word of the name, or of that part of its words, is in one of those lists."""
-        return any(word in self.listed(listed) for word in words(name)[part])
+        known = self.packs.lists.get(listed)
+        return known is not None and not known.keys().isdisjoint(words(name)[part])
 
     def at(self, offset: int) -> Node:
         """The innermost node that holds this character."""
@@ -88,12 +91,14 @@ class Source:
         while True:
             parts = node.parts
             if len(parts) > 12 and node.kind in ("block", "list", "map"):
-                index = bisect_right(parts, offset, key=lambda part: part.start)
+                index = bisect_right(parts, offset, key=_START)
                 parts = parts[max(index - 1, 0) : index]
-            inner = next((part for part in parts[::-1] if part.start <= offset < part.end), None)
-            if inner is None:
+            for part in reversed(parts):
+                if part.start <= offset < part.end:
+                    node = part
+                    break
+            else:
                 return node
-            node = inner
 
     def offsets(self, word: str, within: Node | None = None) -> list[int]:
         found = self.vocabulary.offsets(word)

@@ -16,7 +16,7 @@ from mihenk.syntax.node import Scope
 from mihenk.syntax.values import number_of, truth_of
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from mihenk.syntax.assertions.claims import Claim
     from mihenk.syntax.node import Node
@@ -160,7 +160,7 @@ def _taker_of_failure(outer: Node, assertion: Node) -> Node | None:
     )
 
 
-def _names_one(types: Sequence[str], taken: Sequence[str]) -> bool:
+def _names_one(types: Sequence[str], taken: Collection[str]) -> bool:
     names = (each.rpartition(".")[2] for each in types)
     return any(name in taken or "Assert" in name or "Expectation" in name for name in names)
 

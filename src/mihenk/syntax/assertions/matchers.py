@@ -79,13 +79,19 @@ def is_laxer(old: str, new: str) -> bool:
 
 
 def wildcards_among(names: Iterable[str]) -> int:
-    return sum(map(read_toml(f"{FOLDER}/matchers.toml")["wildcards"].split().__contains__, names))
+    return sum(map(_wildcards().__contains__, names))
+
+
+@cache
+def _wildcards() -> frozenset[str]:
+    return frozenset(read_toml(f"{FOLDER}/matchers.toml")["wildcards"].split())
 
 
 def negate(kind: str) -> str:
     return _NEGATED.get(kind, f"not {kind}")
 
 
+@cache
 def demands_of(kind: str) -> Demands:
     own = frozenset(("runs", kind, *([] if "not " in kind else ["exists"])))
     return DEMANDS.get(kind, own)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from contextlib import suppress
@@ -153,6 +152,8 @@ def _is_last_check(then: Node) -> bool:
 
 def _major_version(source: Source, package: str) -> int:
     """That which the nearest manifest that names the package asks for; else 0."""
+    import json
+
     for folder in folders_above(source.path) if source.project else ():
         text = source.project.read(f"{folder}/package.json".lstrip("/")) if source.project else None
         with suppress(ValueError, AttributeError, TypeError):

@@ -96,7 +96,7 @@ def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
 
 def _named_limits(source: Source) -> list[Node]:
     names = source.vocabulary.words.intersection(source.listed("time-out-options"))
-    is_set = re.compile(r"\w+['\"]? *(=|:|=>) *(?!None|null|\d{4})").match
+    is_set = re.compile(r"\w+['\"]? *(=(?!=)|:) *(?!None|null|\d{4})").match
     nodes = (
         source.at(at)
         for name in sorted(names)

@@ -46,7 +46,7 @@ class Packs:
 
     def __init__(self, folders: Sequence[str]) -> None:
         self.advice: list[Entry] = []
-        self.lists: dict[str, list[str]] = {}
+        self.lists: dict[str, dict[str, None]] = {}  # sets that keep their order
         self.patterns: dict[str, list[Pattern]] = {}  # by meaning
         self._by_name: dict[str, list[Pattern]] = {}
         self._by_stem: dict[str, list[Pattern]] = {}  # by their first two letters
@@ -55,18 +55,28 @@ class Packs:
                 if name.endswith(".toml"):
                     self._add(read_toml(f"{FOLDER}/{folder}/{name}"))
         self.meanings = lru_cache(maxsize=4096)(self._meanings)
+        self._named = cache(self._by_word)
 
     def words_for(self, meaning: str, vocabulary: Vocabulary) -> set[str]:
         """The last names of those callees for which a file has every word."""
         found, present = set(), vocabulary.words
-        for owner, name, _, entry in self.patterns.get(meaning, ()):
+        by_word, others = self._named(meaning)
+        named = [each for word in by_word.keys() & present for each in by_word[word]]
+        for owner, name, _, entry in (*named, *others):
             is_family = name[-1] == "*"
-            is_there = (
-                is_family or name in present or (not _is_a_word(name) and vocabulary.holds(name))
-            )
+            is_there = is_family or name in present or vocabulary.holds(name)
             if is_there and present.issuperset(_words(owner)) and applies(entry, vocabulary):
                 found.update(vocabulary.starting_with(name[:-1]) if is_family else [name])
         return found
+
+    def _by_word(self, meaning: str) -> tuple[dict[str, list[Pattern]], list[Pattern]]:
+        """The patterns whose last name is a plain word, and the others."""
+        by_word: dict[str, list[Pattern]] = {}
+        others: list[Pattern] = []
+        for each in self.patterns.get(meaning, ()):
+            is_a_word = each.name.isascii() and each.name.isidentifier()
+            (by_word.setdefault(each.name, []) if is_a_word else others).append(each)
+        return by_word, others
 
     def _meanings(self, spellings: tuple[str, ...]) -> Meanings:
         found: dict[str, list[Entry]] = {}
@@ -86,13 +96,15 @@ class Packs:
             elif key == "lists":
                 for name, listed in value.items():
                     items = listed.split() if isinstance(listed, str) else listed
-                    self.lists.setdefault(name, []).extend(items)
+                    self.lists.setdefault(name, {}).update(dict.fromkeys(items))
             else:
-                for pattern in _patterns(key, value):
-                    self.patterns.setdefault(key, []).append(pattern)
-                    name = pattern.name
-                    index = self._by_stem if name[-1] == "*" else self._by_name
-                    index.setdefault(name[:-1][:2] if name[-1] == "*" else name, []).append(pattern)
+                patterns = list(_patterns(key, value))
+                self.patterns.setdefault(key, []).extend(patterns)
+                for pattern in patterns:
+                    if (name := pattern.name)[-1] == "*":
+                        self._by_stem.setdefault(name[:-1][:2], []).append(pattern)
+                    else:
+                        self._by_name.setdefault(name, []).append(pattern)
 
 
 @cache
@@ -114,10 +126,6 @@ def applies(entry: Entry, vocabulary: Vocabulary) -> bool:
         return True
     is_met = "needs" not in entry or any(map(vocabulary.holds, entry["needs"]))
     return is_met and not any(map(vocabulary.holds, entry.get("unless", ())))
-
-
-def _is_a_word(name: str) -> bool:
-    return name.isascii() and name.isidentifier()
 
 
 @cache
