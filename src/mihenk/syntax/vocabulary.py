@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 _WORDS_ONLY = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
+_PIECE = r"(?s).{1,50000}[^ ]*"
 # Each search reads the whole text, so past this many it is cheaper to index every word.
 _MOST_SEARCHES = 200
 
@@ -23,7 +24,8 @@ class Vocabulary:
 
     @cached_property
     def words(self) -> set[str]:
-        return set(self._spaced.split())
+        # A piece at a time, as a list of every word takes ten times the memory of the text.
+        return {*chain.from_iterable(map(str.split, re.findall(_PIECE, self._spaced)))}
 
     def holds(self, text: str) -> bool:
         """Whether this stands anywhere in the file, as a word or not."""

@@ -89,7 +89,7 @@ def claim_of(found: Comparison) -> Claim:
         kind,
         _texts(subjects) or expected[:1],
         expected,
-        demands_of(kind) | (found.details - {"listed"}),
+        demands_of(kind) | (found.details - {"listed"}) if found.details else demands_of(kind),
         tuple(plain(each, written=True) for each in subjects or operands[:1]),
         *(found.slack, found.is_exact, found.is_inclusive),
         mirrors=_mirrors(operands) if found.kind in ("equal", "near") else "",
