@@ -1,5 +1,6 @@
 """Starts mihenk so that it imports nothing from the project that it is run in."""
 
+import atexit
 import os
 import sys
 
@@ -12,9 +13,14 @@ def main() -> int:
     if sys.platform == "win32":  # which would otherwise run a git.exe of the project's
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
 
+    # Taking the interpreter apart would add a twentieth to a commit's review. This runs last.
+    codes: list[int] = []
+    atexit.register(lambda: codes and os._exit(codes[0]))
+
     from mihenk.cli.main import main as run
 
-    return run()
+    codes.append(run())
+    return codes[0]
 
 
 def _in_project(entries: list[str]) -> set[str]:

@@ -51,8 +51,7 @@ def run(args: argparse.Namespace) -> Exit:
 
 
 def _pre_commit(args: argparse.Namespace) -> Exit:
-    repo = discover()
-    return _gate_on(repo, revisions.staged(repo), args, "git commit")
+    return _gate_on(*revisions.staged_here(), args, "git commit")
 
 
 def _pre_merge_commit(args: argparse.Namespace) -> Exit:

@@ -4,7 +4,6 @@ A command is a module here with `add_arguments(parser)` and `run(args) -> Exit`.
 its help, and `EXAMPLES` follows the options. Only the chosen module is imported.
 """
 
-import atexit
 import contextlib
 import gc
 import os
@@ -23,9 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     streams.prepare()
     # Being told to stop unwinds as Ctrl-C does, so that clean-ups run.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A review makes many objects and few cycles: collecting, at exit too, only costs it time.
+    # A review makes many objects and few cycles: collecting only costs it time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
     code = _run(list(sys.argv[1:] if argv is None else argv))
     if failure := streams.failure():
         streams.write("stderr", f"mihenk: {failure}.\n")

@@ -26,11 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    repo = discover()
     if args.unstaged:
-        return run_on(repo, revisions.unstaged(), args)
+        return run_on(discover(), revisions.unstaged(), args)
     hint = "Stage it with `git add`, or use --unstaged or `mihenk diff REVISIONS`."
-    return run_on(repo, revisions.staged(repo), args, hint)
+    return run_on(*revisions.staged_here(), args, hint)
 
 
 def run_on(

@@ -91,12 +91,17 @@ class Blobs:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
+    def start(self) -> subprocess.Popen[bytes]:
+        """Whoever is sure to read calls this early, and git gets ready meanwhile."""
+        self._child = self._child or self._start("--batch")
+        return self._child
+
     def read(self, name: str) -> Content | None:
         """The blob with this id, or at `REVISION:PATH`; None if there is none."""
         if "\n" in name or name.endswith("\r"):  # the batch protocol is one name a line
             blob = self.repo.resolve(name)
             return self.read(blob) if blob else None
-        child = self._child = self._child or self._start("--batch")
+        child = self.start()
         assert child.stdin
         assert child.stdout
         child.stdin.write(os.fsencode(name) + b"\n")

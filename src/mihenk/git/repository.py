@@ -79,13 +79,19 @@ class Repository(NamedTuple):
 
 def discover(folder: Path | None = None) -> Repository:
     """The repository around a folder or, with none, the one that the user or a hook is in."""
+    return discover_with_head(folder)[0]
+
+
+def discover_with_head(folder: Path | None = None) -> tuple[Repository, str | None]:
+    """Also the commit that is checked out, if there is one, from the same call of git."""
     env = git_environment(keep_location=folder is None)
     try:
         answer = run_git(
             *("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir"),
-            *("--git-common-dir", "--show-prefix"),
+            *("--git-common-dir", "--show-prefix", "--quiet", "--verify", "HEAD"),
             cwd=folder,
             env=env,
+            ok=(0, 1),
         )
     except GitError as error:
         if "not a git repository" in error.message or "work tree" in error.message:
@@ -96,15 +102,17 @@ def discover(folder: Path | None = None) -> Repository:
         raise
     if answer.startswith(b"--path-format"):  # it repeats an option that it does not know
         raise GitError("this git is too old", _NEWER_GIT)
-    # Three absolute paths, then a relative one; a name may itself hold a line break.
-    paths, _, prefix = os.fsdecode(answer).removesuffix("\n").rpartition("\n")
+    # Three absolute paths, a relative one, and any commit; a name may itself hold a line break.
+    lines = os.fsdecode(answer).split("\n")[:-1]
+    head = lines.pop() if lines[-1].isalnum() else None
+    paths, prefix = "\n".join(lines[:-1]), lines[-1]
     root, git_dir, common_dir = map(Path, re.split(r"\n(?=/|[A-Za-z]:/)", paths))
     if "GIT_DIR" in env:
         env |= {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(root)}
     repo = Repository(root, git_dir, common_dir, prefix, env)
     if _may_fetch_with_own_program(repo):
         env["GIT_ALLOW_PROTOCOL"] = ""
-    return repo
+    return repo, head
 
 
 def _may_fetch_with_own_program(repo: Repository) -> bool:

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mihenk.git.repository import GitError, Repository
+from mihenk.git.repository import GitError, Repository, discover_with_head
 from mihenk.text import decode
 
 # The two sides that are not objects. No revision is spelt like these.
@@ -23,7 +23,13 @@ class Comparison(NamedTuple):
 
 
 def staged(repo: Repository) -> Comparison:
-    return Comparison(_parents_of_next_commit(repo), INDEX)
+    return Comparison(_parents_of_next_commit(repo, repo.resolve("HEAD")), INDEX)
+
+
+def staged_here() -> tuple[Repository, Comparison]:
+    """`discover`, then `staged`, with one call of git less."""
+    repo, head = discover_with_head()
+    return repo, Comparison(_parents_of_next_commit(repo, head), INDEX)
 
 
 def unstaged() -> Comparison:
@@ -32,7 +38,7 @@ def unstaged() -> Comparison:
 
 def uncommitted(repo: Repository) -> Comparison:
     """All that is not committed, staged or not, with the files that git does not track yet."""
-    return Comparison(_parents_of_next_commit(repo), WORKTREE, untracked=True)
+    return Comparison(_parents_of_next_commit(repo, repo.resolve("HEAD")), WORKTREE, untracked=True)
 
 
 def from_words(
@@ -122,10 +128,10 @@ def _base_of_first_commit(repo: Repository, commit: str) -> str:
     return empty_tree(repo)
 
 
-def _parents_of_next_commit(repo: Repository) -> tuple[str, ...]:
+def _parents_of_next_commit(repo: Repository, head: str | None) -> tuple[str, ...]:
     merging = repo.git_dir / "MERGE_HEAD"
     others = merging.read_text().split() if merging.exists() else []
-    return (repo.resolve("HEAD") or empty_tree(repo), *others)
+    return (head or empty_tree(repo), *others)
 
 
 def _split_at_paths(repo: Repository, words: list[str]) -> tuple[list[str], list[str]]:

@@ -44,6 +44,7 @@ def read_change(
     trusts_new_marks: bool = True,
 ) -> Reading:
     """Unless it `trusts_new_marks`, a new test file cannot excuse itself as generated."""
+    blobs.start()
     by_parent = [
         list(_without_moves_out_of_sight(list_entries(blobs.repo, comparison, base), policy))
         for base in comparison.bases
