@@ -58,7 +58,9 @@ def _look_up(name: str, use: Node) -> Binding | None:
         if scope and scope.kind == "class" and not is_own:
             found = _member(scope, name, use)
         else:
-            listed = bindings_in(block).get(name)
+            # An annotation is part of its function, whose body need not be lowered for it.
+            is_unused = use.start < block.start and not source.offsets(name.lstrip("."), block)
+            listed = None if is_unused else bindings_in(block).get(name)
             found = _latest(listed, use, is_own) if listed else None
             if found is None and scope and scope.kind == "function" and name in scope.parameters:
                 return Binding(name, scope, None)
