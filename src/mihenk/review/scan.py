@@ -26,6 +26,7 @@ from mihenk.review.suppressions import Suppressions
 from mihenk.review.unread_tests import OTHER_LANGUAGE, unread_in_file
 from mihenk.rules.catalog import RULES, severity_of
 from mihenk.rules.rule import Project
+from mihenk.syntax.source import release
 from mihenk.text import count
 
 # Below this many files, starting more processes costs more than it saves.
@@ -158,6 +159,7 @@ class _Scanner:
     def _check(self, file: FileText) -> _Scanned:
         hits, skipped = hits_in_file(file, self.project)
         skipped = skipped or unread_in_file(file.path, file.text, self.project)
+        release(file.path, file.text)
         if not hits:
             return _Scanned(skipped=skipped)
         suppressions = Suppressions(file)

@@ -198,6 +198,13 @@ def source_of(path: str, text: str, project: Tree | None = None) -> Source | Non
     return source
 
 
+def release(path: str, text: str) -> None:
+    """For a file that is done with. Its nodes are still young, and so are quick to collect."""
+    if _recent.pop((path, text), None):
+        gc.collect(1)
+        _dropped.append(len(text))  # for any that are not, and the helpers that it read
+
+
 def _make_room(needed: int) -> None:
     for key in list(_recent)[::-1]:
         needed += len(key[1])
