@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.packs import Entry
     from mihenk.syntax.source import Source
 
-_SETS_A_MEMBER = r"\n[ \t]+(?!self\b|cls\b|this\b)(\w+)(?:\.\w+)+ = "
+_SETS_A_MEMBER = r"\n[ \t]++(?!self\b|cls\b|this\b)(\w++)(?:\.\w++)+ = "
 _IS_SET = r"[\w.$]+(\[[^\]\n]*\])? *\+?=[^=]"
 
 
