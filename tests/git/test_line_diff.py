@@ -1,7 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mihenk.changes import FileChange
+from mihenk.changes import FileChange, Hunk
 from mihenk.git.line_diff import diff_lines
 from mihenk.text import split_lines
 
@@ -56,3 +57,10 @@ def test_exactly_the_inserted_lines_are_new(is_inserted):
     new_text = "".join(f"{number}\n" for number, _ in numbered)
     hunks = diff_lines([(old_text, new_text)])[0]
     assert [n for hunk in hunks for n in hunk.new] == [n for n, inserted in numbered if inserted]
+
+
+@pytest.mark.parametrize("name", [".", "missing"])
+def test_the_copies_are_removed_whatever_the_temporary_folder(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("TMPDIR", str(tmp_path / name))
+    assert diff_lines([("a\nb\n", "a\nc\n")]) == [(Hunk(range(2, 3), range(2, 3)),)]
+    assert list(tmp_path.iterdir()) == []
