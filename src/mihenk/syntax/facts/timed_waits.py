@@ -142,7 +142,13 @@ def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
         seconds = _seconds_of(name, value or node.parts[0]) if holder else None
         if holder and seconds and 0 < seconds <= _LONGEST_SETTING and _limits_real_work(holder):
             wait = TimedWait(place_of(value or node), seconds, is_a_setting=True)
-            yield holder, wait._replace(may_give_up=not is_default and (may_fail(holder, in_any_way=True) or _fails_later(holder)))
+            yield (
+                holder,
+                wait._replace(
+                    may_give_up=not is_default
+                    and (may_fail(holder, in_any_way=True) or _fails_later(holder))
+                ),
+            )
 
 
 def _helper_calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
