@@ -49,7 +49,7 @@ def test_backticks_are_shown_as_code(page):
 
 def test_a_shifted_element_is_outlined_where_it_is_in_view(page):
     frame = page.locator("#item-1 img").bounding_box()
-    outline = page.locator("#item-1 .moved").first.bounding_box()
+    outline = page.locator("#item-1 .moved").filter(has_text=MARKUP).bounding_box()
     assert outline["x"] == pytest.approx(frame["x"] + frame["width"] / 2, abs=5)
     assert outline["y"] == pytest.approx(frame["y"] + frame["height"] / 2, abs=5)
     expect(page.locator("#item-1 .moved")).to_have_text([MARKUP, "nav"])
@@ -85,6 +85,8 @@ def test_the_keys_work_whatever_in_the_player_was_clicked(page, clicked):
 
 
 def test_space_scrolls_the_page_until_a_player_is_chosen(page):
+    # A key scrolls nothing until the page has been painted.
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     page.keyboard.press("Space")
     page.wait_for_function("() => scrollY > 0")
     assert place_in_film(page) == 0

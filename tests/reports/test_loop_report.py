@@ -81,7 +81,7 @@ def assert_shows_what_a_person_decided(page):
 
 
 def assert_shows_the_checkers_part(page):
-    latest = page.locator(".round").first
+    latest = page.locator(".round", has=page.locator("#round-2b-1"))
     expect(latest.locator(".caution code")).to_have_text("Read ../outside")
     expect(latest).to_contain_text("Checker: 10")
     expect(latest.locator(".cost")).to_contain_text("tokens, $0.")
