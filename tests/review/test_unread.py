@@ -83,6 +83,20 @@ def test_valid_python_that_trips_the_grammar_or_is_a_long_chain_is_read(repo):
     assert outcome(repo) == (2, {"test_b.py": "nested more than 500 deep"})
 
 
+def test_python_that_unpacks_more_than_a_name_in_a_bare_tuple_is_read(repo):
+    helper = (
+        "def rows(a, *, b):\n    a, *[c, d] = b[*(1, 2)] * (3)\n"
+        "    return a, *(\n        x for x in b\n    ), *'ab'\n"
+    )
+    repo.stage({"test_a.py": helper + SLEEPY_TEST})
+    for words in ([], ["scan"]):
+        result = repo.mihenk(*words, "--json")
+        assert (result.places, result.json["meta"]["skipped"]) == (
+            [("hard-sleep", "test_a.py", 11)],
+            [],
+        )
+
+
 def test_a_lone_test_script_is_named(repo):
     tests = ("test.sh", "src/tests.c", "selftest", "test2.lua", "testCart.m", "test.bat", "t/a.cmd")
     others = ("build.sh", "latest.sh", "testament.c", "test.txt", "fixtures/test.sh", "make.bat")
@@ -235,10 +249,11 @@ TESTS = """
     .maestro/login.yaml
     tests/install.sh spec/cart_spec.lua test/cart/core_test.clj t/basic.t tests/testthat/test-a.R
     src/test/resources/cart.feature Cart.Tests.ps1 test/Cart.t.sol cart_SUITE.erl test/runtests.jl
+    test.sh
 """
 OTHERS = """
     tests/api.rs tests/fixtures/a_test.zig tests/data/input.c testdata/a.sh tests/users.json
-    tests/README.md tests/page.html src/latest.rs src/contest.c test.sh run_tests.sh tests/a.py
+    tests/README.md tests/page.html src/latest.rs src/contest.c run_tests.sh tests/a.py
     src/test/resources/start.sh spec/openapi.yaml tests/Makefile tests/seed.sql
 """
 

@@ -4,7 +4,6 @@ Each is named. It also makes the review incomplete if tests may be hidden and it
 that. Nobody can fix the old side of a change, a language that has no rules, or a grammar.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
@@ -15,9 +14,6 @@ from mihenk.syntax.gaps import Gap, gaps_in, is_complete, was_parsed
 from mihenk.syntax.paths import holds_tests, start_of_unread_tests
 
 OTHER_LANGUAGE = "tests in a language that the rules do not read"
-# A project too small for a test folder has `test.sh`, `tests.c`, `selftest` or `test2.lua`.
-_LONE_TEST = r"(?i:(?:self|smoke|unit|integration)?(?:tests?|specs?)\d*|e2e)|[tT]est[A-Z\d]\w*"
-_OTHER_SCRIPTS = (".bat", ".cmd", ".ksh", ".csh", ".awk", ".exp", ".nu", ".psm1", ".vbs")
 
 
 def unread_in_change(file: FileChange, project: Project) -> Skipped | None:
@@ -88,8 +84,4 @@ def _changes_unread_tests(file: FileChange, project: Project) -> bool:
 
 
 def _start(path: str, text: str, project: Project) -> int | None:
-    name = path.rpartition("/")[2]
-    is_listed = project.is_test(path) or bool(re.fullmatch(_LONE_TEST, name.partition(".")[0]))
-    if name.lower().endswith(_OTHER_SCRIPTS):
-        path = f"{path.rpartition('.')[0]}.sh"  # named as shell scripts are
-    return start_of_unread_tests(path, text, is_listed=is_listed)
+    return start_of_unread_tests(path, text, is_listed=project.is_test(path))

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from ast_grep_py import SgNode
 
+    from mihenk.syntax.gaps import Gap
+
 
 class Grammar(Lowering):
     language: ClassVar[str]
@@ -30,6 +32,8 @@ class Grammar(Lowering):
     assigning_declares = False
     # Whether calling an asynchronous function runs none of it.
     has_lazy_promises = False
+    # The kinds of node that have no text without a token being missing.
+    may_be_empty: ClassVar[Sequence[str]] = ()
 
     @classmethod
     def parsers(cls, path: str) -> Sequence[str]:
@@ -40,6 +44,16 @@ class Grammar(Lowering):
     def is_complete(cls, text: str) -> bool:
         """Whether valid code of this kind hardly ever has several lines that do not parse."""
         return True
+
+    @classmethod
+    def rewritten(cls, text: str, gaps: Sequence[Gap]) -> str:
+        """The same code at the same offsets, in a form that the parser may read with fewer gaps."""
+        return text
+
+    @classmethod
+    def refused_lines(cls, root: SgNode, text: str) -> Iterable[int]:
+        """The lines that parse, although the language does not allow them."""
+        return ()
 
     def role_by_name(self, scope: Scope) -> str:
         """`case`, `suite` or `hook`, where a runner takes a declaration for one unmarked."""

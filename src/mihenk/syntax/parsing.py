@@ -9,7 +9,7 @@ from mihenk.syntax import UnreadableError
 from mihenk.syntax.gaps import Gap
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from ast_grep_py import SgNode
 
@@ -22,18 +22,6 @@ _SHALLOW_TEXT = 1_500
 # A parser that meets syntax newer than its grammar is back on track within this much.
 _NARROW_LINES = 2
 _NARROW_TEXT = 300
-# In Python, these stand at the indentation of the statement that they are part of.
-_ALIGNED = frozenset(
-    (
-        *("elif_clause", "else_clause", "except_clause", "except_group_clause", "finally_clause"),
-        *("decorator", "function_definition", "class_definition"),
-    )
-)
-_BETWEEN_STATEMENTS = ("comment", "line_continuation")
-_COMPOUND = _ALIGNED | {
-    *("if_statement", "for_statement", "while_statement", "try_statement", "with_statement"),
-    *("match_statement", "case_clause", "decorated_definition"),
-}
 
 
 def best_parse(path: str, text: str, grammar: type[Grammar]) -> tuple[SgNode, tuple[Gap, ...]]:
@@ -41,8 +29,8 @@ def best_parse(path: str, text: str, grammar: type[Grammar]) -> tuple[SgNode, tu
     parses = []
     for parser in grammar.parsers(path):
         parses.append(_parse(text, parser, grammar))
-        if parser == "python" and parses[-1][1] and (deeper := _indented_in_brackets(text)) != text:
-            parses.append(_parse(deeper, parser, grammar))
+        if (gaps := parses[-1][1]) and (easier := grammar.rewritten(text, gaps)) != text:
+            parses.append(_parse(easier, parser, grammar))
         if not parses[-1][1]:
             break
     return min(parses, key=lambda each: sum(gap.last - gap.first + 1 for gap in each[1]))
@@ -116,14 +104,13 @@ def lines(node: SgNode) -> tuple[int, int]:
 
 
 def _gaps(root: SgNode, text: str, grammar: type[Grammar]) -> tuple[Gap, ...]:
-    gaps, is_python = [], grammar.language == "python"
+    gaps = []
     # The parser puts an empty node where it takes a token to be missing.
     for node in root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}]):
         size, (first, last) = len(node.text()), lines(node)
-        if size or not (node == root or (is_python and node.kind() == "block")):
+        if size or not (node == root or node.kind() in grammar.may_be_empty):
             gaps.append(Gap(first, last, last - first >= _NARROW_LINES or size > _NARROW_TEXT))
-    if is_python and not gaps:
-        gaps = [Gap(line, line, True) for line in sorted(_badly_indented(root, text))]
+    gaps = gaps or [Gap(line, line, True) for line in sorted(grammar.refused_lines(root, text))]
     if "\r" in text:
         # Most compilers end a line at a carriage return, and run what follows it, in a comment too.
         crowded = {n for n, line in enumerate(text.split("\n"), 1) if "\r" in line.rstrip()}
@@ -131,73 +118,3 @@ def _gaps(root: SgNode, text: str, grammar: type[Grammar]) -> tuple[Gap, ...]:
         hiding = (n for n in find(root, grammar.comments) if re.search(r"\r[ \t]*\S", n.text()))
         gaps += [Gap(*lines(node), True) for node in hiding if not node.text().startswith("/*")]
     return tuple(gaps)
-
-
-def _badly_indented(root: SgNode, text: str) -> Iterator[int]:
-    """The lines that Python refuses, and its grammar takes with some block or other.
-
-    The running interpreter cannot be asked: it stops at the first syntax that is newer than it.
-    """
-    rows, pending = text.split("\n"), [(root, (-1, -1))]
-    while pending:
-        block, outer = pending.pop()
-        children = ((each.kind(), each) for each in block.named_children())
-        statements = [each for each in children if each[0] not in _BETWEEN_STATEMENTS]
-        level = (0, 0) if block is root else None
-        if not (statements or block is root):
-            yield lines(block)[0]
-        for kind, statement in statements:
-            indent = _indent_of(statement, rows)
-            level = level or indent
-            if indent and (indent != level or indent[0] <= outer[0] or indent[1] <= outer[1]):
-                yield lines(statement)[0]
-            if kind not in _COMPOUND:
-                continue
-            blocks, clauses = _parts_of(statement)
-            pending += [(each, indent or outer) for each in blocks]
-            astray = [c for c in clauses if indent and _indent_of(c, rows) not in (None, indent)]
-            yield from (lines(clause)[0] for clause in astray)
-            if kind == "try_statement" and not clauses:  # its `except` has gone to an outer one
-                yield lines(statement)[0]
-
-
-def _parts_of(statement: SgNode) -> tuple[list[SgNode], list[SgNode]]:
-    blocks, clauses, parts = [], [], statement.named_children()
-    for part in parts:
-        if (kind := part.kind()) == "block":
-            blocks.append(part)
-        elif kind in _ALIGNED:
-            clauses.append(part)
-            parts += part.named_children()
-    return blocks, clauses
-
-
-def _indent_of(node: SgNode, rows: list[str]) -> tuple[int, int] | None:
-    """With a tab as eight and as one, which must agree. None if it does not start a line."""
-    start = node.range().start
-    before = rows[start.line][: start.column]
-    if before.strip() or (start.line and rows[start.line - 1].endswith("\\")):
-        return None
-    before = before.rpartition("\f")[2]
-    return len(before.expandtabs()), len(before)
-
-
-def _indented_in_brackets(text: str) -> str:
-    """Python allows any indentation there, but its grammar may take a short one to end a block.
-
-    A tab for each space makes it long, and leaves every offset as it was.
-    """
-    import tokenize
-
-    rows, depth, last = text.split("\n"), 0, 0
-    try:
-        for token in tokenize.generate_tokens((f"{row}\n" for row in tuple(rows)).__next__):
-            line, column = token.start
-            if depth and last < line <= len(rows):
-                rows[line - 1] = "\t" * column + rows[line - 1][column:]
-            last = token.end[0]
-            if token.type == tokenize.OP:
-                depth += (token.string in "([{") - (token.string in ")]}")
-    except (SyntaxError, ValueError, tokenize.TokenError):
-        return text
-    return "\n".join(rows)

@@ -57,6 +57,10 @@ _TEST_NAME = (
     r"/(?!run[-_])(test[-_][^/]*|[^/]*([-_.](tests?|specs?|unittest|cy|SUITE)|(Tests?|Spec|Suite)))"
     r"\.\w+$"
 )
+# A project too small for a test folder has `test.sh`, `tests.c`, `selftest` or `test2.lua`.
+_LONE_TEST = (
+    r"/((?i:(self|smoke|unit|integration)?(tests?|specs?)\d*|e2e)|[tT]est[A-Z\d]\w*)(\.[^/]*)?$"
+)
 _TEST_FOLDER = r"(?i:/(__tests__|([\w.]+[-_.])?(tests?|e2e)|specs?|unittests|t)/)|\wTests/"
 _FIXTURE_FOLDER = r"(?i)/_*([\w-]*fixtures?|test[-_]?data|snapshots?)_*/"
 # Tests of a project's data layer or assets are in folders with these names too.
@@ -77,6 +81,7 @@ _CODE = """
     adb bash c cc cjsx cl clj cljc cljs cmake coffee cpp cr cu cxx d dart el elm erl ex exs f90 fish
     fs fsx gd gleam groovy h hpp hs hx jl lhs lisp lua m ml mm mojo nim nix pas pl pm ps1 purs pyx
     r raku rego res rkt scala scm sh sol sv swift tcl v vb vhd vim zig zsh
+    awk bat cmd csh exp ksh nu psm1 vbs
 """
 # These are more often fixtures, so that a test folder alone does not make one a test.
 _CODE_OR_DATA = ("sql", "ipynb", "svelte", "vue")
@@ -166,6 +171,8 @@ def start_of_unread_tests(path: str, text: str, *, is_listed: bool = False) -> i
 
 
 def _is_among_tests(path: str) -> bool:
+    if re.search(_LONE_TEST, path):
+        return True
     folder = re.search(_TEST_FOLDER, path)
     if folder is None:
         return path.endswith("/runtests.jl")

@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING
 
 from mihenk.syntax.children import child, named, text_of
 from mihenk.syntax.grammar import Grammar
+from mihenk.syntax.grammars.python_indentation import badly_indented
 from mihenk.syntax.node import Node, Scope
 from mihenk.syntax.paths import folders_above, is_collected_path
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
 
     from ast_grep_py import SgNode
+
+    from mihenk.syntax.gaps import Gap
 
 _HOOKS = ("setup", "teardown", "asyncsetup", "asyncteardown")
 _HOOK_LEVELS = ("", "class", "module", "testdata", "_method", "_class", "_module", "_function")
@@ -72,6 +75,17 @@ class Python(Grammar):
     }
     sees_members = False
     assigning_declares = has_lazy_promises = True
+    may_be_empty = ("block",)
+
+    @classmethod
+    def rewritten(cls, text: str, gaps: Sequence[Gap]) -> str:
+        from mihenk.syntax.grammars.python_rewriting import rewritten
+
+        return rewritten(text, gaps)
+
+    @classmethod
+    def refused_lines(cls, root: SgNode, text: str) -> Iterable[int]:
+        return badly_indented(root, text)
 
     def joined(self, tree: SgNode) -> Node:
         pieces = self.lower_all(tree.named_children())
