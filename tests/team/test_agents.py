@@ -76,6 +76,15 @@ def test_committed_work_is_handed_back_whatever_it_does_to_the_settings(repo, na
     assert player.stop(2) == ""
 
 
+def test_the_users_own_settings_open_the_gate_for_no_agent(repo, claude):
+    assert repo.mihenk("config", "set", "rules.hard-sleep.severity", "off").code == 0
+    assert repo.mihenk("config", "set", "review.fail_on", "none").code == 0
+    repo.stage({"test_job.py": SLEEPY_TEST})
+    assert "test_job.py:6" in claude.stop()
+    codes = [repo.mihenk("hook", "pre-commit", env=env).code for env in ({}, {"CLAUDECODE": "1"})]
+    assert codes == [0, 1]
+
+
 def test_the_next_turn_starts_anew_and_the_user_hears_what_is_left(repo, claude):
     repo.commit({"test_job.py": SLEEPY_TEST})
     assert [bool(claude.stop(count)) for count in range(2)] == [True, False]

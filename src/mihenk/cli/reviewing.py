@@ -37,6 +37,8 @@ def policy_for(
         policy = policy_at(repo or discover(root), args.policy_from, flags_of(args))
     elif repo and (side or any(name in os.environ for name in _HOOK_VARIABLES)):
         policy = stored_policy(repo, side or _side_of_own_hook(args, repo), flags_of(args))
+        if audience.is_agent():
+            policy = policy._replace(settings=policy.settings.for_agent())
     else:
         policy = policy_in_folder(root, flags_of(args))
     warned(policy.settings)

@@ -49,6 +49,20 @@ class Settings:
         other = next(layer for layer in load(text).layers if layer.origin == REPO_FILE)
         return Settings(*(other if layer.origin == REPO_FILE else layer for layer in self.layers))
 
+    def for_agent(self) -> "Settings":
+        """Without what the user's own file says of the gate, since an agent can edit it unseen."""
+
+        def counts(name: str) -> bool:
+            return KEYS[name].user_only or not name.startswith(("rules.", "review."))
+
+        layers = (
+            layer._replace(values={k: v for k, v in layer.values.items() if counts(k)})
+            if layer.origin == str(user_file())
+            else layer
+            for layer in self.layers
+        )
+        return Settings(*layers, warnings=self.warnings)
+
     def _layer_of(self, name: str) -> Layer | None:
         for layer in self.layers:
             if name in layer.values:

@@ -76,7 +76,8 @@ def review_turn(repo: Repository, turn: Turn, flags: Mapping[str, Any], options:
 def _policy_before(repo: Repository, base: str, flags: Mapping[str, Any]) -> Policy:
     """The agent can edit and commit any file, so the policy is that from before its work."""
     is_commit = repo.resolve(f"{base}^{{commit}}")
-    return gated(policy_at(repo, base, flags) if is_commit else Policy(load(None, flags)))
+    policy = policy_at(repo, base, flags) if is_commit else Policy(load(None, flags))
+    return gated(policy._replace(settings=policy.settings.for_agent()))
 
 
 def answer(event: Event, result: Review, turns: Turns) -> dict[str, object]:
