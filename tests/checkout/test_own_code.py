@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.proving import contents
+from tests.support.repo import Repo
 
 RUBRIC = "---\n{}\n---\n1. Done `check: run grep -q done app.txt`\n"
 ASSERTS = "import shop.sums; assert shop.sums.TOTAL == 2"
@@ -129,6 +130,19 @@ def test_a_workspace_link_leads_to_the_builders_package(repo, front):
     (repo.path / "node_modules/own").symlink_to(repo.path / "packages/own")
     front = f"{front.format(repo.path)}\ngates: grep right node_modules/own/index.js"
     assert gates(repo, front, {}, "echo wrong > packages/own/index.js") == ["pass", "fail"]
+
+
+@pytest.mark.parametrize("place", ["../feature", ".trees/feature"])
+def test_what_was_installed_from_another_worktree_leads_to_the_copy(repo, installed, place):
+    env = installed(with_path_file)
+    (repo.path / "node_modules").mkdir()
+    (repo.path / "node_modules/shop").symlink_to("../src/shop")
+    repo.commit({".gitignore": ".venv\n__pycache__\nnode_modules\n"})
+    repo.git("worktree", "add", "-b", "feature", place)
+    linked = Repo((repo.path / place).resolve())
+    (linked.path / "node_modules").symlink_to(repo.path / "node_modules")
+    front = f"copy: node_modules\ngates: {GATE} || grep 2 node_modules/shop/sums.py"
+    assert gates(linked, front, env) == ["pass", "fail"]
 
 
 def test_an_install_in_no_virtualenv_is_redirected_whatever_pythonpath_is(repo, home):

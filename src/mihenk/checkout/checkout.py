@@ -30,6 +30,11 @@ class Checkout:
     def left_out_names(self) -> tuple[str, ...]:
         return tuple(sorted(os.path.relpath(path, self.project) for path in self._left_out))
 
+    @cached_property
+    def worktrees(self) -> list[Path]:
+        """Packages are often installed once, from any of these, and used in all."""
+        return checkouts.worktrees_of(self.project)
+
     def place_of(self, path: Path) -> Path:
         if path.is_relative_to(self.project):
             return self.root / path.relative_to(self.project)
@@ -67,7 +72,7 @@ class Checkout:
         """In the place of `~/.local`. Its `bin` redirects the project's programs on PATH."""
         base = self.packages / "user"
         if not base.exists():
-            packages.layer_user_base(base, self.project, self.root)
+            packages.layer_user_base(base, self.worktrees, self.root)
             (base / "bin").mkdir()
             for name, target in packages.programs_linked_to(self.project).items():
                 (base / "bin" / name).symlink_to(self.place_of(target))
@@ -150,7 +155,7 @@ class Checkout:
                 case Kind.REDIRECTED_LINK:
                     place.symlink_to(self.place_of(Path(entry.target)))
                 case Kind.VIRTUALENV:
-                    packages.layer_virtualenv(path, place, self.project, self.root)
+                    packages.layer_virtualenv(path, place, self.worktrees, self.root)
                 case Kind.REPOSITORY:
                     _copy_repository(path.parent, place.parent)
 

@@ -26,7 +26,7 @@ def environment_in(
         elif not name.startswith(_LEFT_ALONE):
             env[name] = _to_copy(checkout, value)
     request = {
-        "project": str(checkout.project),
+        "worktrees": [str(each) for each in checkout.worktrees],
         "root": str(checkout.root),
         "preload": [file.stem for file in preload],
     }

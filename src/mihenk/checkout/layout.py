@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Collection, Iterator
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from mihenk.checkout import packages
+from mihenk.git import checkouts
 
 # Of one file or folder that git ignores, or that lies outside the project.
 MOST_BYTES, MOST_FILES = 256 * 2**20, 10_000
@@ -61,6 +63,8 @@ class Layout:
         written, target = os.path.normpath(path.parent / text), _real(path.parent / text)
         if not os.path.isabs(text) and Path(written).is_relative_to(self._project):
             return Entry(Kind.LINK, text)
+        if "node_modules" in path.parts and not packages.is_installed(target):
+            target = self._in_this_worktree(target)
         is_own = target.is_relative_to(self._project)
         is_device = os.path.exists(target) and not (target.is_file() or target.is_dir())
         if is_device or (not is_own and packages.is_installed(target)):
@@ -77,6 +81,15 @@ class Layout:
             self.add(path)
         else:
             self._link_each_package(path)
+
+    @cached_property
+    def _worktrees(self) -> list[Path]:
+        return checkouts.worktrees_of(self._project)
+
+    def _in_this_worktree(self, path: Path) -> Path:
+        """A workspace's links lead into the worktree that its packages were installed from."""
+        top = next((each for each in (path, *path.parents) if each in self._worktrees), None)
+        return self._project / path.relative_to(top) if top else path
 
     def _link_each_package(self, folder: Path) -> None:
         """So that the caches beside them are written in the copy."""

@@ -79,7 +79,7 @@ def programs_linked_to(project: Path) -> dict[str, Path]:
     return programs
 
 
-def layer_virtualenv(original: Path, target: Path, project: Path, root: Path) -> None:
+def layer_virtualenv(original: Path, target: Path, worktrees: list[Path], root: Path) -> None:
     """Make an empty virtualenv that sees the original's packages, and the code at `root`.
 
     An installer that is run in the copy, as by `uv run` or `pip install -e .`, then writes here,
@@ -92,7 +92,7 @@ def layer_virtualenv(original: Path, target: Path, project: Path, root: Path) ->
             (target / name).symlink_to(original / name)
     for packages in original.glob("lib/*/site-packages"):
         own = target / packages.relative_to(original)
-        _add_start_up(own, f"site.addsitedir({str(packages)!a})", project, root)
+        _add_start_up(own, f"site.addsitedir({str(packages)!a})", worktrees, root)
         (own / "original.pth").write_bytes(bytes(packages))  # for tools that run no code
     (target / "bin").mkdir()
     for program in original.glob("bin/*"):
@@ -105,19 +105,19 @@ def layer_virtualenv(original: Path, target: Path, project: Path, root: Path) ->
             shutil.copymode(program, own)
 
 
-def layer_user_base(target: Path, project: Path, root: Path) -> None:
+def layer_user_base(target: Path, worktrees: list[Path], root: Path) -> None:
     """The same for a Python in no virtualenv, as a folder for PYTHONUSERBASE to name."""
     original = os.environ.get("PYTHONUSERBASE", "")
     for version in ("", *(f"3.{minor}" for minor in range(7, 21))):  # on macOS it has none
         packages = target / f"lib/python{version}/site-packages"
-        _add_start_up(packages, f"mihenk_checkout.add_user_site({original!a})", project, root)
+        _add_start_up(packages, f"mihenk_checkout.add_user_site({original!a})", worktrees, root)
 
 
-def _add_start_up(packages: Path, code: str, project: Path, root: Path) -> None:
+def _add_start_up(packages: Path, code: str, worktrees: list[Path], root: Path) -> None:
     """Python runs the lines of a .pth file that begin with `import`."""
     packages.mkdir(parents=True)
     (packages / "mihenk_checkout.py").symlink_to(INJECTED / "mihenk_checkout.py")
-    redirect = f"mihenk_checkout.redirect({str(project)!a}, {str(root)!a})"
+    redirect = f"mihenk_checkout.redirect({[str(each) for each in worktrees]!a}, {str(root)!a})"
     (packages / "mihenk_checkout.pth").write_text(
         f"import site, mihenk_checkout; {code}; {redirect}\n"
     )

@@ -13,7 +13,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mihenk.errors import MihenkError
-from mihenk.git.repository import Repository, discover, git_environment, run_git, split_names
+from mihenk.git.repository import (
+    Repository,
+    discover,
+    discover_if_any,
+    git_environment,
+    run_git,
+    split_names,
+)
 
 PLAINLY = (
     *("-c", f"core.hooksPath={os.devnull}"),
@@ -67,6 +74,15 @@ def copy_repository(repo: Repository, root: Path) -> None:
     _create(repo, root, repo.resolve("HEAD"), branch)
     staged = repo.run("ls-files", "-z", "--stage")
     _git_in(root, "update-index", "-z", "--index-info", stdin=staged)
+
+
+def worktrees_of(project: Path) -> list[Path]:
+    """The project's folder, then its repository's other worktrees."""
+    repo = discover_if_any(project) if os.path.lexists(project / ".git") else None
+    lines = repo.text("worktree", "list", "--porcelain").split("\n") if repo else []
+    folders = (Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree "))
+    others = (each.resolve() for each in folders if os.path.lexists(each / ".git"))
+    return list(dict.fromkeys((project, *others)))
 
 
 def ignored(repo: Repository, paths: Iterable[str]) -> list[str]:

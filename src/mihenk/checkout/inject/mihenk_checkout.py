@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def redirect(project: str, root: str) -> None:
-    finder = _Redirector(project, root)
+def redirect(worktrees: list[str], root: str) -> None:
+    finder = _Redirector(worktrees, root)
     paths = [finder.in_copy(path) or path if os.path.isabs(path) else path for path in sys.path]
     installed = [path for path in paths if path.endswith(("site-packages", "dist-packages"))]
     for folder in installed:
@@ -42,18 +42,20 @@ def add_user_site(base: str) -> None:
 class _Redirector:
     """An editable install may be an import hook or a link, which `sys.path` does not show."""
 
-    def __init__(self, project: str, root: str) -> None:
-        self.places = (project + os.sep, root + os.sep)
+    def __init__(self, worktrees: list[str], root: str) -> None:
+        # The innermost first, since one may lie inside another.
+        self.places = (sorted((each + os.sep for each in worktrees), reverse=True), root + os.sep)
         # An interpreter and its packages may lie inside the project.
         others = (root, sys.prefix, sys.base_prefix, os.path.dirname(__file__))
-        real = (os.path.realpath(each) + os.sep for each in others)
-        self._others = tuple(each for each in real if not self.places[0].startswith(each))
+        self._others = [os.path.realpath(each) + os.sep for each in others]
 
     def in_copy(self, path: str) -> str | None:
         """Where a file or folder of the project's own code is in the copy."""
-        real, (project, root) = os.path.realpath(path) + os.sep, self.places
-        is_installed = real.startswith(self._others) or f"-packages{os.sep}" in real[len(project) :]
-        if is_installed or not real.startswith(project):
+        real, (worktrees, root) = os.path.realpath(path) + os.sep, self.places
+        project = next(filter(real.startswith, worktrees), None)
+        if project is None or f"-packages{os.sep}" in real[len(project) :]:
+            return None
+        if any(real.startswith(each) and not project.startswith(each) for each in self._others):
             return None
         return (root + real[len(project) :]).rstrip(os.sep)
 
