@@ -89,6 +89,7 @@ def web_token(claims, signature):
     "text",
     [
         "ghp_" + ascii_letters[:26] + digits,
+        "https://x-access-token:ghs_CONFIGTOK@github.com/o/r",
         "postgresql://shop:user-secret@db.shop.io/orders",
         "ghp_" + "AbCdEfGhIj" + BODY[:26],
         "ghp_" + "a1B2" * 9,

@@ -60,6 +60,8 @@ def spellings(
         written = f"=.{node.name}", f"^.{node.name}", *wildcards
     else:
         written = (f"{'^' if value and value.kind == 'module' else '~'}.{node.name}",)
+    if value and value.name in source.listed("imports-by-name") and value.args:
+        return *written, f"=.{value.args[0].name}"
     # The result of a call is not that call: `m = Mock()` makes no mock of each `m()`.
     is_result = value and value.kind == "call" and value.name not in source.listed("gives-the-same")
     if value is None or value.kind in ("function", "class") or (is_result and not is_owner):

@@ -197,9 +197,15 @@ def _runs_now(callback: Scope, node: Node) -> bool:
         return own.is_awaited or not callback.is_async  # it is called where it is written
     if means(call, "runs-now") or means(call, "repeats"):
         return True
-    if source.has_word(call.name, "runs-later-words") or not asserts_after(node, callback):
+    if source.has_word(call.name, "runs-later-words"):
         return False
-    if source.grammar.has_bare_calls or source.has_word(call.name, "wrapper-words", slice(1)):
+    is_wrapper = source.has_word(call.name, "wrapper-words", slice(1))
+    if not asserts_after(node, callback):
+        # `with_logging { worker.start; sleep 1 }`, whose checks come after it.
+        before = beside(node, -1)
+        has_started = before is not None and source.has_word(before.name, "launching-words")
+        return has_started and (is_wrapper or source.grammar.has_bare_calls)
+    if source.grammar.has_bare_calls or is_wrapper:
         return True
     # The callback of an unknown call is the test's body if it has the test's last word.
     return beside(call, 1) is None and not asserts_after(call, callback.scope)

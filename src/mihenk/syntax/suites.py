@@ -45,8 +45,17 @@ def role_of(scope: Scope) -> str:
             scope.role = call_role(call)
         elif scope.name:
             marked = (r for r in ROLES for each in scope.decorators if means(each, f"{r}-mark"))
-            scope.role = next(marked, "") or scope.source.grammar.role_by_name(scope)
+            scope.role = (
+                next(marked, "") or scope.source.grammar.role_by_name(scope) or _by_own_mark(scope)
+            )
     return scope.role
+
+
+def _by_own_mark(scope: Scope) -> str:
+    """Projects derive their own from a framework's: `[RedisFact]`, `#[async_test]`."""
+    endings = tuple(scope.source.listed("case-mark-endings"))
+    is_marked = any(each.name.endswith(endings) for each in scope.decorators)
+    return "case" if is_marked and scope.kind == "function" else ""
 
 
 def declaring_call(callback: Scope) -> Node | None:

@@ -24,8 +24,8 @@ def check(file: WholeFile) -> Iterator[Hit]:
 
 
 @QUIET.certain
-def asserted_on(locator: Locator) -> bool:
-    return locator.is_only_looked_at and locator.is_asserted_on
+def at_least_one(locator: Locator) -> bool:
+    return locator.only_has_to_exist
 
 
 @QUIET.guess

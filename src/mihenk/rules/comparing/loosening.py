@@ -48,7 +48,15 @@ def is_weaker_form(old: Check, new: Check) -> bool:
     if (was.ranges_over == "every" or old.assertion.is_repeated) and now.ranges_over == "some":
         is_still_repeated = new.assertion.is_repeated and was.ranges_over != "every"
         return not (was.ranges_over == "some" or is_still_repeated)
-    return is_laxer(old.assertion.form, new.assertion.form)
+    return _asks_only_for_the_key(was, now) or is_laxer(old.assertion.form, new.assertion.form)
+
+
+def _asks_only_for_the_key(old: Claim, new: Claim) -> bool:
+    """`"pages" in body`, where it was `body["pages"] == 3`."""
+    if not (old.expected and new.kind == "part" and len(new.expected) == len(new.subjects) == 1):
+        return False
+    whole, key = new.subjects[0], new.expected[0]
+    return old.subjects[:1] in ((f"{whole}[{key}]",), (f"{whole}.{key[1:-1]}",))
 
 
 def values_in(*code: str) -> set[str]:
@@ -56,7 +64,9 @@ def values_in(*code: str) -> set[str]:
 
 
 def _takes_in_nothing(old: Claim, new: Claim) -> bool:
-    """Whether a value that had to be zero or empty now may be, which the demands cannot tell."""
+    """Whether it now takes the opposite of empty, true or false too. The demands cannot tell."""
+    if old.kind in ("true", "false"):
+        return new.kind == "type" and new.subjects[1:] + new.expected in (("bool",), ('"boolean"',))
     if old.kind != "empty":
         return False
     listed = "".join(new.expected)[1:-1].split(",")

@@ -58,10 +58,20 @@ def cut_short(sleep: Sleep) -> bool:
 
 @QUIET.certain
 def paces_work(sleep: Sleep) -> bool:
-    return sleep.paces_work and not (sleep.in_browser or sleep.precedes_interrupt)
+    return may_only_pace_work(sleep) and not sleep.ends_before_checks
 
 
 @QUIET.certain
 def slow_work(sleep: Sleep) -> bool:
     """A fake, a handler or a task takes its time."""
     return sleep.runs == "elsewhere" and not (sleep.in_browser or sleep.precedes_interrupt)
+
+
+@QUIET.guess
+def may_only_be_named_so(sleep: Sleep) -> bool:
+    return sleep.is_known_by_name_only
+
+
+@QUIET.guess
+def may_only_pace_work(sleep: Sleep) -> bool:
+    return sleep.paces_work and not (sleep.in_browser or sleep.precedes_interrupt)

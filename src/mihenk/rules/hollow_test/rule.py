@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from mihenk.rules.comparing.comparison import Comparison
     from mihenk.rules.comparing.units import Unit
+    from mihenk.rules.rule import Project
 
 ID = "hollow-test"
 
@@ -18,6 +19,7 @@ ID = "hollow-test"
 class Hollow(NamedTuple):
     test: Unit
     why: str
+    before: Project
 
 
 QUIET: Exemptions[Hollow] = Exemptions()
@@ -26,6 +28,7 @@ QUIET: Exemptions[Hollow] = Exemptions()
 def check(comparison: Comparison) -> Iterator[Hit]:
     new = [unit for version in comparison.pairing.new for unit in version.cases if not unit.twin]
     edited = [now for _, now in comparison.pairing.edited if now.is_case]
+    before = comparison.project._replace(tree=comparison.change.before)
     for test in (*new, *edited):
         if test.children or not test.facts.body_span or not (why := _why_hollow(test)):
             continue
@@ -33,7 +36,7 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         guard = assertions[0].guard if assertions and why in ("swallowed", "unreachable") else None
         line = guard.line if guard else assertions[0].first if assertions else test.lines[0]
         hit = Hit(ID, test.version.path, line, line, test.qualified_name, why)
-        yield QUIET.weigh(hit, Hollow(test, why))
+        yield QUIET.weigh(hit, Hollow(test, why, before))
 
 
 def _why_hollow(test: Unit) -> str:
@@ -94,3 +97,12 @@ def may_test_determinism(hollow: Hollow) -> bool:
 @QUIET.guess
 def may_accept_either_outcome(hollow: Hollow) -> bool:
     return hollow.why == "conditional"
+
+
+@QUIET.guess
+def among_samples(hollow: Hollow) -> bool:
+    from mihenk.rules.hollow_test.samples import holds_samples
+
+    folder, _, name = hollow.test.version.path.rpartition("/")
+    is_outright = hollow.why in ("constant", "empty")
+    return is_outright and holds_samples(folder, name.rpartition(".")[2], hollow.before)

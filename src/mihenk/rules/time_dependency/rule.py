@@ -41,3 +41,8 @@ def allows_hours(found: ClockCheck) -> bool:
 @QUIET.certain
 def given_instant(found: ClockCheck) -> bool:
     return found.is_given
+
+
+@QUIET.guess
+def may_not_be_measured(found: ClockCheck) -> bool:
+    return found.is_known_by_name_only

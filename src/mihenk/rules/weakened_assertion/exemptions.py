@@ -63,6 +63,8 @@ def implied(loss: Loss) -> bool:
             return True
     if any(_holds_all_of(new, subject) for new in near(loss.edit.gained, loss.old.line)):
         return True
+    if old.is_exact and old.kind in ("true", "false"):
+        return False
     says_no_value = not old.expected or old.kind in ("above", "below", "differs")
     stronger = (new for new in remaining if old.demands < new.claim.demands)
     return says_no_value and any(subject in new.claim.subjects for new in stronger)
@@ -95,7 +97,12 @@ def spelt_out(loss: Loss) -> bool:
     others = [
         new for new in unmatched if not new.claim.is_vague and new.claim.ranges_over != "some"
     ]
-    if loss.is_gone or not others:
+    # That each piece is in it does not say that nothing else is.
+    only_contains = old.kind in ("equal", "size") and all(
+        new.claim.kind == "part" and new.claim.subjects[:1] == old.subjects[:1] for new in others
+    )
+    has_no_pieces = old.is_exact and old.kind in ("true", "false")
+    if loss.is_gone or has_no_pieces or not others or (only_contains and not loss.removed_code.is_reworked):
         return False
     values = values_in(*old.expected) or values_in(*old.subjects)
     said = (values_in(new.assertion.form) for new in near(edit.gained, loss.old.line))
@@ -110,6 +117,8 @@ def moved_into_a_wait(loss: Loss) -> bool:
     is_waited_for = any(each in waits for each in (*loss.old.subjects, *values) if each != "raises")
     asked = values_in(*old.subjects, *old.expected)
     gained = (new.assertion for new in near(edit.gained, loss.old.line)[:4])
+    if old.kind == "fail" and waits:
+        return True  # the failure of a hand-written time-out, which a helper now has
     return is_waited_for or any(
         each.waits
         and not asked.isdisjoint(values_in(each.form))
@@ -262,8 +271,9 @@ def code_reworked(loss: Loss) -> bool:
 
 def _is_as_telling(old: Check, new: Check) -> bool:
     is_about_the_whole = any(was.startswith(now) for was in old.subjects for now in new.subjects)
-    says_little = new.claim.is_vague and (is_about_the_whole or new.claim.kind == "exists")
-    can_fail = new.claim.demands and new.claim.kind != "pass" and not new.assertion.flaw
+    is_any_value = new.claim.kind == "true" and "".join(new.claim.written).isidentifier()
+    says_little = new.claim.is_vague and (is_about_the_whole or is_any_value or new.claim.kind == "exists")
+    can_fail = new.claim.demands and new.claim.kind != "pass" and new.assertion.flaw in ("", old.assertion.flaw)
     return bool(can_fail) and (not says_little or old.claim.is_vague)
 
 

@@ -59,10 +59,11 @@ def _new_writes(edit: Edit) -> Iterator[Hit]:
 
 def _other_inputs(edit: Edit) -> Iterator[Hit]:
     """The same result is expected of the same function, which is given something else."""
-    for old in edit.missing if edit.now.is_case and not edit.is_reworked else ():
-        for new in near(edit.unmatched, old.line)[:1]:
+    if edit.now.is_case and not edit.is_reworked:
+        pairs = [(old, new) for old in edit.missing for new in near(edit.unmatched, old.line)[:1]]
+        for old, new in (*pairs, *((old, new) for old, new, how in edit.successors if not how)):
             was, now = ("".join(each.claim.subjects[:1]) for each in (old, new))
-            is_same_call = was.endswith(")") and _is_the_same_but_for_values(was, now)
+            is_same_call = was != now and was.endswith(")") and _is_the_same_but_for_values(was, now)
             if is_same_call and old.claim.expected and old.claim.expected == new.claim.expected:
                 line, values = new.changed_line or new.line, {"was": shorten(was, 120)}
                 hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "input")

@@ -197,7 +197,7 @@ def _matcher_of(step: Node) -> tuple[str, bool, Sequence[Node]]:
     first = given[0] if given else step
     if step.name in ("should", "and") and first.kind == "string":  # `should("not.have.length", 3)`
         return *matcher(first.name.replace(".", "_")), given[1:]
-    if step.name == "BeNumerically" and first.kind == "string":
+    if step.name in ("BeNumerically", "BeTemporally") and first.kind == "string":
         return OPERATORS.get(first.name, "near"), negates, given[1:]
     if first.kind == "op" and first.parts[0].name == "be" and first.name in OPERATORS:
         return OPERATORS[first.name], negates, first.parts[1:]  # RSpec: `to be > 0`

@@ -48,8 +48,8 @@ def _is_answered(call: Node, value: str, assertion: Node) -> bool:
         return False
     stubs = [
         each
-        for each in _set_up(assertion)
-        if each.end - each.start < _LONGEST_STUB and each.start < call.start
+        for each in dict.fromkeys((*_set_up(assertion), *_set_up(call)))
+        if each.end - each.start < _LONGEST_STUB and each.end <= call.start
     ]
     named = [
         each

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_assertion, is_failure
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 Shape = Literal["elapsed", "no-slack", "now"]
 # Timers fire this much early, and clocks round by as much.
 _ROOM = 0.995
+_IS_BOUNDED = r"\w+\W{0,3}(<|[\w.]*(?i:less|below))"
 
 
 class ClockCheck(NamedTuple):
@@ -44,14 +46,19 @@ class ClockCheck(NamedTuple):
     is_given: bool
     is_polling: bool = False
     under_stopped_clock: bool = False
+    # It bounds a value that is called a duration, and that something else has measured.
+    is_known_by_name_only: bool = False
 
 
 def clock_checks_in(source: Source) -> Iterator[ClockCheck]:
-    for assertion in _reached(clock_reads(source)):
+    read = _reached(clock_reads(source))
+    for assertion in dict.fromkeys((*read, *_on_durations(source))):
         place = assertion.parts[0] if assertion.kind == "assert" else checked_by(assertion)
         listed = comparisons_of(assertion, Expander())
         flat = [each for found in listed for each in found.choices or [found]]
         checks = [check for each in flat if (check := _check(each, place))]
+        if not checks and any(map(_bounds_a_duration, flat)):
+            checks = [ClockCheck(place_of(place), "elapsed", False, False, is_known_by_name_only=True)]
         if checks:
             yield min(checks, key=lambda each: each.allows_hours or each.is_given)._replace(
                 is_polling=is_polling(assertion),
@@ -69,6 +76,21 @@ def assertion_around(node: Node) -> Node | None:
         if is_assertion(outer):
             return outer if outer.kind != "assert" or outer.parts[0].holds(node) else None
     return None
+
+
+def _on_durations(source: Source) -> Iterator[Node]:
+    is_bounded = re.compile(_IS_BOUNDED).match
+    stems = tuple(source.listed("measured-words"))
+    names = (word for word in source.vocabulary.words if word.lower().startswith(stems))
+    offsets = (at for name in names for at in source.offsets(name) if is_bounded(source.text, at))
+    yield from filter(None, (assertion_around(source.at(at)) for at in sorted(offsets)))
+
+
+def _bounds_a_duration(found: Comparison) -> bool:
+    subject = found.operands[0] if found.kind == "below" and found.operands[1:] else None
+    if subject is None or subject.kind != "member" or is_hours(found.operands[1]):
+        return False
+    return subject.source.has_word(subject.name, "measured-words", slice(1))
 
 
 def _stops_the_clock(source: Source) -> Iterator[Switch]:
@@ -114,7 +136,7 @@ def _check(found: Comparison, place: Node) -> ClockCheck | None:
             and "clock-is-coarse" in place.source.packs.lists
         ):
             return ClockCheck(
-                place_of(place), "now", False, _is_given(left) or _is_followed_by_a_pause(left)
+                place_of(place), "now", False, _is_given(left, place) or _is_followed_by_a_pause(left)
             )
         if left and right and not found.is_inclusive and _are_back_to_back(left, right, sides):
             return ClockCheck(place_of(place), "now", False, False)
@@ -128,7 +150,7 @@ def _check(found: Comparison, place: Node) -> ClockCheck | None:
     reading = left or right or next(filter(None, map(reading_of, inside)), None)
     if reading is None:
         return None
-    is_given = not place.holds(reading.read) and _is_given(reading)
+    is_given = not place.holds(reading.read) and _is_given(reading, place)
     if reading.kind == "elapsed":
         return ClockCheck(place_of(place), "elapsed", False, False)
     return ClockCheck(place_of(place), "now", _allows_hours(found, reading), is_given)
@@ -147,16 +169,16 @@ def _of_order(
     if lesser and lesser.kind != "now":
         shape: Shape = "elapsed" if lesser.kind == "elapsed" else "now"
         return ClockCheck(
-            place_of(place), shape, is_hours(sides[1]), shape == "now" and _is_given(lesser)
+            place_of(place), shape, is_hours(sides[1]), shape == "now" and _is_given(lesser, place)
         )
     may_be_early = "timers-are-never-early" not in place.source.packs.lists
     if greater and greater.kind == "elapsed" and may_be_early and _equals_a_timer(sides[0], place):
         return ClockCheck(place_of(place), "no-slack", False, False)
     # `now - 5 < stamp` once the work is done, or `stamp < now + 5` from before it began.
     if lesser and lesser.is_shifted and is_read_after(lesser, sides[1]):
-        return ClockCheck(place_of(place), "now", False, _is_given(lesser))
+        return ClockCheck(place_of(place), "now", False, _is_given(lesser, place))
     if greater and greater.is_shifted and not is_read_after(greater, sides[0]):
-        return ClockCheck(place_of(place), "now", False, _is_given(greater))
+        return ClockCheck(place_of(place), "now", False, _is_given(greater, place))
     return None
 
 
@@ -190,7 +212,7 @@ def _equals_a_timer(bound: Node, place: Node) -> bool:
     )
 
 
-def _is_given(reading: Reading) -> bool:
+def _is_given(reading: Reading, check: Node) -> bool:
     node: Node | None = reading.read
     for _ in range(2):
         assignment = assignment_of(node) if node else None
@@ -199,7 +221,7 @@ def _is_given(reading: Reading) -> bool:
             derived = assignment_of(use)
             if derived and derived.parts[0].kind == "name" and reading_of(derived.parts[-1]):
                 node = node or use
-            elif not _is_only_compared(use):
+            elif use.start < check.end and not _is_only_compared(use):
                 return True
     return False
 

@@ -87,7 +87,8 @@ def _derived(node: Node, steps: int) -> Reading | None:
         ends = [*node.args[:2], *([owner] if owner else [])][:2]
         found = next(filter(None, (reading_of(each, steps) for each in ends)), None)
         return found and Reading("elapsed", found.read)
-    if node.args and node.name in source.listed("keeps-the-value"):
+    is_on_a_value = owner is not None and _behind_variables(owner).kind == "op"
+    if node.args and node.name in source.listed("keeps-the-value") and not is_on_a_value:
         inner = _behind_variables(node.args[0])
         if node.name.lower().endswith("abs") and inner.name == "-" and len(inner.parts) == 2:
             found = reading_of(inner.parts[0], steps) or reading_of(inner.parts[1], steps)

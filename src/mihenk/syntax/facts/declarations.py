@@ -242,9 +242,11 @@ def _writes(nodes: list[Node]) -> Iterator[Write]:
                 yield Write(plain(node.parts[0]), value, node.lines[0])
         elif node.kind == "call" and node.args and means(node, "writes-file"):
             path, *values = node.args if node.args[1:] else (node.owner or node, *node.args)
-            # Under a condition it is the usual way to update expected files on request.
-            if not any(branch.condition for branch in branches_around(node, node.scope)):
-                yield Write(plain(expanded(path)), plain(expanded(values[0])), node.lines[0], True)
+            # Under a condition on anything but the result, it is the usual way to update expected files on request.
+            conditions = (each.condition for each in branches_around(node, node.scope))
+            value = plain(expanded(values[0]))
+            if all(value in plain(expanded(each)) for each in conditions if each):
+                yield Write(plain(expanded(path)), value, node.lines[0], True)
 
 
 def _tolerances(nodes: list[Node]) -> Iterator[Tolerance]:

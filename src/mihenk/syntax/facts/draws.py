@@ -59,8 +59,16 @@ def draws_in(source: Source) -> Iterator[Draw]:
         is_seeded = source.once(InForce, Seeds(generator)).covers(call)
         is_seeded = is_seeded or source.once(_has_seeding_plugin)
         yield _draw(place_of_step(call), call, generator, is_seeded)
-    for creation in source.calls("generator"):
+    for creation in dict.fromkeys((*source.calls("generator"), *_made_by_their_type(source))):
         yield from _of_own_generator(creation)
+
+
+def _made_by_their_type(source: Source) -> Iterator[Node]:
+    """`Random dice = new()`, where the name stands outside the call."""
+    for word in source.packs.words_for("generator", source.vocabulary):
+        found = (source.text.find("= new(", at, at + 80) for at in source.offsets(word))
+        calls = (source.at(at + len("= new")) for at in found if at >= 0)
+        yield from (each for each in calls if each.kind == "call" and means(each, "generator"))
 
 
 def _shared(source: Source) -> Iterator[tuple[Node, str]]:
@@ -111,7 +119,9 @@ def _draw(place: Place, node: Node, generator: str, is_seeded: bool) -> Draw:
     names = [each.name for each in node.scopes if each.name and not each.scope]
     is_benchmark = any(name.startswith(("Benchmark", "bench_")) or name == "main" for name in names)
     is_outside = is_benchmark or (not case and source.has_word(source.path, "benchmark-words"))
-    use = "unique" if means(node, "unique-value") else _use(node, _is_wide(node))
+    # Made-up people's names come from a short list.
+    is_wide = _is_wide(node) and not (generator == "faker" and node.name.lower().endswith("name"))
+    use = "unique" if means(node, "unique-value") else _use(node, is_wide)
     return Draw(place, generator, False, use, is_outside, _only_checks_form(node))
 
 

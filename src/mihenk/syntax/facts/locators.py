@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, uses_of, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.facts import Place, place_of, place_of_step
@@ -35,8 +36,8 @@ class Locator(NamedTuple):
     is_absolute: bool = False
     # It takes the first or last, or an index of a list, and nothing is done to that element.
     is_only_looked_at: bool = False
-    # Such a pick is itself what an assertion is about, so that its position is part of the claim.
-    is_asserted_on: bool = False
+    # An assertion only asks that it is there, which is to ask for at least one.
+    only_has_to_exist: bool = False
     # `getByText("Save").first()` picks among elements that the test holds to be the same.
     picks_among_equals: bool = False
     # A list's texts are read one by one, so that the position is the point.
@@ -57,7 +58,7 @@ def locators_in(source: Source) -> Iterator[Locator]:
             yield Locator(
                 place_of(pick) if pick.kind == "index" else place_of_step(pick),
                 is_only_looked_at=not _is_acted_on(pick),
-                is_asserted_on=assertion_around(pick) is not None,
+                only_has_to_exist=_only_has_to_exist(pick),
                 picks_among_equals=is_first and re.search(_IDENTIFIES, said) is not None,
             )
 
@@ -95,12 +96,22 @@ def _is_a_selector(string: Node) -> bool:
         use.taker or (use.parent and use.parent.kind in ("op", "string") and use.parent.taker)
         for use in (string, *uses)
     )
-    return any(call and means(call, "finder") for call in takers)
+    return any(call and (means(call, "finder") or _drives_a_page(call)) for call in takers)
+
+
+def _drives_a_page(call: Node) -> bool:
+    """A project's own `click(page, selector)`."""
+    names = [each.name for each in call.args[:1] if each.kind == "name"]
+    is_own = not call.source.has_word(call.name, "helper-words", slice(1))
+    is_given_one = any(each in call.source.listed("browser-words") for each in names)
+    return (is_own and is_given_one) or call.source.has_word(call.name, "pointing-words")
 
 
 def _list_behind(pick: Node) -> Node | None:
     """The query that gave the elements among which this step picks, also through a variable."""
     chain = pick.chain[:-1]
+    while len(chain) > 2 and chain[0].name == "cy" and chain[-1].name in ("should", "and"):
+        chain.pop()  # these hand their subject on
     if not chain or chain[-1].name in ("should", "to", "its", "invoke"):
         return None
     chain = [*value_of(chain[0]).chain, *chain[1:]]
@@ -117,6 +128,12 @@ def _indexes(source: Source) -> Iterator[Node]:
             for step in use.outermost.chain[len(use.chain) :][:1]:
                 keys = step.parts[1:] if step.kind == "index" or step.name == "get" else ()
                 yield from [step] if len(keys) == 1 and keys[0].kind == "number" else ()
+
+
+def _only_has_to_exist(pick: Node) -> bool:
+    assertion = assertion_around(pick)
+    kinds = {each.kind for found in found_in(assertion) for each in found.comparisons} if assertion else set()
+    return kinds == {"exists"}
 
 
 def _is_acted_on(pick: Node) -> bool:

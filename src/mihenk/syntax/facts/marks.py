@@ -164,7 +164,10 @@ class Marks:
                     line,
                     variable=variable or "",
                 )
-                self._add(self._test_at(found.start()), [mark])
+                # Inside a class that holds no tests, it hides none.
+                test, around = self._test_at(found.start()), source.at(found.start()).scope
+                if test or around is None:
+                    self._add(test, [mark])
 
 
 def _is_accounted_for(mark: Mark, source: Source) -> bool:

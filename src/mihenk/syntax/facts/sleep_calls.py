@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.assertions.finding import asserts
-from mihenk.syntax.bindings import SELF, binding_of, value_of
+from mihenk.syntax.bindings import SELF, assignment_of, binding_of, uses_of, value_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.flow import loops_around, runner_of
 from mihenk.syntax.helpers import arguments_of, callers_of, definition_of, imported_files, name_of
@@ -32,9 +32,12 @@ class Pause(NamedTuple):
     unit: float | None  # of a plain number
     in_browser: bool = False
     is_real: bool = False  # virtual time leaves it alone
+    is_known_by_name_only: bool = False
 
     @property
     def seconds(self) -> float | None:
+        if self.is_known_by_name_only:
+            return None
         found = quantity_of(self.duration) if self.duration else Quantity(0)
         return found and (found.seconds(self.unit) if found.amount else 0)
 
@@ -46,7 +49,19 @@ class Pauses(NamedTuple):
 
 
 def pauses_in(source: Source) -> list[Pause]:
-    return source.once(_with_helpers, True).own
+    known = source.once(_with_helpers, True).own
+    taken = {each.node for each in known}
+    return [*known, *(each for each in _on_timekeepers(source) if each.node not in taken)]
+
+
+def _on_timekeepers(source: Source) -> Iterator[Pause]:
+    """`timing.sleepABit()`, whose definition is out of reach."""
+    names = (word for word in source.vocabulary.words if "sleep" in word.lower())
+    for call in source.named(name for name in names if source.has_word(name, "sleep-words")):
+        owners = " ".join(each.name for each in call.chain[:-1][:1])
+        is_a_step = call.kind == "call" and call is call.statement and not means(call, "sleep")
+        if is_a_step and source.has_word(owners, "timekeeper-words") and not definition_of(call):
+            yield Pause(call, None, None, is_known_by_name_only=True)
 
 
 def _with_helpers(source: Source, borrows: bool) -> Pauses:
@@ -77,6 +92,11 @@ def _direct(source: Source) -> Iterator[Pause]:
                 in_browser,
                 in_browser or entry.get("real", False),
             )
+    for made in source.calls("makes-a-promise") if source.mentions("scheduler") else ():
+        assignment = assignment_of(made) if made.args and means(made.args[0], "scheduler") else None
+        for use in uses_of(assignment) if assignment else ():
+            if use.parent and use.parent.kind == "call" and use.parent.args:
+                yield Pause(use.parent, use.parent.args[0], 0.001)
     for call in source.calls("alarm"):
         if call.args and call.parent and call.parent is call.statement and call.parent.kind == "op":
             yield Pause(call.parent, call.args[0], None)

@@ -11,7 +11,8 @@ from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import binding_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
-from mihenk.syntax.flow import following, loops_around, preceding, runner_of
+from mihenk.syntax.facts.clock_reads import reading_of
+from mihenk.syntax.flow import beside, following, loops_around, preceding, runner_of
 from mihenk.syntax.in_force import is_tear_down
 from mihenk.syntax.suites import role_of
 from mihenk.syntax.values import number_of, unit_of
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 # That something has happened, that nothing has, or that the clock has moved. `order` is for a test
 # that goes on to wait for the work itself, and `unchecked` for one that checks nothing.
 Needs = Literal["event", "no-event", "time", "order", "unchecked"]
+_MOMENT = 0.1
 _NEGATIVE = ("false", "null", "empty", "lacks", "not called", "not exists", "runs")
 
 
@@ -42,6 +44,10 @@ def needs_of(node: Node, pause: Pause | None = None) -> Needs:
     checks = direct or _checks_in(later)
     if any(_compares_instants(each, node) for each in checks) or _outlasts_a_limit(pause):
         return "time"
+    if pause and _only_moves_the_clock(pause):
+        return "time"
+    if checks and not direct and claim_of(checks[0]).mirrors == "unchanged":
+        return "no-event"
     if direct and _expects_no_change(direct, _checks_in(preceding(node, runner))):
         return "no-event"
     if not (pause and pause.in_browser) and _waits_first(later):
@@ -73,6 +79,16 @@ def _outlasts_a_limit(pause: Pause | None) -> bool:
     length = expanded(pause.duration) if pause and pause.duration else None
     names = (each.alias or each.name for each in length.walk()) if length else ()
     return length is not None and length.source.has_word(" ".join(names), "lifetime-words")
+
+
+def _only_moves_the_clock(pause: Pause) -> bool:
+    """It stands between two readings, or is a moment's pause that says it is for time stamps."""
+    source, (line, _) = pause.node.source, pause.node.lines
+    sides = [beside(pause.node, step) for step in (-1, 1)]
+    if all(each and each.kind == "assign" and reading_of(each.parts[-1]) for each in sides):
+        return True
+    said = source.text[source.offset_of(max(line - 1, 1)) : source.offset_of(line + 1)]
+    return (pause.seconds or _MOMENT) < _MOMENT and source.has_word(said, "stamp-words")
 
 
 def _expects_no_change(checks: Sequence[Comparison], before: Sequence[Comparison]) -> bool:
@@ -124,7 +140,8 @@ def _compares_instants(found: Comparison, sleep: Node) -> bool:
 def held_before(found: Comparison, earlier: list[Claim]) -> bool:
     """Whether it would have passed without the wait, as far as the test shows."""
     claim = claim_of(found)
-    if claim.mirrors == "unchanged":
+    others = " ".join(each.alias for each in found.operands[1:2] if found.kind == "equal")
+    if claim.mirrors == "unchanged" or (others and found.operands[0].source.has_word(others, "earlier-words")):
         return True
     same = next((each for each in earlier if each.subjects[:1] == claim.subjects[:1]), None)
     if same is not None:

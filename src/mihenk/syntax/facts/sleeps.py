@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.claims import claim_of
-from mihenk.syntax.assertions.finding import asserts, is_failure
+from mihenk.syntax.assertions.finding import asserts, is_assertion, is_failure
 from mihenk.syntax.assertions.guards import is_about
 from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, uses_of
@@ -53,11 +53,14 @@ class Sleep(NamedTuple):
     is_polling: bool = False
     # It is in a loop that checks nothing.
     paces_work: bool = False
+    # It ends each round of a test's own loop, and checks come straight after that loop.
+    ends_before_checks: bool = False
     is_waited_for: bool = True
     # It stands for work that a time-out or an interrupt is to end.
     is_cut_short: bool = False
     precedes_interrupt: bool = False
     under_fake_clock: bool = False
+    is_known_by_name_only: bool = False
 
 
 def sleeps_in(source: Source) -> Iterator[Sleep]:
@@ -74,15 +77,19 @@ def _described(pause: Pause) -> Sleep:
         pause.seconds,
         plain(expanded(pause.duration)) if pause.duration else "",
         pause.in_browser,
+        is_known_by_name_only=pause.is_known_by_name_only,
         is_polling=is_polling(node) or _is_a_second_try(node),
     )
     if sleep.seconds == 0 or sleep.is_polling:
         return sleep
     loop, runs = next(loops_around(node), None), _where_it_runs(node)
+    after = beside(loop, 1) if loop and runs == "test" and beside(node, 1) is None else None
+    is_relied_on = after is not None and asserts(after) and _follows_a_call(node)
     return sleep._replace(
         runs=runs,
         needs=needs_of(node, pause) if runs != "elsewhere" else "event",
         paces_work=loop is not None and not asserts(loop),
+        ends_before_checks=is_relied_on,
         is_waited_for=_is_waited_for(node),
         is_cut_short=_is_cut_short(node),
         precedes_interrupt=_precedes_interrupt(node),
@@ -165,6 +172,9 @@ def _where_it_runs(node: Node) -> Runs:
         return "test" if asserts_after(node, None) else "elsewhere"
     if role_of(runner) in ("case", "hook"):
         return "test"
+    after = beside(node, 1)
+    if runner.kind == "function" and after and is_assertion(after) and not is_failure(after):
+        return "helper"  # wherever it runs, a check relies on it
     if runner.kind == "class" or not name_of(runner):
         return "elsewhere"
     checks = asserts_after(node, runner)
