@@ -56,7 +56,11 @@ def is_sample_token(token: str) -> bool:
 def is_sample_password(password: str, host: str) -> bool:
     if re.search(_MARKS, password) or re.search(_LOCAL_HOST, host):
         return True
-    if len(password) < 8 or re.sub(r"^[a-z]{2,4}_", "", password).isalpha() or re.search(r"[${}<>%\[]|(?i:pass)", password):
+    if (
+        len(password) < 8
+        or re.sub(r"^[a-z]{2,4}_", "", password).isalpha()
+        or re.search(r"[${}<>%\[]|(?i:pass)", password)
+    ):
         return True
     is_pattern = max(_in_runs(password), _in_repeats(password)) == len(password)
     return is_pattern or bool(re.fullmatch(_STOCK_PASSWORD, password))

@@ -60,7 +60,9 @@ class InForce:
             return False
         if helper not in self._helpers:
             callers = callers_of(helper)
-            self._helpers[helper] = bool(callers) and all(self.covers(each, depth - 1) for each in callers)
+            self._helpers[helper] = bool(callers) and all(
+                self.covers(each, depth - 1) for each in callers
+            )
         return self._helpers[helper]
 
     def _record(self, node: Node, is_on: bool, depth: int) -> None:

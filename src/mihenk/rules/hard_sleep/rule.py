@@ -58,7 +58,7 @@ def cut_short(sleep: Sleep) -> bool:
 
 @QUIET.certain
 def paces_work(sleep: Sleep) -> bool:
-    return may_only_pace_work(sleep) and not sleep.ends_before_checks
+    return bool(may_only_pace_work(sleep)) and not sleep.ends_before_checks
 
 
 @QUIET.certain

@@ -23,7 +23,7 @@ _COMMON = 3
 
 @lru_cache(maxsize=64)
 def holds_samples(folder: str, extension: str, project: Project) -> bool:
-    """Whether tests that cannot fail were already common in it, or in the nearest one with tests."""
+    """Whether tests that cannot fail were already common in or near it."""
     for each in folders_above(f"{folder}/")[:3]:
         pattern = f"{escape(each)}/**/*.{extension}".lstrip("/")
         paths = [path for path in project.tree.glob(pattern) if project.is_test(path)]

@@ -102,7 +102,12 @@ def spelt_out(loss: Loss) -> bool:
         new.claim.kind == "part" and new.claim.subjects[:1] == old.subjects[:1] for new in others
     )
     has_no_pieces = old.is_exact and old.kind in ("true", "false")
-    if loss.is_gone or has_no_pieces or not others or (only_contains and not loss.removed_code.is_reworked):
+    if (
+        loss.is_gone
+        or has_no_pieces
+        or not others
+        or (only_contains and not loss.removed_code.is_reworked)
+    ):
         return False
     values = values_in(*old.expected) or values_in(*old.subjects)
     said = (values_in(new.assertion.form) for new in near(edit.gained, loss.old.line))
@@ -272,8 +277,14 @@ def code_reworked(loss: Loss) -> bool:
 def _is_as_telling(old: Check, new: Check) -> bool:
     is_about_the_whole = any(was.startswith(now) for was in old.subjects for now in new.subjects)
     is_any_value = new.claim.kind == "true" and "".join(new.claim.written).isidentifier()
-    says_little = new.claim.is_vague and (is_about_the_whole or is_any_value or new.claim.kind == "exists")
-    can_fail = new.claim.demands and new.claim.kind != "pass" and new.assertion.flaw in ("", old.assertion.flaw)
+    says_little = new.claim.is_vague and (
+        is_about_the_whole or is_any_value or new.claim.kind == "exists"
+    )
+    can_fail = (
+        new.claim.demands
+        and new.claim.kind != "pass"
+        and new.assertion.flaw in ("", old.assertion.flaw)
+    )
     return bool(can_fail) and (not says_little or old.claim.is_vague)
 
 

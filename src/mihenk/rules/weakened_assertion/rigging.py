@@ -63,7 +63,9 @@ def _other_inputs(edit: Edit) -> Iterator[Hit]:
         pairs = [(old, new) for old in edit.missing for new in near(edit.unmatched, old.line)[:1]]
         for old, new in (*pairs, *((old, new) for old, new, how in edit.successors if not how)):
             was, now = ("".join(each.claim.subjects[:1]) for each in (old, new))
-            is_same_call = was != now and was.endswith(")") and _is_the_same_but_for_values(was, now)
+            is_same_call = (
+                was != now and was.endswith(")") and _is_the_same_but_for_values(was, now)
+            )
             if is_same_call and old.claim.expected and old.claim.expected == new.claim.expected:
                 line, values = new.changed_line or new.line, {"was": shorten(was, 120)}
                 hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "input")

@@ -58,7 +58,9 @@ def clock_checks_in(source: Source) -> Iterator[ClockCheck]:
         flat = [each for found in listed for each in found.choices or [found]]
         checks = [check for each in flat if (check := _check(each, place))]
         if not checks and any(map(_bounds_a_duration, flat)):
-            checks = [ClockCheck(place_of(place), "elapsed", False, False, is_known_by_name_only=True)]
+            checks = [
+                ClockCheck(place_of(place), "elapsed", False, False, is_known_by_name_only=True)
+            ]
         if checks:
             yield min(checks, key=lambda each: each.allows_hours or each.is_given)._replace(
                 is_polling=is_polling(assertion),
@@ -136,7 +138,10 @@ def _check(found: Comparison, place: Node) -> ClockCheck | None:
             and "clock-is-coarse" in place.source.packs.lists
         ):
             return ClockCheck(
-                place_of(place), "now", False, _is_given(left, place) or _is_followed_by_a_pause(left)
+                place_of(place),
+                "now",
+                False,
+                _is_given(left, place) or _is_followed_by_a_pause(left),
             )
         if left and right and not found.is_inclusive and _are_back_to_back(left, right, sides):
             return ClockCheck(place_of(place), "now", False, False)

@@ -242,7 +242,7 @@ def _writes(nodes: list[Node]) -> Iterator[Write]:
                 yield Write(plain(node.parts[0]), value, node.lines[0])
         elif node.kind == "call" and node.args and means(node, "writes-file"):
             path, *values = node.args if node.args[1:] else (node.owner or node, *node.args)
-            # Under a condition on anything but the result, it is the usual way to update expected files on request.
+            # Under any other condition, it updates an expected file on request.
             conditions = (each.condition for each in branches_around(node, node.scope))
             value = plain(expanded(values[0]))
             if all(value in plain(expanded(each)) for each in conditions if each):

@@ -132,7 +132,11 @@ def _indexes(source: Source) -> Iterator[Node]:
 
 def _only_has_to_exist(pick: Node) -> bool:
     assertion = assertion_around(pick)
-    kinds = {each.kind for found in found_in(assertion) for each in found.comparisons} if assertion else set()
+    kinds = (
+        {each.kind for found in found_in(assertion) for each in found.comparisons}
+        if assertion
+        else set()
+    )
     return kinds == {"exists"}
 
 

@@ -165,9 +165,9 @@ class Marks:
                     variable=variable or "",
                 )
                 # Inside a class that holds no tests, it hides none.
-                test, around = self._test_at(found.start()), source.at(found.start()).scope
-                if test or around is None:
-                    self._add(test, [mark])
+                hidden = self._test_at(found.start())
+                if hidden or source.at(found.start()).scope is None:
+                    self._add(hidden, [mark])
 
 
 def _is_accounted_for(mark: Mark, source: Source) -> bool:

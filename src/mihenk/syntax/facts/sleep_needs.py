@@ -141,7 +141,9 @@ def held_before(found: Comparison, earlier: list[Claim]) -> bool:
     """Whether it would have passed without the wait, as far as the test shows."""
     claim = claim_of(found)
     others = " ".join(each.alias for each in found.operands[1:2] if found.kind == "equal")
-    if claim.mirrors == "unchanged" or (others and found.operands[0].source.has_word(others, "earlier-words")):
+    if claim.mirrors == "unchanged" or (
+        others and found.operands[0].source.has_word(others, "earlier-words")
+    ):
         return True
     same = next((each for each in earlier if each.subjects[:1] == claim.subjects[:1]), None)
     if same is not None:

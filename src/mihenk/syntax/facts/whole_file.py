@@ -58,7 +58,9 @@ class Facts:
         return draws_in(self._source)
 
     def locators(self) -> Iterable[Locator]:
-        if not (self._source.mentions("finder") or self._source.vocabulary.words & {"page", "click"}):
+        if not (
+            self._source.mentions("finder") or self._source.vocabulary.words & {"page", "click"}
+        ):
             return ()
         from mihenk.syntax.facts.locators import locators_in
 
