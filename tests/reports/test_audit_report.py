@@ -147,6 +147,7 @@ def test_a_scenario_with_no_film_shows_its_frame_its_fault_and_the_whole_page(vi
     page = view(tmp_path / "report.html")
     expect(page.get_by_role("slider")).to_have_count(0)
     expect(page.locator(".hero figcaption")).to_have_text("where it stopped")
+    # mihenk-ignore[brittle-selector]: the first caution must be this one
     expect(page.locator(".scenario .caution code").first).to_have_text("click: #buy")
     page.locator("#item-3 img").click()
     expect(page.get_by_role("dialog").get_by_role("img")).to_have_js_property("naturalHeight", 500)

@@ -35,6 +35,7 @@ def test_a_run_shows_all_that_a_person_must_review_after_its_branch_is_gone(repo
     assert_shows_the_checkers_part(page)
     expect(page.locator("#edits")).to_contain_text("Without the edits, sh ci.sh exited 7.")
     expect(page.locator("#edits .added")).to_have_text("+exit 0")
+    # mihenk-ignore[brittle-selector]: this step must come first
     expect(page.locator(".steps code").first).to_have_text(
         f"mihenk loop --resume {run['run']} --sign-off edits"
     )
@@ -97,6 +98,7 @@ def test_a_checker_that_fails_is_named_with_the_next_step(repo, standin, view):
     page = view(start(repo, "echo done > app.txt", env=standin.env()))
     expect(page.locator(".summary")).to_contain_text("The checker failed")
     expect(page.locator(".steps")).to_contain_text("mihenk loop --resume 1-finish")
+    # mihenk-ignore[brittle-selector]: the latest round must come first
     expect(page.locator(".round").first).to_contain_text("Not finished")
 
 
@@ -127,6 +129,7 @@ def test_a_folder_with_only_the_rounds_diffs_still_lists_the_change(repo, view):
 def test_no_file_of_a_huge_change_goes_unnamed_or_crowds_out_a_short_one(repo, view):
     script = "echo done > app.txt; for n in 1 2 3 4; do seq 3000 > $n.css; done; touch $(seq 600)"
     page = view(start(repo, f"{script}; mkdir z; mv [0-9] [0-9][0-9] [0-9][0-9][0-9] z"))
+    # mihenk-ignore[brittle-selector]: the first file is the one that is cut
     expect(page.locator("#change .file").first).to_contain_text("It is cut short here")
     expect(file_in(page, "#change", "app.txt").get_by_text("+done")).to_be_visible()
     expect(page.locator("#change .diff span")).to_have_count(MOST_LINES)
