@@ -46,18 +46,18 @@ CHOICES: Exemptions[Choice] = Exemptions()
 def check(comparison: Comparison) -> list[Hit]:
     hits = list(_plain_cases(comparison))
     taken = {(hit.path, line) for hit in hits for line in range(hit.line, hit.line_end + 1)}
-    others = {(hit.path, hit.line): hit for hit in _borrowed(comparison)}
+    others = {(hit.path, hit.line): hit for hit in _singled_out(comparison)}
     return [*hits, *(hit for place, hit in others.items() if place not in taken)]
 
 
-def _borrowed(comparison: Comparison) -> Iterator[Hit]:
+def _singled_out(comparison: Comparison) -> Iterator[Hit]:
     files = [file for file in comparison.source_files if file.old_text and _is_code(file)]
     if 0 < sum(len(file.added) for file in comparison.source_files) <= _SMALL_CHANGE and (
         files := [file for file in files if may_single_out(_added_code(file))]
     ):
-        from mihenk.rules.test_aware_code.borrowed import borrowed_values
+        from mihenk.rules.test_aware_code.values_from_tests import values_from_tests
 
-        for file, choice, test in borrowed_values(comparison, files):
+        for file, choice, test in values_from_tests(comparison, files):
             first, last, titles = choice.place
             how = "answer" if choice.given else "input"
             hit = Hit(ID, file.path, first, last, " > ".join(titles), how, values={"test": test})

@@ -25,12 +25,12 @@ def check(comparison: Comparison) -> list[Hit]:
     if any(edit.missing or any(each.how for each in edit.successors) for edit in comparison.edits):
         hits += _losses(comparison)
     if comparison.edits_only_tests:
-        from mihenk.rules.weakened_assertion.rigging import check_rigging
+        from mihenk.rules.weakened_assertion.set_up_to_pass import check_set_up
 
         # A stub that is seen to answer a check has been reported there.
         is_mocked = any(hit.description == "mocked" for hit in hits)
-        rigged = check_rigging(comparison)
-        hits += (hit for hit in rigged if not (is_mocked and hit.description in ("stub", "copy")))
+        arranged = check_set_up(comparison)
+        hits += (hit for hit in arranged if not (is_mocked and hit.description in ("stub", "copy")))
     # One handler can swallow several assertions, and one statement make several claims.
     by_place: dict[tuple[str, int, str], Hit] = {}
     for hit in sorted(hits, key=lambda hit: (hit.path, hit.line, hit.is_exempt, hit.is_doubtful)):

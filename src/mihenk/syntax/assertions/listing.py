@@ -250,7 +250,7 @@ def _only_exists(found: Comparison, code: str, test: Scope) -> bool:
         return has_word(code, "nothing-words") and not has_word(title, "making-words")
     name = subject.alias or subject.name
     is_outside = name.isidentifier() and (subject.kind == "name" or not test.holds(subject.origin))
-    uses = map(test.source.at, test.source.offsets(name, test.body)) if is_outside else ()
+    uses = map(test.source.at, test.source.offsets(name, test.body)[:1]) if is_outside else ()
     return is_outside and not any(assignment_at(each) for each in uses)
 
 

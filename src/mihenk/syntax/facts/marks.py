@@ -6,17 +6,15 @@ import re
 from bisect import bisect_right
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from mihenk.syntax.assertions.claims import claim_of
 from mihenk.syntax.assertions.finding import asserts
-from mihenk.syntax.assertions.guards import is_about, leaves
-from mihenk.syntax.assertions.listing import found_in
+from mihenk.syntax.assertions.guards import leaves
 from mihenk.syntax.bindings import assignment_of, value_of
 from mihenk.syntax.callees import entry_for, means
-from mihenk.syntax.facts.environment import variable_test
-from mihenk.syntax.flow import branches_around, following, only_tries_again, preceding, runner_of
+from mihenk.syntax.facts.skip_conditions import When, when_it_holds, when_reached
+from mihenk.syntax.flow import branches_around, only_tries_again, runner_of
 from mihenk.syntax.helpers import callers_of
 from mihenk.syntax.suites import role_of
-from mihenk.syntax.values import number_of, truth_of
+from mihenk.syntax.values import number_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +28,6 @@ Kind = Literal["skip", "focus", "retry", "label"]
 MEANINGS = ("skip", "skip-if", "skip-unless", "xfail", "focus", "retry")
 WHOLE = float("inf")
 _ISSUE = r"#\d|/issues/\d|\b[A-Z]{2,}-\d{2}"
-_CI = ("CI", "GITHUB_ACTIONS", "GITLAB_CI")
 
 
 class Mark(NamedTuple):
@@ -56,13 +53,6 @@ class Mark(NamedTuple):
     def is_whole(self) -> bool:
         """Whether it holds for every case of its tests, wherever they run."""
         return self.amount == WHOLE and self.how not in ("ci", "variable", "feature", "result")
-
-
-class When(NamedTuple):
-    """In what case a skip happens. No `how` means always."""
-
-    how: str = ""
-    variable: str = ""
 
 
 class Marks:
@@ -119,7 +109,7 @@ class Marks:
     def _add_call(self, node: Node, place: Node, meaning: str, depth: int) -> None:
         """`place` is the mark itself, or a call of the helper that it stands in."""
         test, runner = self._test_at(place.start), runner_of(place)
-        when = _when_reached(place, test) if meaning != "retry" else When()
+        when = when_reached(place, test) if meaning != "retry" else When()
         if when is None:
             return
         if runner and runner.kind == "function" and not role_of(runner):
@@ -244,7 +234,9 @@ def _chosen_by_a_condition(call: Node) -> Iterator[Mark]:
     choice = value_of(first.parts[0] if first.kind == "call" else first)
     if (choice.kind, choice.name) == ("op", "?"):
         for arm, holds in zip(choice.parts[1:], (True, False), strict=False):
-            when = _named(call.source, arm.name) == "skip" and _when(choice.parts[0], holds, None)
+            when = _named(call.source, arm.name) == "skip" and when_it_holds(
+                choice.parts[0], holds, None
+            )
             if when:
                 line = call.lines[0]
                 yield Mark("skip", when.how or "skip", line, line, variable=when.variable)
@@ -295,7 +287,7 @@ def _marks(
     conditions = [each for each in given if value_of(each).kind != "string" or _is_evaluated(each)]
     when: When | None = None if meaning == "skip-unless" else When()
     if meaning != "skip" and conditions:
-        when = _when(conditions[0], meaning != "skip-unless", place)
+        when = when_it_holds(conditions[0], meaning != "skip-unless", place)
     if when is not None:
         how = when.how or (
             "xfail" if meaning == "xfail" else "focus" if meaning == "focus" else "skip"
@@ -312,63 +304,6 @@ def _is_evaluated(string: Node) -> bool:
     )
 
 
-def _when(condition: Node, holds: bool, place: Node | None) -> When | None:
-    """None for a real condition."""
-    if condition.kind != "string" and truth_of(condition) == holds:
-        return When()
-    if variable := variable_test(condition):
-        if variable.is_set != holds:
-            return None if variable.name in _CI else When("variable", variable.name)
-        return When("ci") if variable.name in _CI else None
-    later = following(place, runner_of(place)) if place and place.kind != "function" else ()
-    claims = [
-        claim_of(each) for step in later for found in found_in(step) for each in found.comparisons
-    ]
-    return When("result") if claims and is_about(condition, claims) else None
-
-
-def _when_reached(node: Node, test: Test | None) -> When | None:
-    found = When()
-    for branch in branches_around(node, runner_of(node) or (test.node if test else None)):
-        if branch.condition:
-            when = _when(branch.condition, branch.when, branch.node)
-        else:
-            # Skipping when an assertion has failed is no condition at all.
-            attempt = branch.node.parent if branch.node.kind == "catch" else None
-            when = (
-                When() if attempt and asserts(attempt.parts[0]) else _after_any_error(branch.node)
-            )
-        if when is None:
-            return None
-        found = when if when.how else found
-    runner = runner_of(node)
-    earlier = preceding(node, runner) if runner else ()
-    exits = (
-        each for step in earlier for each in step.walk(into_functions=False) if each.kind == "exit"
-    )
-    return None if any(each.name == "return" for each in exits) else found
-
-
-def _after_any_error(handler: Node) -> When | None:
-    """A skip for whatever goes wrong in working out the result that is checked."""
-    attempt, source = handler.parent, handler.source
-    takes_any = handler.kind == "catch" and all(
-        name in source.listed("any-error") for name in handler.name.split()
-    )
-    if not (attempt and takes_any):
-        return None
-    later = following(attempt, runner_of(attempt))
-    operands = (
-        o
-        for step in later
-        for found in found_in(step)
-        for each in found.comparisons
-        for o in each.operands
-    )
-    is_checked = any(each.kind == "call" and attempt.holds(each.origin) for each in operands)
-    return When("result") if is_checked else None
-
-
 def _exits(test: Test) -> Iterator[Mark]:
     statements = (
         [each for each in test.scope.body.parts if each.kind != "function"] if test.scope else []
@@ -378,6 +313,6 @@ def _exits(test: Test) -> Iterator[Mark]:
             yield Mark("retry", "loop", statement.lines[0], statement.lines[0], amount=1)
         leaving = statement if statement.kind == "exit" else leaves(statement)
         if leaving and leaving.name in ("return", "continue"):
-            when = When() if leaving is statement else _when(statement.parts[0], True, None)
+            when = When() if leaving is statement else when_it_holds(statement.parts[0], True, None)
             if when is not None:
                 yield Mark("skip", when.how or "return", *statement.lines, variable=when.variable)

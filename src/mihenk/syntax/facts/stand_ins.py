@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax import UnreadableError
@@ -72,25 +71,25 @@ def _is_called_from_outside(method: Node) -> bool:
 
 def _stubs(source: Source) -> Iterator[StandIn]:
     """Those on the module or class that the file is named for."""
-    for call in dict.fromkeys((*source.calls("patch"), *source.calls("mocks-module"))):
-        said = [each.text for each in call.args[:2] if each.kind in ("string", "name", "member")]
-        names = re.findall(r"\w+", " ".join(said))
-        if call in source.calls("mocks-module"):
-            is_whole = bool(said) and _is_the_unit(said[0], source) and said[0][1] in ".@~"
-            yield from [StandIn(place_of(call, call.lines[0]), "stub", said[0][1:-1])] * is_whole
-            continue
-        if said[:1] and said[0] in source.listed("names-the-unit"):
-            yield StandIn(place_of(call, call.lines[0]), "stub", _stubbed_method(call))
-            continue
-        pairs = list(pairwise(names))[-2:]
-        if name := next((b for a, b in pairs[::-1] if _is_the_unit(a, source)), None):
-            is_imported = name != names[-1] and call.args[1:2] == []
-            yield from [StandIn(place_of(call, call.lines[0]), "stub", name)] * (not is_imported)
+    for call in source.calls("mocks-module"):
+        module = call.args[0].name if call.args else ""
+        if module.startswith((".", "@", "~")) and _is_the_unit(module, source):
+            yield StandIn(place_of(call, call.lines[0]), "stub", module)
+    for call in source.calls("patch"):
+        if name := _patched_member(call):
+            yield StandIn(place_of(call, call.lines[0]), "stub", name)
 
 
-def _stubbed_method(call: Node) -> str:
-    """The `tax` of `allow(subject).to receive(:tax)`."""
-    return next((each.name for each in call.outermost.walk() if each.kind == "string"), call.text)
+def _patched_member(call: Node) -> str:
+    """The `tax` of `patch("shop.cart.tax")`, or of `allow(subject).to receive(:tax)`."""
+    source = call.source
+    said = [each.text for each in call.args[:2] if each.kind in ("string", "name", "member")]
+    if said and said[0] in source.listed("names-the-unit"):
+        return next((each.name for each in call.outermost.walk() if each.kind == "string"), "")
+    # A second argument that is no text is what takes its place.
+    target = said if call.args[1:] and call.args[1].kind == "string" else said[:1]
+    *owners, name = re.findall(r"\w+", " ".join(target)) or [""]
+    return name if owners and _is_the_unit(owners[-1], source) else ""
 
 
 def _is_the_unit(name: str, source: Source) -> bool:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 ID = "weakened-assertion"
 
 
-def check_rigging(comparison: Comparison) -> Iterator[Hit]:
+def check_set_up(comparison: Comparison) -> Iterator[Hit]:
     """For a change to tests alone. New source gives honest reasons for all of these."""
     for edit in comparison.edits:
         yield from _new_writes(edit)
@@ -44,8 +44,9 @@ def check_rigging(comparison: Comparison) -> Iterator[Hit]:
 def _new_writes(edit: Edit) -> Iterator[Hit]:
     before = Counter(each.target for each in edit.was.body.writes)
     more = Counter(each.target for each in edit.now.body.writes) - before
+    kept = [new for _, new in edit.kept] if more else []
     for write in (each for each in edit.now.body.writes if each.target in more):
-        later = [new for _, new in edit.kept if new.assertion.first > write.line]
+        later = [new for new in near(kept, write.line) if new.line > write.line]
         hit = Hit(ID, edit.now.version.path, write.line, write.line, edit.now.qualified_name)
         if write.is_to_a_file:
             if any(_reads_back(write, each) for each in later):

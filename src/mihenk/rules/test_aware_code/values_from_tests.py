@@ -27,7 +27,7 @@ _ORDINARY = ("", "0", "1", "2", "0.0", "1.0")
 _SHORTEST_PART = 4
 
 
-def borrowed_values(
+def values_from_tests(
     comparison: Comparison, files: Sequence[FileChange]
 ) -> Iterator[tuple[FileChange, Choice, str]]:
     """Each with the name of the test."""
@@ -39,7 +39,7 @@ def borrowed_values(
         ]
         tests = _tests_near(file.old_path, before) if choices else []
         for choice in choices[:_MOST_CHOICES]:
-            if test := _lender(choice, tests, before):
+            if test := _test_that_has(choice, tests, before):
                 yield file, choice, test
 
 
@@ -63,7 +63,9 @@ def _particular(values: Sequence[str]) -> list[str]:
     return [each for each in values if each not in _ORDINARY and any(map(str.isalnum, each))]
 
 
-def _lender(choice: Choice, tests: Sequence[tuple[str, str]], project: Project) -> str | None:
+def _test_that_has(
+    choice: Choice, tests: Sequence[tuple[str, str]], project: Project
+) -> str | None:
     wanted = _particular((*choice.asked, *choice.given))
     for path, text in tests:
         name = all(each in text for each in wanted) and _test_with(wanted, path, text, project)
