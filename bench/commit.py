@@ -163,11 +163,11 @@ def large_change(scratch: Path, shape: str) -> list[bool]:
         stage(new_repository(scratch / f"{shape} {lines}"), names(lines), lines)
         for lines in (10_000, 100_000)
     )
-    short, long = medians(3, (MIHENK, lesser), (MIHENK, greater))
+    (short,), (long, megabytes) = medians(3, (MIHENK, lesser)), run(MIHENK, greater)
     what = f"100,000 lines {shape}"
     return [
         report(f"{what}, times 10,000", long / short, 12, f"{long:.2f} s against {short:.2f} s"),
-        report(f"{what}, megabytes", run(MIHENK, greater)[1], 500, "peak resident size"),
+        report(f"{what}, megabytes", megabytes, 500, "peak resident size"),
     ]
 
 
