@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain, islice
 
 from mihenk.changes import Change, FileChange
 from mihenk.rules.comparing.places import hunks_over
@@ -17,6 +18,7 @@ _MOST_ORIGINS = 20
 class Newness:
     def __init__(self, change: Change, project: Project) -> None:
         self._files, self._before = change.files, project._replace(tree=change.before)
+        self._only_adds = not any(hunk.old for file in change.files for hunk in file.hunks)
         self._removed: dict[str, list[Hit]] = {}
 
     def test_for(
@@ -30,19 +32,22 @@ class Newness:
         return lambda hit: id(hit) in new or (is_new_test and hit.rule != "secret")
 
     def _was_there(self, hit: Hit, file: FileChange) -> bool:
+        if self._only_adds:
+            return False
         code = lines_of(file.new_text or "")[hit.line - 1].strip()
-        others = [
+        title = _title(hit)
+        others = (
             each
             for each in self._files
             if each is not file
             and each.old_text
-            and _title(hit) in each.old_text
+            and title in each.old_text
             and code in each.old_text
-        ]
-        for origin in (file, *others[:_MOST_ORIGINS]):
+        )
+        for origin in chain([file], islice(others, _MOST_ORIGINS)):
             removed = self._removed_from(origin)
             alike = [old for old in removed if (old.rule, old.identity) == (hit.rule, hit.identity)]
-            same_test = [old for old in alike if _title(old) == _title(hit)]
+            same_test = [old for old in alike if _title(old) == title]
             milder = [old for old in removed if _is_milder(hit, old)]
             if found := same_test or (alike or milder if origin is file else []):
                 removed.remove(found[0])

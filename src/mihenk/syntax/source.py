@@ -31,10 +31,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # A tree takes some 55 times the memory of its text.
-_MOST_PARSED_TEXT = 2**20
+_MOST_PARSED_TEXT = 2 * 2**20
 _recent: dict[tuple[str, str], Source] = {}  # the one used longest ago comes first
-# The sizes of the texts whose trees wait for the collector.
-_dropped: list[int] = []
+_text_in_memory = 0  # of those, and of any that wait for the collector
 _START = attrgetter("start")
 _REFERENCES = ("name", "member", "module")
 
@@ -202,15 +201,18 @@ def release(path: str, text: str) -> None:
     """For a file that is done with. Its nodes are still young, and so are quick to collect."""
     if _recent.pop((path, text), None):
         gc.collect(1)
-        _dropped.append(len(text))  # for any that are not, and the helpers that it read
 
 
 def _make_room(needed: int) -> None:
-    for key in list(_recent)[::-1]:
-        needed += len(key[1])
-        if needed > _MOST_PARSED_TEXT and "tree" in vars(_recent.pop(key)):
-            _dropped.append(len(key[1]))
-    # Nodes refer to each other, and the collector cannot see how large a tree is.
-    if sum(_dropped) > _MOST_PARSED_TEXT:
-        _dropped.clear()
-        gc.collect()
+    """All go at once, which leaves the collector little to walk that it cannot free.
+
+    The latest stays if it fits, as it may be the other side of the same file.
+    """
+    global _text_in_memory
+    if _text_in_memory + needed > _MOST_PARSED_TEXT and _text_in_memory:
+        kept = [key for key in list(_recent)[-1:] if len(key[1]) + needed <= _MOST_PARSED_TEXT // 2]
+        for key in _recent.keys() - kept:
+            del _recent[key]
+        _text_in_memory = sum(len(text) for _, text in kept)
+        gc.collect()  # nodes refer to each other, and it cannot see how large a tree is
+    _text_in_memory += needed

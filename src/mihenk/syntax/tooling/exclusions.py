@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,7 +52,8 @@ def is_excluded_from_runs(path: str, tree: Tree) -> bool:
     if any(folder in tool.never_runs for tool in runners for folder in folders):
         return True
     names = {tool.name for tool in runners}
-    runs = [run for run in _runs_above(path, tree) if run.tool in names]
+    above = (posixpath.join(each, "") for each in folders_above(path))
+    runs = [run for folder in above for run in _runs_in(folder, tree) if run.tool in names]
 
     def leaves_out(run: _Run, path: str) -> bool:
         # A package below may be run from its own folder, where `testpaths` does not hold.
@@ -75,16 +75,18 @@ def is_excluded_from_runs(path: str, tree: Tree) -> bool:
     return all(any(run.tool in each for run in excluding) for each in imports)
 
 
-def _runs_above(path: str, tree: Tree) -> Iterator[_Run]:
-    above = [posixpath.join(each, "") for each in folders_above(path)]
-    for folder, file in ((each, file) for each in above for file in _files_in(each, tree)):
+@lru_cache(maxsize=256)
+def _runs_in(folder: str, tree: Tree) -> list[_Run]:
+    runs = []
+    for file in _files_in(folder, tree):
         if format_of(file, "") and (facts := _tooling(file, tree)):
             options = [each for each in facts.settings if not each.depends_on]
             named = {each.tool for each in options if each.effect.endswith("-paths")}
             # A runner's own file runs everything, unless it says otherwise.
             named |= {re.split(r"\b\.", posixpath.basename(file).lstrip("."))[0]} & tools().keys()
             for tool in sorted(named):
-                yield _Run(folder, tool, [each for each in options if each.tool == tool])
+                runs.append(_Run(folder, tool, [each for each in options if each.tool == tool]))
+    return runs
 
 
 def _tooling(file: str, tree: Tree) -> Tooling | None:
@@ -99,7 +101,6 @@ def _package(path: str, tree: Tree) -> str:
     return max((each for each in above if path.startswith(each)), key=len, default="")
 
 
-@lru_cache(maxsize=256)
 def _files_in(folder: str, tree: Tree) -> list[str]:
     """Not those below it, of which a large repository has too many to tell the format of each."""
     paths, files = _paths(tree), []
