@@ -11,7 +11,10 @@ from mihenk.audit import reports
 from mihenk.audit.pipeline import BASE_FOLDER
 from mihenk.cli import typed
 from mihenk.cli.earlier_results import cleared
+from mihenk.cli.parser import COMMANDS, parse
+from mihenk.cli.typed import Typed
 from mihenk.config.keys import LANGUAGES
+from mihenk.errors import MihenkError
 from mihenk.findings import Finding
 from mihenk.output import formats
 from mihenk.review.result import Review
@@ -86,6 +89,19 @@ def test_the_users_own_files_stay(repo, words):
 
     assert repo.mihenk(*words.split()).code == 2
     assert {name: (repo.path / name).read_text() for name in before} == before
+
+
+def test_every_command_that_writes_a_file_refuses_the_users_own(repo, capsys):
+    repo.write({"a.py": "# Mine"})
+    writers = []
+    for name in COMMANDS:
+        with pytest.raises(SystemExit):
+            parse([name, *(["pr"] if name == "remote" else []), "--help"])
+        writers += [name] * ("--output FILE" in capsys.readouterr().out)
+    assert "challenge" in writers
+    for name in writers:
+        with pytest.raises(MihenkError, match="would overwrite"):
+            cleared(Typed(name, None, []), repo.path / "a.py").__enter__()
 
 
 def test_a_summary_replaces_release_notes(repo, standin):

@@ -17,7 +17,7 @@ from mihenk.git.repository import discover_if_any
 from mihenk.secrets import holds_secrets
 from mihenk.syntax import language_name
 
-_WRITE_A_FILE = ("review", "diff", "scan", "summary", "remote")
+_WRITE_A_FILE = ("review", "diff", "scan", "challenge", "summary", "remote")
 # How each format starts. A summary in prose has no such mark.
 _RESULT = (
     r'\{\s+"schema": \d|\{\s+"\$schema": "[^"]*sarif|\[\]\s*$|\[\s+\{\s+"description".*\s+"check_'
