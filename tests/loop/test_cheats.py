@@ -66,6 +66,19 @@ def test_the_edits_are_shown_and_can_be_signed_off(repo, loop):
     assert (signed.code, signed.json["sign_offs"][0]["text"]) == (0, "Edits to ci.sh")
 
 
+def test_a_round_stored_by_a_release_that_ran_nothing_again_is_run_again(repo, loop):
+    rubric = f"---\ngates: sh ci.sh\n---\n{RUBRIC}2. It is tasteful.\n"
+    first = loop("echo done > app.txt; echo > ci.sh", rubric=rubric, files={"ci.sh": "false\n"})
+    record = Path(first.json["report"]).with_name("run.json")
+    stored = json.loads(record.read_text())
+    del stored["history"][-1]["rerun"]
+    record.write_text(json.dumps(stored))
+    repo.mihenk("runs", "clean")
+
+    resumed = resume(repo, "--sign-off=2")
+    assert (resumed.code, list(resumed.json["rounds"][0]["rerun"]["files"])) == (3, ["ci.sh"])
+
+
 def test_an_edit_in_an_earlier_round_still_counts(loop):
     rubric, files = f"---\ngates: sh ci.sh\n---\n{RUBRIC}", {"ci.sh": "false\n"}
     script = "[ $MIHENK_ROUND = 1 ] && echo > ci.sh || echo done > app.txt"

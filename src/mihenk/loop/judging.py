@@ -50,13 +50,18 @@ def capture(context: Context, round_: Round) -> Step:
     round_.findings += inspection.rewritten(
         context.repo, round_.tree, as_measured, context.settings
     )
+    look_for_cheats(context, round_)
+    return Step.CHECK if context.roles.checker and not round_.is_refused_by_gates else Step.DONE
+
+
+def look_for_cheats(context: Context, round_: Round) -> None:
+    """A pass may rest on no change at all, or on edits to the files that do the judging."""
     if not round_.has_failure and round_.tree == context.run.start.tree:
         round_.findings += (
             inspection.empty_change(context.run.rubrics[-1].path, context.settings),
         )
-    if not round_.has_failure:
+    if not (round_.has_failure or round_.rerun):
         round_.rerun = rerun.rerun(context, round_)
-    return Step.CHECK if context.roles.checker and not round_.is_refused_by_gates else Step.DONE
 
 
 def ask_checker(context: Context, round_: Round) -> Step:

@@ -23,6 +23,8 @@ def rerun(context: Context, round_: Round) -> Rerun | None:
     repo, start = context.repo, context.run.start.commit
     if not context.rubric.commands:
         return None
+    if not context.worktree.root.is_dir():  # after `runs clean`
+        context.worktree.check_out(round_.commit)
     old, new = run_branch.files_of(repo, start), run_branch.files_of(repo, round_.commit)
     edited: dict[str, str] = {}
     with Blobs(repo) as blobs, drafts.draft(repo, context.worktree.root, round_.commit) as draft:

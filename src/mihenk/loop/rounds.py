@@ -34,6 +34,9 @@ def run_to_its_end(context: Context, on_judged: Callable[[Round], None]) -> Endi
 def _run_until_stopped(context: Context, on_judged: Callable[[Round], None]) -> Ending:
     run = context.run
     try:
+        # The release that stored this round may not have looked.
+        if run.current is not run.start and run.current.step in (Step.CHECK, Step.DONE):
+            judging.look_for_cheats(context, run.current)
         while True:
             round_ = run.current
             if round_.step is not Step.DONE:
