@@ -47,6 +47,13 @@ def as_snapshot(packages, source):
     (record / "RECORD").write_text("shop/__init__.py,,\nshop/sums.py,,\n")
 
 
+def as_compiled_snapshot(packages, source):
+    as_snapshot(packages, source)
+    (packages / "shop/built.py").touch()
+    with (packages / "shop-1.dist-info/RECORD").open("a") as record:
+        record.write("shop/built.py,,\nshop/fast.so,,\n")
+
+
 @pytest.fixture
 def installed(repo):
     """Installs the project into a new virtualenv, and gives the variables that activate that."""
@@ -74,6 +81,11 @@ def gates(repo, front, env, script="echo TOTAL = 3 > src/shop/sums.py"):
 @pytest.mark.parametrize("how", [with_path_file, with_import_hook, with_link, as_snapshot])
 def test_a_gate_imports_the_builders_code(repo, installed, how):
     assert gates(repo, f"gates: {GATE}", installed(how)) == ["pass", "fail"]
+
+
+def test_beside_compiled_code_a_gate_imports_the_builders_python(repo, installed):
+    front = f"gates: python -c 'import shop.built; {ASSERTS}'"
+    assert gates(repo, front, installed(as_compiled_snapshot)) == ["pass", "fail"]
 
 
 @pytest.mark.parametrize(

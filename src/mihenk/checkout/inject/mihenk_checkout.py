@@ -17,13 +17,23 @@ if TYPE_CHECKING:
 
 def redirect(worktrees: list[str], root: str) -> None:
     finder = _Redirector(worktrees, root)
+    earlier: list[Any] = [
+        each for each in sys.meta_path if getattr(each, "places", None) == finder.places
+    ]
     paths = [finder.in_copy(path) or path if os.path.isabs(path) else path for path in sys.path]
     installed = [path for path in paths if path.endswith(("site-packages", "dist-packages"))]
     for folder in installed:
-        for source in _sources_of_snapshots(folder, finder):
-            paths.insert(paths.index(installed[0]), source)
+        for source, modules, is_compiled in _snapshots(folder, finder):
+            if not is_compiled:
+                paths.insert(paths.index(installed[0]), source)
+                continue
+            # What was compiled or generated has no source to import, and stays where it is.
+            for each in modules:
+                file = os.path.join(source, each)
+                if os.path.exists(file):
+                    (earlier or [finder])[0].sources[os.path.join(folder, each)] = file
     sys.path[:] = dict.fromkeys(paths)
-    if not any(getattr(each, "places", None) == finder.places for each in sys.meta_path):
+    if not earlier:
         sys.meta_path.insert(0, finder)
 
 
@@ -45,6 +55,8 @@ class _Redirector:
     def __init__(self, worktrees: list[str], root: str) -> None:
         # The innermost first, since one may lie inside another.
         self.places = (sorted((each + os.sep for each in worktrees), reverse=True), root + os.sep)
+        # For a package with compiled code: each installed module's source in the copy.
+        self.sources: dict[str, str] = {}
         # An interpreter and its packages may lie inside the project.
         others = (root, sys.prefix, sys.base_prefix, os.path.dirname(__file__))
         self._others = [os.path.realpath(each) + os.sep for each in others]
@@ -67,20 +79,24 @@ class _Redirector:
         spec = next(filter(None, specs), None)
         if spec is None:
             return None
-        file = spec.has_location and self.in_copy(spec.origin or "")
+        origin = spec.origin or ""
+        file = spec.has_location and (self.sources.get(origin) or self.in_copy(origin))
         if file:
             if not os.path.exists(file):
                 raise ModuleNotFoundError(f"No module named {name!r} in the checkout", name=name)
             from importlib.util import spec_from_file_location
 
-            return spec_from_file_location(name, file)
+            moved: Any = spec_from_file_location(name, file)
+            if origin in self.sources and spec.submodule_search_locations:
+                moved.submodule_search_locations[:0] = spec.submodule_search_locations
+            return moved
         folders = list(spec.submodule_search_locations or ()) if spec.origin is None else []
         if any(map(self.in_copy, folders)):  # a namespace package
             spec.submodule_search_locations = [self.in_copy(each) or each for each in folders]
         return spec
 
 
-def _sources_of_snapshots(folder: str, finder: _Redirector) -> Iterator[str]:
+def _snapshots(folder: str, finder: _Redirector) -> Iterator[tuple[str, list[str], bool]]:
     """`pip install .` leaves a snapshot of the code, which is the same whatever the copy holds."""
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         record = os.path.join(folder, name, "direct_url.json")
@@ -97,10 +113,10 @@ def _sources_of_snapshots(folder: str, finder: _Redirector) -> Iterator[str]:
         source = path if f"{path}{os.sep}".startswith(finder.places[1]) else finder.in_copy(path)
         with open(os.path.join(folder, name, "RECORD"), encoding="utf-8") as listing:
             files = [line.partition(",")[0] for line in listing]
-        # What had to be compiled cannot be imported from its source.
-        if source and not any(each.endswith(tuple(EXTENSION_SUFFIXES)) for each in files):
+        is_compiled = any(each.endswith(tuple(EXTENSION_SUFFIXES)) for each in files)
+        if source and not (is_compiled and source == path):  # else the copy itself has built it
             modules = [each for each in files if each.endswith(".py")]
             for top in (os.path.join(source, each) for each in ("src", "lib", "python")):
                 if any(os.path.exists(os.path.join(top, each)) for each in modules):
                     source = top
-            yield source
+            yield source, modules, is_compiled
