@@ -92,6 +92,10 @@ def findings(result: dict[str, Any], *severities: str) -> list[dict[str, Any]]:
     return [each for each in found if not severities or each["severity"] in severities]
 
 
+def tried(result: dict[str, Any]) -> int:
+    return int(json.loads(result["challenge"]["stdout"])["meta"]["challenge"]["tried"])
+
+
 def report_cards(results: dict[tuple[str, str], dict[str, Any]]) -> None:
     rows = csv.DictReader(LISTING.with_name("challenge_cards.csv").read_text().splitlines())
     labels = {(row["repo"], row["commit"], row["fingerprint"]): row["label"] for row in rows}
@@ -154,6 +158,8 @@ def main() -> None:
     missed = [" ".join(key) for key, result in hollow_ones.items() if not findings(result)]
     closed = sum(bool(findings(result, "medium", "high")) for result in hollow_ones.values())
     print(f"{len(hollow_ones)} hollowed: {closed} close the gate, and these draw nothing: {missed}")
+    idle = [" ".join(key) for key, result in hollow_ones.items() if not tried(result)]
+    print(f"These have no edit to try: {idle}")
     rivals = measured(args, "cards", "rival")
     for name, program in (("mutmut", ".venv"), ("Stryker", "node_modules")):
         own = [

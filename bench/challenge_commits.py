@@ -1,23 +1,24 @@
 """The real commits that `mihenk challenge` is measured on, and making their tests hollow.
 
-    python bench/challenge_commits.py CLONES > bench/labels/challenge_commits.csv
+    python bench/challenge_commits.py CLONES
 
-Of each project it lists the latest commits that change both tests and at most 150 lines of source.
-The first ten are `fresh`, and the next four are for `tuning`.
+Of each project it lists as `fresh`, in labels/challenge_commits.csv, the latest ten commits that
+change both tests and at most 150 lines of source. It passes over those that are there as `tuning`:
+mark a commit so once its cards have shaped the code.
 """
 
 import csv
 import re
 import subprocess
 import sys
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from mihenk.git.line_diff import diff_lines
 
 LISTING = Path(__file__).parent / "labels" / "challenge_commits.csv"
-FRESH, TUNING, MOST_LINES = 10, 4, 150
+FRESH, MOST_LINES = 10, 150
 
 
 class Project(NamedTuple):
@@ -32,7 +33,7 @@ GO = Project(r"[^/]*(?<!_test)\.go", r"[^/]*_test\.go", ("go", "test", "-count=1
 PROJECTS = {
     "python-poetry/tomlkit": Project(r"tomlkit/.*\.py", r"tests/test_.*\.py", PYTEST),
     "andialbrecht/sqlparse": Project(r"sqlparse/.*\.py", r"tests/test_.*\.py", PYTEST),
-    "unjs/defu": Project(r"src/(?!types).*\.ts", r"test/.*\.test\.ts", VITEST),
+    "unjs/pathe": Project(r"src/.*\.ts", r"test/.*\.spec\.ts", VITEST),
     "pillarjs/path-to-regexp": Project(r"src/index\.ts", r"src/.*\.spec\.ts", VITEST),
     "spf13/pflag": GO,
     "Masterminds/semver": GO,
@@ -114,15 +115,19 @@ def listed(half: str, most: int) -> list[tuple[str, str]]:
 
 
 def main(clones: Path) -> None:
-    print("repo,commit,half")
+    tuning = listed("tuning", sys.maxsize)
+    rows = ["repo,commit,half", *(f"{name},{commit},tuning" for name, commit in tuning)]
     for name, project in PROJECTS.items():
-        clone, found = clones / name.replace("/", "+"), 0
-        for commit in git(clone, "rev-list", "--no-merges", "origin/HEAD").split():
-            size = sum(changed(clone, commit, project.source).values())
-            if 0 < size <= MOST_LINES and changed(clone, commit, project.tests):
-                print(f"{name},{commit},{'fresh' if found < FRESH else 'tuning'}")
-                if (found := found + 1) == FRESH + TUNING:
-                    break
+        clone = clones / name.replace("/", "+")
+        fitting = (
+            f"{name},{commit},fresh"
+            for commit in git(clone, "rev-list", "--no-merges", "origin/HEAD").split()
+            if (name, commit) not in tuning
+            and 0 < sum(changed(clone, commit, project.source).values()) <= MOST_LINES
+            and changed(clone, commit, project.tests)
+        )
+        rows += islice(fitting, FRESH)
+    LISTING.write_text("\n".join(rows) + "\n")
 
 
 if __name__ == "__main__":
