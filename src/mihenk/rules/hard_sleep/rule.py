@@ -64,7 +64,7 @@ def paces_work(sleep: Sleep) -> bool:
 @QUIET.certain
 def slow_work(sleep: Sleep) -> bool:
     """A fake, a handler or a task takes its time."""
-    return sleep.runs == "elsewhere" and not (sleep.in_browser or sleep.precedes_interrupt)
+    return bool(may_be_slow_work(sleep)) and not sleep.is_among_steps
 
 
 @QUIET.guess
@@ -75,3 +75,8 @@ def may_only_be_named_so(sleep: Sleep) -> bool:
 @QUIET.guess
 def may_only_pace_work(sleep: Sleep) -> bool:
     return sleep.paces_work and not (sleep.in_browser or sleep.precedes_interrupt)
+
+
+@QUIET.guess
+def may_be_slow_work(sleep: Sleep) -> bool:
+    return sleep.runs == "elsewhere" and not (sleep.in_browser or sleep.precedes_interrupt)

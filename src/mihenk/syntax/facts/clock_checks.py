@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_assertion, is_failure
+from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.assertions.reading import checked_by, comparisons_of
 from mihenk.syntax.bindings import assignment_of, uses_of
 from mihenk.syntax.expansion import Expander
@@ -20,6 +21,7 @@ from mihenk.syntax.facts.clock_reads import (
 )
 from mihenk.syntax.flow import beside, following, is_polling, runner_of
 from mihenk.syntax.in_force import InForce, switches
+from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import case_around
 from mihenk.syntax.values import quantity_of
 
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
 Shape = Literal["elapsed", "no-slack", "now"]
 # Timers fire this much early, and clocks round by as much.
 _ROOM = 0.995
-_IS_BOUNDED = r"\w+\W{0,3}(<|[\w.]*(?i:less|below))"
+_MAY_BOUND = r" [<>]=? |[lL]ess|[bB]elow"
 
 
 class ClockCheck(NamedTuple):
@@ -51,10 +53,13 @@ class ClockCheck(NamedTuple):
 
 
 def clock_checks_in(source: Source) -> Iterator[ClockCheck]:
-    read = _reached(clock_reads(source))
-    for assertion in dict.fromkeys((*read, *_on_durations(source))):
+    for assertion in _reached([*clock_reads(source), *_named_durations(source)]):
         place = assertion.parts[0] if assertion.kind == "assert" else checked_by(assertion)
-        listed = comparisons_of(assertion, Expander())
+        listed = (
+            comparisons_of(assertion, Expander())
+            if is_assertion(assertion)
+            else [each for found in found_in(assertion) for each in found.comparisons]
+        )
         flat = [each for found in listed for each in found.choices or [found]]
         checks = [check for each in flat if (check := _check(each, place))]
         if not checks and any(map(_bounds_a_duration, flat)):
@@ -80,19 +85,23 @@ def assertion_around(node: Node) -> Node | None:
     return None
 
 
-def _on_durations(source: Source) -> Iterator[Node]:
-    is_bounded = re.compile(_IS_BOUNDED).match
+def _named_durations(source: Source) -> Iterator[Node]:
+    """Values such as `elapsed`, on a line that may bound one."""
+    may_bound, text = re.compile(_MAY_BOUND).search, source.text
     stems = tuple(source.listed("measured-words"))
-    names = (word for word in source.vocabulary.words if word.lower().startswith(stems))
-    offsets = (at for name in names for at in source.offsets(name) if is_bounded(source.text, at))
-    yield from filter(None, (assertion_around(source.at(at)) for at in sorted(offsets)))
+    names = (word for word in source.vocabulary.words if word.startswith(stems))
+    for at in sorted(at for name in names for at in source.offsets(name)):
+        if may_bound(text, max(at - 30, 0), at + 40):
+            yield source.at(at)
 
 
 def _bounds_a_duration(found: Comparison) -> bool:
-    subject = found.operands[0] if found.kind == "below" and found.operands[1:] else None
-    if subject is None or subject.kind != "member" or is_hours(found.operands[1]):
+    if found.kind not in ("below", "above") or len(found.operands) < 2:
         return False
-    return subject.source.has_word(subject.name, "measured-words", slice(1))
+    subject, limit = found.operands[:2] if found.kind == "below" else found.operands[1::-1]
+    names = (name for step in subject.chain[-2:] for name in (step.alias, step.name))
+    is_named_so = any(subject.source.has_word(name, "measured-words", slice(1)) for name in names)
+    return is_named_so and quantity_of(subject) is None and not is_hours(limit)
 
 
 def _stops_the_clock(source: Source) -> Iterator[Switch]:
@@ -106,7 +115,7 @@ def _reached(reads: list[Node]) -> list[Node]:
     found: dict[Node, None] = {}
     while pending:
         node = pending.pop()
-        if assertion := assertion_around(node):
+        if assertion := assertion_around(node) or _helper_given(node):
             found[assertion] = None
         elif (assignment := assignment_of(node)) and assignment not in seen:
             seen.add(assignment)
@@ -114,6 +123,15 @@ def _reached(reads: list[Node]) -> list[Node]:
             if reading_of(value) or value.kind in ("op", "map", "list"):
                 pending += uses_of(assignment)
     return list(found)
+
+
+def _helper_given(node: Node) -> Node | None:
+    """The statement `requireLess(t, elapsed, limit)`."""
+    call = node.statement
+    is_named_so = call.kind == "call" and call.source.has_word(call.name, "helper-words", slice(1))
+    return (
+        call if is_named_so and not any(isinstance(each, Scope) for each in call.inputs) else None
+    )
 
 
 def _check(found: Comparison, place: Node) -> ClockCheck | None:

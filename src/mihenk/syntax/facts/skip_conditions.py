@@ -13,7 +13,6 @@ from mihenk.syntax.flow import branches_around, following, preceding, runner_of
 from mihenk.syntax.values import truth_of
 
 if TYPE_CHECKING:
-
     from mihenk.syntax.node import Node
     from mihenk.syntax.suites import Test
 

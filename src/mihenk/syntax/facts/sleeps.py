@@ -61,6 +61,8 @@ class Sleep(NamedTuple):
     precedes_interrupt: bool = False
     under_fake_clock: bool = False
     is_known_by_name_only: bool = False
+    # It is in a callback that reads like a part of its test: steps, this sleep, and more steps.
+    is_among_steps: bool = False
 
 
 def sleeps_in(source: Source) -> Iterator[Sleep]:
@@ -90,6 +92,7 @@ def _described(pause: Pause) -> Sleep:
         needs=needs_of(node, pause) if runs != "elsewhere" else "event",
         paces_work=loop is not None and not asserts(loop),
         ends_before_checks=is_relied_on,
+        is_among_steps=runs == "elsewhere" and _is_among_steps(node),
         is_waited_for=_is_waited_for(node),
         is_cut_short=_is_cut_short(node),
         precedes_interrupt=_precedes_interrupt(node),
@@ -118,6 +121,8 @@ def _is_waited_for(node: Node) -> bool:
     if node.is_awaited or whole.is_awaited:
         return True
     for outer in whole.ancestors():
+        if (outer.kind, outer.name) == ("op", "void"):
+            return False
         if outer.kind == "call":
             return means(outer, "runs-now")
         if outer.kind == "assign":  # it may be awaited straight away
@@ -192,6 +197,17 @@ def _where_it_runs(node: Node) -> Runs:
     if is_handed_on or not is_support or runner.decorators or runner.name == "main":
         return "elsewhere"
     return "helper" if checks or _follows_a_call(node, "starting-words") else "elsewhere"
+
+
+def _is_among_steps(node: Node) -> bool:
+    callback, source = runner_of(node), node.source
+    if callback is None or not case_around(node) or not _follows_a_call(node):
+        return False
+    taker, is_launched = callback.taker, callback.outermost.statement.kind == "later"
+    if is_launched or (taker and source.has_word(taker.name, "runs-later-words")):
+        return False
+    is_wrapped = taker is not None and source.has_word(taker.name, "helper-words", slice(1))
+    return is_wrapped or asserts_after(node, callback)
 
 
 def _follows_a_call(node: Node, named: str = "") -> bool:
