@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _MOST_HOMES = 60
 _MOST_CALLERS = 30
 _SUPPORT = ("util", "helper", "testing", "fixture", "support", "common")
+_BEFORE_A_DECLARED_NAME = r"(\b(?!return|await|go|defer)\w+[>\]]? |def self\.|(?m:^))\Z"
 _LARGEST_SUPPORT_FILE = 256 * 2**10
 
 
@@ -137,7 +138,7 @@ def _inherited(source: Source, name: str, outermost: tuple[Scope, ...]) -> Node 
 
 def _defined_in(source: Source, homes: Iterable[str], name: str) -> Node | None:
     for other in support_files(source, homes):
-        if name in other.text and re.search(_declaration(name), other.text):
+        if _may_declare(other.text, name):
             try:
                 if found := _defined(other.root, name):
                     return found
@@ -146,9 +147,11 @@ def _defined_in(source: Source, homes: Iterable[str], name: str) -> Node | None:
     return None
 
 
-def _declaration(name: str) -> str:
-    """Spares parsing each file that only calls it."""
-    return rf"(?m)(\b(?!return|await|go|defer)\w+[>\]]? |def self\.|^){re.escape(name)}\b"
+def _may_declare(text: str, name: str) -> bool:
+    """Spares parsing each file that only calls it. A search by the name alone is quickest."""
+    is_declaring = re.compile(_BEFORE_A_DECLARED_NAME).search
+    starts = (each.start() for each in re.finditer(rf"{re.escape(name)}\b", text))
+    return any(is_declaring(text, max(start - 30, 0), start) for start in starts)
 
 
 def _defined(block: Block, name: str) -> Node | None:
