@@ -93,7 +93,8 @@ def findings(result: dict[str, Any], *severities: str) -> list[dict[str, Any]]:
 
 
 def tried(result: dict[str, Any]) -> int:
-    return int(json.loads(result["challenge"]["stdout"])["meta"]["challenge"]["tried"])
+    meta = json.loads(result["challenge"]["stdout"]).get("meta")  # an error has none
+    return int(meta["challenge"]["tried"]) if meta else 0
 
 
 def report_cards(results: dict[tuple[str, str], dict[str, Any]]) -> None:
