@@ -30,6 +30,7 @@ class Search:
         self.copies = Copies(comparison.change.after)
         self.remains = cache(lambda version: Remains(version.tokens))
         self.bodies = cache(lambda version: {unit.tokens for unit in version.cases})
+        self.new_cells = cache(_new_cells)
         self._most_went: dict[Version, bool] = {}
 
     def weigh_test(self, hit: Hit, unit: Unit, missing: Sequence[Unit], new: Version | None) -> Hit:
@@ -53,6 +54,13 @@ class Search:
         kept = code.words_kept_in(survivor)
         own = (word for word in used if bare(word) not in kept)
         return code.was_used_by(used, survivor) or code.lost_a_use_of(own)
+
+
+def _new_cells(version: Version) -> set[str]:
+    """The values of the rows that a change adds, less the names of their fields."""
+    units = (unit for unit in version.cases if version.is_changed(*unit.lines))
+    rows = (row for unit in units for row in unit.body.rows if version.is_changed(*row[:2]))
+    return {cell[cell.find('"') :] for row in rows for cell in row.cells}
 
 
 class LostTest(NamedTuple):
@@ -96,6 +104,14 @@ def duplicate(test: LostTest) -> bool:
 def taken_over(test: LostTest) -> bool:
     """By a new test, or by a row of a table."""
     return test.search.new_code.takes_over(test.unit)
+
+
+@TESTS.certain
+def became_a_row(test: LostTest) -> bool:
+    """A row that is new in its file has its title."""
+    return test.survivor is not None and f'"{test.unit.name}"' in test.search.new_cells(
+        test.survivor
+    )
 
 
 @TESTS.certain

@@ -158,9 +158,10 @@ def one_more_condition(answer: Answer) -> bool:
 
 @ANSWERS.guess
 def may_be_a_named_case(answer: Answer) -> bool:
-    """One word or number, with a test that came with it, is often a case of the domain."""
+    """One number, or some words, with a test that came with it, is often a case of the domain."""
     inputs = [each for each in answer.fact.inputs if each not in ("null", "true", "false")]
-    return len(inputs) == 1 and inputs[0][0] not in "[{" and not answer.test_is_old
+    is_data = len(inputs) != 1 or (inputs[0][0] in "[{" and any(map(str.isdigit, inputs[0])))
+    return not (is_data or answer.test_is_old)
 
 
 @CHOICES.guess

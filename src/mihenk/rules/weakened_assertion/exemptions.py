@@ -270,6 +270,19 @@ def reworked(loss: Loss) -> bool:
 
 
 @QUIET.guess
+def text_may_have_grown(loss: Loss) -> bool:
+    """All of the old value is still required, and the code may now give more."""
+    old, new = loss.old.claim, loss.new.claim if loss.new else None
+    keeps_it_all = new is not None and new.kind == "part" and new.expected == old.expected
+    return (
+        old.kind == "equal"
+        and bool(old.expected)
+        and keeps_it_all
+        and loss.removed_code.is_reworked
+    )
+
+
+@QUIET.guess
 def code_reworked(loss: Loss) -> bool:
     return loss.is_gone and not loss.edit.is_gutted and loss.removed_code.is_reworked
 

@@ -82,6 +82,9 @@ def _is_a_result(node: Node, written: str) -> bool:
     if written in (*SELF, *node.source.listed("not-results")):
         return False
     binding = None if node.alias else binding_of(node.origin)
+    if binding and binding.node.kind == "loop":
+        table = binding.node.parts[1].chain[0]
+        return table.name not in node.source.listed("not-results")
     is_imported = (
         binding is not None and binding.value is not None and binding.value.kind == "module"
     )

@@ -118,7 +118,12 @@ def _replaces(stub: Node, call: Node) -> bool:
     is_in_module = (
         bool(home) and home[0] in said[: said.index(call.name)][-3:] if call.name in said else False
     )
-    return said[:1] == [call.name] or is_in_module
+    # What is only made with the help of a mock is no mock itself.
+    is_made_so = stub.kind != "assign" or any(
+        means(step, each) for step in stub.parts[-1].chain for each in _STUBBING
+    )
+    is_set = stub.kind == "assign" and stub.parts[0].kind in ("member", "index")
+    return (said[:1] == [call.name] and (is_made_so or is_set)) or is_in_module
 
 
 def _calls_it_itself(mock: Node, assertion: Node) -> bool:

@@ -110,7 +110,15 @@ class Ruby(Grammar):
             return "suite" if "".join(scope.parameters).endswith(("Test", "TestCase")) else ""
         if scope.name in ("setup", "teardown"):
             return "hook"
-        return "case" if scope.name.startswith("test_") and not scope.parameters else ""
+        # In a spec, only a class that derives from a test's has such tests.
+        is_collected = not self.source.path.endswith("_spec.rb") or bool(
+            scope.scope and scope.scope.parameters
+        )
+        return (
+            "case"
+            if scope.name.startswith("test_") and is_collected and not scope.parameters
+            else ""
+        )
 
     def siblings(self) -> Iterator[str]:
         for root in (f for f in folders_above(self.source.path) if f.endswith(("spec", "test"))):
