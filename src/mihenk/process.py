@@ -185,6 +185,7 @@ def _tell_watchdog(line: str) -> None:
         if _watchdog is None:
             _watchdog = subprocess.Popen(
                 [*own_program(__name__), _MARK],
+                cwd=os.sep,  # it outlives mihenk by a moment, and must not hold a project's folder
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

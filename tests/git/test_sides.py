@@ -166,3 +166,11 @@ def test_no_repository(mihenk):
     assert result.json.keys() == {"schema", "error"}
     assert "git repository" in result.json["error"]["message"]
     assert "git init" in result.json["error"]["hint"]
+
+
+@pytest.mark.parametrize("deleted", ["test_old.py", "notes.txt"])
+def test_an_added_file_that_is_edited_again_beside_a_deleted_one_is_read_from_disk(repo, deleted):
+    repo.commit({"test_old.py": QUIET_TEST, "notes.txt": "Notes\n"})
+    repo.stage({deleted: None, "test_job.py": QUIET_TEST})
+    repo.write({"test_job.py": SLEEPY_TEST})
+    assert SLEEP in repo.mihenk("diff", "HEAD", "--json").places

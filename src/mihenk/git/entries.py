@@ -30,6 +30,8 @@ class Entry(NamedTuple):
 def list_entries(repo: Repository, comparison: Comparison, base: str) -> list[Entry]:
     repo, filters = without_filters(repo, comparison)
     entries = _raw_diff(repo, base, comparison.target, ())
+    if comparison.target == WORKTREE:
+        entries = _without_unstored_blobs(repo, base, entries)
     if comparison.untracked:
         others = repo.names("ls-files", "-z", "--others", "--exclude-standard")
         others += comparison.ignored
@@ -73,9 +75,22 @@ def _filtered(repo: Repository, paths: list[str], filters: set[str]) -> list[str
     return [path for path, name in zip(fields[::3], fields[2::3], strict=True) if name in filters]
 
 
-def _raw_diff(repo: Repository, base: str, target: str, pathspecs: tuple[str, ...]) -> list[Entry]:
+def _without_unstored_blobs(repo: Repository, base: str, entries: list[Entry]) -> list[Entry]:
+    """To find renames, git hashes files on disk, and then names blobs that it has not stored."""
+    if all(entry.new_blob and entry.path == entry.old_path for entry in entries):
+        return entries
+    plain = _raw_diff(repo, base, WORKTREE, (), "--no-renames")
+    on_disk = {entry.path for entry in plain if entry.new_blob == WORKTREE}
+    return [each._replace(new_blob=WORKTREE) if each.path in on_disk else each for each in entries]
+
+
+def _raw_diff(
+    repo: Repository, base: str, target: str, pathspecs: tuple[str, ...], *flags: str
+) -> list[Entry]:
     sides = {INDEX: ["--cached", base], WORKTREE: [] if base == INDEX else [base]}
-    fields = iter(repo.names(*_RAW_DIFF, *sides.get(target, [base, target]), "--", *pathspecs))
+    fields = iter(
+        repo.names(*_RAW_DIFF, *flags, *sides.get(target, [base, target]), "--", *pathspecs)
+    )
     entries = []
     for record in fields:
         *modes_and_blobs, status = record.lstrip(":").split()
