@@ -9,6 +9,7 @@ from mihenk.syntax.edits.model import DEPTH, TEXT
 _DECIDING = ("if", "elif", "and", "or", "&&", "||", "??", "?", "?.", "except", "catch", "case")
 _COMPARING = ("==", "!=", "<", "<=", ">", ">=", "not", "!", "and", "or", "&&", "||")
 _NUMBER = r"(?i)\d[\w.]*|true|false"
+_FOR_READERS = ("help", "usage", "epilog", "metavar")
 # Comparing costs the square of this, and a longer hunk is a rewrite anyway.
 _MOST_TOKENS = 400
 
@@ -30,13 +31,23 @@ def adjusts(old: Sequence[str], new: Sequence[str]) -> bool:
     """Whether the code stays, and only gains a condition or a value, or has one exchanged."""
     if max(len(old), len(new)) > _MOST_TOKENS:
         return False
-    old, new = ([token for token in side if not token.startswith(DEPTH)] for side in (old, new))
+    old, new = _without_help(old), _without_help(new)
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     lost = [token for step, a, b, _, _ in steps if step != "equal" for token in old[a:b]]
     gained = [token for step, _, _, a, b in steps if step != "equal" for token in new[a:b]]
     if not lost:
         return any(token in _DECIDING or _is_value(token) for token in gained)
     return all(token in _COMPARING or _is_value(token) for token in (*lost, *gained))
+
+
+def _without_help(tokens: Sequence[str]) -> list[str]:
+    """Less the text of `help="…"` and its like, and less the depths."""
+    kept: list[str] = []
+    for token in filter(None, tokens):
+        is_help = len(kept) > 1 and kept[-2] in _FOR_READERS and kept[-1] in ("=", ":")
+        if not (token.startswith(DEPTH) or (is_help and token.startswith(TEXT))):
+            kept.append(token)
+    return kept
 
 
 def _is_value(token: str) -> bool:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from mihenk import changes
 from mihenk.challenge import forms
+from mihenk.challenge.lint_fixes import is_lint_fix
 from mihenk.challenge.model import Edit, Form, Hunk, Scope
 from mihenk.changes import FileChange, Skipped
 from mihenk.syntax.edits import read_code
 from mihenk.syntax.edits.grammars import RUST, grammar_of
-from mihenk.syntax.edits.model import DEPTH, MOST_TELLING_FIRST, Break, Code
+from mihenk.syntax.edits.model import DEPTH, MOST_TELLING_FIRST, Break, Code, Lesser
 from mihenk.text import lines_of, split_lines
 
 _FOR_TESTS = r"(^|/)(tests?|__(tests|mocks|snapshots|fixtures)__|testdata)/|\.snap$"
@@ -170,6 +171,7 @@ def _hunks_of(
         for line in each.lines:
             by_line.setdefault(line, []).append(each)
     imports = tuple(_undoing(changed, h, []) for h in file.hunks if changed.is_of_imports(h))
+    wrappers = _wrappers_in(new)
     for hunk in changed.source_hunks:
         fresh = [n for n in _rewritten(changed, hunk) if n in own and n not in arrived]
         lost = [n for n in hunk.old if n in old.tokens and n not in left]
@@ -192,9 +194,18 @@ def _hunks_of(
             if breaks and undo.scope not in {each.scope for each in breaks}:
                 undo = undo._replace(scope=breaks[0].scope)
         scopes = {each.scope for each in (*breaks, *([undo] if undo else []))}
+        is_restyled = is_lint_fix(old.tokens_on(hunk.old), new.tokens_on(hunk.new))
         for scope in sorted(scopes, key=lambda scope: scope.first):
             inside = tuple(each for each in breaks if each.scope == scope)
-            yield Hunk(scope, undo if undo and undo.scope == scope else None, inside, form)
+            part = Hunk(scope, undo if undo and undo.scope == scope else None, inside, form)
+            why: Lesser | None = "wrapper" if scope.name in wrappers else None
+            yield part.lowered("restyled" if is_restyled else why)
+
+
+def _wrappers_in(code: Code) -> set[str]:
+    """Functions that stand for a changed method of the same name, which has its own edits."""
+    methods = {each.name.rpartition(".")[2] for each in code.functions if "." in each.name}
+    return {each.name for each in code.wrappers} & methods
 
 
 def _rewritten(changed: Changed, hunk: changes.Hunk) -> list[int]:
@@ -289,4 +300,5 @@ def _breaking(changed: Changed, found: Break) -> Edit:
         now=found.shown,
         subject=found.subject,
         span=(found.start, found.end),
+        lesser=found.lesser,
     )

@@ -38,7 +38,8 @@ class Search:
         order = [pair for each in rounds for pair in each if pair]
         # That no test gets to a line is known without a run.
         self._order = sorted(order, key=lambda pair: not self._is_unreached(pair[1]))
-        self._survived: set[Scope] = set()
+        # Each with whether its survivor is a lesser one, which does not end the search for others.
+        self._survived: set[tuple[Scope, bool]] = set()
         self._last_news = 0.0
         self.switches: dict[Edit, tuple[Files, str]] = {}
 
@@ -73,7 +74,9 @@ class Search:
         if "survived" in (was, outcome):
             outcomes = list(self.outcomes.items())
             self._survived = {
-                e.scope for e, o in outcomes if o == "survived" and e.kind != "undone"
+                (edit.scope, bool(edit.lesser))
+                for edit, ending in outcomes
+                if ending == "survived" and edit.kind != "undone"
             }
 
     def survivors(self) -> Iterator[tuple[Edit, bool]]:
@@ -81,7 +84,8 @@ class Search:
         best: dict[Scope, tuple[int, Edit]] = {}
         for hunk, edit, rank in self._ranked():
             is_told = rank < 2 or hunk.form == "adjustment" or edit == self.unchecked
-            if is_told and rank < best.get(edit.scope, (3,))[0]:
+            rank = 3 if edit.lesser and rank < 2 else rank
+            if is_told and rank < best.get(edit.scope, (4,))[0]:
                 best[edit.scope] = rank, edit
         return ((edit, rank == 2) for rank, edit in best.values())
 
@@ -138,7 +142,8 @@ class Search:
         return edit.kind != "undone" and reach is not None and not reach
 
     def _is_needed(self, hunk: Hunk, edit: Edit) -> bool:
-        if edit in self.outcomes or edit.scope in self._survived:
+        enough = {(edit.scope, False), (edit.scope, bool(edit.lesser))}
+        if edit in self.outcomes or enough & self._survived:
             return False
         if hunk.form == "minor" and self._has_minor_survivor(hunk.path):
             return False

@@ -16,6 +16,8 @@ Kind = Literal[
     "dropped operand",
 ]
 MOST_TELLING_FIRST: tuple[Kind, ...] = get_args(Kind)
+# Why an edit that survives is seldom worth a test.
+Lesser = Literal["restyled", "wrapper", "wording", "defensive", "harmless"]
 # Begins a token that stands for a statement's depth, where indentation has a meaning.
 DEPTH = "\0"
 # Begins a token that is the inside of a string or a pattern.
@@ -37,6 +39,7 @@ class Break(NamedTuple):
     is_last_resort: bool = False
     # The first line of the branch that it cuts off. If that is old code, it asks nothing new.
     branch: int | None = None
+    lesser: Lesser | None = None
 
 
 class Function(NamedTuple):
@@ -53,6 +56,7 @@ class Code(NamedTuple):
     # The lines of whole functions, classes and constants, which do nothing until they are used.
     declarations: tuple[range, ...] = ()
     tests: tuple[range, ...] = ()  # the lines of those that share the file with the source
+    wrappers: tuple[Function, ...] = ()  # each is one call of a shared object's method
 
     def tokens_on(self, lines: Iterable[int]) -> list[str]:
         return [token for line in lines for token in self.tokens.get(line, ())]

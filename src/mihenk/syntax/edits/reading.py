@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-from mihenk.syntax.edits import breaking, inert
+from mihenk.syntax.edits import breaking, inert, lesser
 from mihenk.syntax.edits.grammars import PYTHON, Grammar
 from mihenk.syntax.edits.model import DEPTH, TEXT, Break, Code, Function
 from mihenk.syntax.edits.nodes import (
@@ -55,6 +55,7 @@ class _Reader:
         self._functions: list[Function] = []
         self._declarations: list[range] = []
         self._tests: list[range] = []
+        self._wrappers: list[Function] = []
 
     def read(self) -> Code:
         root = SgRoot(self._text, self._grammar.name).root()
@@ -74,7 +75,8 @@ class _Reader:
             if (own := tuple(sorted(line for line in self._own[statement] if line in lines)))
         )
         ranges = tuple(self._declarations), tuple(self._tests)
-        return Code(dict(self._tokens), tuple(self._functions), tuple(breaks), *ranges)
+        functions, wrappers = tuple(self._functions), tuple(self._wrappers)
+        return Code(dict(self._tokens), functions, tuple(breaks), *ranges, wrappers)
 
     def _visit(self, node: SgNode, parent: SgNode, place: _Place) -> _Place | None:
         """What is around its children, or None if they are not to be visited."""
@@ -102,7 +104,8 @@ class _Reader:
         if place.is_breakable:
             site = breaking.Site(grammar, place.function, self._lines, is_statement)
             for found, extent in breaking.breaks_at(node, parent, site):
-                self._breaks.append((found, place.statement, extent))
+                why = lesser.why_lesser(found, node, place.function, grammar)
+                self._breaks.append((found._replace(lesser=why), place.statement, extent))
         is_spared = breaking.spares_what_is_in(node, parent)
         return self._inside(
             node, parent, place._replace(is_breakable=False) if is_spared else place
@@ -130,6 +133,7 @@ class _Reader:
         if name or place.function is None:
             names, lines = (*place.names, name or "(anonymous)"), lines_of(node)
             self._functions.append(Function(".".join(names), lines.start, lines[-1]))
+            self._wrappers += self._functions[-1:] * lesser.only_forwards(inner)
             place = place._replace(names=names)
         return place._replace(function=node) if inner is node else place
 

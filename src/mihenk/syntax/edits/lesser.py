@@ -1,0 +1,116 @@
+"""Edits that are made, but that are seldom worth a test of their own when they survive."""
+
+import re
+
+from ast_grep_py import SgNode
+
+from mihenk.syntax.edits.grammars import Grammar
+from mihenk.syntax.edits.model import Break, Lesser
+from mihenk.syntax.edits.nodes import (
+    CALLS,
+    bare,
+    callee_of,
+    expression_of,
+    is_same,
+    parts,
+    statements_in,
+    text_of,
+)
+
+_CANNOT_HAPPEN = r"(?i)[\"'`]unreachable\b|(?:never|not|n't) happen"
+_OTHER_CASE = r"(?i)\b(?:unexpected|unknown|unhandled)\b"
+_ON_A_TAG = r"(?:switch \(\w+\.\w+\)|if \(\w+\.\w+ === [\"'])"
+_MAKES_AN_ERROR = r"fmt\.Errorf|errors\.New|panic"
+_GROWS = r"(\w+) \+= "
+
+
+def why_lesser(
+    found: Break, node: SgNode, function: SgNode | None, grammar: Grammar
+) -> Lesser | None:
+    """`found` is an edit of `node`, and `function` the nearest one around that."""
+    if function is None:
+        return None
+    if found.kind == "dropped error" and _is_defensive(node, function, grammar):
+        return "defensive"
+    if found.kind == "moved boundary" and _reads_past_the_end(node, grammar):
+        return "harmless"
+    if found.kind == "empty return" and _is_for_chaining(found.subject, function):
+        return "harmless"
+    return "wording" if _only_words_an_error(node, function) else None
+
+
+def only_forwards(function: SgNode) -> bool:
+    """Whether all that it does is to call a method of some shared object, with no logic."""
+    body = list(statements_in(function.field("body")))
+    body = [each for each in body if expression_of(each).kind() != "string"]
+    if len(body) != 1:
+        return False
+    call = body[0]
+    while call.kind() not in CALLS and len(inner := parts(call)) == 1:
+        call = inner[0]
+    callee, given = re.fullmatch(r"(\w+)\.\w+", callee_of(call)), call.field("arguments")
+    if callee is None or given is None or (listed := function.field("parameters")) is None:
+        return False
+    own = {each.text() for each in listed.find_all(kind="identifier")}
+    has_logic = re.search(r"[-+/%<>?\[]|\b(?:if|not|and|or)\b", given.text())
+    return callee[1] not in own and not has_logic and callee[1] not in ("self", "this")
+
+
+def _is_defensive(node: SgNode, function: SgNode, grammar: Grammar) -> bool:
+    """It says so, or it follows the cases of a TypeScript union."""
+    if re.search(_CANNOT_HAPPEN, node.text()):
+        return True
+    body = list(statements_in(function.field("body")))
+    if grammar.name not in ("typescript", "tsx") or len(body) < 2 or not is_same(body[-1], node):
+        return False
+    return bool(re.match(_ON_A_TAG, body[-2].text()) and re.search(_OTHER_CASE, node.text()))
+
+
+def _reads_past_the_end(node: SgNode, grammar: Grammar) -> bool:
+    """In JavaScript, one more turn of a scanning loop only reads `undefined`."""
+    if grammar.nothing != "undefined" or not re.search(r" < [\w.]+\.length$", node.text()):
+        return False
+    loop = next((each for each in node.ancestors() if each.kind().endswith("_statement")), None)
+    condition = loop.field("condition") if loop and loop.kind() == "while_statement" else None
+    return condition is not None and is_same(bare(condition), node)
+
+
+def _is_for_chaining(value: str, function: SgNode) -> bool:
+    """It is one of several `return self`, and the function returns nothing else."""
+    if value not in ("self", "this"):
+        return False
+    exits = [each.text().rstrip(";") for each in function.find_all(kind="return_statement")]
+    return len(exits) > 1 and set(exits) == {f"return {value}"}
+
+
+def _only_words_an_error(node: SgNode, function: SgNode) -> bool:
+    """Whether its statement adds to a text that nothing but an error reads."""
+    statement = next(
+        (each for each in (node, *node.ancestors()) if each.kind().endswith("_statement")), node
+    )
+    if statement.kind() == "if_statement" and statement.field("alternative") is None:
+        body = list(statements_in(statement.field("consequence")))
+        statement = body[0] if len(body) == 1 else statement
+    if not (grown := re.match(_GROWS, statement.text())):
+        return False
+    name = grown[1]
+    if not re.search(rf"(?<![\w.]){name} :?= f?[\"'`]", function.text()):
+        return False
+    uses = function.find_all(kind="identifier", regex=f"^{name}$")
+    reads = (each for each in reversed(uses) if not _is_assigned(each))
+    in_errors = (any(map(_is_an_error, each.ancestors())) for each in reads)
+    return next(in_errors, False) and all(in_errors)
+
+
+def _is_assigned(name: SgNode) -> bool:
+    around = name.ancestors()[:2]
+    return any(
+        text_of(each, "left", "name") == name.text()
+        and re.search("assignment|declarat", each.kind())
+        for each in around
+    )
+
+
+def _is_an_error(node: SgNode) -> bool:
+    is_raised = node.kind() in ("raise_statement", "throw_statement")
+    return is_raised or bool(re.fullmatch(_MAKES_AN_ERROR, callee_of(node)))
