@@ -30,7 +30,9 @@ class Request(NamedTuple):
 def requests_in(source: Source) -> Iterator[Request]:
     may_name_one = re.compile(_MAY_NAME_ONE).match
     for call in source.calls("connects", lambda at: may_name_one(source.text, at, at + 200)):
-        found = (re.fullmatch(_HOST, string_of(each) or "") for each in call.args[:2])
+        # To a call that takes an address, `rates.json` is a file and no host.
+        pattern = _HOST if source.has_word(call.name, "host-words") else rf"(?=\w+://){_HOST}"
+        found = (re.fullmatch(pattern, string_of(each) or "") for each in call.args[:2])
         host = next((each[1] for each in found if each), "")
         if host and not host.endswith(_NOT_PUBLIC):
             expects_failure = may_fail(call, in_any_way=True)
