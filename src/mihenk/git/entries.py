@@ -81,7 +81,10 @@ def _without_unstored_blobs(repo: Repository, base: str, entries: list[Entry]) -
         return entries
     plain = _raw_diff(repo, base, WORKTREE, (), "--no-renames")
     on_disk = {entry.path for entry in plain if entry.new_blob == WORKTREE}
-    return [each._replace(new_blob=WORKTREE) if each.path in on_disk else each for each in entries]
+    return [
+        each._replace(new_blob=WORKTREE) if each.new_blob and each.path in on_disk else each
+        for each in entries
+    ]
 
 
 def _raw_diff(
