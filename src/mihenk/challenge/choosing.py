@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from mihenk.challenge.changed import Changed
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Hunk, Options
-from mihenk.challenge.planning import Changed, is_shipped
+from mihenk.challenge.planning import is_shipped
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites import family_of, suite_for

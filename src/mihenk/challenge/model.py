@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from mihenk.changes import Skipped
 from mihenk.findings import Counts
-from mihenk.syntax.edits.model import Kind, Lesser
+from mihenk.syntax.edits.model import Kind
 
 DEFAULT_SECONDS = 120.0
 # What some files of a copy hold in the place of the change's own; None for no file.
@@ -59,7 +59,6 @@ class Edit(NamedTuple):
     span: tuple[int, int] = (0, 0)  # of `was`, in the file's characters
     # For an undone hunk, the changed imports: without them it may not compile.
     imports: "tuple[Edit, ...]" = ()
-    lesser: Lesser | None = None
 
     @property
     def line(self) -> int:
@@ -87,10 +86,6 @@ class Hunk(NamedTuple):
     @property
     def line(self) -> int:
         return min(edit.line for edit in self.edits)
-
-    def lowered(self, why: Lesser | None) -> "Hunk":
-        breaks = tuple(each._replace(lesser=why or each.lesser) for each in self.breaks)
-        return self._replace(undo=self.undo and self.undo._replace(lesser=why), breaks=breaks)
 
 
 class Failure(NamedTuple):

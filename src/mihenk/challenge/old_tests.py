@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
+from mihenk.challenge.changed import Changed, undone
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Failure, Files, Weakening
-from mihenk.challenge.planning import Changed, Plan, undone
+from mihenk.challenge.planning import Plan
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites.suite import Case, Results, Selection

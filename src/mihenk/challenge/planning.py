@@ -1,19 +1,15 @@
-"""From a change to what is source, what is test, and the edits to try on each hunk."""
+"""From a change to what is source, what is test, and what is to be tried."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from mihenk import changes
-from mihenk.challenge import forms
-from mihenk.challenge.lint_fixes import is_lint_fix
-from mihenk.challenge.model import Edit, Form, Hunk, Scope
+from mihenk.challenge.changed import Changed, read_changed
+from mihenk.challenge.hunks import hunks_to_try
+from mihenk.challenge.model import Hunk
 from mihenk.changes import FileChange, Skipped
 from mihenk.syntax.edits import read_code
 from mihenk.syntax.edits.grammars import RUST, grammar_of
-from mihenk.syntax.edits.model import DEPTH, MOST_TELLING_FIRST, Break, Code, Lesser
-from mihenk.text import lines_of, split_lines
 
 _FOR_TESTS = r"(^|/)(tests?|__(tests|mocks|snapshots|fixtures)__|testdata)/|\.snap$"
 # For the languages whose own conventions are not known.
@@ -26,35 +22,6 @@ _NOT_SHIPPED = (
     r"|^(setup|noxfile|manage)\.py$|(^|/)(build\.rs|\.[^/]*)$"
     r"|\.(config|bench|stories|d)\.[cm]?[jt]sx?$"
 )
-_IMPORT = r"""\s*(?:(?:import|from|use) |(?:\S+ )?"[\w./-]+"$|\w+,$|.*require\()"""
-# This many lines in a row that the change also removes somewhere have only moved.
-_MOVED_RUN = 3
-
-
-class Changed(NamedTuple):
-    """A changed file in a programming language, with what its changed source does."""
-
-    file: FileChange
-    old: Code
-    new: Code
-    test_hunks: tuple[changes.Hunk, ...]  # all of a test file's, and those of inline tests
-
-    def matters(self, hunk: changes.Hunk) -> bool:
-        return self.old.tokens_on(hunk.old) != self.new.tokens_on(hunk.new)
-
-    def lines_in(self, hunk: changes.Hunk) -> tuple[list[str], list[str]]:
-        """Its old lines and its new ones."""
-        old, new = (lines_of(text or "") for text in (self.file.old_text, self.file.new_text))
-        return [old[line - 1] for line in hunk.old], [new[line - 1] for line in hunk.new]
-
-    def is_of_imports(self, hunk: changes.Hunk) -> bool:
-        lines = [line for side in self.lines_in(hunk) for line in side if line.strip()]
-        return bool(lines) and not self.matters(hunk) and bool(re.match(_IMPORT, lines[0]))
-
-    @property
-    def source_hunks(self) -> list[changes.Hunk]:
-        """Those that are not tests, nor only comments, types, logging, imports or layout."""
-        return [h for h in self.file.hunks if h not in self.test_hunks and self.matters(h)]
 
 
 class Plan(NamedTuple):
@@ -84,7 +51,7 @@ def plan_for(files: Sequence[FileChange], is_test: Callable[[str], bool]) -> Pla
             touches_tests = True
             if unread := read_code(file.path, "", ()):
                 tests.append(Changed(file, unread, unread, file.hunks))
-        elif (changed := _read(file)) is None:
+        elif (changed := read_changed(file)) is None:
             if file.path.endswith((".vue", ".svelte", ".astro")):
                 skipped.append(Skipped(file.path, "a component, which is not challenged"))
         elif not is_shipped(file.path):
@@ -92,213 +59,8 @@ def plan_for(files: Sequence[FileChange], is_test: Callable[[str], bool]) -> Pla
         else:
             sources.append(changed)
             tests += [changed] * bool(changed.test_hunks)
-    removed = {run for each in sources for run, _ in _runs(each.old)}
-    added = {run for each in sources for run, _ in _runs(each.new)}
-    renamed = {pair for each in sources for pair in _renamed_functions(each)}
-    hunks = [hunk for each in sources for hunk in _hunks_of(each, removed, added, renamed)]
     of_tests = [file.hunks for file in files if is_test_side(file.path, is_test)]
     of_tests += [each.test_hunks for each in sources]
     adds_tests = any(sum(len(h.new) - len(h.old) for h in own) > 0 for own in of_tests)
+    hunks = hunks_to_try(sources)
     return Plan(sources, tests, hunks, skipped, any(of_tests) or touches_tests, adds_tests)
-
-
-def undone(file: FileChange, hunks: Sequence[changes.Hunk]) -> str:
-    """The file's new text with these hunks as they were."""
-    old, new = split_lines(file.old_text or ""), split_lines(file.new_text or "")
-    for hunk in reversed(hunks):
-        new[hunk.new.start - 1 : hunk.new.stop - 1] = old[hunk.old.start - 1 : hunk.old.stop - 1]
-    return "".join(f"{line}\n" for line in new)
-
-
-def _read(file: FileChange) -> Changed | None:
-    old = read_code(file.path, file.old_text or "", [n for hunk in file.hunks for n in hunk.old])
-    # With the line above a removal, to know which function that was in.
-    lines = [n for hunk in file.hunks for n in hunk.new or [hunk.new.start - 1] if n]
-    new = read_code(file.path, file.new_text or "", lines)
-    if old is None or new is None:
-        return None
-    inline = (
-        hunk
-        for hunk in file.hunks
-        if _overlaps(hunk.new, new.tests) or _overlaps(hunk.old, old.tests)
-    )
-    return Changed(file, old, new, tuple(inline))
-
-
-def _overlaps(lines: range, others: Sequence[range]) -> bool:
-    return any(max(lines.start, each.start) < min(lines.stop, each.stop) for each in others)
-
-
-def _words(code: Code, line: int) -> tuple[str, ...]:
-    """What a line says, however far it is indented."""
-    return tuple(token for token in code.tokens.get(line, ()) if not token.startswith(DEPTH))
-
-
-def _runs(code: Code) -> Iterator[tuple[tuple[tuple[str, ...], ...], list[int]]]:
-    lines = sorted(code.tokens)
-    for start in range(len(lines) - _MOVED_RUN + 1):
-        run = lines[start : start + _MOVED_RUN]
-        yield tuple(_words(code, line) for line in run), run
-
-
-def _moved(code: Code, elsewhere: set[tuple[tuple[str, ...], ...]]) -> set[int]:
-    return {line for run, lines in _runs(code) if run in elsewhere for line in lines}
-
-
-def _renamed_functions(changed: Changed) -> Iterator[tuple[str, str]]:
-    """Each old name with the new one."""
-    for hunk in changed.source_hunks:
-        old, new = (
-            [each.name.rpartition(".")[2] for each in code.functions if each.first in lines]
-            for code, lines in ((changed.old, hunk.old), (changed.new, hunk.new))
-        )
-        if len(old) == len(new) == 1 and old != new:
-            yield old[0], new[0]
-
-
-def _hunks_of(
-    changed: Changed,
-    removed: set[tuple[tuple[str, ...], ...]],
-    added: set[tuple[tuple[str, ...], ...]],
-    renamed: set[tuple[str, str]],
-) -> Iterator[Hunk]:
-    file, old, new = changed[:3]
-    if file.new_text is None:
-        return
-    arrived, left, own = _moved(new, removed), _moved(old, added), set(file.added)
-    by_line: dict[int, list[Break]] = {}
-    for each in new.breaks:
-        for line in each.lines:
-            by_line.setdefault(line, []).append(each)
-    imports = tuple(_undoing(changed, h, []) for h in file.hunks if changed.is_of_imports(h))
-    wrappers = _wrappers_in(new)
-    for hunk in changed.source_hunks:
-        fresh = [n for n in _rewritten(changed, hunk) if n in own and n not in arrived]
-        lost = [n for n in hunk.old if n in old.tokens and n not in left]
-        is_another_parents = hunk.new and own.isdisjoint(hunk.new)
-        swaps = forms.swaps(old.tokens_on(hunk.old), new.tokens_on(hunk.new))
-        is_definition = any(each.first in hunk.new for each in new.functions)
-        follows_a_name = swaps is not None and swaps <= renamed and not is_definition
-        if is_another_parents or follows_a_name or not (fresh or lost):
-            continue
-        found = list(dict.fromkeys(each for line in fresh for each in by_line.get(line, ())))
-        found = [each for each in found if each.branch is None or each.branch in own]
-        # That tests run the line does not make a changed number a refactoring.
-        if forms.differs_in_numbers(old.tokens_on(hunk.old), new.tokens_on(hunk.new)):
-            found = [each for each in found if not each.is_last_resort]
-        breaks = tuple(_breaking(changed, each) for each in _worth_trying(found))
-        form = _form_of(changed, hunk, fresh, lost, breaks)
-        breaks, undo = () if form == "minor" else breaks, None
-        if form == "minor" or _is_worth_undoing(changed, hunk, lost):
-            undo = _undoing(changed, hunk, fresh)._replace(imports=imports)
-            if breaks and undo.scope not in {each.scope for each in breaks}:
-                undo = undo._replace(scope=breaks[0].scope)
-        scopes = {each.scope for each in (*breaks, *([undo] if undo else []))}
-        is_restyled = is_lint_fix(old.tokens_on(hunk.old), new.tokens_on(hunk.new))
-        for scope in sorted(scopes, key=lambda scope: scope.first):
-            inside = tuple(each for each in breaks if each.scope == scope)
-            part = Hunk(scope, undo if undo and undo.scope == scope else None, inside, form)
-            why: Lesser | None = "wrapper" if scope.name in wrappers else None
-            yield part.lowered("restyled" if is_restyled else why)
-
-
-def _wrappers_in(code: Code) -> set[str]:
-    """Functions that stand for a changed method of the same name, which has its own edits."""
-    methods = {each.name.rpartition(".")[2] for each in code.functions if "." in each.name}
-    return {each.name for each in code.wrappers} & methods
-
-
-def _rewritten(changed: Changed, hunk: changes.Hunk) -> list[int]:
-    """The hunk's lines of code, less those that it only indents, unless it does nothing else."""
-    before = Counter(_words(changed.old, line) for line in hunk.old)
-    lines, rewritten = [line for line in hunk.new if line in changed.new.tokens], []
-    for line in lines:
-        before[_words(changed.new, line)] -= 1
-        rewritten += [line] * (before[_words(changed.new, line)] < 0)
-    return rewritten or lines
-
-
-def _replaced(changed: Changed, hunk: changes.Hunk) -> list[int]:
-    """The hunk's old lines of code that none of its new ones repeats."""
-    now = {_words(changed.new, line) for line in hunk.new}
-    return [n for n in hunk.old if n in changed.old.tokens and _words(changed.old, n) not in now]
-
-
-def _form_of(
-    changed: Changed,
-    hunk: changes.Hunk,
-    fresh: list[int],
-    lost: list[int],
-    breaks: Sequence[Edit],
-) -> Form:
-    old, new = changed.old.tokens_on(hunk.old), changed.new.tokens_on(hunk.new)
-    if not new:
-        return "minor" if _is_whole(lost, hunk.old, changed.old) else "rewrite"
-    if _are_errors(fresh, changed.new) and _are_errors(_replaced(changed, hunk), changed.old):
-        return "minor"
-    # Statements that are wholly new have edits of their own, which say more.
-    is_in_old_code = bool(old) or all(edit.line < hunk.new.start for edit in breaks)
-    return "adjustment" if is_in_old_code and forms.adjusts(old, new) else "rewrite"
-
-
-def _are_errors(lines: list[int], code: Code) -> bool:
-    raising = {n for each in code.breaks if each.kind == "dropped error" for n in each.lines}
-    return bool(lines) and raising.issuperset(lines)
-
-
-def _worth_trying(found: list[Break]) -> list[Break]:
-    telling = [each for each in found if not each.is_last_resort]
-    return sorted(telling, key=lambda each: MOST_TELLING_FIRST.index(each.kind)) or found[:1]
-
-
-def _is_worth_undoing(changed: Changed, hunk: changes.Hunk, lost: list[int]) -> bool:
-    """A whole function that comes is judged by breaking it, or where it is called."""
-    old, new = changed.old, changed.new
-    written = [line for line in hunk.new if line in new.tokens]
-    sides = ((lost, hunk.old, old), (written, hunk.new, new))
-    if all(_is_whole(lines, within, code) for lines, within, code in sides):
-        names = [{f.name for f in code.functions if f.first in within} for _, within, code in sides]
-        return bool(lost and written) and names[0] == names[1]
-    if written or old.function_at(lost[0]) is None:
-        return True
-    # Removing a variable that nothing reads is not for a test to notice.
-    return any(not each.is_last_resort and each.lines[0] in lost for each in old.breaks)
-
-
-def _is_whole(lines: list[int], hunk: range, code: Code) -> bool:
-    inside = [each for each in code.declarations if each.start in hunk and each[-1] in hunk]
-    return all(any(line in each for each in inside) for line in lines)
-
-
-def _scope_at(changed: Changed, line: int) -> Scope:
-    function = changed.new.function_at(line)
-    return Scope(changed.file.path, *function) if function else Scope(changed.file.path, "", 0, 0)
-
-
-def _undoing(changed: Changed, hunk: changes.Hunk, fresh: list[int]) -> Edit:
-    file = changed.file
-    scopes = [_scope_at(changed, line) for line in fresh or hunk.new or [hunk.new.start - 1]]
-    old = tuple(changed.lines_in(hunk)[0])
-    entry = scopes[0].first if scopes[0].name and len(set(scopes)) == 1 else None
-    return Edit("undone", scopes[0], hunk.new, None if file.old_text is None else old, old, entry)
-
-
-def _breaking(changed: Changed, found: Break) -> Edit:
-    text = changed.file.new_text or ""
-    start, end = text.rfind("\n", 0, found.start) + 1, f"{text}\n".index("\n", found.end)
-    first = text.count("\n", 0, start) + 1
-    before, after = text[start : found.start], text[found.end : end]
-    shown = f"{before}{found.shown}{after}"
-    return Edit(
-        kind=found.kind,
-        scope=_scope_at(changed, first),
-        lines=range(first, first + text.count("\n", start, end) + 1),
-        new=tuple(f"{before}{found.text}{after}".split("\n")),
-        shown=tuple(shown.split("\n")) if shown.strip() else (),
-        entry=first,
-        was=text[found.start : found.end],
-        now=found.shown,
-        subject=found.subject,
-        span=(found.start, found.end),
-        lesser=found.lesser,
-    )

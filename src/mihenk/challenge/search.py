@@ -15,6 +15,7 @@ from mihenk.challenge.suites.suite import Results
 
 Outcome = Literal["caught", "survived", "invalid"]
 
+_WITH_NO_FAILURE: dict[str, Outcome] = {"ended": "survived", "hung": "caught"}
 _SECONDS_BETWEEN_NEWS = 2
 
 
@@ -38,8 +39,7 @@ class Search:
         order = [pair for each in rounds for pair in each if pair]
         # That no test gets to a line is known without a run.
         self._order = sorted(order, key=lambda pair: not self._is_unreached(pair[1]))
-        # Each with whether its survivor is a lesser one, which does not end the search for others.
-        self._survived: set[tuple[Scope, bool]] = set()
+        self._survived: set[Scope] = set()
         self._last_news = 0.0
         self.switches: dict[Edit, tuple[Files, str]] = {}
 
@@ -74,7 +74,7 @@ class Search:
         if "survived" in (was, outcome):
             outcomes = list(self.outcomes.items())
             self._survived = {
-                (edit.scope, bool(edit.lesser))
+                edit.scope
                 for edit, ending in outcomes
                 if ending == "survived" and edit.kind != "undone"
             }
@@ -84,8 +84,7 @@ class Search:
         best: dict[Scope, tuple[int, Edit]] = {}
         for hunk, edit, rank in self._ranked():
             is_told = rank < 2 or hunk.form == "adjustment" or edit == self.unchecked
-            rank = 3 if edit.lesser and rank < 2 else rank
-            if is_told and rank < best.get(edit.scope, (4,))[0]:
+            if is_told and rank < best.get(edit.scope, (3,))[0]:
                 best[edit.scope] = rank, edit
         return ((edit, rank == 2) for rank, edit in best.values())
 
@@ -124,13 +123,7 @@ class Search:
             return "caught"
         if news:
             return "invalid"
-        return (
-            None
-            if results.ending == "cut"
-            else "caught"
-            if results.ending == "hung"
-            else "survived"
-        )
+        return _WITH_NO_FAILURE.get(results.ending)
 
     def _in_order(self, hunk: Hunk) -> list[tuple[Hunk, Edit]]:
         undo = [hunk.undo] if hunk.undo else []
@@ -142,8 +135,7 @@ class Search:
         return edit.kind != "undone" and reach is not None and not reach
 
     def _is_needed(self, hunk: Hunk, edit: Edit) -> bool:
-        enough = {(edit.scope, False), (edit.scope, bool(edit.lesser))}
-        if edit in self.outcomes or enough & self._survived:
+        if edit in self.outcomes or edit.scope in self._survived:
             return False
         if hunk.form == "minor" and self._has_minor_survivor(hunk.path):
             return False
@@ -175,10 +167,8 @@ class Search:
 
     def _try_with(self, edit: Edit, edits: list[Edit], until: float) -> Outcome | None:
         self.files[edit] = edits
-        path, (files, value) = (
-            edit.scope.path,
-            self.switches.get(edit) or (self._sides.with_edits(edits), ""),
-        )
+        path = edit.scope.path
+        files, value = self.switches.get(edit) or (self._sides.with_edits(edits), "")
         standing = self.standing_of(path)
         is_undone_python = edit.kind == "undone" and path.endswith(".py")
         if is_undone_python and not _parses(files[path]) and _parses(self._sides.after[path]):

@@ -79,8 +79,7 @@ class Writer:
         kind = _kind_of(survivor) if is_plain or edit.kind == "undone" else "default"
         advice = _ADVICE[edit.kind] if is_plain else "default"
         values = _quoted(was=edit.was, now=edit.now, code=edit.subject, tests=survivor.tests)
-        notes = [edit.lesser, None if survivor.is_confirmed else "doubt"]
-        told = " ".join(words[key] for key in (kind, *notes) if key)
+        told = words[kind] if survivor.is_confirmed else f"{words[kind]} {words['doubt']}"
         said = filled(words["command" if "--command" in self._again else "proof"], values)
         proof = Proof(scope.name, "survived", said, 1, edit=_diff(edit, file) if is_plain else None)
         line = min(edit.line, len(file.lines) or 1)
@@ -88,7 +87,7 @@ class Writer:
         first, last = (scope.first, scope.last) if scope.name else place[1:]
         identity = (scope.name, file.code(first, last))
         finding = self._finding(rule, place, identity, (told, advice), values, proof)
-        if finding and (survivor.is_run_by_tests or any(notes)):
+        if finding and (survivor.is_run_by_tests or not survivor.is_confirmed):
             severity: Severity = "low" if at_least(finding.severity, "low") else finding.severity
             finding = finding._replace(severity=severity)
         return finding and Found(finding, first, last)

@@ -16,8 +16,6 @@ Kind = Literal[
     "dropped operand",
 ]
 MOST_TELLING_FIRST: tuple[Kind, ...] = get_args(Kind)
-# Why an edit that survives is seldom worth a test.
-Lesser = Literal["restyled", "wrapper", "wording", "defensive", "harmless"]
 # Begins a token that stands for a statement's depth, where indentation has a meaning.
 DEPTH = "\0"
 # Begins a token that is the inside of a string or a pattern.
@@ -39,7 +37,7 @@ class Break(NamedTuple):
     is_last_resort: bool = False
     # The first line of the branch that it cuts off. If that is old code, it asks nothing new.
     branch: int | None = None
-    lesser: Lesser | None = None
+    is_trivial: bool = False  # if it survived, that would not be worth a test
 
 
 class Function(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-from mihenk.syntax.edits import breaking, inert, lesser
+from mihenk.syntax.edits import breaking, inert, trivial
 from mihenk.syntax.edits.grammars import PYTHON, Grammar
 from mihenk.syntax.edits.model import DEPTH, TEXT, Break, Code, Function
 from mihenk.syntax.edits.nodes import (
@@ -104,8 +104,10 @@ class _Reader:
         if place.is_breakable:
             site = breaking.Site(grammar, place.function, self._lines, is_statement)
             for found, extent in breaking.breaks_at(node, parent, site):
-                why = lesser.why_lesser(found, node, place.function, grammar)
-                self._breaks.append((found._replace(lesser=why), place.statement, extent))
+                is_trivial = trivial.is_trivial(found, node, place.function, grammar)
+                self._breaks.append(
+                    (found._replace(is_trivial=is_trivial), place.statement, extent)
+                )
         is_spared = breaking.spares_what_is_in(node, parent)
         return self._inside(
             node, parent, place._replace(is_breakable=False) if is_spared else place
@@ -133,7 +135,7 @@ class _Reader:
         if name or place.function is None:
             names, lines = (*place.names, name or "(anonymous)"), lines_of(node)
             self._functions.append(Function(".".join(names), lines.start, lines[-1]))
-            self._wrappers += self._functions[-1:] * lesser.only_forwards(inner)
+            self._wrappers += self._functions[-1:] * trivial.only_forwards(inner)
             place = place._replace(names=names)
         return place._replace(function=node) if inner is node else place
 

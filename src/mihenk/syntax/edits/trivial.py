@@ -1,11 +1,11 @@
-"""Edits that are made, but that are seldom worth a test of their own when they survive."""
+"""Edits that would not be worth a test of their own if they survived."""
 
 import re
 
 from ast_grep_py import SgNode
 
 from mihenk.syntax.edits.grammars import Grammar
-from mihenk.syntax.edits.model import Break, Lesser
+from mihenk.syntax.edits.model import Break
 from mihenk.syntax.edits.nodes import (
     CALLS,
     bare,
@@ -24,19 +24,14 @@ _MAKES_AN_ERROR = r"fmt\.Errorf|errors\.New|panic"
 _GROWS = r"(\w+) \+= "
 
 
-def why_lesser(
-    found: Break, node: SgNode, function: SgNode | None, grammar: Grammar
-) -> Lesser | None:
+def is_trivial(found: Break, node: SgNode, function: SgNode | None, grammar: Grammar) -> bool:
     """`found` is an edit of `node`, and `function` the nearest one around that."""
-    if function is None:
-        return None
-    if found.kind == "dropped error" and _is_defensive(node, function, grammar):
-        return "defensive"
-    if found.kind == "moved boundary" and _reads_past_the_end(node, grammar):
-        return "harmless"
-    if found.kind == "empty return" and _is_for_chaining(found.subject, function):
-        return "harmless"
-    return "wording" if _only_words_an_error(node, function) else None
+    return function is not None and (
+        (found.kind == "dropped error" and _is_defensive(node, function, grammar))
+        or (found.kind == "moved boundary" and _reads_past_the_end(node, grammar))
+        or (found.kind == "empty return" and _is_for_chaining(found.subject, function))
+        or _only_words_an_error(node, function)
+    )
 
 
 def only_forwards(function: SgNode) -> bool:

@@ -1,0 +1,64 @@
+"""A changed file in a programming language, and which of its hunks are source or tests."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mihenk import changes
+from mihenk.changes import FileChange
+from mihenk.syntax.edits import read_code
+from mihenk.syntax.edits.model import Code
+from mihenk.text import lines_of, split_lines
+
+_IMPORT = r"""\s*(?:(?:import|from|use) |(?:\S+ )?"[\w./-]+"$|\w+,$|.*require\()"""
+
+
+class Changed(NamedTuple):
+    file: FileChange
+    old: Code
+    new: Code
+    test_hunks: tuple[changes.Hunk, ...]  # all of a test file's, and those of inline tests
+
+    def matters(self, hunk: changes.Hunk) -> bool:
+        return self.old.tokens_on(hunk.old) != self.new.tokens_on(hunk.new)
+
+    def lines_in(self, hunk: changes.Hunk) -> tuple[list[str], list[str]]:
+        """Its old lines and its new ones."""
+        old, new = (lines_of(text or "") for text in (self.file.old_text, self.file.new_text))
+        return [old[line - 1] for line in hunk.old], [new[line - 1] for line in hunk.new]
+
+    def is_of_imports(self, hunk: changes.Hunk) -> bool:
+        lines = [line for side in self.lines_in(hunk) for line in side if line.strip()]
+        return bool(lines) and not self.matters(hunk) and bool(re.match(_IMPORT, lines[0]))
+
+    @property
+    def source_hunks(self) -> list[changes.Hunk]:
+        """Those that are not tests, nor only comments, types, logging, imports or layout."""
+        return [h for h in self.file.hunks if h not in self.test_hunks and self.matters(h)]
+
+
+def undone(file: FileChange, hunks: Sequence[changes.Hunk]) -> str:
+    """The file's new text with these hunks as they were."""
+    old, new = split_lines(file.old_text or ""), split_lines(file.new_text or "")
+    for hunk in reversed(hunks):
+        new[hunk.new.start - 1 : hunk.new.stop - 1] = old[hunk.old.start - 1 : hunk.old.stop - 1]
+    return "".join(f"{line}\n" for line in new)
+
+
+def read_changed(file: FileChange) -> Changed | None:
+    old = read_code(file.path, file.old_text or "", [n for hunk in file.hunks for n in hunk.old])
+    # With the line above a removal, to know which function that was in.
+    lines = [n for hunk in file.hunks for n in hunk.new or [hunk.new.start - 1] if n]
+    new = read_code(file.path, file.new_text or "", lines)
+    if old is None or new is None:
+        return None
+    inline = (
+        hunk
+        for hunk in file.hunks
+        if _overlaps(hunk.new, new.tests) or _overlaps(hunk.old, old.tests)
+    )
+    return Changed(file, old, new, tuple(inline))
+
+
+def _overlaps(lines: range, others: Sequence[range]) -> bool:
+    return any(max(lines.start, each.start) < min(lines.stop, each.stop) for each in others)

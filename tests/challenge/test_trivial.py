@@ -1,0 +1,94 @@
+"""Edits that are not worth making, each beside one like it that is."""
+
+import pytest
+
+from tests.challenge.test_planning import plan
+
+SHELLS = {
+    "py": "def f(a, b):\n    {}\n",
+    "go": "package a\nfunc f(a, b T) T {{\n\t{}\n}}\n",
+    "ts": "function f(a: A, b: B) {{\n  {}\n}}\n",
+}
+
+
+def hunks(suffix, old, new):
+    shell = SHELLS[suffix]
+    return plan(f"a.{suffix}", old and shell.format(old), shell.format(new)).hunks
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "restyled", "changed"),
+    [
+        ("py", "return '{} of {}'.format(a, b)", "return f'{a} of {b}'", "return f'{b} of {a}'"),
+        ("py", "g('to %s' % a)", "g(f'to {a}')", "g(f'from {a}')"),
+        ("py", "return a % b, list()", "return a % b, []", "return a % b, [a]"),
+        ("py", "c = g(a)\n    return c", "return g(a)", "return g(b)"),
+        ("py", "return '%s' % a", "return f'{a}'", "return a"),
+        ("go", 'return fmt.Sprintf("%s", a)', "return a.String()", "return b.String()"),
+        (
+            "go",
+            'return strings.Replace(a, " ", b, -1)',
+            'return strings.ReplaceAll(a, " ", b)',
+            'return strings.Replace(a, " ", b, 1)',
+        ),
+        ("go", "for i, x := range b {\n\t\ta[i] = x\n\t}", "copy(a, b)", "copy(b, a)"),
+        (
+            "go",
+            "x, err := g(a)\n\tif err != nil {\n\t\treturn err\n\t}\n\tb.Add(x)",
+            "b.Add(g(a))",
+            "x, _ := g(a)\n\tb.Add(x)",
+        ),
+        ("ts", "return a.map((x, i) => i);", "return a.map((_, i) => i);", "return a.map(i => i);"),
+        ("ts", "return a.indexOf(b) !== -1;", "return a.includes(b);", "return !a.includes(b);"),
+    ],
+)
+def test_a_lint_fix_is_told_from_a_change(suffix, old, restyled, changed):
+    assert hunks(suffix, old, restyled) == []
+    assert hunks(suffix, old, changed) != []
+
+
+TEXT = "t = ''\n    if a:\n        t += b\n    "
+CASES = 'if (a.type === "x") return 1;\n  throw new Error("{}");'
+
+
+@pytest.mark.parametrize(
+    ("suffix", "body", "kind", "is_made"),
+    [
+        ("py", TEXT + "raise Refused(t)", "negated condition", False),
+        ("py", TEXT + "raise Refused(t)", "dropped error", True),
+        ("py", TEXT + "if t:\n        raise Refused(t)", "dropped assignment", True),
+        ("go", 't := ""\n\tt += a\n\treturn errors.New(t)', "dropped assignment", False),
+        ("go", 't := ""\n\tt += a\n\treturn t', "dropped assignment", True),
+        ("ts", CASES.format("Unexpected node"), "dropped error", False),
+        ("ts", CASES.format("Not allowed"), "dropped error", True),
+        ("py", "raise Bug('this should never happen')", "dropped error", False),
+        ("py", "raise Down('the host is unreachable')", "dropped error", True),
+        ("ts", "while (b < a.length) g(a[b++]);", "moved boundary", False),
+        ("ts", "while (g()) if (b < a.length) h();", "moved boundary", True),
+        ("ts", "if (a) return this;\n  g();\n  return this;", "empty return", False),
+        ("ts", "if (a) return this;\n  return g();", "empty return", True),
+    ],
+)
+def test_an_edit_that_says_little_is_not_made(suffix, body, kind, is_made):
+    edits = [edit for hunk in hunks(suffix, None, body) for edit in hunk.breaks]
+    assert any(edit.kind == kind for edit in edits) == is_made
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_made"),
+    [
+        ("add", "CART.add(a)", False),
+        ("add", "CART.add(a + 1)", True),
+        ("put", "db.put(a)", True),
+    ],
+)
+def test_a_wrapper_leaves_the_finding_to_its_method(name, value, is_made):
+    code = "class Cart:\n    def add(self, a):\n        return db.add(a)\n"
+    found = plan("a.py", None, f"{code}def {name}(a):\n    return {value}\n").hunks
+    assert [hunk.scope.name for hunk in found] == ["Cart.add", *[name] * is_made]
+
+
+@pytest.mark.parametrize(("key", "form"), [("usage", "rewrite"), ("default", "adjustment")])
+def test_a_help_text_is_no_value(key, form):
+    (hunk,) = hunks("py", f"g({key}='FILE')", f"g({key}='FILE...')")
+    assert hunk.form == form
