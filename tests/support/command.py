@@ -32,8 +32,9 @@ class Result(NamedTuple):
 def run_mihenk(*args, cwd, env=None, stdin="", fresh=False):
     """With `fresh`, Python is started anew even where a fork would be quicker."""
     command, env = [MIHENK, *map(str, args)], {**os.environ, **(env or {})}
-    if not fresh and _loads_slow_libraries(args, env) and _starts_as_usual(env):
-        done = Result(*fork_server.run(command, cwd=cwd, env=env, stdin=stdin))
+    if not fresh and _starts_as_usual(env):
+        slow = _loads_slow_libraries(args, env)
+        done = Result(*fork_server.run(command, cwd=cwd, env=env, stdin=stdin, libraries=slow))
     else:
         ran = subprocess.run(
             command, cwd=cwd, env=env, input=stdin, capture_output=True, encoding="utf-8"
@@ -50,7 +51,7 @@ def _loads_slow_libraries(args, env):
 
 def _starts_as_usual(env):
     """Any other variable may be meant for Python or a library, which read it as they load."""
-    usual = ("MIHENK_", "PYTEST_", "GIT_", "PLAYWRIGHT_", "PATH", "HOME", "USERPROFILE", "TMPDIR")
+    usual = ("MIHENK_", "PYTEST_", "GIT", "PLAYWRIGHT_", "PATH", "HOME", "USERPROFILE", "TMPDIR")
     others = {name: value for name, value in env.items() if not name.startswith(usual)}
     return sys.platform == "linux" and others == {"LANG": "C.UTF-8"}
 

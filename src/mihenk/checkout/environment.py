@@ -53,7 +53,8 @@ def _to_copy(checkout: Checkout, value: str) -> str:
 
 def _without_links(checkout: Checkout, part: str) -> str:
     """The user's shell may know the project by another path, through a link."""
-    for folder in (Path(part), *Path(part).parents) if os.path.isabs(part) else ():
+    has_links = os.path.isabs(part) and os.path.realpath(part) != part
+    for folder in (Path(part), *Path(part).parents) if has_links else ():
         if folder != checkout.project and Path(os.path.realpath(folder)) == checkout.project:
             return str(checkout.project / Path(part).relative_to(folder))
     return part

@@ -69,13 +69,15 @@ def depends_on_own_code(node_modules: Path) -> bool:
 def programs_linked_to(project: Path) -> dict[str, Path]:
     """Those on PATH, by name, that are links to the project's code, as `npm link` makes them."""
     programs: dict[str, Path] = {}
-    for folder in reversed(list(filter(os.path.isabs, os.get_exec_path()))):
+    # Each folder once: /bin is often /usr/bin, with its hundreds of links.
+    folders = dict.fromkeys(map(os.path.realpath, filter(os.path.isabs, os.get_exec_path())))
+    for folder in reversed(folders):
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 programs.pop(entry.name, None)
-                real = Path(os.path.realpath(entry)) if entry.is_symlink() else None
-                if real and real.is_relative_to(project) and not is_installed(real):
-                    programs[entry.name] = real
+                real = os.path.realpath(entry) if entry.is_symlink() else ""
+                if real.startswith(f"{project}/") and not is_installed(Path(real)):
+                    programs[entry.name] = Path(real)
     return programs
 
 
