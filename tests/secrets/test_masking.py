@@ -98,6 +98,8 @@ def test_a_password_with_punctuation_is_masked_whole(place):
         'get("https://user:<>@corp.io/shop.git@main")',
         "smtp://me@corp.io:<>@mail.corp.io:587?from=me@corp.io",
         "amqp://${USER}:<>@${HOST}/jobs",
+        'proxy = "//jo:<>@corp.io"',
+        "https://john.doe:<>@h",
         "redis://a:6379,redis://:<>@[::1]:6379",
         '{"db": "mysql:\\/\\/jo.doe:<>@db\\/shop"}',
     ],
@@ -106,8 +108,9 @@ def test_a_password_in_an_address_is_masked_whatever_it_holds(place):
     chosen = "123/abc 12#ab 99999/a ab{}cd {a}b pa{ss}word %40abc #abc $1ab it's ab/cd/ a@b/c ab"
     alphabet = string.ascii_letters + "0123456789!@#$%^&*()-_+,;/?:{}[]|~"
     made = ["k" + made_up(seed, 20, alphabet) + "7" for seed in range(50)]
-    for value in (*chosen.split(), *made, made_up(0, 900, string.ascii_letters + "+/")):
-        assert without_kinds(mask(place.replace("<>", value))) == place
+    odd = ("{Xy7}", "$Xy7", "8080/x", "443/a/b", "open up", "1234 open the pod bay", "a b@c")
+    for value in (*chosen.split(), *odd, *made, made_up(0, 900, string.ascii_letters + "+/")):
+        assert without_kinds(mask(place.replace("<>", value))) == place, value
 
 
 @pytest.mark.parametrize(
@@ -115,6 +118,10 @@ def test_a_password_in_an_address_is_masked_whatever_it_holds(place):
     [
         ('password = "<>"', "ab{}cd"),
         ("password: <>", "pa{ss}word"),
+        ("u:<>@h", "{Xy7}"),
+        ("DB=app:<>@2.db.corp.io:5432", "open sesame"),
+        ("scp app:<>@10.0.0.7/shop", "p@ss/w"),
+        ("psql postgres://app:'<>'@db", "open up"),
         ("Server=db;Password={<>};", "a;b"),
         ("/open?url=postgres%3A%2F%2Fapp%3A<>%40db", "hunter2"),
     ],

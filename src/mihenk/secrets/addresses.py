@@ -1,39 +1,55 @@
-"""Find the password in an address, whatever it holds that should have been escaped."""
+"""Find the password in an address, whatever it holds that should have been escaped.
+
+What stands between `user:` and `@host` is a password, unless it is plainly something else.
+"""
 
 import re
 from collections.abc import Iterator
 
 from mihenk.secrets.literals import within, without_placeholders
-from mihenk.secrets.names import Strength
+from mihenk.secrets.names import Strength, strength_of
 from mihenk.secrets.values import Span
 
-_SLASHES = r":(?://|\\/\\/)"
+_SLASHES = r"(?://|\\/\\/)"
 # A user may be an email address, or a variable with a default.
 _USER = r"""(?:\{[^\s{}]{0,80}+\}|[^\s/\\:?'"`\[]){0,100}+"""
 # A quote ends the address, unless it stands in a word or in a template's braces.
-_REST = rf"""(?:\{{[^\s{{}}@]{{0,80}}+\}}|(?<=\w)['"](?=\w)|(?!{_SLASHES})[^\s'"]){{1,4000}}+"""
-_ADDRESS = rf"{_SLASHES}({_USER}):({_REST})"
+_SIGN = rf"""(?:\{{[^\s{{}}@]{{0,80}}+\}}|(?<=\w)['"](?=\w)|(?!:{_SLASHES})[^\s'"@])"""
+_WORDS = rf"{_SIGN}{{1,100}}+(?: {{1,3}}+{_SIGN}{{1,100}}+){{1,15}}+(?=@[\w\[{{$])"
+# After a space or at the start of a line, slashes more often begin a comment: `//go:embed a@b`.
+_COMMENT = rf"(?<![^\s+-])//[\w-]++:{_WORDS}"
+_ADDRESS = rf"(?<!\w)(?!{_COMMENT}){_SLASHES}({_USER}):((?:{_WORDS})?(?:{_SIGN}|@){{1,4000}}+)"
 # As a shell takes it. Code that joins strings has an operator after the quote.
-_QUOTED = rf"""{_SLASHES}{_USER}:(['"])(?![+.,&|~%])([^\s'"]{{1,200}}+)\1@"""
-_ENCODED = r"(?i)%3A%2F%2F(?:[\w.-]|%2540){0,100}+%3A((?:(?!%40|%2F)[\w.~%!*-]){1,200}+)%40"
+_QUOTED = rf"""{_SLASHES}{_USER}:(['"])(?![\s+.,&|~%])([^\r\n'"]{{1,200}}+)\1@"""
+_ENCODED = r"(?i)%3A%2F%2F(?:[\w.-]|%2540){0,100}+%3A((?:(?!%40|%2F)[\w.~%!*+-]){1,200}+)%40"
 _BEFORE_HOST = r"""@(?=[\w\[{$%#<(/]|['"]|$)"""
-_WITHOUT_SCHEME = (
-    r"""(?<![\w.:])(?<!\w-)(?!mailto:|sip:|jdbc:)\w[\w.-]{0,60}+:(?!//)([^\s'"@]{1,200}+)"""
-    r"@(?!sha\d)[\w.-]{1,200}+:\d{2,5}\b"
+# After these come a person or a package, and after the `@` their domain or version.
+_NO_USER = (
+    r"(?i:mailto|sips?|xmpp|acct|e?mail|from|to|cc|author|contact|group|serviceaccount"
+    r"|jdbc|npm|jsr|pkg|github|patch|workspace):"
+)
+_VERSION = r"sha\d|v?\d++(?!(?:\.\d++){3}|\.?[a-z-]{2})"
+_CSS_RULE = r"[};]@(?:media|keyframes|font-face|supports|import|layer|container)[ ({\"']"
+# As in `x[i:j]@w`.
+_IN_BRACKETS = r"(?<=[(\[])[^\s@)\]]{1,100}+[)\]]"
+_WITHOUT_SLASHES = (
+    rf"(?<![\w.:/@%])(?<!\w-)(?=\w[\w.-]{{0,60}}+:)(?!{_NO_USER}|{_IN_BRACKETS})\w[\w.-]{{0,60}}+:(?![:/]|\\/)"
+    rf"((?:{_WORDS}(?=@[\w.-]++:\d)|{_SIGN}{{1,200}}+)@(?:{_SIGN}|@){{1,400}}+)"
 )
 _PARAMETER = r"[?#&;,][\w.-]{1,40}+="
-_PORT = r"(\d{1,5}+|[$#]?\{[^{}]*+\}+|\$\w++|%[sdv])(?:\\?/|[?#&;,)\]>])"
-_WEB = r"(?i)(?:http|ws)s?$"
+_PORT = r"(\d{1,5}+|[$#]?\{[^{}]*+\}+|\$\w++|%[sdv])(?:\\?/|[ ?#&;,)\]>`])"
+_LOCAL_HOST = r"localhost|\d+(?:\.\d+){3}"
+_PLAIN_NAME = r"[a-z_]+|[A-Z_]+|\d"
 
 
 def spans(text: str) -> Iterator[Span]:
-    for address in re.finditer(_WITHOUT_SCHEME, text):
-        yield from within(text, *address.span(1), Strength.SURE)
+    for address in re.finditer(_WITHOUT_SLASHES, text):
+        start, length = address.start(1), _length_of_password(address[1])
+        is_css = re.compile(_CSS_RULE).match(text, start + length - 1)
+        if length and not (is_css or re.match(_VERSION, address[1][length + 1 :])):
+            yield from _unless_variable(text, start, start + length)
     for start, end in passwords(text):
-        if re.search(r"[^\W_]", without_placeholders(text[start:end])):
-            yield start, end
-        else:  # a variable, which may have a default or only look like one
-            yield from within(text, start, end, Strength.SURE)
+        yield from _unless_variable(text, start, end)
 
 
 def passwords(text: str) -> Iterator[Span]:
@@ -41,10 +57,19 @@ def passwords(text: str) -> Iterator[Span]:
     yield from (address.span(1) for address in re.finditer(_ENCODED, text))
     for address in re.finditer(_ADDRESS, text):
         user, rest = address.groups()
-        if length := _length_of_password(rest):
-            is_web = bool(re.search(_WEB, text[max(0, address.start() - 5) : address.start()]))
-            if not _is_host_and_port(user, rest[:length], is_web=is_web):
-                yield address.start(2), address.start(2) + length
+        if (length := _length_of_password(rest)) and not _is_host_and_port(user, rest, length):
+            yield address.start(2), address.start(2) + length
+
+
+def _unless_variable(text: str, start: int, end: int) -> Iterator[Span]:
+    """`{password}` and `${DB}` are variables. `{Xy7}` only looks like one."""
+    value = text[start:end]
+    names = re.findall(r"\w+", value)
+    is_named = any(map(strength_of, names)) or all(re.fullmatch(_PLAIN_NAME, n) for n in names)
+    if re.search(r"[^\W_]", without_placeholders(value)) or not (is_named or "${" in value):
+        yield start, end
+    else:  # it may have a default
+        yield from within(text, start, end, Strength.SURE)
 
 
 def _length_of_password(rest: str) -> int:
@@ -62,17 +87,17 @@ def _has_host(text: str) -> bool:
     return bool(re.match(r"(?:[\w.-]+\.[a-z\d]+|localhost|[\w.-]+:\d+|\$?\{.*?\})\\?/", text))
 
 
-def _is_host_and_port(user: str, password: str, *, is_web: bool) -> bool:
+def _is_host_and_port(user: str, rest: str, at: int) -> bool:
     """As in `http://localhost:3000/users/me@corp.io`, where the `@` belongs to the path."""
     if user.startswith("git@"):  # a port or a path follows, and a revision after the next `@`
         return True
-    port = re.match(_PORT, password)
+    if re.match(r"@sha\d+:", rest[at:]):  # an image's tag and digest
+        return True
+    port = re.match(_PORT, rest[:at])
     if port is None:
         return False
-    is_number = port[1].isdigit()
-    if is_number and int(port[1]) > 65535:
-        return False
-    if user == "localhost" or password.endswith("/") or re.search(_PARAMETER, password):
-        return True
-    is_usual = not is_number or int(port[1]) in (80, 443) or int(port[1]) >= 1024
-    return is_usual and (not is_number or (is_web and bool(re.search(r"[.{$%]", user))))
+    is_in_path = rest[at - 1] == "/" or re.match(_VERSION, rest[at + 1 :])
+    is_in_query = re.search(_PARAMETER, rest[:at])
+    return bool(
+        re.fullmatch(_LOCAL_HOST, user) or is_in_path or is_in_query or not port[1].isdigit()
+    )

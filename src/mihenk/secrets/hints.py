@@ -11,7 +11,7 @@ IN_NAMES = """pass pw pswd psk secret token key auth cred salt pepper cookie ses
 # Of the phrases that have no telling name in them.
 _IN_PHRASES = """@tcp( @unix( basic identified curl sql mariadb mongo redis-cli oracle: login sudo
     securestring getconnection pdo( ldap openssl literals:""".split()  # noqa: SIM905
-_HOST_AND_PORT = r"@[\w.-]++:\d"
+_LOGIN = r":[^\n@]{0,200}+@|//[^\s/:]{0,100}+:"
 # A token or a key is a long word.
 _AS_LETTERS = bytes.maketrans(b"_+/-0123456789bcdefghijklmnopqrstuvwxyz", b"a" * 39)
 _LONG_WORD = b"a" * 20
@@ -33,7 +33,7 @@ def possible_secrets(text: str, sure: list[Secret]) -> Iterator[tuple[int, int]]
 
         yield from named.spans(text, telling)
     has_address = "@" in text and ("://" in text or ":\\/" in text)
-    if has_address or "%3a%2f%2f" in lowered or ("@" in text and re.search(_HOST_AND_PORT, text)):
+    if has_address or "%3a%2f%2f" in lowered or ("@" in text and re.search(_LOGIN, text)):
         from mihenk.secrets import addresses
 
         yield from addresses.spans(text)
