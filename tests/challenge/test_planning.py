@@ -105,6 +105,7 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
             "def f(a):\n    if a:  # pragma: no cover\n        h()\n    g()\n",
         ),
         ("a.ts", "const f = (a) => a;\n", "type A = 1;\nconst f = <T>(a?: T): A => a! as A;\n"),
+        ("a.ts", "const f = (a) => g(a);\n", "const f = a => g(a);\n"),
         ("a.js", "function f() {\n  g()\n}\n", "function f() {\n  console.log(1);\n  g();\n}\n"),
         (
             "a.go",
@@ -146,16 +147,18 @@ def test_source_with_a_misleading_name_is_challenged(path):
     assert len(plan(path, "x = 1;\n", "x = 2;\n").hunks) == 1
 
 
-def test_that_a_line_runs_does_not_excuse_a_changed_number():
-    old = "def f(a):\n    n = int(a, 10)\n    return n\n"
-    (hunk,) = plan("a.py", old, old.replace("10", "0")).hunks
-    assert [edit.kind for edit in hunk.edits] == ["undone"]
-
-
-def test_a_reworded_error_is_only_undone():
-    old = "def f(a):\n    if a:\n        raise Refused('no')\n"
-    (hunk,) = plan("a.py", old, old.replace("'no'", "f'not {a}'")).hunks
-    assert (hunk.form, [edit.kind for edit in hunk.edits]) == ("minor", ["undone"])
+@pytest.mark.parametrize(
+    ("body", "was", "now", "kinds"),
+    [
+        pytest.param("n = int(a, 10)\n    return n", "10", "0", [], id="a number"),
+        pytest.param("if a:\n        raise E('no')", "'no'", "f'not {a}'", [], id="a wording"),
+        pytest.param("if a:\n        g()", "if a", "if b", ["negated condition"], id="a branch"),
+    ],
+)
+def test_a_small_change_is_undone_and_gets_few_other_edits(body, was, now, kinds):
+    old = f"def f(a, b):\n    {body}\n"
+    (hunk,) = plan("a.py", old, old.replace(was, now)).hunks
+    assert [edit.kind for edit in hunk.edits] == ["undone", *kinds]
 
 
 @pytest.mark.parametrize(
@@ -176,17 +179,12 @@ def test_a_reworded_error_is_only_undone():
         ("show('Not found')", "show('There is no such file')", "rewrite"),
         ("g(a)", "if not a:\n        return\n    g(a)", "rewrite"),
         ("g(a)\ndef h():\n    i()", "g(a)", "minor"),
+        ("raise Refused('no')", "raise Refused(f'not {a}')", "minor"),
     ],
 )
 def test_the_form_of_a_hunk_says_whether_it_means_to_change_a_result(old, new, form):
     (hunk,) = plan("a.py", *(f"def f(a, b, c):\n    {body}\n" for body in (old, new))).hunks
     assert hunk.form == form
-
-
-def test_an_old_branch_is_not_cut_off_for_a_new_condition():
-    old = "def f(a, b):\n    if a:\n        g()\n"
-    (hunk,) = plan("a.py", old, old.replace("if a", "if b")).hunks
-    assert [edit.kind for edit in hunk.edits] == ["undone", "negated condition"]
 
 
 def test_a_named_go_constant_is_not_taken_to_differ_from_zero():

@@ -178,3 +178,13 @@ def test_the_loop_hands_a_survivor_to_the_builder(project, tmp_path):
     assert done.code == 1
     assert [each["rule"] for each in done.json["rounds"][0]["findings"]] == ["untested-change"]
     assert "+ return 9 if not (kilos > 20) else 5" in (tmp_path / "brief").read_text()
+
+
+@pytest.mark.parametrize(("rate", "expected"), [(9, []), (None, ["medium"])])
+def test_a_removed_entry_is_no_finding_beside_a_tested_one(project, rate, expected):
+    table = "RATES = {{\n{}    'food': 1,\n    'rent': 0,\n{}}}\n" + SHOP
+    new = f"    'books': {rate},\n" if rate else ""
+    test = f"{TEST}\n\ndef test_books():\n    assert RATES.get('books') == {rate}\n"
+    before = BASE | {"shop.py": table.format("    'novels': 9,\n", "")}
+    done = project({"shop.py": table.format("", new), "test_shop.py": test}, before).challenge()
+    assert [card[1] for card in cards(done) if card[1] != "low"] == expected

@@ -67,6 +67,10 @@ CASES = 'if (a.type === "x") return 1;\n  throw new Error("{}");'
         ("ts", "while (g()) if (b < a.length) h();", "moved boundary", True),
         ("ts", "if (a) return this;\n  g();\n  return this;", "empty return", False),
         ("ts", "if (a) return this;\n  return g();", "empty return", True),
+        ("py", "# A fast path.\n    if a:\n        return g(a)", "false condition", False),
+        ("py", "# A fast path.\n    if a:\n        return g(a)", "empty return", True),
+        ("go", "if a < 9 {\n\t// For speed.\n\treturn g(a)\n}", "moved boundary", False),
+        ("go", "// For speed.\ng()\nif a < 9 {\n\treturn g(a)\n}", "moved boundary", True),
     ],
 )
 def test_an_edit_that_says_little_is_not_made(suffix, body, kind, is_made):
@@ -92,3 +96,26 @@ def test_a_wrapper_leaves_the_finding_to_its_method(name, value, is_made):
 def test_a_help_text_is_no_value(key, form):
     (hunk,) = hunks("py", f"g({key}='FILE')", f"g({key}='FILE...')")
     assert hunk.form == form
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken"),
+    [
+        (
+            "g(a.strip())",
+            "g(a.strip(), b.lower())",
+            ["g(a.strip(), b.lower())", "b.lower()"],
+        ),
+        ("c = a.strip()", "c = g(a.strip())", ["a.strip()"]),
+    ],
+)
+def test_old_code_on_a_changed_line_is_broken_only_if_nothing_new_can_be(old, new, broken):
+    (hunk,) = hunks("py", old, new)
+    assert [edit.was for edit in hunk.breaks] == broken
+
+
+def test_an_accessor_is_challenged_only_when_it_is_the_whole_change():
+    accessor = 'package a\nfunc (c Cart) Type() string { return "cart" }\n'
+    total = "func (c Cart) Total() int { return c.net + c.tax }\n"
+    found = (plan("a.go", None, code).hunks for code in (accessor, accessor + total))
+    assert [[hunk.scope.name for hunk in each] for each in found] == [["Cart.Type"], ["Cart.Total"]]

@@ -170,7 +170,7 @@ class Copies:
         if copy.server is None or copy.server.launch != launch:
             copy.stop_server()
             copy.server = Server(launch, environment(space, PLAIN, launch.env), folder)
-        copy.server.ask(copy.written, (space.root / unit for unit in selection.units or ()))
+        copy.server.ask(selection, space.root, copy.written)
         done = self._finished(copy.server, suite, selection, until)
         if not copy.server.has_answered:
             copy.stop_server()

@@ -19,7 +19,13 @@ def hunks_to_try(sources: Sequence[Changed]) -> list[Hunk]:
     removed = {run for each in sources for run, _ in _runs(each.old)}
     added = {run for each in sources for run, _ in _runs(each.new)}
     renamed = {pair for each in sources for pair in _renamed_functions(each)}
-    return [hunk for each in sources for hunk in _hunks_of(each, removed, added, renamed)]
+    found = [
+        (hunk, hunk.scope.name in each.new.accessors)
+        for each in sources
+        for hunk in _hunks_of(each, removed, added, renamed)
+    ]
+    # An accessor is worth a test of its own only where it is what the change is about.
+    return [hunk for hunk, is_accessor in found if not is_accessor] or [hunk for hunk, _ in found]
 
 
 def _words(code: Code, line: int) -> tuple[str, ...]:
@@ -70,8 +76,21 @@ def _hunks_of(
             continue
         found = list(dict.fromkeys(each for line in fresh for each in by_line.get(line, ())))
         found = [each for each in found if each.branch is None or each.branch in own]
+        found = _less_old_ones(found, hunk, old)
         parts = _by_function(changed, hunk, fresh, lost, found, imports)
         yield from (part for part in parts if part.scope.name not in wrappers)
+
+
+def _less_old_ones(found: list[Break], hunk: changes.Hunk, old: Code) -> list[Break]:
+    """An edit that could be made to the old lines as well asks nothing about the change."""
+
+    def gist(edit: Break) -> tuple[str, ...]:
+        return edit.kind, "".join(edit.subject.split()), "".join(edit.shown.split())
+
+    known = {gist(each) for each in old.breaks if each.lines[0] in hunk.old}
+    new = [each for each in found if each.is_last_resort or gist(each) not in known]
+    # Without any, nothing would tell a refactoring from an untested fix.
+    return new if any(not each.is_last_resort for each in new) else found
 
 
 def _is_mechanical(changed: Changed, hunk: changes.Hunk, renamed: set[tuple[str, str]]) -> bool:

@@ -155,7 +155,10 @@ class Search:
         around = [each for other in self.hunks for each in other.breaks if not hunk.breaks]
         breaks = hunk.breaks or [e for e in around if e.scope == hunk.undo.scope and e.scope.name]
         outcomes = {self.outcomes.get(each) for each in breaks}
-        if "caught" in outcomes or hunk.form == "minor":
+        # What is removed beside a tested hunk has most often been replaced by it.
+        beside = (other.undo for other in self.hunks if other.undo and other.scope == hunk.scope)
+        is_replaced = not hunk.undo.lines and "caught" in map(self.outcomes.get, beside)
+        if "caught" in outcomes or hunk.form == "minor" or is_replaced:
             return 2 if self._touches_tests else None
         return 1 if outcomes <= {"invalid"} else None
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mihenk import process
+from mihenk.challenge.suites.suite import Selection
 from mihenk.checkout import folders
 from mihenk.runners.base import Launch
 from mihenk.text import decode
@@ -28,10 +29,16 @@ class Server:
     def has_answered(self) -> bool:
         return (self._folder / "answer").exists()
 
-    def ask(self, changed: Iterable[Path], units: Iterable[Path]) -> None:
+    def ask(self, selection: Selection, root: Path, changed: Iterable[Path]) -> None:
         (self._folder / "answer").unlink(missing_ok=True)
         self._printed += len(self._job.stdout_from(self._printed))
-        request = {"changed": list(map(str, changed)), "units": list(map(str, units))}
+        request = {
+            "changed": list(map(str, changed)),
+            "units": [str(root / unit) for unit in selection.units or ()],
+            "isByImports": selection.is_by_imports,
+            "stopsEarly": selection.stops_early,
+            "isOnOneCore": bool(selection.limit),
+        }
         (self._folder / "request.new").write_text(json.dumps(request))
         os.replace(self._folder / "request.new", self._folder / "request")
 

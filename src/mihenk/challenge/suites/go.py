@@ -78,6 +78,8 @@ class GoSuite(Suite):
         patterns = ("/".join(f"^{base.escaped(part)}$" for part in n.split("/")) for n in names)
         command += [f"-skip={'|'.join(sorted(patterns))}"] if names else []
         there = [unit for unit in selection.units or () if any((space.root / unit).glob("*.go"))]
+        # Go links a package's tests anew for each run, unless their program is kept.
+        command += [f"-o={space.home / 'package.test'}"] * (len(there) == 1)
         command += [f"./{posixpath.relpath(unit, self.folder)}" for unit in there] or ["./..."]
         env = {go_switches.VARIABLE: selection.switch}
         return base.Launch(command, space.root / self.folder, env)

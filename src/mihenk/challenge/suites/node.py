@@ -21,6 +21,7 @@ _TEST_FILE = r"(?:[./_-](?:test|spec)|(?:^|/)__tests__/.*)\.[cm]?[jt]sx?$"
 _LIBRARY_FRAME = r"\n +at .*(/node_modules/|node:internal/|<anonymous>\)).*"
 _ASSERTION = r"AssertionError|Error: (?:expect[(.]|Snapshot|promise re)|assert\.\w+\(|expect\("
 _UNDEFINED = r"ReferenceError|Error: Cannot find module"
+_SETS_WORKERS_FOR_EACH_RUN = (4, 0)
 
 
 class _NodeSuite(Suite):
@@ -89,11 +90,11 @@ class VitestSuite(_NodeSuite):
     _runner: Vitest
 
     def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> base.Launch | None:
-        if not (selection.limit and selection.units):
+        # Other runs may add files or change the settings, which a loaded Vitest would miss.
+        is_flexible = self._runner.version >= _SETS_WORKERS_FOR_EACH_RUN
+        if not (selection.units and (selection.limit or (selection.is_by_imports and is_flexible))):
             return None
-        # The files are named in each request, but they decide whether it may stop early.
-        unnamed = Selection(limit=selection.limit, goes_on=not selection.stops_early)
-        launch = self.launch(unnamed, space)
+        launch = self.launch(Selection(limit=None if is_flexible else selection.limit), space)
         node, *words = launch.command
         return launch._replace(
             command=[node, str(_INJECTED / "vitest_server.mjs"), str(folder), *words]

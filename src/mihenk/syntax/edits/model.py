@@ -55,6 +55,7 @@ class Code(NamedTuple):
     declarations: tuple[range, ...] = ()
     tests: tuple[range, ...] = ()  # the lines of those that share the file with the source
     wrappers: tuple[Function, ...] = ()  # each is one call of a shared object's method
+    accessors: frozenset[str] = frozenset()  # by name, those that only give a field or a text
 
     def tokens_on(self, lines: Iterable[int]) -> list[str]:
         return [token for line in lines for token in self.tokens.get(line, ())]

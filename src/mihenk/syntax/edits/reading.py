@@ -23,6 +23,7 @@ from mihenk.syntax.edits.nodes import (
 
 # A formatter adds and removes these. What brackets mean is kept by marking each operation.
 _LAYOUT = (",", ";", "'", '"', "\n")
+_OPTIONAL_BRACKETS = ("parenthesized_expression", "formal_parameters")  # as in `(a) => a`
 _NAMING = ("variable_declarator", "pair", "assignment_expression", "public_field_definition")
 _WHOLE_TOKENS = (
     *("string_content", "string_fragment", "raw_string_literal", "regex_pattern"),
@@ -56,6 +57,7 @@ class _Reader:
         self._declarations: list[range] = []
         self._tests: list[range] = []
         self._wrappers: list[Function] = []
+        self._accessors: set[str] = set()
 
     def read(self) -> Code:
         root = SgRoot(self._text, self._grammar.name).root()
@@ -76,7 +78,8 @@ class _Reader:
         )
         ranges = tuple(self._declarations), tuple(self._tests)
         functions, wrappers = tuple(self._functions), tuple(self._wrappers)
-        return Code(dict(self._tokens), functions, tuple(breaks), *ranges, wrappers)
+        accessors = frozenset(self._accessors)
+        return Code(dict(self._tokens), functions, tuple(breaks), *ranges, wrappers, accessors)
 
     def _visit(self, node: SgNode, parent: SgNode, place: _Place) -> _Place | None:
         """What is around its children, or None if they are not to be visited."""
@@ -136,12 +139,13 @@ class _Reader:
             names, lines = (*place.names, name or "(anonymous)"), lines_of(node)
             self._functions.append(Function(".".join(names), lines.start, lines[-1]))
             self._wrappers += self._functions[-1:] * trivial.only_forwards(inner)
+            self._accessors.update([".".join(names)] * trivial.is_accessor(inner))
             place = place._replace(names=names)
         return place._replace(function=node) if inner is node else place
 
     def _add_leaf(self, node: SgNode, parent: SgNode, place: _Place) -> None:
         kind = node.kind()
-        is_bracket = kind in ("(", ")") and parent.kind() == "parenthesized_expression"
+        is_bracket = kind in ("(", ")") and parent.kind() in _OPTIONAL_BRACKETS
         if kind in _LAYOUT or is_bracket:
             return
         text = node.text().rstrip("'\"") if kind == "string_start" else node.text()

@@ -1,6 +1,7 @@
 """Edits that would not be worth a test of their own if they survived."""
 
 import re
+from itertools import takewhile
 
 from ast_grep_py import SgNode
 
@@ -21,6 +22,8 @@ _CANNOT_HAPPEN = r"(?i)[\"'`]unreachable\b|(?:never|not|n't) happen"
 _OTHER_CASE = r"(?i)\b(?:unexpected|unknown|unhandled)\b"
 _ON_A_TAG = r"(?:switch \(\w+\.\w+\)|if \(\w+\.\w+ === [\"'])"
 _MAKES_AN_ERROR = r"fmt\.Errorf|errors\.New|panic"
+_FOR_SPEED = r"(?i)\b(?:fast[ -]?path|optimi[sz]ation|for (?:speed|performance)|speeds? up)\b"
+_GIVES_A_FIELD = r"""return (?:\w+\.#?\w+|"[^"]*"|'[^']*');?"""
 _GROWS = r"(\w+) \+= "
 
 
@@ -30,15 +33,14 @@ def is_trivial(found: Break, node: SgNode, function: SgNode | None, grammar: Gra
         (found.kind == "dropped error" and _is_defensive(node, function, grammar))
         or (found.kind == "moved boundary" and _reads_past_the_end(node, grammar))
         or (found.kind == "empty return" and _is_for_chaining(found.subject, function))
+        or _only_saves_time(found, node)
         or _only_words_an_error(node, function)
     )
 
 
 def only_forwards(function: SgNode) -> bool:
     """Whether all that it does is to call a method of some shared object, with no logic."""
-    body = list(statements_in(function.field("body")))
-    body = [each for each in body if expression_of(each).kind() != "string"]
-    if len(body) != 1:
+    if len(body := _statements_of(function)) != 1:
         return False
     call = body[0]
     while call.kind() not in CALLS and len(inner := parts(call)) == 1:
@@ -49,6 +51,42 @@ def only_forwards(function: SgNode) -> bool:
     own = {each.text() for each in listed.find_all(kind="identifier")}
     has_logic = re.search(r"[-+/%<>?\[]|\b(?:if|not|and|or)\b", given.text())
     return callee[1] not in own and not has_logic and callee[1] not in ("self", "this")
+
+
+def is_accessor(function: SgNode) -> bool:
+    """Whether it only gives a field or a fixed text, or shows its object to a debugger."""
+    if text_of(function, "name") in ("__repr__", "GoString"):
+        return True
+    body = _statements_of(function)
+    return len(body) == 1 and bool(re.fullmatch(_GIVES_A_FIELD, body[0].text()))
+
+
+def _statements_of(function: SgNode) -> list[SgNode]:
+    """Less its docstring."""
+    body = statements_in(function.field("body"))
+    return [each for each in body if expression_of(each).kind() != "string"]
+
+
+def _only_saves_time(found: Break, node: SgNode) -> bool:
+    """The comment on a branch says so, and the edit only sends more inputs the long way."""
+    if found.kind not in ("false condition", "moved boundary", "dropped operand"):
+        return False
+    branch = next(filter(_is_statement, (node, *node.ancestors())), node)
+    if branch.kind() != "if_statement":
+        return False
+    # Python's grammar puts the first comment of a block before that block.
+    above = branch.prev_all() or (around.prev_all() if (around := branch.parent()) else [])
+    inside = (*branch.children(), *(each for part in branch.children() for each in part.children()))
+    comments = (*takewhile(_is_comment, above), *filter(_is_comment, inside))
+    return any(re.search(_FOR_SPEED, each.text()) for each in comments)
+
+
+def _is_comment(node: SgNode) -> bool:
+    return "comment" in node.kind()
+
+
+def _is_statement(node: SgNode) -> bool:
+    return node.kind().endswith("_statement")
 
 
 def _is_defensive(node: SgNode, function: SgNode, grammar: Grammar) -> bool:
@@ -65,7 +103,7 @@ def _reads_past_the_end(node: SgNode, grammar: Grammar) -> bool:
     """In JavaScript, one more turn of a scanning loop only reads `undefined`."""
     if grammar.nothing != "undefined" or not re.search(r" < [\w.]+\.length$", node.text()):
         return False
-    loop = next((each for each in node.ancestors() if each.kind().endswith("_statement")), None)
+    loop = next(filter(_is_statement, node.ancestors()), None)
     condition = loop.field("condition") if loop and loop.kind() == "while_statement" else None
     return condition is not None and is_same(bare(condition), node)
 
@@ -80,9 +118,7 @@ def _is_for_chaining(value: str, function: SgNode) -> bool:
 
 def _only_words_an_error(node: SgNode, function: SgNode) -> bool:
     """Whether its statement adds to a text that nothing but an error reads."""
-    statement = next(
-        (each for each in (node, *node.ancestors()) if each.kind().endswith("_statement")), node
-    )
+    statement = next(filter(_is_statement, (node, *node.ancestors())), node)
     if statement.kind() == "if_statement" and statement.field("alternative") is None:
         body = list(statements_in(statement.field("consequence")))
         statement = body[0] if len(body) == 1 else statement

@@ -43,6 +43,8 @@ def pytest_load_initial_conftests(early_config: Any) -> Iterator[None]:
 def pytest_cmdline_main(config: Any) -> Iterator[None]:
     vars(config.option).update({name: _OFF[name] for name in _OFF if name in config.option})
     config.option.maxfail = int(_REQUEST["stops_early"])
+    if _REQUEST["stops_early"]:  # such a failure is never shown, and this style parses no source
+        config.option.tbstyle = "native"
     config.option.no_cov = True
     config.pluginmanager.register(Reporter())
     yield

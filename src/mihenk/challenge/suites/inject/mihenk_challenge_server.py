@@ -7,6 +7,7 @@ interpreter, from Python 3.8 on.
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
 import os
 import runpy
@@ -49,6 +50,7 @@ def _serve(folder: str) -> None:
 _folder, _root, _start = sys.argv.pop(1), sys.argv.pop(1), os.getcwd()
 if _has_imported_from(_root):
     sys.exit(1)
+gc.freeze()  # or each child's collector would walk, and so copy, all that is loaded
 _serve(_folder)
 os.chdir(_start)  # the copy may have been made anew
 importlib.invalidate_caches()

@@ -19,13 +19,20 @@ const keepsState = ({ config }) =>
   config.globalSetup?.length || config.browser?.enabled || config.isolate === false;
 if (!vitest.invalidateFile || vitest.projects.some(keepsState)) process.exit(1);
 await vitest.init();
+const ownWorkers = new Map([vitest, ...vitest.projects].map(({ config }) => [config, config.maxWorkers]));
 
 for (;;) {
   while (!fs.existsSync(`${folder}/request`)) await new Promise((done) => setTimeout(done, 20));
-  const { changed, units } = JSON.parse(fs.readFileSync(`${folder}/request`, "utf8"));
+  const request = JSON.parse(fs.readFileSync(`${folder}/request`, "utf8"));
   fs.unlinkSync(`${folder}/request`);
-  for (const file of changed) vitest.invalidateFile(file);
-  await vitest.runTestSpecifications(await vitest.globTestSpecifications(units));
+  for (const file of request.changed) vitest.invalidateFile(file);
+  for (const [config, workers] of ownWorkers) {
+    config.bail = Number(request.stopsEarly);
+    config.maxWorkers = request.isOnOneCore ? 1 : workers;
+  }
+  vitest.config.related = request.isByImports ? request.units : undefined;
+  const files = await vitest.getRelevantTestSpecifications(request.isByImports ? [] : request.units);
+  await vitest.runTestSpecifications(files);
   fs.writeFileSync(`${folder}/answer.new`, String(process.exitCode ?? 0));
   fs.renameSync(`${folder}/answer.new`, `${folder}/answer`);
   process.exitCode = 0;
