@@ -1,6 +1,6 @@
 """`mihenk challenge` on real commits: its cards, what hollow tests draw, and its time.
 
-    python bench/challenge.py CLONES RESULTS [--half tuning] [--parts cards plain]
+    python bench/challenge.py CLONES RESULTS [--parts cards plain]
 
 CLONES holds each project of challenge_commits.py as `<owner>+<name>`. A Python project has a
 `.venv` with itself, pytest and mutmut. A TypeScript project has Vitest and Stryker's runner for it
@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 import challenge_rivals
-from challenge_commits import FRESH, LISTING, PROJECTS, Project, changed, git, hollow, listed
+from challenge_commits import EACH, LISTING, PROJECTS, Project, changed, git, hollow, listed
 
 # On a busy machine the default budget would measure the machine.
 CHALLENGE = (sys.executable, "-m", "mihenk", "challenge", "--json", "--max-time", "15m")
@@ -63,7 +63,7 @@ PARTS = {"cards": cards, "plain": plain, "hollow": hollowed, "rival": rival}
 
 
 def measure(args: argparse.Namespace) -> None:
-    for repo, commit in listed(args.half, args.most):
+    for repo, commit in listed(args.most):
         clone = args.clones / repo.replace("/", "+")
         for part in args.parts:
             if not (file := file_of(args, part, repo, commit)).exists():
@@ -79,7 +79,7 @@ def file_of(args: argparse.Namespace, part: str, repo: str, commit: str) -> Path
 def measured(args: argparse.Namespace, *parts: str) -> dict[tuple[str, str], dict[str, Any]]:
     """For each commit that has all of these parts."""
     results = {}
-    for repo, commit in listed(args.half, FRESH):
+    for repo, commit in listed():
         files = [file_of(args, part, repo, commit) for part in parts]
         found = [json.loads(file.read_text()) if file.exists() else {} for file in files]
         if all(found):
@@ -138,11 +138,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path)
     parser.add_argument("results", type=Path)
-    parser.add_argument("--half", choices=("fresh", "tuning"), default="fresh")
     parser.add_argument("--parts", choices=PARTS, nargs="*", default=list(PARTS))
-    parser.add_argument(
-        "--most", type=int, default=FRESH, help="commits to measure of each project"
-    )
+    parser.add_argument("--most", type=int, default=EACH, help="commits to measure of each project")
     args = parser.parse_args()
     args.results.mkdir(exist_ok=True)
     measure(args)

@@ -2,9 +2,9 @@
 
     python bench/challenge_commits.py CLONES
 
-Of each project it lists as `fresh`, in labels/challenge_commits.csv, the latest ten commits that
-change both tests and at most 150 lines of source. It passes over those that are there as `tuning`:
-mark a commit so once its cards have shaped the code.
+Of each project it lists, in labels/challenge_commits.csv, the latest ten commits that
+change both tests and at most 150 lines of source. Once their cards have shaped the code, name other
+projects here.
 """
 
 import csv
@@ -18,7 +18,7 @@ from typing import NamedTuple
 from mihenk.git.line_diff import diff_lines
 
 LISTING = Path(__file__).parent / "labels" / "challenge_commits.csv"
-FRESH, MOST_LINES = 10, 150
+EACH, MOST_LINES = 10, 150
 
 
 class Project(NamedTuple):
@@ -31,16 +31,20 @@ PYTEST = (".venv/bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider")
 VITEST = ("node_modules/.bin/vitest", "run", "--passWithNoTests", "--coverage.enabled=false")
 GO = Project(r"[^/]*(?<!_test)\.go", r"[^/]*_test\.go", ("go", "test", "-count=1", "./..."))
 PROJECTS = {
-    "python-poetry/tomlkit": Project(r"tomlkit/.*\.py", r"tests/test_.*\.py", PYTEST),
-    "andialbrecht/sqlparse": Project(r"sqlparse/.*\.py", r"tests/test_.*\.py", PYTEST),
-    "unjs/pathe": Project(r"src/.*\.ts", r"test/.*\.spec\.ts", VITEST),
-    "pillarjs/path-to-regexp": Project(r"src/index\.ts", r"src/.*\.spec\.ts", VITEST),
-    "spf13/pflag": GO,
-    "Masterminds/semver": GO,
+    "marshmallow-code/marshmallow": Project(r"src/.*\.py", r"tests/test_.*\.py", PYTEST),
+    "astanin/python-tabulate": Project(r"tabulate/.*\.py", r"test/test_.*\.py", PYTEST),
+    "unjs/ufo": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
+    "unjs/defu": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
+    "gorilla/mux": GO,
+    "hashicorp/go-version": GO,
 }
 # What takes the place of an assertion still runs the code under test.
 _HOLLOWING = {
-    ".py": ((r"^(\s*)assert ", r"\1_ = "), (r"\bpytest\.(raises|warns)\(", "hollow(")),
+    ".py": (
+        (r"^(\s*)assert ", r"\1_ = "),
+        (r"^(\s*)assert_\w+\(", r"\1hollow("),
+        (r"\b(pytest\.)?(raises|warns|deprecated_call)\(", "hollow("),
+    ),
     ".ts": ((r"\bexpect\(", "hollow("),),
     ".go": ((r"\bt\.(?:Error|Fatal)(f?)\(", r"t.Log\1("), (r"\bt\.Fail(Now)?\(", "t.Log(")),
 }
@@ -105,28 +109,26 @@ def hollow(clone: Path, commit: str, project: Project) -> None:
         file.write_text(text + _HELPERS[file.suffix])
 
 
-def listed(half: str, most: int) -> list[tuple[str, str]]:
+def listed(most: int = EACH) -> list[tuple[str, str]]:
     """At most this many of each project."""
     rows = csv.DictReader(LISTING.read_text().splitlines())
-    found = [(row["repo"], row["commit"]) for row in rows if row["half"] == half]
+    found = [(row["repo"], row["commit"]) for row in rows]
     # The projects take turns, so that a part of a run is a fair sample.
     turns = zip_longest(*([each for each in found if each[0] == name] for name in PROJECTS))
     return [each for turn in list(turns)[:most] for each in turn if each]
 
 
 def main(clones: Path) -> None:
-    tuning = listed("tuning", sys.maxsize)
-    rows = ["repo,commit,half", *(f"{name},{commit},tuning" for name, commit in tuning)]
+    rows = ["repo,commit"]
     for name, project in PROJECTS.items():
         clone = clones / name.replace("/", "+")
         fitting = (
-            f"{name},{commit},fresh"
+            f"{name},{commit}"
             for commit in git(clone, "rev-list", "--no-merges", "origin/HEAD").split()
-            if (name, commit) not in tuning
-            and 0 < sum(changed(clone, commit, project.source).values()) <= MOST_LINES
+            if 0 < sum(changed(clone, commit, project.source).values()) <= MOST_LINES
             and changed(clone, commit, project.tests)
         )
-        rows += islice(fitting, FRESH)
+        rows += islice(fitting, EACH)
     LISTING.write_text("\n".join(rows) + "\n")
 
 
