@@ -31,6 +31,12 @@ _GRACE_SECONDS = 2.0
 _PATIENCE_SECONDS = 10.0  # what outlasts this is stuck in the kernel, or another user's
 _MARK = f"_MIHENK_JOB_{uuid.uuid4().hex.upper()}"  # Windows changes names to capitals
 _OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # out of the reach of Ctrl-C
+# It is told "(" before anything starts and ")" once that has ended. Most often all has by the end,
+# and then the watchdog need load nothing.
+_WAIT_FOR_END = (
+    "import sys; sys.argv += sys.stdin.read().split(); "
+    "sys.argv.count('(') == sys.argv.count(')') and sys.exit(); "
+)
 _watchdog: subprocess.Popen[bytes] | None = None
 _watchdog_lock = threading.Lock()
 
@@ -124,12 +130,12 @@ def started(
         finally:
             _end(_MARK, job_id, {child.pid})
             child.wait()
-            _tell_watchdog(f"-{child.pid}")
+            _tell_watchdog(f"-{child.pid} )")
 
 
 def watched(env: Mapping[str, str]) -> dict[str, str]:
     """An environment whose processes end with mihenk, for programs that a library starts."""
-    _tell_watchdog("")
+    _tell_watchdog("(")
     return {**env, _MARK: "library"}
 
 
@@ -183,8 +189,9 @@ def _tell_watchdog(line: str) -> None:
     global _watchdog
     with _watchdog_lock:
         if _watchdog is None:
+            *python, code = own_program(__name__)
             _watchdog = subprocess.Popen(
-                [*own_program(__name__), _MARK],
+                [*python, _WAIT_FOR_END + code, _MARK],
                 cwd=os.sep,  # it outlives mihenk by a moment, and must not hold a project's folder
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
@@ -240,15 +247,15 @@ def _end(mark: str, job_id: str | None, groups: set[int]) -> None:
         time.sleep(0.02)
 
 
-def _watch(mark: str) -> None:
+def _watch(mark: str, *told: str) -> None:
     groups: set[int] = set()
-    for line in sys.stdin:
-        if line.startswith("+"):
-            groups.add(int(line[1:]))
-        elif line.startswith("-"):
-            groups.discard(int(line[1:]))
+    for word in told:
+        if word.startswith("+"):
+            groups.add(int(word[1:]))
+        elif word.startswith("-"):
+            groups.discard(int(word[1:]))
     _end(mark, None, groups)
 
 
 if __name__ == "__main__":
-    _watch(sys.argv[1])
+    _watch(*sys.argv[1:])
