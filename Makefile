@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
+# With it, each process of a test run compiles mihenk and the tests anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup test test-live lint types imports bench demo demo-loop docs lock
 
 setup: $(INSTALLED)

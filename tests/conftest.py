@@ -1,5 +1,8 @@
+import gc
 import os
+import shutil
 import signal
+import sys
 import tempfile
 from pathlib import Path
 
@@ -22,6 +25,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Collecting would walk the libraries' millions of objects again and again.
+gc.set_threshold(100_000)
+
 # A suite that runs in the background ignores Ctrl-C, and so would every program that it starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -39,14 +45,38 @@ def pytest_xdist_auto_num_workers():
     return usable_cores() + 1
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, or the other workers would end up waiting for it."""
+    items.sort(key=lambda item: item.name != "test_the_story")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _spare_the_collector():
+    """What earlier tests have loaded is not walked by the collections of later ones."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def _plain_python(tmp_path_factory):
+    """A folder for PATH. A version manager's `python` takes ten times as long to start."""
+    folder = tmp_path_factory.mktemp("programs")
+    for name in ("python", "python3") if sys.platform != "win32" else ():
+        found = shutil.which(name)
+        if found and Path(found).parent.name == "shims":
+            (folder / name).symlink_to(os.path.realpath(sys.executable))
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(tmp_path_factory, monkeypatch, _plain_python):
     """An empty home folder and environment: no test sees the developer's keys or settings."""
     # `mktemp` would list the folders of all earlier tests, to give this one the next number.
     folder = Path(tempfile.mkdtemp(prefix="home", dir=tmp_path_factory.getbasetemp()))
     for name in list(os.environ):
         if not name.startswith(KEPT_VARIABLES):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", str(_plain_python), prepend=os.pathsep)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")

@@ -52,7 +52,13 @@ def _loads_slow_libraries(args, env):
 def _starts_as_usual(env):
     """Any other variable may be meant for Python or a library, which read it as they load."""
     usual = ("MIHENK_", "PYTEST_", "GIT", "PLAYWRIGHT_", "PATH", "HOME", "USERPROFILE", "TMPDIR")
-    others = {name: value for name, value in env.items() if not name.startswith(usual)}
+    usual += ("VIRTUAL_ENV", "XDG_", "PRE_COMMIT", "CLAUDECODE", "GH_")
+    secret = ("_KEY", "_TOKEN", "PASSWORD", "_SECRET")
+    others = {
+        name: value
+        for name, value in env.items()
+        if not (name.startswith(usual) or name.endswith(secret))
+    }
     return sys.platform == "linux" and others == {"LANG": "C.UTF-8"}
 
 
