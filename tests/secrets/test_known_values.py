@@ -74,6 +74,19 @@ def test_the_credential_files_of_a_project_are_read_and_no_others(tmp_path):
     assert mask_output("swordfish marlin") == "[masked] marlin"
 
 
+def test_credential_files_are_read_wherever_they_lie(tmp_path, home):
+    deep = tmp_path / "services/billing/src/main/resources/local"
+    deep.mkdir(parents=True)
+    (deep / "secrets.properties").write_text("db.password=barracuda")
+    (home / ".env").write_text("DB_PASSWORD=halibut")
+    (tmp_path / "shared").symlink_to(home)
+    (deep / "back").symlink_to(tmp_path)
+    for number in range(5):
+        (tmp_path / f"{number}.tfstate").write_text(" " * 2**20)
+    hide_credentials(tmp_path)
+    assert mask_output("barracuda halibut") == "[masked] [masked]"
+
+
 @pytest.mark.parametrize("ellipsis", ["...", "…"])
 def test_a_value_that_a_runner_has_shortened_is_masked(monkeypatch, ellipsis):
     monkeypatch.setenv("DEPLOY_TOKEN", RANDOM * 3)

@@ -16,8 +16,6 @@ _MOST_FILE_BYTES = 2**20
 _MOST_BYTES = 4 * 2**20
 # Of a file's values under ordinary names. More make it data, and each costs a search of all output.
 _MOST_UNNAMED = 500
-# Deep enough for `apps/web/config/secrets.yml`.
-_CREDENTIALS_DEPTH = 3
 _SETTINGS = word_set(".json .yml .yaml .toml .ini .cfg .conf .properties .txt .csv .xml .config")
 _PACKAGES = ("node_modules", "site-packages", "__pycache__", ".git")
 # The last words of the names whose values are ordinary settings, which a log is full of.
@@ -31,19 +29,19 @@ def values_under(path: Path) -> Iterator[Entry]:
     """Each value with its name, or with none if the name is not a telling one."""
     listed = [
         file
-        for file in islice(_walk(path), _MOST_LISTED)
-        if file.suffix.lower() in _SETTINGS or not file.suffix or holds_secrets(file.as_posix())
+        for file in map(Path, islice(_walk(path), _MOST_LISTED))
+        if (file.suffix.lower() in _SETTINGS or not file.suffix)
+        and not holds_secrets(file.as_posix())
     ]
-    listed.sort(key=lambda file: (not holds_secrets(file.as_posix()), len(file.parts)))
-    for file, text in _texts([path, *listed]):
+    listed.sort(key=lambda file: len(file.parts))
+    credentials = _smallest_first(_credential_files(path, Path(path.anchor)))
+    for file, text in _texts([path, *credentials, *listed]):
         yield from _values(file, text, is_private=file == path)
 
 
 def credentials_under(folder: Path) -> Iterator[Entry]:
-    """The same for the credential files alone."""
-    listed = islice(_walk(folder, _CREDENTIALS_DEPTH), _MOST_LISTED)
-    files = (file for file in listed if holds_secrets(file.relative_to(folder).as_posix()))
-    for file, text in _texts(files):
+    """The same for the credential files alone, wherever they lie."""
+    for file, text in _texts(_smallest_first(_credential_files(folder, folder))):
         if not text.startswith("-----BEGIN"):  # a key is masked by its form
             yield from _values(file, text, is_private=True)
 
@@ -83,11 +81,23 @@ def _texts(files: Iterable[Path]) -> Iterator[tuple[Path, str]]:
             yield file, decode(data.replace(b"\0", b""))
 
 
-def _walk(path: Path, depth: int | None = None) -> Iterator[Path]:
+def _credential_files(folder: Path, top: Path) -> Iterator[str]:
+    """Each is judged by its path from `top`."""
+    start = len(os.path.join(top, ""))
+    return (file for file in _walk(folder) if holds_secrets(file[start:].replace(os.sep, "/")))
+
+
+def _smallest_first(files: Iterable[str]) -> list[Path]:
+    """So that a few large ones, such as Terraform's state, leave room for the rest."""
+    return [Path(file) for file in sorted(filter(os.path.isfile, files), key=os.path.getsize)]
+
+
+def _walk(path: Path, *, follows_links: bool = True) -> Iterator[str]:
     for folder, folders, names in os.walk(path):
         if os.path.basename(folder) in _PACKAGES:
             folders.clear()
             continue
-        if len(Path(folder).parts) - len(path.parts) == depth:
-            folders.clear()
-        yield from (Path(folder, name) for name in sorted(names))
+        yield from (os.path.join(folder, name) for name in sorted(names))
+        for inner in (os.path.join(folder, name) for name in folders if follows_links):
+            if os.path.islink(inner):  # it may lead to a whole disk, or back here
+                yield from islice(_walk(Path(inner), follows_links=False), _MOST_LISTED)
