@@ -233,3 +233,22 @@ def test_a_refused_token_is_named_and_not_shown(github, review):
         True,
         False,
     )
+
+
+def test_a_secret_that_only_an_earlier_commit_holds_is_told_in_the_body(repo, github, review):
+    leak = repo.commit({"test_job.py": f"{QUIET_TEST}    connect('{GITHUB_TOKEN}')\n"})
+    repo.commit({"test_job.py": QUIET_TEST + "    assert job.id\n"})
+    repo.git("switch", "--quiet", "main")
+    for text in (GITHUB_TOKEN[:-2] + "Zq", ""):  # not this pull request's
+        repo.commit({"others.py": f"connect('{text}')\n"})
+    repo.git("switch", "--quiet", "feature")
+    repo.git("merge", "--quiet", "--no-edit", "main")
+    for _ in range(5):  # more than the first fetch brings
+        repo.commit()
+
+    result = review("--json", "--fail-on", "medium")
+
+    assert (result.code, [place[:2] for place in result.places]) == (1, [("secret", "test_job.py")])
+    assert (github.comments, leak[:7] in github.reviews[0]["body"]) == ([], True)
+    assert GITHUB_TOKEN not in github.reviews[0]["body"]
+    assert "shallow" not in result.stderr

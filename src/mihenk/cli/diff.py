@@ -33,4 +33,4 @@ def run(args: argparse.Namespace) -> Exit:
     comparison = from_words(
         repo, args.revisions, args.pathspecs, cached=args.staged, from_merge_base=args.merge_base
     )
-    return run_on(repo, comparison, args)
+    return run_on(repo, comparison, args, has_commits=bool(args.revisions))

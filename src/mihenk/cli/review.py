@@ -33,7 +33,12 @@ def run(args: argparse.Namespace) -> Exit:
 
 
 def run_on(
-    repo: Repository, comparison: revisions.Comparison, args: argparse.Namespace, if_empty: str = ""
+    repo: Repository,
+    comparison: revisions.Comparison,
+    args: argparse.Namespace,
+    if_empty: str = "",
+    *,
+    has_commits: bool = False,
 ) -> Exit:
     policy = reviewing.policy_for(args, repo.root, repo)
     if args.show_prompt:
@@ -41,11 +46,15 @@ def run_on(
     with console.progress() as progress:
         options = options_of(args, repo.root, progress)
         result = review(repo, comparison, policy, options)
+        if has_commits:
+            from mihenk.review.removed_secrets import with_removed_secrets
+
+            result = with_removed_secrets(result, repo, comparison, policy, options)
         if args.challenge:
             from mihenk.review.challenging import challenge, merged
 
             result = merged(result, challenge(repo, comparison, policy, options))
-    if not (result.files or result.skipped):
+    if not (result.files or result.skipped or result.findings):
         filtered = args.file or args.dir or comparison.pathspecs
         console.notice(
             "no changed file matches those paths."

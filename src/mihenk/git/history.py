@@ -1,5 +1,6 @@
 """Questions about commits: what a push or an agent adds, and what their authors said of it."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 
@@ -104,14 +105,34 @@ def merging(repo: Repository, heads: Iterable[str]) -> Comparison:
     return Comparison((own, *(base for base in others if base != own)), INDEX)
 
 
-def messages(repo: Repository, comparison: Comparison, most: int) -> list[str]:
-    """The messages of the latest commits that the comparison covers, newest first, less merges."""
+def commits_in(repo: Repository, comparison: Comparison) -> list[str]:
+    """Those that lead from its bases to its target, oldest first."""
+    span = _range_of(repo, comparison)
+    return repo.text("rev-list", "--topo-order", "--reverse", *span, "--").split() if span else []
+
+
+def cut_off(repo: Repository) -> set[str]:
+    """The commits whose parents a shallow clone lacks."""
+    with contextlib.suppress(FileNotFoundError):
+        return set((repo.common_dir / "shallow").read_text().split())
+    return set()
+
+
+def _range_of(repo: Repository, comparison: Comparison) -> list[str]:
+    """None leads from the index or from a tree, unless that is the empty one."""
     tip = "HEAD" if comparison.target in (INDEX, WORKTREE) else comparison.target
     if INDEX in comparison.bases or not repo.resolve(f"{tip}^{{commit}}"):
         return []
     starts = [f"^{base}" for base in comparison.bases if repo.resolve(f"{base}^{{commit}}")]
+    return [tip, *starts] if starts or comparison.bases == (empty_tree(repo),) else []
+
+
+def messages(repo: Repository, comparison: Comparison, most: int) -> list[str]:
+    """The messages of the latest commits that the comparison covers, newest first, less merges."""
+    if not (span := _range_of(repo, comparison)):
+        return []
     log = repo.run(
         *("rev-list", "--no-merges", f"--max-count={most}", "--encoding=UTF-8", "--no-color"),
-        *("--format=%x00%B%x00", tip, *starts, "--", *comparison.pathspecs),
+        *("--format=%x00%B%x00", *span, "--", *comparison.pathspecs),
     )
     return [message.strip() for message in decode(log).split("\0")[1::2]]

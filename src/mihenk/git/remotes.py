@@ -1,12 +1,15 @@
 """Remotes, and fetching single commits without moving a ref or touching a working tree."""
 
 import contextlib
+import itertools
 import tempfile
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from mihenk.git import history
 from mihenk.git.repository import Repository, discover, git_environment, run_git, with_settings
+from mihenk.git.revisions import Comparison
 from mihenk.secrets import hide
 
 _QUIETLY = (
@@ -43,9 +46,9 @@ def fetch(repo: Repository, remote: str, commits: Sequence[str]) -> None:
 
 @contextlib.contextmanager
 def snapshots(
-    address: str, commits: Sequence[str], *, server: str, token: str, data_dir: Path
+    address: str, change: Comparison, base: str, *, server: str, token: str, data_dir: Path
 ) -> Iterator[Repository]:
-    """A temporary repository with these commits, none of their history and no files checked out.
+    """A temporary repository with a change's commits and `base`, little more, and no files.
 
     The token goes to `server` alone. `data_dir` takes the place of the repository's own, so that
     what is cached there outlives it.
@@ -55,7 +58,14 @@ def snapshots(
         run_git("init", "--quiet", "--template=", folder, cwd=folder, env=env)
         repo = discover(Path(folder))
         signed_in = repo._replace(env=_signed_in(env, server, token) if token else env)
-        signed_in.run(*_QUIETLY, "--depth=1", "--", address, *dict.fromkeys(commits))
+        commits = dict.fromkeys([change.target, *change.bases, base])
+        for depth in (4**power for power in itertools.count(1)):
+            earlier = history.cut_off(repo)
+            signed_in.run(*_QUIETLY, f"--depth={depth}", "--", address, *commits)
+            cut = history.cut_off(repo)
+            # The server's own repository may be shallow.
+            if cut == earlier or cut.isdisjoint(history.commits_in(repo, change)):
+                break
         with contextlib.suppress(OSError):  # without it, replies are only not kept
             data_dir.mkdir(parents=True, exist_ok=True)
             repo.data_dir.symlink_to(data_dir)

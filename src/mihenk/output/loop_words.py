@@ -128,7 +128,13 @@ def handover(run: Run) -> tuple[str, str] | None:
     if best is None:
         return None
     if run.ending and run.ending.stop is Stop.APPROVED:
-        return "Nothing was merged or pushed. To take the change:", f"git merge {run.branch}"
+        said = "Nothing was merged or pushed. To take the change"
+        if any(found.rule == "secret" for round_ in run.rounds for found in round_.findings):
+            return (
+                f"{said} without the round that holds a secret:",
+                f"git merge --squash {run.branch}",
+            )
+        return f"{said}:", f"git merge {run.branch}"
     if best.unsigned_edits and not best.has_failure:
         return "To see the whole change:", f"git diff {run.start.commit[:12]} {best.commit[:12]}"
     said = (

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from mihenk import secrets
 from mihenk.findings import Finding, fingerprint
+from mihenk.git import history
 from mihenk.git.content import Blobs, Content, read_file
 from mihenk.git.repository import Repository, split_names
-from mihenk.git.revisions import INDEX, WORKTREE, Comparison, empty_tree
+from mihenk.git.revisions import WORKTREE, Comparison, empty_tree
 from mihenk.git.trees import StoredTree
 from mihenk.review.options import Options
 from mihenk.review.pipeline import review
 from mihenk.review.policy import Policy
-from mihenk.review.result import Review
+from mihenk.review.result import Excused, Review
 from mihenk.review.secret_search import MAX_SEARCHED_BYTES, is_searchable
 from mihenk.text import decode
 
@@ -29,6 +30,10 @@ _WORDS = {
         "bilgiyi iptal edin.",
     ),
 }
+_SHALLOW = (
+    "this clone is shallow, so the earlier commits of the change were not all searched for "
+    "secrets. Run `git fetch --unshallow` (in CI, set fetch-depth: 0)."
+)
 
 
 class _Version(NamedTuple):
@@ -48,19 +53,31 @@ def review_commits(
 def with_removed_secrets(
     result: Review, repo: Repository, comparison: Comparison, policy: Policy, options: Options
 ) -> Review:
+    commits = history.commits_in(repo, comparison)
+    cut = history.cut_off(repo).intersection(commits)
+    # The last commit holds nothing that the end of the change lacks.
+    earlier = [commit for commit in commits if commit not in cut and commit != comparison.target]
     findings: dict[str, Finding] = {}
-    for commit, lines in _removed(repo, comparison, policy, options).items():
+    acceptable = set(result.acceptable)
+    for commit, lines in _removed(repo, earlier, comparison, policy, options).items():
         # The commit's own review knows what excuses a secret there.
         parents = tuple(repo.text("rev-parse", f"{commit}^@").split()) or (empty_tree(repo),)
         narrowed = options._replace(wanted=lines.__contains__, use_model=False)
-        for found in review(repo, Comparison(parents, commit), policy, narrowed).findings:
+        there = review(repo, Comparison(parents, commit), policy, narrowed)
+        for found in there.findings:
             if found.rule == "secret" and found.line in lines[found.file]:
                 own = _in_history(found, commit, result.lang)
                 findings.setdefault(own.fingerprint, own)
-    accepted = options.accepted.intersection(findings)
+                if found.fingerprint in there.acceptable:
+                    acceptable.add(own.fingerprint)
+    baselined = policy.baseline.intersection(findings)
+    accepted = options.accepted.intersection(findings) - baselined
+    kept = (finding for key, finding in findings.items() if key not in baselined | accepted)
     return result._replace(
-        findings=(*result.findings, *(f for key, f in findings.items() if key not in accepted)),
-        excused=result.excused._replace(accepted=result.excused.accepted + len(accepted)),
+        findings=(*result.findings, *kept),
+        excused=result.excused.plus(Excused(baselined=len(baselined), accepted=len(accepted))),
+        acceptable=frozenset(acceptable),
+        notices=(*result.notices, *([_SHALLOW] if cut else [])),
     )
 
 
@@ -76,12 +93,12 @@ def _in_history(finding: Finding, commit: str, lang: str) -> Finding:
 
 
 def _removed(
-    repo: Repository, comparison: Comparison, policy: Policy, options: Options
+    repo: Repository, commits: list[str], comparison: Comparison, policy: Policy, options: Options
 ) -> dict[str, dict[str, set[int]]]:
     """By commit and path, the first lines with a secret that neither end of the change has."""
     versions = [
         version
-        for version in _versions(repo, comparison)
+        for version in _versions(repo, commits, comparison.pathspecs)
         if options.wanted(version.path) and not policy.ignores(version.path)
     ]
     first: dict[str, tuple[_Version, list[int]]] = {}
@@ -99,15 +116,15 @@ def _removed(
     return removed
 
 
-def _versions(repo: Repository, comparison: Comparison) -> Iterator[_Version]:
-    """The files that each commit writes, oldest first. A merge writes those that no parent has."""
-    tip = "HEAD" if comparison.target in (INDEX, WORKTREE) else comparison.target
-    if not repo.resolve(f"{tip}^{{commit}}"):
+def _versions(
+    repo: Repository, commits: list[str], pathspecs: tuple[str, ...]
+) -> Iterator[_Version]:
+    """The files that each commit writes. A merge writes those that no parent has."""
+    if not commits:
         return
-    starts = [f"^{base}" for base in comparison.bases if repo.resolve(f"{base}^{{commit}}")]
-    commits = repo.run("rev-list", "--topo-order", "--reverse", tip, *starts, "--")
     listing = ("diff-tree", "--stdin", "--root", "-r", "-c", "--raw", "-z", "--no-renames")
-    fields, commit = iter(split_names(repo.run(*listing, stdin=commits)) if commits else ()), ""
+    listed = repo.run(*listing, "--", *pathspecs, stdin="\n".join([*commits, ""]).encode())
+    fields, commit = iter(split_names(listed)), ""
     for field in fields:
         if not field.startswith(":"):
             commit = field

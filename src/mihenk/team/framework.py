@@ -40,7 +40,7 @@ def check(
     # The names honour the project's `exclude`, but a deleted file or a link is never among them.
     chosen = {*files, *POLICY_FILES, *(entry.path for entry in entries if entry.new_blob is None)}
     result = review(repo, comparison, policy, options._replace(wanted=chosen.__contains__))
-    if "PRE_COMMIT_REMOTE_NAME" not in os.environ:
+    if not is_range:
         return result
     from mihenk.review.removed_secrets import with_removed_secrets
 

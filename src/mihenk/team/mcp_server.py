@@ -18,10 +18,10 @@ from mihenk.git import revisions as git_revisions
 from mihenk.git.repository import discover
 from mihenk.output.json import SCHEMA
 from mihenk.output.review_json import fields_of
-from mihenk.review import pipeline
 from mihenk.review import scan as scanning
 from mihenk.review.options import Options
 from mihenk.review.policy import policy_in_folder
+from mihenk.review.removed_secrets import review_commits
 from mihenk.review.result import Review
 from mihenk.secrets import mask, masked
 from mihenk.team.gate import gated
@@ -84,7 +84,7 @@ def review(
         if paths:
             places = tuple(inside(repo.root, path) for path in paths)
             options = options._replace(wanted=scanning.Target(repo.root, repo, places).covers)
-        return _document(pipeline.review(repo, comparison, policy, options))
+        return _document(review_commits(repo, comparison, policy, options))
 
 
 def scan(paths: Paths = ()) -> dict[str, Any]:

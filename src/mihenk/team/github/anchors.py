@@ -9,7 +9,8 @@ _HUNK = r"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
 
 def anchor(finding: Finding, patch: str) -> dict[str, object] | None:
     """The fields that place a comment on this finding, or None where it has no place."""
-    if not finding.anchored:
+    # A secret's line in an earlier commit is not the line of that number in the patch.
+    if not finding.anchored or (finding.rule == "secret" and finding.removed):
         return None
     for old_start, start, length in _hunks(patch):
         if start == length == 0:  # nothing of the file is left

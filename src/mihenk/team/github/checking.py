@@ -7,8 +7,8 @@ from mihenk.git.repository import Repository
 from mihenk.git.revisions import Comparison
 from mihenk.patterns import PathTest
 from mihenk.review.options import Options
-from mihenk.review.pipeline import review
 from mihenk.review.policy import Policy
+from mihenk.review.removed_secrets import review_commits
 from mihenk.review.result import Review
 from mihenk.rules.catalog import RULES, severity_of
 from mihenk.team.github.markers import Told
@@ -57,4 +57,5 @@ def check(
     pull: Pull, repo: Repository, comparison: Comparison, policy: Policy, options: Options
 ) -> Checked:
     options = options._replace(new_suppressions="shown", intent=pull.intent)
-    return Checked(pull, review(repo, comparison, policy, options), policy, repo, options.wanted)
+    result = review_commits(repo, comparison, policy, options)
+    return Checked(pull, result, policy, repo, options.wanted)

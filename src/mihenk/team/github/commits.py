@@ -27,15 +27,16 @@ def commits_of(
         yield clone, Comparison((merge_base(clone, pull.base, pull.head),), pull.head)
         return
     client.progress(f"fetching pull request {pull.number} of {pull.name}")
-    fork_point = merge_base_of(client, pull)
+    change = Comparison((merge_base_of(client, pull),), pull.head)
     with remotes.snapshots(
         pull.clone_url,
-        [pull.head, pull.base, fork_point],
+        change,
+        pull.base,
         server=client.project.server,
         token=client.token,
         data_dir=shared_data_dir(),
     ) as repo:
-        yield repo, Comparison((fork_point,), pull.head)
+        yield repo, change
 
 
 def _serves(clone: Repository, client: Client, pull: Pull) -> bool:

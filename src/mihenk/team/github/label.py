@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from mihenk.git.repository import GitError, Repository
 from mihenk.review.options import Options
-from mihenk.review.pipeline import review
 from mihenk.review.policy import Policy
+from mihenk.review.removed_secrets import review_commits
 from mihenk.team.github import markers
 from mihenk.team.github.client import Client, GitHubError
 from mihenk.team.github.commits import commits_of
@@ -22,7 +22,7 @@ def accepted_by_label(
         if head := _head_when_set(client, pull):
             with commits_of(client, pull._replace(head=head), clone) as (repo, comparison):
                 options = Options(use_model=False, new_suppressions="shown")
-                return review(repo, comparison, policy, options).acceptable
+                return review_commits(repo, comparison, policy, options).acceptable
     return None
 
 
