@@ -173,3 +173,26 @@ def test_a_program_that_is_linked_onto_path_is_the_builders(repo, home):
     (home / "cart").symlink_to(repo.path / "cli")
     env = {"PATH": f"{home}:{os.environ['PATH']}"}
     assert gates(repo, "gates: cart | grep 2", env, "sed -i s/2/3/ cli") == ["pass", "fail"]
+
+
+@pytest.mark.parametrize("prepare", ["cp src/* built.txt", "mkdir out; cp src/* out/built.txt"])
+def test_what_prepare_builds_is_built_again_from_the_builders_code(repo, prepare):
+    repo.commit({"src/sums.ts": "2", ".gitignore": "built.txt"})
+    front = f"prepare: {prepare}\ngates: grep -r --include=built.txt 2 ."
+    assert gates(repo, front, {}, "echo 3 > src/sums.ts") == ["pass", "fail"]
+
+
+@pytest.mark.parametrize(("edited", "times"), [("sums.js", 1), ("sums.c", 2)])
+def test_packages_are_installed_again_only_for_compiled_source(repo, home, edited, times):
+    front = f"prepare: mkdir node_modules; echo >> {home}/log; touch node_modules/a\ngates: exit 0"
+    gates(repo, front, {}, f"touch {edited}")
+    assert (home / "log").read_text() == "\n" * times
+
+
+@pytest.mark.parametrize(("edited", "status"), [("sums.py", "pass"), ("fast.c", "fail")])
+def test_the_users_compiled_module_serves_only_for_the_same_source(repo, installed, edited, status):
+    env = installed(with_path_file)
+    repo.commit({"src/shop/fast.c": "", ".gitignore": ".venv\n__pycache__\n*.so\n"})
+    repo.write({"src/shop/fast.so": ""})
+    front = "gates: python -c 'import importlib.util as u; assert u.find_spec(\"shop.fast\")'"
+    assert gates(repo, front, env, f"echo >> src/shop/{edited}") == ["pass", status]

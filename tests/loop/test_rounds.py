@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.loop.conftest import RUBRIC
+from tests.support.samples import GITHUB_TOKEN
 
 FINISH = "echo done > app.txt"
 
@@ -169,3 +170,10 @@ def test_a_page_that_the_builder_broke_goes_back_to_the_builder(loop, briefs):
     assert result.json["stop"] == "max_rounds"
     assert "Item 1 fails, and it had passed before" in briefs()[1]
     assert "/app.js:1:" in briefs()[1]
+
+
+def test_a_secret_of_an_earlier_round_is_not_handed_over(repo, loop):
+    leak = f"echo \"connect('{GITHUB_TOKEN}')\" > db.py"
+    result = loop(f"{FINISH}; if test -f db.py; then rm db.py; else {leak}; fi")
+    assert (result.json["stop"], len(result.json["rounds"])) == ("approved", 2)
+    assert "git merge --squash" in repo.mihenk("runs", "show").stdout

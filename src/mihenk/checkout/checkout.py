@@ -13,6 +13,7 @@ from mihenk.checkout.cloning import can_clone, copy_file
 from mihenk.checkout.layout import Entry, Kind, Layout
 from mihenk.git import checkouts
 from mihenk.git.repository import GitError, Repository, discover
+from mihenk.process import own_program
 
 
 class Checkout:
@@ -31,9 +32,11 @@ class Checkout:
         return tuple(sorted(os.path.relpath(path, self.project) for path in self._left_out))
 
     @cached_property
-    def worktrees(self) -> list[Path]:
-        """Packages are often installed once, from any of these, and used in all."""
-        return checkouts.worktrees_of(self.project)
+    def redirection(self) -> packages.Redirection:
+        # Packages are often installed once, from any of the worktrees, and used in all.
+        worktrees = list(map(str, checkouts.worktrees_of(self.project)))
+        builder = [*own_program("mihenk.checkout.extensions"), str(self.home / "builds")]
+        return packages.Redirection(worktrees, str(self.root), builder)
 
     def place_of(self, path: Path) -> Path:
         if path.is_relative_to(self.project):
@@ -72,7 +75,7 @@ class Checkout:
         """In the place of `~/.local`. Its `bin` redirects the project's programs on PATH."""
         base = self.packages / "user"
         if not base.exists():
-            packages.layer_user_base(base, self.worktrees, self.root)
+            packages.layer_user_base(base, self.redirection)
             (base / "bin").mkdir()
             for name, target in packages.programs_linked_to(self.project).items():
                 (base / "bin" / name).symlink_to(self.place_of(target))
@@ -155,7 +158,7 @@ class Checkout:
                 case Kind.REDIRECTED_LINK:
                     place.symlink_to(self.place_of(Path(entry.target)))
                 case Kind.VIRTUALENV:
-                    packages.layer_virtualenv(path, place, self.worktrees, self.root)
+                    packages.layer_virtualenv(path, place, self.redirection)
                 case Kind.REPOSITORY:
                     _copy_repository(path.parent, place.parent)
 

@@ -25,11 +25,7 @@ def environment_in(
             env[name] = os.pathsep.join(_program_folders(checkout, value.split(os.pathsep)))
         elif not name.startswith(_LEFT_ALONE):
             env[name] = _to_copy(checkout, value)
-    request = {
-        "worktrees": [str(each) for each in checkout.worktrees],
-        "root": str(checkout.root),
-        "preload": [file.stem for file in preload],
-    }
+    request = {"redirection": checkout.redirection, "preload": [file.stem for file in preload]}
     base = checkout.user_base()
     in_front = {
         "PATH": [base / "bin"],

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 INJECTED = Path(__file__).parent / "inject"
 NODE_CACHES = (".cache", ".vite", ".vitest")
@@ -13,12 +14,26 @@ NODE_STORES = (".pnpm", ".store", ".bun", ".deno")
 VIRTUALENV_PARTS = {"bin", "lib", "lib64", "include", "share", "etc", "man", "pyvenv.cfg"}
 # These find the project's code from where they themselves lie, so they are copied, at any size.
 ALWAYS_COPIED = ("vendor", ".yarn")
+# What is installed or built from these no longer matches them after an edit.
+COMPILED_SOURCES = tuple(
+    f"*.{extension}"
+    for extension in """c h cc cpp cxx hh hpp hxx inc m mm cu cuh s S asm f f90 F90 pyx pxd pxi i
+        rs go zig nim swift java kt scala cs proto prisma""".split()  # noqa: SIM905
+)
 _SYSTEM_FOLDERS = (
     *(f"{top}/{name}/" for top in ("", "/usr", "/usr/local") for name in ("bin", "lib", "share")),
     *("/nix/store/", "/gnu/store/", "/opt/homebrew/"),
 )
 _LEFT_BY_NODE_INSTALLERS = (".bin", ".package-lock.json", ".modules.yaml", ".yarn-integrity")
 _LARGEST_SCRIPT_BYTES = 2**16
+
+
+class Redirection(NamedTuple):
+    """The arguments of `redirect` in `inject/mihenk_checkout.py`."""
+
+    worktrees: list[str]
+    root: str
+    builder: list[str]  # the command of `extensions.py`
 
 
 def is_virtualenv(path: Path) -> bool:
@@ -81,8 +96,8 @@ def programs_linked_to(project: Path) -> dict[str, Path]:
     return programs
 
 
-def layer_virtualenv(original: Path, target: Path, worktrees: list[Path], root: Path) -> None:
-    """Make an empty virtualenv that sees the original's packages, and the code at `root`.
+def layer_virtualenv(original: Path, target: Path, redirection: Redirection) -> None:
+    """Make an empty virtualenv that sees the original's packages, and the copy's code.
 
     An installer that is run in the copy, as by `uv run` or `pip install -e .`, then writes here,
     and cannot point the user's own environment at a folder that is about to go.
@@ -94,7 +109,7 @@ def layer_virtualenv(original: Path, target: Path, worktrees: list[Path], root: 
             (target / name).symlink_to(original / name)
     for packages in original.glob("lib/*/site-packages"):
         own = target / packages.relative_to(original)
-        _add_start_up(own, f"site.addsitedir({str(packages)!a})", worktrees, root)
+        _add_start_up(own, f"site.addsitedir({str(packages)!a})", redirection)
         (own / "original.pth").write_bytes(bytes(packages))  # for tools that run no code
     (target / "bin").mkdir()
     for program in original.glob("bin/*"):
@@ -107,19 +122,19 @@ def layer_virtualenv(original: Path, target: Path, worktrees: list[Path], root: 
             shutil.copymode(program, own)
 
 
-def layer_user_base(target: Path, worktrees: list[Path], root: Path) -> None:
+def layer_user_base(target: Path, redirection: Redirection) -> None:
     """The same for a Python in no virtualenv, as a folder for PYTHONUSERBASE to name."""
     original = os.environ.get("PYTHONUSERBASE", "")
     for version in ("", *(f"3.{minor}" for minor in range(7, 21))):  # on macOS it has none
         packages = target / f"lib/python{version}/site-packages"
-        _add_start_up(packages, f"mihenk_checkout.add_user_site({original!a})", worktrees, root)
+        _add_start_up(packages, f"mihenk_checkout.add_user_site({original!a})", redirection)
 
 
-def _add_start_up(packages: Path, code: str, worktrees: list[Path], root: Path) -> None:
+def _add_start_up(packages: Path, code: str, redirection: Redirection) -> None:
     """Python runs the lines of a .pth file that begin with `import`."""
     packages.mkdir(parents=True)
     (packages / "mihenk_checkout.py").symlink_to(INJECTED / "mihenk_checkout.py")
-    redirect = f"mihenk_checkout.redirect({[str(each) for each in worktrees]!a}, {str(root)!a})"
+    redirect = f"mihenk_checkout.redirect(*{tuple(redirection)!a})"
     (packages / "mihenk_checkout.pth").write_text(
         f"import site, mihenk_checkout; {code}; {redirect}\n"
     )

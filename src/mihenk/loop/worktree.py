@@ -19,6 +19,7 @@ from mihenk.audit.commands import Progress
 from mihenk.audit.rubric import Rubric
 from mihenk.checkout import folders
 from mihenk.checkout.checkout import Checkout
+from mihenk.checkout.packages import ALWAYS_COPIED, COMPILED_SOURCES
 from mihenk.config.settings import Settings
 from mihenk.git import drafts
 from mihenk.git.repository import Repository
@@ -27,14 +28,17 @@ from mihenk.loop.record import Run
 from mihenk.patterns import matcher
 from mihenk.storage import state_folder, write_atomically
 
-_STOCK_VERSION = 1
+_STOCK_VERSION = 2
 # When one of these changes, what `prepare` installed is no longer what the commit asks for.
 _MANIFESTS = (
     *("package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-*.yaml", "*.lock"),
     *("bun.lockb", "patches/", "pyproject.toml", "pylock.toml", "setup.py", "setup.cfg", "Pipfile"),
     *("*requirements*.txt", "environment.y*ml", "go.mod", "go.sum", "Gemfile", "*.gemspec"),
     *("Cargo.toml", "composer.json", "pom.xml", "*.gradle", "*.gradle.kts", "*.csproj"),
+    *COMPILED_SOURCES,
 )
+# Whatever else `prepare` leaves may be built from any file.
+_INSTALLED = ("node_modules", "*.egg-info", "__pycache__", ".husky", ".bundle", *ALWAYS_COPIED)
 
 
 @dataclass
@@ -173,16 +177,25 @@ class Worktree:
         folder = rubric.folder.relative_to(self.root).as_posix()
         words = [word for command in rubric.prepare for word in command.text.split()]
         named = {posixpath.normpath(f"{folder}/{word}") for word in words}
-        served = rubric.plan.site.serve if rubric.plan else None
-        builds_page = served and posixpath.normpath(f"{folder}/{served}") in self._stock.prepared
         is_manifest = matcher(_MANIFESTS)
         files = files_of(self._repo, self._stock.commit) if rubric.prepare else {}
-        inputs = {p: b for p, b in files.items() if builds_page or p in named or is_manifest(p)}
+        has_built = self._has_built()
+        inputs = {p: b for p, b in files.items() if has_built or p in named or is_manifest(p)}
         sources = {p: (self._repo.root / p).lstat().st_mtime for p in rubric.copied()}
         rubric.environment()  # which makes the layers over the user's virtualenvs
         layers = folders.stamps(self.checkout.packages) if self.checkout.packages.exists() else {}
         installed = sorted(each for each in layers.items() if "__pycache__" not in each[0])
         return hashlib.sha256(ascii((words, inputs, sources, installed)).encode()).hexdigest()
+
+    def _has_built(self) -> bool:
+        prepared = self._stock.prepared
+        virtualenvs = (posixpath.dirname(p) for p in prepared if p.endswith("/pyvenv.cfg"))
+        brought = tuple(f"{name}/" for name in (*self._stock.copied, *virtualenvs))
+        is_installed = matcher(_INSTALLED)
+        return any(
+            folders.is_file(stamp) and not (f"{path}/".startswith(brought) or is_installed(path))
+            for path, stamp in prepared.items()
+        )
 
     def _topmost_prepared(self, paths: list[str]) -> list[str]:
         places = tuple(f"{path}/" for path in paths)

@@ -14,24 +14,34 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+_COMPILED = tuple(EXTENSION_SUFFIXES)
 
-def redirect(worktrees: list[str], root: str) -> None:
-    finder = _Redirector(worktrees, root)
+
+def redirect(worktrees: list[str], root: str, builder: list[str]) -> None:
+    new = _Redirector(worktrees, root, builder)
     earlier: list[Any] = [
-        each for each in sys.meta_path if getattr(each, "places", None) == finder.places
+        each for each in sys.meta_path if getattr(each, "places", None) == new.places
     ]
+    finder: _Redirector = earlier[0] if earlier else new
     paths = [finder.in_copy(path) or path if os.path.isabs(path) else path for path in sys.path]
     installed = [path for path in paths if path.endswith(("site-packages", "dist-packages"))]
     for folder in installed:
-        for source, modules, is_compiled in _snapshots(folder, finder):
-            if not is_compiled:
+        for project, files, is_editable in _installs(folder, finder):
+            compiled = [os.path.join(folder, each) for each in files if each.endswith(_COMPILED)]
+            if finder.in_copy(project):  # else the copy itself has built them
+                finder.compiled.update(dict.fromkeys(compiled, project))
+            if is_editable:
+                continue
+            # `pip install .` leaves a snapshot, which is the same whatever the copy holds.
+            modules = [each for each in files if each.endswith(".py")]
+            source = _top_folder(finder.in_copy(project) or project, modules)
+            if not compiled:
                 paths.insert(paths.index(installed[0]), source)
                 continue
-            # What was compiled or generated has no source to import, and stays where it is.
+            # What was generated has no source to import, and stays where it is.
             for each in modules:
-                file = os.path.join(source, each)
-                if os.path.exists(file):
-                    (earlier or [finder])[0].sources[os.path.join(folder, each)] = file
+                if os.path.exists(os.path.join(source, each)):
+                    finder.sources[os.path.join(folder, each)] = os.path.join(source, each)
     sys.path[:] = dict.fromkeys(paths)
     if not earlier:
         sys.meta_path.insert(0, finder)
@@ -52,11 +62,15 @@ def add_user_site(base: str) -> None:
 class _Redirector:
     """An editable install may be an import hook or a link, which `sys.path` does not show."""
 
-    def __init__(self, worktrees: list[str], root: str) -> None:
+    def __init__(self, worktrees: list[str], root: str, builder: list[str]) -> None:
         # The innermost first, since one may lie inside another.
         self.places = (sorted((each + os.sep for each in worktrees), reverse=True), root + os.sep)
         # For a package with compiled code: each installed module's source in the copy.
         self.sources: dict[str, str] = {}
+        # And for each of its compiled modules, the folder that it was installed from.
+        self.compiled: dict[str, str] = {}
+        self._builder = builder
+        self._builds: dict[tuple[str, str], str] = {}
         # An interpreter and its packages may lie inside the project.
         others = (root, sys.prefix, sys.base_prefix, os.path.dirname(__file__))
         self._others = [os.path.realpath(each) + os.sep for each in others]
@@ -77,8 +91,9 @@ class _Redirector:
             each.find_spec(name, path, target) for each in following if hasattr(each, "find_spec")
         )
         spec = next(filter(None, specs), None)
-        if spec is None:
-            return None
+        rebuilt = self._rebuilt(name, path, spec)
+        if rebuilt or spec is None:
+            return rebuilt
         origin = spec.origin or ""
         file = spec.has_location and (self.sources.get(origin) or self.in_copy(origin))
         if file:
@@ -95,9 +110,78 @@ class _Redirector:
             spec.submodule_search_locations = [self.in_copy(each) or each for each in folders]
         return spec
 
+    def _rebuilt(self, name: str, path: Any, spec: Any) -> Any:
+        """For a module that the user has compiled: theirs, if its code is the copy's too."""
+        file = self._users_module(name, path, spec)
+        if file is None or "_MIHENK_BUILDING" in os.environ:
+            return None
+        from importlib.util import spec_from_file_location
 
-def _snapshots(folder: str, finder: _Redirector) -> Iterator[tuple[str, list[str], bool]]:
-    """`pip install .` leaves a snapshot of the code, which is the same whatever the copy holds."""
+        origin = os.path.realpath(self.compiled.get(file) or os.path.dirname(file))
+        package = name.partition(".")[0], origin
+        if package not in self._builds:
+            self._builds[package] = self._build(name, file, origin)
+        if not self._builds[package]:
+            is_in_reach = spec and not self.in_copy(spec.origin)
+            return spec if is_in_reach else spec_from_file_location(name, file)
+        built = _compiled_file(os.path.join(self._builds[package], *name.split(".")))
+        if built is None:
+            raise ModuleNotFoundError(f"No module named {name!r} in the checkout", name=name)
+        return spec_from_file_location(name, built)
+
+    def _users_module(self, name: str, path: Any, spec: Any) -> str | None:
+        if spec is None:  # one that was built in place is in no commit
+            folders = (each for each in path or sys.path if isinstance(each, str))
+            places = (each for folder in folders for each in self._in_worktrees(folder))
+            stems = (os.path.join(each, name.rpartition(".")[2]) for each in places)
+            return next(filter(None, map(_compiled_file, stems)), None)
+        origin: str = spec.origin or ""
+        if not origin.endswith(_COMPILED):
+            return None
+        if origin in self.compiled or self.in_copy(origin):
+            return origin
+        # A file that was copied keeps its time, unlike one that the copy has built.
+        for each in filter(os.path.isfile, self._in_worktrees(origin)):
+            if int(os.path.getmtime(each)) == int(os.path.getmtime(origin)):
+                return each
+        return None
+
+    def _in_worktrees(self, path: str) -> list[str]:
+        """Where a path of the copy is among the user's own code."""
+        whole, (worktrees, root) = os.path.abspath(path) + os.sep, self.places
+        if not whole.startswith(root):
+            return []
+        places = ((each + whole[len(root) :]).rstrip(os.sep) for each in worktrees)
+        return list(filter(self.in_copy, places))
+
+    def _build(self, name: str, file: str, origin: str) -> str:
+        import subprocess
+
+        worktrees, root = self.places
+        worktree = next(filter(f"{origin}{os.sep}".startswith, worktrees))
+        command = [*self._builder, root, sys.executable, name, file, worktree, origin]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        if done.returncode:
+            # No ImportError, which a package may answer with its slower code in pure Python.
+            said = done.stderr.decode(errors="replace")
+            raise RuntimeError(f"{name} must be compiled from the checkout's code, but {said}")
+        return os.fsdecode(done.stdout)
+
+
+def _compiled_file(stem: str) -> str | None:
+    files = (each + ending for each in (stem, f"{stem}{os.sep}__init__") for ending in _COMPILED)
+    return next(filter(os.path.isfile, files), None)
+
+
+def _top_folder(project: str, modules: list[str]) -> str:
+    for top in (os.path.join(project, each) for each in ("python", "lib", "src")):
+        if any(os.path.exists(os.path.join(top, each)) for each in modules):
+            return top
+    return project
+
+
+def _installs(folder: str, finder: _Redirector) -> Iterator[tuple[str, list[str], bool]]:
+    """Those of the project or the copy: from where, with which files, and whether editable."""
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         record = os.path.join(folder, name, "direct_url.json")
         if not (name.endswith(".dist-info") and os.path.exists(record)):
@@ -107,16 +191,11 @@ def _snapshots(folder: str, finder: _Redirector) -> Iterator[tuple[str, list[str
 
         with open(record, "rb") as file:
             origin = json.load(file)
-        if origin.get("dir_info", {"editable": True}).get("editable"):
+        if "dir_info" not in origin:
             continue
-        path = unquote(origin["url"][len("file://") :])
-        source = path if f"{path}{os.sep}".startswith(finder.places[1]) else finder.in_copy(path)
-        with open(os.path.join(folder, name, "RECORD"), encoding="utf-8") as listing:
-            files = [line.partition(",")[0] for line in listing]
-        is_compiled = any(each.endswith(tuple(EXTENSION_SUFFIXES)) for each in files)
-        if source and not (is_compiled and source == path):  # else the copy itself has built it
-            modules = [each for each in files if each.endswith(".py")]
-            for top in (os.path.join(source, each) for each in ("src", "lib", "python")):
-                if any(os.path.exists(os.path.join(top, each)) for each in modules):
-                    source = top
-            yield source, modules, is_compiled
+        path, listed = unquote(origin["url"][len("file://") :]), f"{folder}/{name}/RECORD"
+        is_own = f"{path}{os.sep}".startswith(finder.places[1]) or finder.in_copy(path)
+        if is_own and os.path.exists(listed):
+            with open(listed, encoding="utf-8") as listing:
+                files = [line.partition(",")[0] for line in listing]
+            yield path, files, bool(origin["dir_info"].get("editable"))

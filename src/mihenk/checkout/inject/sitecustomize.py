@@ -23,6 +23,6 @@ if __name__ == "sitecustomize":
     _load_hidden_namesake()
     if "_MIHENK_CHECKOUT" in os.environ:
         _request = json.loads(os.environ["_MIHENK_CHECKOUT"])
-        __import__("mihenk_checkout").redirect(_request["worktrees"], _request["root"])
+        __import__("mihenk_checkout").redirect(*_request["redirection"])
         for _name in _request["preload"]:
             __import__(_name)
