@@ -31,6 +31,8 @@ _LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|
 _STOCK_PASSWORD = (
     r"(?i)(?:my|super|[a-z]+[-_])?(?:test|s[e3]cr[e3]t|hunter|changeme)[\W_]?\d*|x-oauth-basic"
 )
+# From these lengths on, chance makes such a token less than once in five thousand times.
+_TAKING_TURNS, _ALL_DIFFERENT = 24, 32
 _LONGEST = 4_000
 _SHORTEST_KEY = 60  # an Ed25519 key takes 64 letters
 
@@ -48,6 +50,7 @@ def is_sample_token(token: str) -> bool:
     return (
         any(part in token for part in (*words, *_PUBLISHED))
         or bool(len(token) < 200 and re.fullmatch(_SPELT_OUT, token))
+        or _is_too_mixed(max(re.split(r"[\W_]", token), key=len))
         or _in_runs(token) >= 8
         or _in_repeats(token) >= min(max(len(token) // 2, 12), 24)
     )
@@ -70,6 +73,14 @@ def is_sample_key(text: str) -> bool:
     """Of what follows a private key's header. Among so many letters, a word proves nothing."""
     body = "".join(re.findall(r"[A-Za-z0-9+/]{16,}", text[:_LONGEST].replace("\\/", "/")))
     return len(body) < _SHORTEST_KEY or max(_in_runs(body), _in_repeats(body)) > len(body) * 0.6
+
+
+def _is_too_mixed(text: str) -> bool:
+    """People and models who make up a token avoid the repeats that chance gives."""
+    if text in (text.lower(), text.upper()):
+        return False
+    takes_turns = len(text) >= _TAKING_TURNS and not re.search("[a-z]{2}|[A-Z]{2}", text)
+    return takes_turns or len(set(text)) == len(text) >= _ALL_DIFFERENT
 
 
 def _in_runs(text: str) -> int:

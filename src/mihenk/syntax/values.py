@@ -139,6 +139,9 @@ def _duration(node: Node, steps: int) -> Quantity | None:
     name, amount = node.name, next(iter(node.inputs), node.owner)
     if len(node.parts) == 2 and node.parts[1].kind == "pair":  # `timedelta(seconds=1)`
         name = node.parts[1].name if name == "timedelta" else ""
+    named = (each.split() for each in node.source.listed("named-durations"))
+    if seconds := next((amount for known, amount in named if known == name), None):
+        return Quantity(float(seconds), True)
     unit = unit_of(name)
     if node.kind != "call" and (amount is None or amount.name in ("time", "TimeUnit")):
         return (

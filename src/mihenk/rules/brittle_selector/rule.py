@@ -23,7 +23,7 @@ def check(file: WholeFile) -> Iterator[Hit]:
         yield QUIET.weigh(hit, locator)
 
 
-@QUIET.certain
+@QUIET.guess
 def at_least_one(locator: Locator) -> bool:
     return locator.only_has_to_exist
 
@@ -33,16 +33,16 @@ def only_looked_at(locator: Locator) -> bool:
     return locator.is_only_looked_at
 
 
-@QUIET.certain
+@QUIET.guess
 def picks_among_equals(locator: Locator) -> bool:
     return locator.picks_among_equals
 
 
-@QUIET.certain
+@QUIET.guess
 def read_in_turn(locator: Locator) -> bool:
     return locator.is_read_in_turn
 
 
-@QUIET.certain
+@QUIET.guess
 def asserts_order(locator: Locator) -> bool:
     return locator.is_asserted_for_order

@@ -17,6 +17,8 @@ def how_looser(old: Check, new: Check) -> str | None:
     was, now = old.claim, new.claim
     if new.assertion.checks_its_stub and not old.assertion.checks_its_stub:
         return "mocked"
+    if was.kind == "empty" and now.kind == "exists" and new.assertion.waits:
+        return None  # no such element, and now one that shows
     if is_weaker_form(old, new) or _takes_in_nothing(was, now):
         return "vaguer"
     if now.demands < was.demands:

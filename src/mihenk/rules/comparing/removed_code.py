@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.words import bare, tokens
+from mihenk.syntax.paths import is_prose
 from mihenk.syntax.words import words
 from mihenk.text import lines_of
 
@@ -20,6 +22,7 @@ _PROSE = (".md", ".rst", ".txt", ".adoc", ".mdx", ".yml", ".yaml")
 _SETTINGS = (".json", ".toml", ".ini", ".cfg", ".mod", ".sum", ".xml", ".gradle", "proj")
 # A hunk that loses this many tokens has lost a statement or a condition.
 _STATEMENT = 4
+_VERSION = r"\d\.\d+\.\d"
 _REWORKED_LINES = 4
 _LONG_WORD = 8
 _MAX_LINES_UP = 300
@@ -28,6 +31,7 @@ _MAX_LINES_UP = 300
 class RemovedCode:
     def __init__(self, files: Sequence[FileChange]) -> None:
         self._files = [file for file in files if not file.path.lower().endswith(_PROSE)]
+        self._every_file = [file for file in files if not is_prose(file.path)]
         self._kept: dict[Version, set[str]] = {}
 
     def was_used_by(self, used: Iterable[str], survivor: Version | None) -> bool:
@@ -50,6 +54,26 @@ class RemovedCode:
         code = [file for file in self._files if not file.path.lower().endswith(_SETTINGS)]
         replaced = sum(len(hunk.old) for file in code for hunk in file.hunks)
         return replaced >= _REWORKED_LINES or any(any(_cuts_in(file)) for file in code)
+
+    def changes_what_is_named(self, used: Iterable[str]) -> bool:
+        """Whether one of these words, if it is a particular one, is on a line that is replaced."""
+        telling = (word for word in used if _is_particular(word) or re.match(r"\d[\d.]{2}", word))
+        return any(bare(word) in self._on_replaced_lines for word in telling)
+
+    @cached_property
+    def changes_a_dependency(self) -> bool:
+        manifests = (f for f in self._files if f.path.lower().endswith((*_SETTINGS, ".props")))
+        lines = (line for file in manifests for line in _replaced_lines(file))
+        return any(re.search(_VERSION, line) for line in lines)
+
+    @cached_property
+    def _on_replaced_lines(self) -> set[str]:
+        """With the names of the files that are changed, which a test may read."""
+        found = {file.path for file in self._every_file}
+        for file in self._every_file:
+            code = "\n".join(_replaced_lines(file))
+            found.update(tokens(file.path, code), re.findall(r"\w[\w./-]+", code))
+        return set(map(bare, found))
 
     def was_subject_of(self, test_path: str) -> bool:
         """Whether the file that a test file is named after is deleted."""
@@ -106,6 +130,14 @@ class RemovedCode:
     def _removes_a_definition(self, first_line: str) -> bool:
         """Such a hunk accounts for the tests that use the name, and for no others."""
         return bare(_defined_name(first_line)) in self._gone
+
+
+def _replaced_lines(file: FileChange) -> Iterator[str]:
+    """Both sides of each hunk that puts lines in the place of others."""
+    old, new = lines_of(file.old_text or ""), lines_of(file.new_text or "")
+    for hunk in (each for each in file.hunks if each.old and each.new):
+        yield from old[hunk.old.start - 1 : hunk.old.stop - 1]
+        yield from new[hunk.new.start - 1 : hunk.new.stop - 1]
 
 
 def _cuts_in(file: FileChange) -> Iterator[tuple[int, str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from mihenk.rules.comparing.words import bare, tokens
+from mihenk.rules.comparing.words import bare, terms, tokens
 from mihenk.rules.deleted_test.replacements import Copies, NewTestCode, Remains
 from mihenk.rules.rule import Exemptions
 
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 # From this many missing tests on, what became of most of them speaks for the others.
 _SEVERAL = 3
+# How many terms two titles must share.
+_SAME_TOPIC = 2
+_MOST_NEW_TESTS = 100
 
 
 class Search:
@@ -31,6 +34,7 @@ class Search:
         self.remains = cache(lambda version: Remains(version.tokens))
         self.bodies = cache(lambda version: {unit.tokens for unit in version.cases})
         self.new_cells = cache(_new_cells)
+        self.titles = cache(_titles)
         self._most_went: dict[Version, bool] = {}
 
     def weigh_test(self, hit: Hit, unit: Unit, missing: Sequence[Unit], new: Version | None) -> Hit:
@@ -61,6 +65,13 @@ def _new_cells(version: Version) -> set[str]:
     units = (unit for unit in version.cases if version.is_changed(*unit.lines))
     rows = (row for unit in units for row in unit.body.rows if version.is_changed(*row[:2]))
     return {cell[cell.find('"') :] for row in rows for cell in row.cells}
+
+
+def _titles(version: Version) -> tuple[frozenset[str], list[tuple[frozenset[str], int]]]:
+    """The terms of those that stay; and of each new test that can fail, with its size."""
+    new = [unit for unit in version.cases if not unit.twin][:_MOST_NEW_TESTS]
+    kept = terms(unit.name for unit in version.cases if unit.twin)
+    return kept, [(terms([unit.name]), len(unit.tokens)) for unit in new if unit.can_fail]
 
 
 class LostTest(NamedTuple):
@@ -134,8 +145,30 @@ def similar_test_added(test: LostTest) -> bool:
 
 
 @TESTS.guess
+def may_be_rewritten(test: LostTest) -> bool:
+    """A new test of its file is named for what no test that stays there is named for."""
+    if test.survivor is None or test.unit.is_commented_out:
+        return False
+    kept, new = test.search.titles(test.survivor)
+    own = terms([test.unit.name]) - kept
+    return any(
+        len(own & title) >= _SAME_TOPIC and 2 * size >= len(test.unit.tokens) for title, size in new
+    )
+
+
+@TESTS.guess
+def file_reorganised(test: LostTest) -> bool:
+    """Several tests give way to several others that can fail."""
+    new = test.search.titles(test.survivor)[1] if test.survivor else []
+    as_large = [size for _, size in new if 2 * size >= len(test.unit.tokens)]
+    return min(test.lost_in_file, len(as_large)) >= _SEVERAL
+
+
+@TESTS.guess
 def code_reworked(test: LostTest) -> bool:
-    return test.search.removed_code.is_reworked
+    code, unit = test.search.removed_code, test.unit
+    own = (word for word in unit.words if bare(word) not in code.words_kept_in(test.survivor))
+    return code.is_reworked or code.changes_what_is_named(own)
 
 
 @ROWS.certain
@@ -150,4 +183,5 @@ def case_went_with_its_code(row: LostRow) -> bool:
 
 @ROWS.guess
 def code_of_case_reworked(row: LostRow) -> bool:
-    return row.search.removed_code.is_reworked
+    code = row.search.removed_code
+    return code.is_reworked or code.changes_what_is_named(row.words)

@@ -123,7 +123,9 @@ class NewTestCode:
     def holds_elsewhere(self, words: Sequence[str], test: Unit) -> bool:
         """Whether new code outside this test has all of them."""
         others = (unit for unit in self._grown if unit is not test and test.text not in unit.text)
-        return self.has_all(words) and any(unit.words.issuperset(words) for unit in others)
+        # With its decorators, where a table may stand.
+        listed = (tokens(unit.version.path, unit.text) for unit in others)
+        return self.has_all(words) and any(set(each).issuperset(words) for each in listed)
 
     def _has_a_row_for(self, unit: Unit) -> bool:
         """Whether a new row of a table has every value that it expected, for the same call."""

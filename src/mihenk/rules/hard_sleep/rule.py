@@ -58,13 +58,15 @@ def cut_short(sleep: Sleep) -> bool:
 
 @QUIET.certain
 def paces_work(sleep: Sleep) -> bool:
-    return bool(may_only_pace_work(sleep)) and not sleep.ends_before_checks
+    return bool(may_only_pace_work(sleep)) and not (
+        sleep.ends_before_checks or sleep.is_said_to_wait
+    )
 
 
 @QUIET.certain
 def slow_work(sleep: Sleep) -> bool:
     """A fake, a handler or a task takes its time."""
-    return bool(may_be_slow_work(sleep)) and not sleep.is_among_steps
+    return bool(may_be_slow_work(sleep)) and not (sleep.is_among_steps or sleep.is_said_to_wait)
 
 
 @QUIET.guess

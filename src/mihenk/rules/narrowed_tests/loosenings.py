@@ -157,6 +157,16 @@ def depends_on_the_run(found: Loosening) -> bool:
 
 
 @EXEMPTIONS.certain
+def floor_moved(found: Loosening) -> bool:
+    """A new option of the file holds the same number, as `coverage report` can for pytest."""
+    option, (_, old, new) = found.option, found.edit.sides
+    known = {each.name for command in old.commands for each in command.options}
+    gained = (each for c in new.commands for each in c.options if each.name not in known)
+    is_held = any((each.effect, each.value) == ("floor", option.value) for each in gained)
+    return option.effect == "floor" and not found.now and is_held
+
+
+@EXEMPTIONS.certain
 def holds_no_tests(found: Loosening) -> bool:
     option, selection = found.option, found.edit.runs.selection
     if option.tool and (word := tools()[option.tool].only_with.get(option.name)):

@@ -74,6 +74,12 @@ def every_feature_is_on(skip: Skip) -> bool:
     return skip.new.mark.how == "feature" and bool(skip.project.tree.grep("all-features"))
 
 
+@QUIET.guess
+def may_need_what_is_missing(skip: Skip) -> bool:
+    """A new test often asks its subject for something that the machine may lack."""
+    return skip.new.mark.how == "result" and not skip.new.covers_old_test
+
+
 @LABELS.certain
 def no_run_leaves_it_out(skip: Skip) -> bool:
     project = skip.project

@@ -31,3 +31,8 @@ def has_waited(read: PageRead) -> bool:
 @QUIET.certain
 def polling(read: PageRead) -> bool:
     return read.is_polling
+
+
+@QUIET.guess
+def helper_may_wait(read: PageRead) -> bool:
+    return read.is_by_a_helper

@@ -287,6 +287,50 @@ def code_reworked(loss: Loss) -> bool:
     return loss.is_gone and not loss.edit.is_gutted and loss.removed_code.is_reworked
 
 
+@QUIET.guess
+def may_follow_the_change(loss: Loss) -> bool:
+    """The code or a library gives something else now. A silent drop to a vague check is no such."""
+    code, new = loss.removed_code, loss.new
+    if loss.how == "mocked" or not (code.is_reworked or code.changes_a_dependency):
+        return loss.how != "mocked" and code.changes_what_is_named(_telling_words(loss))
+    is_explained = new is not None and _is_under_a_new_comment(new)
+    is_vague = loss.edit.is_gutted or (new is not None and new.claim.is_vague)
+    return is_explained or loss.edit.is_reworked or not is_vague
+
+
+@QUIET.guess
+def may_follow_from_another(loss: Loss) -> bool:
+    """A check that stays beside it has the exact value that this one read a part of."""
+    exact = (
+        new.claim.written[0]
+        for new in near(loss.edit.after, loss.old.line)[:4]
+        if new.claim.kind == "equal" and new.claim.written and new is not loss.new
+    )
+    read = "".join(loss.old.claim.written[:1])
+    return any(read.endswith(f"({each})") or (read == each and not loss.is_gone) for each in exact)
+
+
+@QUIET.guess
+def may_be_in_a_new_check(loss: Loss) -> bool:
+    """Further on, the test has gained an exact check of something that it did not look at."""
+    gained = near(loss.edit.unmatched, loss.old.line)
+    exact = (new for new in gained if new.claim.kind in ("equal", "null") and new is not loss.new)
+    return loss.is_gone and any(not new.assertion.flaw for new in exact)
+
+
+def _telling_words(loss: Loss) -> set[str]:
+    """Its values and keys, and the words that the test has lost with it."""
+    claim = loss.old.claim
+    keys = "".join(claim.written).split('"')[1::2]
+    return {*values_in(*claim.expected), *keys, *(loss.old.words - loss.edit.now.words)}
+
+
+def _is_under_a_new_comment(check: Check) -> bool:
+    version, above = check.unit.version, check.assertion.first - 1
+    is_a_comment = version.lines[above - 1].lstrip().startswith(("#", "//"))
+    return is_a_comment and version.is_changed(above, above)
+
+
 def _is_as_telling(old: Check, new: Check) -> bool:
     is_about_the_whole = any(was.startswith(now) for was in old.subjects for now in new.subjects)
     is_any_value = new.claim.kind == "true" and "".join(new.claim.written).isidentifier()

@@ -107,6 +107,8 @@ def _is_blurred(old: Check, new: Check) -> bool:
     before, after = (
         " ".join((*claim.subjects[1:], *claim.expected)).lower() for claim in (was, now)
     )
+    if before.startswith("[") and after[:1] in "[{":  # a list with more in it is another list
+        return values_in(before) == values_in(after)
     return values_in(before) <= values_in(after)
 
 

@@ -99,6 +99,13 @@ def _polled(subject: Node, expander: Expander) -> Node:
     return expander.expand(result) if result else subject
 
 
+def takes_a_condition(block: Node) -> bool:
+    """Whether it is all that `assert { ... }` or `assertTrue { ... }` is given."""
+    call = block.taker if isinstance(block, Scope) else None
+    is_plain = call is not None and call.name in ("assert", "assertTrue") and len(call.inputs) == 1
+    return is_plain and block.source.grammar.returns_last_value
+
+
 def _fluent(head: Node, rest: Sequence[Node], expander: Expander) -> Iterator[Comparison]:
     """`expect(a).toBe(b)`, or with the matcher as last argument: `assertThat(a, is(b))`."""
     given = _given(head) or [head]
@@ -135,7 +142,7 @@ def _classic(head: Node, rest: Sequence[Node], expander: Expander) -> Iterator[C
     if kind == "message":
         yield Comparison("message", operands)
         return
-    if means(head, "polls") and operands:
+    if operands and (means(head, "polls") or takes_a_condition(operands[-1])):
         kind, operands = "true", [_polled(operands[0], expander)]
     elif kind == "raises" and "error" in name.lower():
         kind, negated = "null", False

@@ -118,6 +118,7 @@ def _replaces(stub: Node, call: Node) -> bool:
     is_in_module = (
         bool(home) and home[0] in said[: said.index(call.name)][-3:] if call.name in said else False
     )
+    is_in_module = is_in_module and f"{call.name}." not in stub.text  # a member of it is replaced
     # What is only made with the help of a mock is no mock itself.
     is_made_so = stub.kind != "assign" or any(
         means(step, each) for step in stub.parts[-1].chain for each in _STUBBING

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_assertion, is_failure
 from mihenk.syntax.assertions.listing import found_in
-from mihenk.syntax.assertions.reading import checked_by, comparisons_of
+from mihenk.syntax.assertions.reading import checked_by, comparisons_of, takes_a_condition
 from mihenk.syntax.bindings import assignment_of, uses_of
 from mihenk.syntax.expansion import Expander
 from mihenk.syntax.facts import Place, place_of
@@ -20,13 +20,14 @@ from mihenk.syntax.facts.clock_reads import (
     reading_of,
 )
 from mihenk.syntax.flow import beside, following, is_polling, runner_of
+from mihenk.syntax.helpers import callers_of, name_of
 from mihenk.syntax.in_force import InForce, switches
 from mihenk.syntax.node import Scope
-from mihenk.syntax.suites import case_around
+from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import quantity_of
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Collection, Iterator, Sequence
 
     from mihenk.syntax.assertions.conditions import Comparison
     from mihenk.syntax.in_force import Switch
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 Shape = Literal["elapsed", "no-slack", "now"]
 # Timers fire this much early, and clocks round by as much.
 _ROOM = 0.995
-_MAY_BOUND = r" [<>]=? |[lL]ess|[bB]elow"
+_MAY_BOUND = r"(?i) [<>]=? |less|below|close_?to|almost|approx|in_?delta|within|between|in_?range"
 
 
 class ClockCheck(NamedTuple):
@@ -53,7 +54,9 @@ class ClockCheck(NamedTuple):
 
 
 def clock_checks_in(source: Source) -> Iterator[ClockCheck]:
-    for assertion in _reached([*clock_reads(source), *_named_durations(source)]):
+    reads = clock_reads(source)
+    timed = {*map(case_around, reads)} - {None}
+    for assertion in _reached([*reads, *_named_durations(source, timed)]):
         place = assertion.parts[0] if assertion.kind == "assert" else checked_by(assertion)
         listed = (
             comparisons_of(assertion, Expander())
@@ -62,13 +65,14 @@ def clock_checks_in(source: Source) -> Iterator[ClockCheck]:
         )
         flat = [each for found in listed for each in found.choices or [found]]
         checks = [check for each in flat if (check := _check(each, place))]
-        if not checks and any(map(_bounds_a_duration, flat)):
+        is_timed = case_around(assertion) in timed
+        if not checks and any(_bounds_a_duration(each, is_timed=is_timed) for each in flat):
             checks = [
                 ClockCheck(place_of(place), "elapsed", False, False, is_known_by_name_only=True)
             ]
         if checks:
             yield min(checks, key=lambda each: each.allows_hours or each.is_given)._replace(
-                is_polling=is_polling(assertion),
+                is_polling=len(flat) == 1 and is_polling(assertion),
                 under_stopped_clock=source.once(InForce, _stops_the_clock).covers(assertion),
             )
 
@@ -79,29 +83,52 @@ def assertion_around(node: Node) -> Node | None:
         if outer.kind == "if":
             return next(filter(is_failure, outer.parts[1].parts), None)
         if outer.kind in ("block", "function"):
-            break
+            return _asserting_block(node)
         if is_assertion(outer):
             return outer if outer.kind != "assert" or outer.parts[0].holds(node) else None
     return None
 
 
-def _named_durations(source: Source) -> Iterator[Node]:
-    """Values such as `elapsed`, on a line that may bound one."""
+def _asserting_block(node: Node) -> Node | None:
+    """`assertTrue { elapsed < limit }`."""
+    block = node.scope
+    is_result = block is not None and len(block.body.parts) == 1 and block.taker is not None
+    return block.taker if block and is_result and takes_a_condition(block) else None
+
+
+def _named_durations(source: Source, timed: Collection[Scope | None]) -> Iterator[Node]:
+    """Values such as `elapsed`, on a line that may bound one. `timed` tests read the clock."""
     may_bound, text = re.compile(_MAY_BOUND).search, source.text
     stems = tuple(source.listed("measured-words"))
-    names = (word for word in source.vocabulary.words if word.startswith(stems))
+    names = (word for word in source.vocabulary.words if word.lower().startswith(stems))
     for at in sorted(at for name in names for at in source.offsets(name)):
         if may_bound(text, max(at - 30, 0), at + 40):
             yield source.at(at)
+    for case in sorted(filter(None, timed), key=lambda each: each.start):
+        signs = re.compile(_MAY_BOUND).finditer(text, case.start, case.end)
+        yield from (source.at(each.start()) for each in signs)
 
 
-def _bounds_a_duration(found: Comparison) -> bool:
-    if found.kind not in ("below", "above") or len(found.operands) < 2:
+def _bounds_a_duration(found: Comparison, *, is_timed: bool) -> bool:
+    """In a test that reads the clock, a looser name will do, and so will nearness."""
+    kinds = ("below", "above", "near") if is_timed else ("below", "above")
+    if found.kind not in kinds or len(found.operands) < 2:
         return False
-    subject, limit = found.operands[:2] if found.kind == "below" else found.operands[1::-1]
-    names = (name for step in subject.chain[-2:] for name in (step.alias, step.name))
-    is_named_so = any(subject.source.has_word(name, "measured-words", slice(1)) for name in names)
+    subject, limit = found.operands[1::-1] if found.kind == "above" else found.operands[:2]
+    has_word = subject.source.has_word
+    names = [step.alias or step.name for step in subject.chain[-2:]]
+    is_named_so = any(has_word(name, "measured-words", slice(1)) for name in names) or (
+        is_timed and any(has_word(name, "span-words") for name in names) and _is_a_length(limit)
+    )
     return is_named_so and quantity_of(subject) is None and not is_hours(limit)
+
+
+def _is_a_length(limit: Node) -> bool:
+    said = limit.alias or limit.origin.text[:80]
+    is_named_so = limit.source.has_word(said, "time-words") and not reading_of(limit)
+    return quantity_of(limit) is not None or (
+        is_named_so and not limit.source.has_word(said, "moment-words")
+    )
 
 
 def _stops_the_clock(source: Source) -> Iterator[Switch]:
@@ -122,7 +149,15 @@ def _reached(reads: list[Node]) -> list[Node]:
             value = assignment.parts[-1]
             if reading_of(value) or value.kind in ("op", "map", "list"):
                 pending += uses_of(assignment)
+        elif (function := node.scope) and function not in seen and _gives_back(function, node):
+            seen.add(function)
+            pending += callers_of(function)
     return list(found)
+
+
+def _gives_back(function: Scope, node: Node) -> bool:
+    result = function.result if name_of(function) and not role_of(function) else None
+    return result is not None and result.holds(node)
 
 
 def _helper_given(node: Node) -> Node | None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.bindings import MAX_STEPS, binding_of
 from mihenk.syntax.callees import entry_for, means
+from mihenk.syntax.node import Scope
 from mihenk.syntax.values import quantity_of
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def reading_of(node: Node, steps: int = MAX_STEPS * 2) -> Reading | None:
         return None
     if kind := _kind_of(node):
         return Reading(kind, node.origin, node.source.has_word(node.name, "shifting-words"))
-    return _derived(node, steps - 1)
+    return _derived(node, steps - 1) or _returned(node, steps - 1)
 
 
 def is_hours(node: Node) -> bool:
@@ -107,6 +108,15 @@ def _derived(node: Node, steps: int) -> Reading | None:
     return found
 
 
+def _returned(call: Node, steps: int) -> Reading | None:
+    """That of a function of the file's own, such as one that times a piece of work."""
+    binding = binding_of(call.origin.parts[0]) if call.kind == "call" else None
+    function = binding.value if binding else None
+    result = function.result if isinstance(function, Scope) else None
+    found = reading_of(result, steps) if result else None
+    return found and found._replace(read=call.origin)
+
+
 def _combined(node: Node, left: Reading | None, right: Reading | None) -> Reading | None:
     found, sign = left or right, node.name
     if found is None or sign not in ("+", "-", "*", "/"):
@@ -125,4 +135,6 @@ def _combined(node: Node, left: Reading | None, right: Reading | None) -> Readin
 
 
 def _is_a_length(node: Node) -> bool:
-    return quantity_of(node) is not None or node.source.has_word(node.text[:80], "time-words")
+    has_word, said = node.source.has_word, node.text[:80]
+    is_named_so = has_word(said, "time-words") and not has_word(node.name, "moment-words")
+    return is_named_so or quantity_of(node) is not None

@@ -9,6 +9,7 @@ from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, binding_of, uses_of, value_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of, place_of_step
+from mihenk.syntax.flow import loops_around
 from mihenk.syntax.helpers import callers_of, name_of
 from mihenk.syntax.in_force import InForce, switches
 from mihenk.syntax.node import Scope
@@ -121,7 +122,8 @@ def _draw(place: Place, node: Node, generator: str, is_seeded: bool) -> Draw:
     is_outside = is_benchmark or (not case and source.has_word(source.path, "benchmark-words"))
     # Made-up people's names come from a short list.
     is_wide = _is_wide(node) and not (generator == "faker" and node.name.lower().endswith("name"))
-    use = "unique" if means(node, "unique-value") else _use(node, is_wide)
+    is_unique = any(means(each, "unique-value") for each in (node, node.taker) if each)
+    use = "unique" if is_unique else _use(node, is_wide)
     return Draw(place, generator, False, use, is_outside, _only_checks_form(node))
 
 
@@ -164,7 +166,9 @@ def _use(value: Node, is_wide: bool, is_text: bool = False, depth: int = 3) -> U
         if outer.kind == "call" and outer.parts[0] is not inner and _pauses(outer):
             return "pause"
         if is_text and _is_labelled(outer):
-            return "unique"
+            # Drawn again and again from a set range, it picks among names and is not a new one.
+            picks = bool(value.args) and any(loops_around(value))
+            return "named" if picks else "unique"
         if outer.kind == "op" and _always_holds(outer, value):
             return "no-effect"
         if outer.kind in ("assign", "pair", "exit", "function", "block"):

@@ -24,7 +24,7 @@ _CSS_POSITION = (
     r":nth-(last-)?(child|of-type)\( *\d+ *\)|:(first|last)(-child|-of-type)?(?![\w-])"
     r"|:eq\(-?\d+\)|\bnth=(-?\d|\$?\{)"
 )
-_XPATH = r"(xpath[=:])?\(*\.{0,2}/"
+_XPATH = r"(xpath[=:])?\(*(\.{0,2}/|\w+(\[\d+\])?/)"
 _XPATH_POSITION = r"[\w*)\]]\[(\d+|last\(\)[^\]]*|position\(\) *= *\d+)\]"
 _ABSOLUTE = r"(xpath[=:])?/{1,2}(html/)?body/\w+(\[\d+\])?/|(html *> *)?body *> *\w+ *> *\w+ *>"
 _IDENTIFIES = r"(?i)text|name\W|contains|label|title|placeholder|\[(data-)?id="

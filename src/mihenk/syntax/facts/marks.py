@@ -27,6 +27,7 @@ Kind = Literal["skip", "focus", "retry", "label"]
 # The first argument of `skip-if`, `skip-unless` and `xfail` is a condition, unless it is a reason.
 MEANINGS = ("skip", "skip-if", "skip-unless", "xfail", "focus", "retry")
 WHOLE = float("inf")
+_WORDS_OF_A_REASON = 5
 _ISSUE = r"#\d|/issues/\d|\b[A-Z]{2,}-\d{2}"
 
 
@@ -46,7 +47,7 @@ class Mark(NamedTuple):
     # The number of retries. For a skip, `WHOLE`, or 1 for one case of a parametrised test.
     amount: float = WHOLE
     variable: str = ""
-    # Its reason, or the comment above it, names an issue or says that the test is run on request.
+    # It, or the comment above it, gives a reason, names an issue or says "run on request".
     is_accounted_for: bool = False
 
     @property
@@ -84,7 +85,7 @@ class Marks:
         # What a hook says holds for the tests beside it.
         covered = test.parent if test and test.role == "hook" else test
         for mark in marks:
-            mark = mark._replace(is_accounted_for=_is_accounted_for(mark, self._source))
+            mark = mark._replace(is_accounted_for=_is_accounted_for(mark, test, self._source))
             if test:
                 mark = mark._replace(owner=test.qualified_name, is_on_a_case=test.role == "case")
             own = self._by_node.setdefault(covered.node if covered else None, {})
@@ -160,11 +161,16 @@ class Marks:
                     self._add(hidden, [mark])
 
 
-def _is_accounted_for(mark: Mark, source: Source) -> bool:
+def _is_accounted_for(mark: Mark, test: Test | None, source: Source) -> bool:
     above, own, end = map(source.offset_of, (max(mark.first - 1, 1), mark.first, mark.last + 1))
     is_comment = source.text[above:own].lstrip().startswith(("# ", "//"))
     said = source.text[above if is_comment else own : end]
-    return bool(re.search(_ISSUE, said)) or source.has_word(said, "on-request-words")
+    is_a_title = test is not None and test.node.kind == "call" and test.node.lines[0] == mark.first
+    reason = source.text[above if is_comment else own : own if is_a_title else end]
+    is_explained = len(reason.split()) >= _WORDS_OF_A_REASON
+    return (
+        is_explained or bool(re.search(_ISSUE, said)) or source.has_word(said, "on-request-words")
+    )
 
 
 def _under(mark: Mark, when: When, is_one_case: bool) -> Mark:

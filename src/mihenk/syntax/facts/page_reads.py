@@ -9,7 +9,7 @@ from mihenk.syntax.bindings import assignment_of, uses_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.facts.clock_checks import assertion_around
-from mihenk.syntax.flow import is_polling, preceding, runner_of
+from mihenk.syntax.flow import beside, is_polling, preceding, runner_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -26,17 +26,31 @@ class PageRead(NamedTuple):
     # Since the action, the test has waited for the page.
     has_waited: bool
     is_polling: bool
+    # What is read comes from one of the project's own functions, which may wait.
+    is_by_a_helper: bool = False
 
 
 def page_reads_in(source: Source) -> Iterator[PageRead]:
     for call in source.calls("page-leave"):
         yield from _after_an_action(call, call)
+    for action in source.calls("page-action"):
+        if (read := _awaited_in(beside(action, 1))) and action.is_awaited:
+            found = _after_an_action(read, read.statement)
+            yield from (each._replace(is_by_a_helper=True) for each in found)
     for read in source.uses("page-read"):
         assignment = assignment_of(read)
         uses = uses_of(assignment) if assignment else [read]
         assertion = next(filter(None, map(assertion_around, uses)), None)
         if assertion and not any(means(each, "page-wait") for each in (assertion, *assertion.args)):
             yield from _after_an_action(read, assertion)
+
+
+def _awaited_in(statement: Node | None) -> Node | None:
+    """The `colour(".button")` of `expect(await colour(".button")).toBe("red")`."""
+    is_plain = statement is not None and not statement.is_awaited and is_assertion(statement)
+    calls = (each for each in statement.walk() if each.is_awaited) if statement and is_plain else ()
+    own = (each for each in calls if each.kind == "call" and each.owner is None)
+    return next((c for c in own if not c.source.has_word(c.name, "polling-words")), None)
 
 
 def _after_an_action(node: Node, place: Node) -> Iterator[PageRead]:

@@ -33,7 +33,9 @@ def ports_in(source: Source) -> Iterator[Port]:
             *(v for k, v in expanded(call).options.items() if k.lower() in ("port", "addr")),
         ]
         values = (
-            each for node in given for each in (node.parts if node.kind == "list" else [node])
+            each
+            for node in given
+            for each in (node.parts if node.kind == "list" else node.args or [node])
         )
         for value in values:
             found = re.fullmatch(_ADDRESS, value.name) if value.kind == "string" else None

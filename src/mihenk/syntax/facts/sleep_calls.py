@@ -51,21 +51,27 @@ class Pauses(NamedTuple):
 def pauses_in(source: Source) -> list[Pause]:
     known = source.once(_with_helpers, True).own
     taken = {each.node for each in known}
-    return [*known, *(each for each in _on_timekeepers(source) if each.node not in taken)]
+    return [*known, *(each for each in _by_name_only(source) if each.node not in taken)]
 
 
-def _on_timekeepers(source: Source) -> Iterator[Pause]:
-    """`timing.sleepABit()`, whose definition is out of reach."""
+def _by_name_only(source: Source) -> Iterator[Pause]:
+    """`timing.sleepABit()` or `sleep_past(expiry)`, whose definition is out of reach."""
     names = (word for word in source.vocabulary.words if "sleep" in word.lower())
     for call in source.named(name for name in names if source.has_word(name, "sleep-words")):
         owners = " ".join(each.name for each in call.chain[:-1][:1])
         is_a_step = call.kind == "call" and call is call.statement and not means(call, "sleep")
-        if is_a_step and source.has_word(owners, "timekeeper-words") and not definition_of(call):
+        is_a_helper = source.has_word(owners, "timekeeper-words") or (
+            source.has_word(call.name, "sleep-words", slice(1))
+            and (call.owner is None or bool(call.inputs))
+            and _may_be_borrowed(call)
+        )
+        if is_a_step and is_a_helper and not definition_of(call):
             yield Pause(call, None, None, is_known_by_name_only=True)
 
 
 def _with_helpers(source: Source, borrows: bool) -> Pauses:
-    pauses, found = [*_direct(source), *(_borrowed(source) if borrows else ())], Pauses([], {})
+    pauses = [*_direct(source), *_by_other_means(source), *(_borrowed(source) if borrows else ())]
+    found = Pauses([], {})
     for _ in range(_DEPTH):
         called = []
         for pause in pauses:
@@ -92,11 +98,18 @@ def _direct(source: Source) -> Iterator[Pause]:
                 in_browser,
                 in_browser or entry.get("real", False),
             )
+
+
+def _by_other_means(source: Source) -> Iterator[Pause]:
+    """Timers and waits that are made to serve as a sleep."""
     for made in source.calls("makes-a-promise") if source.mentions("scheduler") else ():
         assignment = assignment_of(made) if made.args and means(made.args[0], "scheduler") else None
         for use in uses_of(assignment) if assignment else ():
             if use.parent and use.parent.kind == "call" and use.parent.args:
                 yield Pause(use.parent, use.parent.args[0], 0.001)
+    for call in source.calls("never-signalled"):  # `threading.Event().wait(1)`
+        if call.inputs and call.owner and call.owner.kind == "call":
+            yield Pause(call, call.inputs[0], (entry_for(call, "wait") or {}).get("unit"))
     for call in source.calls("alarm"):
         if call.args and call.parent and call.parent is call.statement and call.parent.kind == "op":
             yield Pause(call.parent, call.args[0], None)

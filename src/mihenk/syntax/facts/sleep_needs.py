@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Literal
 
 from mihenk.syntax.assertions.claims import claim_of
@@ -10,6 +10,7 @@ from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import binding_of
 from mihenk.syntax.callees import means
+from mihenk.syntax.comments import comment_on
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts.clock_reads import reading_of
 from mihenk.syntax.flow import beside, following, loops_around, preceding, runner_of
@@ -26,8 +27,12 @@ if TYPE_CHECKING:
     from mihenk.syntax.node import Node
 
 # That something has happened, that nothing has, or that the clock has moved. `order` is for a test
-# that goes on to wait for the work itself, and `unchecked` for one that checks nothing.
-Needs = Literal["event", "no-event", "time", "order", "unchecked"]
+# that goes on to wait for the work itself, and `unchecked` for one that checks nothing. `turn` is
+# for a turn of the event loop.
+Needs = Literal["event", "no-event", "time", "order", "unchecked", "turn"]
+_FEW_STEPS = 4
+_STARTS_WORK = ("launching-words", "starting-words")
+_INSTANT = 0.02
 _MOMENT = 0.1
 _NEGATIVE = ("false", "null", "empty", "lacks", "not called", "not exists", "runs")
 
@@ -48,12 +53,48 @@ def needs_of(node: Node, pause: Pause | None = None) -> Needs:
         return "time"
     if checks and not direct and claim_of(checks[0]).mirrors == "unchanged":
         return "no-event"
-    if direct and _expects_no_change(direct, _checks_in(preceding(node, runner))):
+    if direct and (
+        node.source.has_word(comment_on(later[0]), "no-change-words")
+        or _expects_no_change(direct, _checks_in(preceding(node, runner)))
+    ):
         return "no-event"
     if not (pause and pause.in_browser) and _waits_first(later):
         return "order"
     acts = (each.kind in ("call", "assign", "with") and not _winds_down(each) for each in later)
-    return "unchecked" if role == "case" and not (checks or any(acts)) else "event"
+    if role == "case" and not (checks or any(acts)):
+        return "unchecked"
+    return _in_a_case(pause, is_checked=bool(direct)) if pause and role == "case" else "event"
+
+
+def _in_a_case(pause: Pause, *, is_checked: bool) -> Needs:
+    if pause.in_browser:
+        return "event"
+    if not (is_checked or _may_await_work(pause)):
+        return "time"
+    return "turn" if _only_turns_the_loop(pause) else "event"
+
+
+def _may_await_work(pause: Pause) -> bool:
+    """Whether anything shows that work goes on while the test, which then acts, is asleep."""
+    sleep, source = pause.node, pause.node.source
+    steps = islice(preceding(sleep, runner_of(sleep)), _FEW_STEPS)
+    earlier = [each for step in steps for each in step.walk() if each.kind in ("call", "later")]
+    said = " ".join(each.name for each in earlier)
+    # Nobody counts on a process or a server being ready within an instant.
+    is_an_instant = (pause.seconds or _MOMENT) <= _INSTANT
+    return (
+        source.has_word(said, "runs-later-words")
+        or source.has_word(comment_on(sleep.statement), "waiting-words")
+        or (not is_an_instant and any(source.has_word(said, each) for each in _STARTS_WORK))
+    )
+
+
+def _only_turns_the_loop(pause: Pause) -> bool:
+    """Mocks answer at once, so on a single thread they are done before any timer fires."""
+    node, runner = pause.node, runner_of(pause.node)
+    is_brief = node.is_awaited and "runs-on-one-thread" in node.source.packs.lists
+    is_brief = is_brief and (pause.seconds or _MOMENT) < _MOMENT
+    return is_brief and runner is not None and node.source.has_word(runner.text, "stand-in-words")
 
 
 def _checks_in(statements: Iterable[Node]) -> list[Comparison]:
@@ -82,10 +123,12 @@ def _outlasts_a_limit(pause: Pause | None) -> bool:
 
 
 def _only_moves_the_clock(pause: Pause) -> bool:
-    """It stands between two readings, or is a moment's pause that says it is for time stamps."""
+    """It stands between two readings, or says that it is for an expiry or for time stamps."""
     source, (line, _) = pause.node.source, pause.node.lines
     sides = [beside(pause.node, step) for step in (-1, 1)]
     if all(each and each.kind == "assign" and reading_of(each.parts[-1]) for each in sides):
+        return True
+    if source.has_word(comment_on(pause.node.statement), "running-out-words"):
         return True
     said = source.text[source.offset_of(max(line - 1, 1)) : source.offset_of(line + 1)]
     return (pause.seconds or _MOMENT) < _MOMENT and source.has_word(said, "stamp-words")
@@ -93,7 +136,7 @@ def _only_moves_the_clock(pause: Pause) -> bool:
 
 def _expects_no_change(checks: Sequence[Comparison], before: Sequence[Comparison]) -> bool:
     earlier = [claim_of(each) for each in before]
-    telling = [each for each in checks if not _only_rules_out_an_error(each)] or checks
+    telling = [each for each in checks if not _is_only_a_guard(each)] or checks
     is_as_it_was = claim_of(telling[0]).mirrors == "unchanged"
     return is_as_it_was or all(held_before(each, earlier) for each in telling)
 
@@ -123,8 +166,9 @@ def _winds_down(statement: Node) -> bool:
     )
 
 
-def _only_rules_out_an_error(found: Comparison) -> bool:
-    return found.kind == "null" and found.operands[0].alias.startswith("err")
+def _is_only_a_guard(found: Comparison) -> bool:
+    is_no_error = found.kind == "null" and found.operands[0].alias.startswith("err")
+    return is_no_error or found.kind == "exists"
 
 
 def _compares_instants(found: Comparison, sleep: Node) -> bool:

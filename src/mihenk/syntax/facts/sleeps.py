@@ -10,6 +10,7 @@ from mihenk.syntax.assertions.guards import is_about
 from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, uses_of
 from mihenk.syntax.callees import means
+from mihenk.syntax.comments import comment_on
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of, place_of_step
 from mihenk.syntax.facts.clock_reads import clock_reads
@@ -63,6 +64,8 @@ class Sleep(NamedTuple):
     is_known_by_name_only: bool = False
     # It is in a callback that reads like a part of its test: steps, this sleep, and more steps.
     is_among_steps: bool = False
+    # Its comment says that it gives something time to happen.
+    is_said_to_wait: bool = False
 
 
 def sleeps_in(source: Source) -> Iterator[Sleep]:
@@ -93,11 +96,17 @@ def _described(pause: Pause) -> Sleep:
         paces_work=loop is not None and not asserts(loop),
         ends_before_checks=is_relied_on,
         is_among_steps=runs == "elsewhere" and _is_among_steps(node),
+        is_said_to_wait=_is_said_to_wait(node),
         is_waited_for=_is_waited_for(node),
         is_cut_short=_is_cut_short(node),
         precedes_interrupt=_precedes_interrupt(node),
         under_fake_clock=not pause.is_real and _has_fake_clock(node),
     )
+
+
+def _is_said_to_wait(node: Node) -> bool:
+    source, said = node.source, comment_on(node.statement)
+    return source.has_word(said, "waiting-words") and not source.has_word(said, "pretending-words")
 
 
 def _is_a_second_try(node: Node) -> bool:
@@ -201,13 +210,16 @@ def _where_it_runs(node: Node) -> Runs:
 
 def _is_among_steps(node: Node) -> bool:
     callback, source = runner_of(node), node.source
-    if callback is None or not case_around(node) or not _follows_a_call(node):
+    if callback is None or callback.kind == "class":
         return False
-    taker, is_launched = callback.taker, callback.outermost.statement.kind == "later"
-    if is_launched or (taker and source.has_word(taker.name, "runs-later-words")):
+    taker = callback.taker
+    if taker and source.has_word(taker.name, "helper-words", slice(1)):
+        return True  # `assertRequestMade(page, async () => { ... })`
+    if not (case_around(node) and _follows_a_call(node) and asserts_after(node, callback)):
         return False
-    is_wrapped = taker is not None and source.has_word(taker.name, "helper-words", slice(1))
-    return is_wrapped or asserts_after(node, callback)
+    is_launched = callback.outermost.statement.kind == "later"
+    runs_later = is_launched or (taker and source.has_word(taker.name, "runs-later-words"))
+    return not runs_later or (not is_launched and any(map(asserts, preceding(node, callback))))
 
 
 def _follows_a_call(node: Node, named: str = "") -> bool:

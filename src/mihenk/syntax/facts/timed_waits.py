@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_failure
 from mihenk.syntax.assertions.listing import found_in
-from mihenk.syntax.bindings import assignment_of, uses_of
+from mihenk.syntax.bindings import assignment_at, assignment_of, uses_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of, place_of_step
 from mihenk.syntax.facts.clock_checks import assertion_around
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 # A wait that is longer than this is of no interest to any rule.
 LONGEST_SECONDS = 1.0
 _LONGEST_OPTION = 0.5
-_LONGEST_SETTING = 0.2
 _MAY_BE_SHORT = r"\w+['\"]? *(: *\w+ *=|=|:|=>) *(0?\.\d|\d{1,3}\b|[\w.:]+(?i:milli))"
 _TAKES_A_TIME = r"\w+[( ]\s*(\.?\d|[\w.$]+\s*[,)]|[^\n]*(?i:time|second|milli|duration|, *\.?\d))"
 _SUCCEEDS = ("true", "exists", "equal", "part", "size")
@@ -56,7 +55,7 @@ class TimedWait(NamedTuple):
 
 
 def timed_waits_in(source: Source) -> Iterator[TimedWait]:
-    kinds = (_settings, _helper_calls, _options, _calls, _alarms)
+    kinds = (_settings, _setters, _helper_calls, _options, _calls, _alarms)
     found = {node: wait for kind in kinds for node, wait in kind(source)}
     for node, wait in found.items():
         yield wait._replace(
@@ -131,7 +130,7 @@ def _options(source: Source) -> Iterator[tuple[Node, TimedWait]]:
 
 def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
     """A short time-out that is given to anything at all, or that a helper has for its default."""
-    names = (word for word in source.vocabulary.words if "timeout" in word.lower())
+    names = _limit_names(source)
     may_be_short = re.compile(_MAY_BE_SHORT).match
     offsets = (at for name in names for at in source.offsets(name) if may_be_short(source.text, at))
     for at in sorted(offsets):
@@ -139,8 +138,10 @@ def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
         is_default = isinstance(node, Scope) and name in node.defaults
         value = node.defaults[name] if isinstance(node, Scope) and is_default else None
         holder = node if is_default else _holder_of(node) if node.kind == "pair" else None
+        if node.kind == "member" and (holder := assignment_at(node)):  # `client.timeout = 0.1`
+            value = holder.parts[-1]
         seconds = _seconds_of(name, value or node.parts[0]) if holder else None
-        if holder and seconds and 0 < seconds <= _LONGEST_SETTING and _limits_real_work(holder):
+        if holder and seconds and 0 < seconds <= _LONGEST_OPTION and _limits_real_work(holder):
             wait = TimedWait(place_of(value or node), seconds, is_a_setting=True)
             yield (
                 holder,
@@ -149,6 +150,25 @@ def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
                     and (may_fail(holder, in_any_way=True) or _fails_later(holder))
                 ),
             )
+
+
+def _limit_names(source: Source) -> Iterator[str]:
+    """The file's words that name a time-out, or how long something lives."""
+    stems = list(source.listed("limit-words"))
+    likely = (word for word in source.vocabulary.words if any(s in word.lower() for s in stems))
+    return (w for w in likely if "timeout" in w.lower() or source.has_word(w, "limit-words"))
+
+
+def _setters(source: Source) -> Iterator[tuple[Node, TimedWait]]:
+    """`client.setReadTimeout(100)`, `.timeout(Duration.ofMillis(50))`."""
+    takes_a_time = re.compile(_TAKES_A_TIME).match
+    for call in source.named(_limit_names(source), lambda at: takes_a_time(source.text, at)):
+        is_a_setter = call.owner and 0 < len(call.inputs) <= 2 and not means(call, "scheduler")
+        seconds = _seconds_of(call.name, call.inputs[0]) if is_a_setter else None
+        if seconds and 0 < seconds <= LONGEST_SECONDS and _limits_real_work(call):
+            may_give_up = may_fail(call, in_any_way=True) or _fails_later(call)
+            wait = TimedWait(place_of_step(call), seconds, is_a_setting=True)
+            yield call, wait._replace(may_give_up=may_give_up)
 
 
 def _helper_calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
@@ -181,7 +201,7 @@ def _limits_real_work(holder: Node) -> bool:
         return holder.source.has_word(holder.name, "polling-words")
     is_data = any(each.kind in ("list", "map") for each in holder.ancestors(holder.statement))
     is_for_a_mock = any(means(holder, each) for each in ("mock", "stub", "wait"))
-    return case_around(holder) is not None and not (
+    return (case_around(holder) is not None or is_in_a_test(holder)) and not (
         is_data or is_for_a_mock or assertion_around(holder)
     )
 
@@ -203,6 +223,7 @@ def _fails_later(call: Node) -> bool:
                 "null",
                 "false",
                 "runs",
+                "differs",
             )
             if comparison.kind in ("raises", "fail") or is_error:
                 return True

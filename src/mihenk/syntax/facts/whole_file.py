@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.facts.draws import Draw
     from mihenk.syntax.facts.locators import Locator
     from mihenk.syntax.facts.mocks import Mocks
+    from mihenk.syntax.facts.orders import OrderCheck
     from mihenk.syntax.facts.page_reads import PageRead
     from mihenk.syntax.facts.ports import Port
     from mihenk.syntax.facts.promises import DroppedPromise
@@ -96,6 +97,13 @@ class Facts:
         from mihenk.syntax.facts.ports import ports_in
 
         return ports_in(self._source)
+
+    def order_checks(self) -> Iterable[OrderCheck]:
+        if not self._source.mentions("unordered"):
+            return ()
+        from mihenk.syntax.facts.orders import order_checks_in
+
+        return order_checks_in(self._source)
 
     def requests(self) -> Iterable[Request]:
         if not self._source.mentions("connects"):

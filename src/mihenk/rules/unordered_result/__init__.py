@@ -1,0 +1,3 @@
+from mihenk.rules.rule import Rule
+
+RULE = Rule("flaky", "low")
