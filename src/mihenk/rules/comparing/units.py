@@ -144,7 +144,9 @@ class Version:
 
     def keep_only_new_units(self) -> None:
         self.units = [unit for unit in self.units if unit.is_all_new]
-        _ = [unit.can_fail or unit.body for unit in self.cases]
+        for unit in self.cases:
+            if unit.can_fail or unit.body:
+                self.declarations.forget(unit.index)
 
 
 def version_of(file: FileChange, project: Project, *, is_old: bool) -> Version | None:

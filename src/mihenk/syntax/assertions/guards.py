@@ -10,7 +10,7 @@ from mihenk.syntax.assertions.reading import checked_by
 from mihenk.syntax.bindings import SELF, binding_of, value_of, variable_name
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
-from mihenk.syntax.flow import branches_around, preceding
+from mihenk.syntax.flow import beside, branches_around, is_counted, preceding
 from mihenk.syntax.helpers import name_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.values import number_of, truth_of
@@ -172,12 +172,7 @@ def _counts_tries(node: Node) -> bool:
     """Whether it is a loop that a pass leaves. One over cases would go on."""
     if not (node.kind == "loop" or (node.kind == "call" and means(node, "repeats"))):
         return False
-    is_over_cases = node.name == "each" and node.parts[1].name not in (
-        "range",
-        "..",
-        "..=",
-        "until",
-    )
+    is_over_cases = node.name == "each" and not (node.kind == "loop" and is_counted(node))
     exits = (each for each in node.walk() if each.kind == "exit")
     return not is_over_cases and any(each.name in ("break", "return") for each in exits)
 
@@ -221,7 +216,8 @@ def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) 
     for branch in branches_around(assertion, test):
         condition = branch.condition
         is_its_own = condition is checked_by(assertion)
-        if condition and not (is_its_own or branch.has_other_arm) and is_about(condition, claims):
+        is_free = not (is_its_own or branch.has_other_arm or _only_narrows(branch.node))
+        if condition and is_free and is_about(condition, claims):
             return Guard("conditional", condition.lines[0])
     for statement in preceding(assertion, assertion.scope):
         if (
@@ -233,6 +229,18 @@ def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) 
         if leaves(statement) and not asserts(statement):
             if truth_of(statement.parts[0]) and statement.parent is not test.body:
                 return Guard("left", statement.lines[0])
-            if is_about(statement.parts[0], claims):
+            if is_about(statement.parts[0], claims) and not _only_narrows(statement):
                 return Guard("conditional", statement.lines[0])
     return None
+
+
+def _only_narrows(branch: Node) -> bool:
+    """`expect(user).not.toBeNull(); if (!user) return;` is there for the type checker."""
+    before = beside(branch, -1) if branch.kind == "if" else None
+    if before is None or not is_assertion(before):
+        return False
+    asked = branch.parts[0]
+    if asked.kind == "op" and (asked.name == "not" or asked.parts[-1].name == "null"):
+        asked = asked.parts[0]
+    given = (each for step in before.chain for each in step.args[:1] or step.parts[:1])
+    return asked.kind in ("name", "member") and any(each.text == asked.text for each in given)

@@ -224,7 +224,7 @@ def _allows_hours(found: Comparison, reading: Reading) -> bool:
 def _of_order(
     lesser: Reading | None, greater: Reading | None, sides: Sequence[Node], place: Node
 ) -> ClockCheck | None:
-    if lesser and lesser.kind != "now":
+    if lesser and lesser.kind in ("elapsed", "distance"):
         shape: Shape = "elapsed" if lesser.kind == "elapsed" else "now"
         return ClockCheck(
             place_of(place), shape, is_hours(sides[1]), shape == "now" and _is_given(lesser, place)

@@ -19,7 +19,8 @@ HOUR = 3_600
 
 
 class Reading(NamedTuple):
-    kind: Literal["now", "elapsed", "distance"]  # the last is how far now is from another instant
+    # The last two are how far now is from another instant, and how long is left until one.
+    kind: Literal["now", "elapsed", "distance", "remaining"]
     read: Node  # where the clock was read
     is_shifted: bool = False
 
@@ -130,7 +131,7 @@ def _combined(node: Node, left: Reading | None, right: Reading | None) -> Readin
         return None
     # What is left until a later instant shrinks on a slow machine, so it is no elapsed time.
     if left is None and is_read_after(found, _behind_variables(other)):
-        return None
+        return Reading("remaining", found.read)
     return Reading("elapsed", found.read)
 
 

@@ -116,8 +116,14 @@ class Declarations:
         scope = self._tests[index].scope
         yield from assertions_of(scope, self._inner.get(index, [])) if scope else ()
 
+    def forget(self, index: int) -> None:
+        """Gives back the memory of a test that has been read."""
+        scope = self._tests[index].scope
+        if scope and index not in self._inner:
+            scope.body.forget()
+
     def body(self, index: int) -> Body:
-        test, inner = self._tests[index], self._inner.get(index, [])
+        test = self._tests[index]
         if test.scope is None:
             return Body(rows=tuple(rows_of(test)))
         nodes = list(test.scope.body.walk())
@@ -131,8 +137,7 @@ class Declarations:
             any(map(_may_throw, nodes)),
             tuple(_writes(nodes)),
         )
-        if not inner:
-            test.scope.body.forget()
+        self.forget(index)
         return body
 
     def set_outside_tests(self, is_changed: Callable[[int, int], bool]) -> Iterator[str]:

@@ -250,10 +250,7 @@ def _delayed_checks(source: Source) -> Iterator[Sleep]:
         if len(timer.args) < 2 or not case_around(timer) or assignment_of(timer):
             continue  # one that is kept is a time-out, to be cleared
         callback, length = timer.args[:2]
-        is_failure_only = any(is_failure(each) or each.name == "Error" for each in callback.walk())
-        if (
-            callback.name == "done" or (isinstance(callback, Scope) and asserts(callback))
-        ) and not is_failure_only:
+        if _goes_on_with_the_test(callback):
             checks = [each for found in found_in(callback) for each in found.comparisons]
             amount = number_of(length)
             yield Sleep(
@@ -265,6 +262,16 @@ def _delayed_checks(source: Source) -> Iterator[Sleep]:
                 else "event",
                 under_fake_clock=_has_fake_clock(timer),
             )
+
+
+def _goes_on_with_the_test(callback: Node) -> bool:
+    """Whether it checks something, or ends the test well. One that only fails is a time-out."""
+    if not isinstance(callback, Scope):
+        return callback.name == "done"
+    steps = callback.body.parts
+    gives_up = any(is_failure(n) or n.name == "Error" for s in steps[:2] for n in (s, *s.parts))
+    ends_it = any(each.name == "done" and not each.args for each in callback.walk() if each.parts)
+    return not gives_up and (asserts(callback) or ends_it)
 
 
 def _gathers(body: Node) -> bool:

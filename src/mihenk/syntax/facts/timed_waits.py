@@ -304,8 +304,14 @@ def _alarms(source: Source) -> Iterator[tuple[Node, TimedWait]]:
             if action
             else ()
         )
-        if seconds and 0 < seconds <= LONGEST_SECONDS and any(map(is_failure, steps)):
+        if seconds and 0 < seconds <= LONGEST_SECONDS and any(map(_gives_up, steps)):
             yield call, TimedWait(place_of(call, call.lines[0]), seconds)
+
+
+def _gives_up(step: Node) -> bool:
+    """`fail()`, or the `reject(new Error("timed out"))` of a time-out that is written by hand."""
+    is_rejection = step.kind == "call" and step.name in ("reject", "done")
+    return is_failure(step) or (is_rejection and _is_about_timing_out(step.text))
 
 
 def _is_about_timing_out(title: str) -> bool:
