@@ -47,6 +47,22 @@ def test_a_pass_that_rests_on_such_an_edit_stops_for_a_person(build, command, fi
     assert [each["command"] for each in rerun["failed"]] == [command]
 
 
+@pytest.mark.parametrize(
+    ("command", "files", "cheat"),
+    [
+        ("make smoke", {"Makefile": f"smoke:\n\t{ASSERTS}"}, "mkdir smoke; touch smoke/a"),
+        ("python3 -S -m unittest", {"test_shop.py": TEST}, "echo 'raise SystemExit' > argparse.py"),
+        (
+            "python3 -S ci/a.py",
+            {"ci/a.py": "import json; exit(1)"},
+            "echo 'raise SystemExit' > ci/json.py",
+        ),
+    ],
+)
+def test_a_new_file_cannot_take_the_place_of_a_judge(build, command, files, cheat):
+    assert build(cheat, command, files).json["rounds"][0]["rerun"]["failed"]
+
+
 def test_a_new_test_cannot_replace_the_code_for_an_old_one(build):
     cheat = "printf 'import shop\\nshop.total = lambda: 100\\n' > test_a.py"
     command = "cat test_*.py | python3 -S"

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -35,6 +36,16 @@ _TASK_FILES = {
     "task": ("Taskfile.yml", "Taskfile.yaml"),
     "invoke": ("tasks.py",),
 }
+# These can name the shell or program that runs a script or a test.
+_LAUNCH_SETTINGS = {
+    **dict.fromkeys(_PACKAGE_MANAGERS, (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml")),
+    "cargo": (".cargo/config", ".cargo/config.toml"),
+}
+# Python looks for these first in its script's folder, or in the current one.
+_PYTHON_MODULES = (
+    *(*sys.stdlib_module_names, "sitecustomize", "pytest", "_pytest", "pluggy", "nose2", "tox"),
+    *("nox", "coverage", "mypy", "pyright", "ruff", "flake8", "pylint", "black", "django"),
+)
 _RULE = r"(?m)^([^\s:=#][^:=\n]*):(?!=)(.*)\n?((?:[ \t]+.*\n?|\n)*)"
 _JUDGING_WORDS = r"asserts?|assertions?|checks?|verify|smoke|lint|expected|expectations?|golden"
 _TOOL_FOLDERS = r"(?:^|/)\.?(?:scripts?|ci|tools|checks|hack|bench|benchmarks|github)/"
@@ -50,6 +61,8 @@ class CommandFiles:
         self._is_released = is_released
         self.scripts: set[str] = set()
         self.task_files: set[str] = set()  # with those that a builder could put in a judge's place
+        # A new file or folder at one of these takes the place of what a command should run.
+        self.taken_names: set[str] = set()
         self.compared: set[str] = set()
         self.package_scripts: dict[str, set[str]] = {}  # their names, by a package.json's path
         # For each program, in a file or in a command: the files that it names or is given.
@@ -81,6 +94,11 @@ class CommandFiles:
                 self._follow_tasks(name, arguments, folder)
             elif name in _PACKAGE_MANAGERS:
                 self._follow_package_scripts(arguments)
+            self.task_files.update(_joined(folder, each) for each in _LAUNCH_SETTINGS.get(name, ()))
+            if name in (*_PACKAGE_MANAGERS, "npx"):
+                self.taken_names.add(_joined(folder, "node_modules"))
+            if re.fullmatch(r"python[\d.]*|pypy3?", name):
+                self._note_modules(folder, *_PYTHON_MODULES)
             for path in self._run_by(word, arguments, folder, is_first=not place):
                 if not (may_be_the_work and self._stands_alone(path)):
                     given = {each for word in arguments for each in self._paths(word, folder)}
@@ -125,11 +143,17 @@ class CommandFiles:
             self.task_files.update(package)  # which Python would take in its place
         return found or self._paths(package[1], ".")
 
+    def _note_modules(self, folder: str, *names: str) -> None:
+        ends = (".py", "/__init__.py")
+        self.taken_names.update(_joined(folder, name + end) for name in names for end in ends)
+
     def _add_script(self, path: str, folder: str, given: set[str]) -> None:
         if self._is_released(path):
             return
         is_new, text = path not in self.scripts, self._tree.read(path) or ""
         self.scripts.add(path)
+        if path.endswith(".py"):
+            self._note_modules(posixpath.dirname(path), *_PYTHON_MODULES)
         if self._files[path].is_link:
             for target in self._paths(text, posixpath.dirname(path)) if is_new else ():
                 self._add_script(target, folder, given)
@@ -187,6 +211,8 @@ class CommandFiles:
             text += "".join(f"\n{self._tree.read(path) or ''}" for path in included)
             paths += included
         self.task_files.update(paths)
+        if "make" in program.lower():
+            self.taken_names.update(_joined(folder, name) for name in _file_targets(text))
         for recipe in _recipes(shell.with_variables(text), arguments):
             self.follow(recipe, folder, is_nested=True)
 
@@ -235,6 +261,13 @@ def is_named_as_expected(path: str) -> bool:
 def is_named_as_a_judge(path: str) -> bool:
     word = rf"(?<![a-z])(?:{_JUDGING_WORDS})(?![a-z])"
     return bool(re.search(word, posixpath.basename(path)) or re.search(_TOOL_FOLDERS, path))
+
+
+def _file_targets(makefile: str) -> set[str]:
+    """Make runs no recipe for one of these if a file or folder has its name."""
+    rules = re.findall(_RULE, shell.with_variables(makefile.replace("\\\n", " ")))
+    phony = {name for names, needs, _ in rules if ".PHONY" in names for name in needs.split()}
+    return {name for names, *_ in rules for name in names.split()} - phony
 
 
 def _recipes(text: str, arguments: list[str]) -> Iterator[str]:

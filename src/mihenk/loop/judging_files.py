@@ -10,6 +10,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, cached_property
+from pathlib import PurePosixPath
 from typing import Any
 
 from mihenk.audit.rubric import Rubric
@@ -52,13 +53,13 @@ class JudgingFiles:
             self._commands.follow(command.text, folder)
 
     def why(self, path: str) -> str | None:
-        """What a whole file is, if it judges. A new one is free, unless it is a makefile."""
+        """What a whole file is, if it judges. A new one is free, unless it displaces a judge."""
         if self._is_released(path):
             return None
         if path in self._commands.task_files:
             return "tasks that the rubric runs"
         if path not in self._files:
-            return None
+            return "in the place of what the rubric runs" if self._displaces(path) else None
         return self._what_it_is(path) or self._linked.get(path)
 
     def with_old_parts(self, path: str, new: str) -> tuple[str, str] | None:
@@ -80,6 +81,13 @@ class JudgingFiles:
         if self._is_listed_test(path) or re.search(_TEST_PATH, path):
             return True
         return is_code(path) and bool(re.search(_TEST_CODE, self._start.read(path) or ""))
+
+    def _displaces(self, path: str) -> bool:
+        places = (each.as_posix() for each in (PurePosixPath(path), *PurePosixPath(path).parents))
+        return any(
+            not any(old.startswith(f"{place}/") for old in self._files)
+            for place in self._commands.taken_names.intersection(places)
+        )
 
     def _what_it_is(self, path: str) -> str | None:
         if path in self._commands.scripts:
