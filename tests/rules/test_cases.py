@@ -1,6 +1,8 @@
 """Runs each rule's `cases.md`."""
 
+import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -43,7 +45,9 @@ def test_each_exemption_has_a_case(rule):
     modules = [m for name, m in sys.modules.items() if name.startswith(f"{package_of(rule)}.")]
     listed = (each for m in modules for each in vars(m).values() if isinstance(each, Exemptions))
     marked = {mark.key for case in CASES for mark in case.marks if rule in (mark.rule, case.rule)}
-    assert {name for each in listed for name in each.names} - marked == set()
+    code = "".join(Path(module.__file__).read_text("utf-8") for module in modules)
+    doubts = re.findall(r'\.doubted\(\s*"([\w-]+)"', code)
+    assert {*doubts, *(name for each in listed for name in each.names)} - marked == set()
 
 
 @pytest.mark.parametrize(

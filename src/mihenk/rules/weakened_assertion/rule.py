@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.comparing.places import removed_lines
+from mihenk.rules.comparing.words import terms
 from mihenk.rules.rule import Hit
+from mihenk.syntax.assertions.matchers import gives_up_order
 from mihenk.text import one_line, shorten
 
 if TYPE_CHECKING:
@@ -16,6 +19,17 @@ if TYPE_CHECKING:
     from mihenk.rules.comparing.edits import Check, Edit
 
 ID = "weakened-assertion"
+_ORDER_TERMS = (
+    "order",
+    "ordered",
+    "ordering",
+    "sort",
+    "sorted",
+    "sorting",
+    "rank",
+    "first",
+    "last",
+)
 
 
 def check(comparison: Comparison) -> list[Hit]:
@@ -47,7 +61,24 @@ def _losses(comparison: Comparison) -> Iterator[Hit]:
         hit = QUIET.weigh(_changed(old, new, loss.how) if new else _removed(edit, old), loss)
         # Under these the check is most likely still made, so even a strict review lets it pass.
         is_likely_kept = hit.exemption in ("may-be-in-a-helper", "may-share-a-value")
-        yield hit._replace(at_most="info") if is_likely_kept else hit
+        if is_likely_kept:
+            hit = hit._replace(at_most="info")
+        elif new and _takes_any_order(old, new):
+            hit = hit._replace(description="order", at_most="low")
+        yield hit
+
+
+def _takes_any_order(old: Check, new: Check) -> bool:
+    """That is the usual fix for a test that was flaky, and every element is still checked."""
+    is_as_exact = old.claim.kind == new.claim.kind == "equal" and not new.assertion.flaw
+    was, now = (values_in(*each.claim.expected) for each in (old, new))
+    is_named_for_it = not terms([old.unit.name]).isdisjoint(_ORDER_TERMS)
+    return (
+        is_as_exact
+        and was == now
+        and not is_named_for_it
+        and gives_up_order(old.assertion.form, new.assertion.form)
+    )
 
 
 def _guards(edit: Edit, comparison: Comparison) -> Iterator[Hit]:

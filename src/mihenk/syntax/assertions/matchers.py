@@ -78,6 +78,12 @@ def is_laxer(old: str, new: str) -> bool:
     return any(exact in old and old.replace(exact, lax) == new for exact, lax in pairs)
 
 
+def gives_up_order(old: str, new: str) -> bool:
+    """Whether an assertion in plain code has come to sort, or to use a matcher for any order."""
+    known = read_toml(f"{FOLDER}/matchers.toml")["any_order"].split()
+    return not {*words(new)}.difference(words(old)).isdisjoint(known)
+
+
 def wildcards_among(names: Iterable[str]) -> int:
     return sum(map(_wildcards().__contains__, names))
 

@@ -220,7 +220,9 @@ def _call(call: Node) -> Call:
         ("expect", "assert")
     )
     is_named_so = is_named_so or means(call, "case")  # a subtest whose function stands elsewhere
-    may_check = call is call.statement and (is_own or is_named_so) and not means(call, "logs")
+    is_stored = is_named_so and call.parent is call.statement and call.statement.kind == "assign"
+    is_a_step = call is call.statement and (is_own or is_named_so)
+    may_check = (is_a_step or is_stored) and not means(call, "logs")
     may_check = may_check and not is_assertion(call) and definition_of(call) is None
     return Call(
         call.name,

@@ -50,7 +50,7 @@ def _awaited_in(statement: Node | None) -> Node | None:
     is_plain = statement is not None and not statement.is_awaited and is_assertion(statement)
     calls = (each for each in statement.walk() if each.is_awaited) if statement and is_plain else ()
     own = (each for each in calls if each.kind == "call" and each.owner is None)
-    return next((c for c in own if not c.source.has_word(c.name, "polling-words")), None)
+    return next((c for c in own if not c.source.has_word(c.name, "event-words")), None)
 
 
 def _after_an_action(node: Node, place: Node) -> Iterator[PageRead]:
