@@ -35,8 +35,10 @@ QUIET: Exemptions[NewValue] = Exemptions()
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
-    for edit in (each for each in comparison.edits if each.now.is_case):
-        found = [*_of_assertions(edit), *_of_rows(edit), *_of_outcomes(edit), *_of_output(edit)]
+    for edit in comparison.edits:
+        # Any other function has only rows, if it gives a test its cases.
+        kinds = (_of_assertions, _of_outcomes, _of_output) if edit.now.is_case else ()
+        found = [each for kind in (_of_rows, *kinds) for each in kind(edit)]
         # One changed value is no reason for another.
         words = {word for _, own in found for word in own}
         yield from (QUIET.weigh(hit, NewValue(edit, words)) for hit, _ in found)

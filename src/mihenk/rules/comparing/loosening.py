@@ -31,6 +31,8 @@ def how_looser(old: Check, new: Check) -> str | None:
         and not now.expected
         and "(" in "".join(now.subjects[1:2])
     ):
+        if now.wildcards > was.wildcards:
+            return "vaguer"
         one, other = sorted(now.subjects[:2], key=len)
         if one in was.subjects and one in other:
             return "copied"

@@ -1,4 +1,4 @@
-"""An assertion on what a page shows at one instant, straight after an action."""
+"""An assertion straight after an action on a page, or after the start of a thread."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ def check(file: WholeFile) -> Iterator[Hit]:
     for read in file.facts.page_reads():
         hit = file.hit(ID, read.place, "leaves" if read.leaves else "after", action=read.action)
         yield QUIET.weigh(hit, read)
+    for early in file.facts.early_checks():
+        yield file.hit(ID, early.place, "thread", "thread", action=early.launch)
 
 
 @QUIET.certain

@@ -9,6 +9,7 @@ from mihenk.rules.comparing.edits import near, root_of
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.pairing import likeness
 from mihenk.rules.comparing.places import is_replaced_at
+from mihenk.rules.comparing.words import terms
 from mihenk.rules.rule import Exemptions
 from mihenk.syntax.assertions.matchers import DEMANDS
 
@@ -226,6 +227,14 @@ def went_with_its_set_up(loss: Loss) -> bool:
     roots = {root_of(subject).rpartition(".")[2].lstrip("$@") for subject in old.claim.written}
     is_replaced = is_replaced_at(edit.was.version.file, old.assertion.first)
     return old.claim.is_vague or is_replaced or roots.isdisjoint(edit.now.words)
+
+
+@QUIET.guess
+def no_longer_an_error(loss: Loss) -> bool:
+    """Where errors are values: it spoke of one, and now only of a good result."""
+    edit = loss.edit
+    was, now = (terms(unit.words) for unit in (edit.was, edit.now))
+    return "err" in was - now and "ok" in now - was and bool(edit.gained)
 
 
 @QUIET.guess

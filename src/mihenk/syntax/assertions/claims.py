@@ -12,6 +12,7 @@ from mihenk.syntax.assertions.matchers import (
     negate,
     wildcards_among,
 )
+from mihenk.syntax.bindings import binding_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import Expanded, plain
 from mihenk.syntax.helpers import start_of_tests
@@ -104,7 +105,7 @@ def claim_of(found: Comparison) -> Claim:
         ),
     )
     if _cannot_fail(found, list(map(_written_field, operands)), claim, bool(measured)):
-        return claim._replace(kind="nothing", demands=NOTHING)
+        return claim._replace(kind="nothing", demands=NOTHING, mirrors="")
     return claim
 
 
@@ -199,9 +200,18 @@ def _ranges_over(found: Comparison, subjects: Sequence[Node]) -> str:
             ("_comprehension", "generator_expression")
         )
         is_sum = subject.name == "sum" or (subject.kind == "name" and found.kind == "above")
-        if is_positive and (is_selection or is_sum):
+        has_predicate = found.kind == "part" and any(n.kind == "function" for n in subjects)
+        if has_predicate or (is_positive and (is_selection or is_sum or _is_a_flag(subject))):
             return "some"
     return ""
+
+
+def _is_a_flag(subject: Node) -> bool:
+    """Whether it is a variable that some round of a loop sets to true."""
+    binding = binding_of(subject.origin) if subject.kind == "name" else None
+    if not (binding and binding.value and binding.value.name == "true"):
+        return False
+    return any(each.kind == "loop" for each in binding.node.ancestors(binding.node.scope))
 
 
 def _blurred(subjects: Sequence[Node]) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.assertions.claims import Claim
     from mihenk.syntax.node import Node
 
-Kind = Literal["swallowed", "retried", "unreachable", "left", "conditional"]
+Kind = Literal["some", "swallowed", "retried", "unreachable", "left", "conditional"]
 
 
 class Guard(NamedTuple):
@@ -37,6 +37,8 @@ def guard_of(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | N
         handler = handler or _taker_of_failure(outer, assertion)
         if (handler and _counts_tries(outer)) or (outer.kind == "call" and means(outer, "retries")):
             return Guard("retried", outer.lines[0])
+        if outer.kind == "call" and means(outer, "needs-only-some"):
+            return Guard("some", outer.lines[0])
     if handler and any((each.kind, each.name) == ("exit", "retry") for each in handler.walk()):
         return Guard("retried", handler.lines[0])
     # In `try { pay(); fail(); } catch (Declined e) {}` the handler is the point.

@@ -65,7 +65,7 @@ class Assertion(NamedTuple):
     @property
     def flaw(self) -> str:
         """What keeps a wrong result from failing it, if anything does."""
-        if self.guard and self.guard.kind != "retried":
+        if self.guard and self.guard.kind not in ("retried", "some"):
             return "unreachable" if self.guard.kind == "left" else self.guard.kind
         if self.checks_its_stub:
             return "mock"

@@ -65,6 +65,8 @@ def matcher(name: str) -> tuple[str, bool]:
     while rest and (rest[0] in filling or rest[0] in negations):
         negated ^= rest.pop(0) in negations
     core = "_".join(rest).removesuffix("_async")
+    if core in pack["types"].split() and words(name)[-2:-1] in (("is",), ("be",)):
+        return "type", negated
     for candidate in (core, core.removesuffix("f")):  # testify's `Equalf`
         for kind, patterns in pack["kinds"].items():
             if any(_fits(candidate, pattern) for pattern in patterns.split()):

@@ -106,8 +106,11 @@ def _replaces(stub: Node, call: Node) -> bool:
     filling = stub.source.listed("stubbing-words")
     said = [word for word in re.findall(r"[A-Za-z_]\w*", stub.text) if word not in filling]
     if call.owner is not None:
-        owner = call.owner.name.lstrip("$@")
-        return (owner, call.name) in pairwise(said)
+        # Moq's `job.Setup(j => j.Size())` answers `job.Object.Size()`.
+        is_through_a_proxy = call.owner.name in filling and stub.kind == "call"
+        if is_through_a_proxy:
+            return stub.chain[0].name == call.chain[0].name and call.name in said
+        return (call.owner.name.lstrip("$@"), call.name) in pairwise(said)
     binding = binding_of(call.parts[0])
     module = (
         binding.value.name if binding and binding.value and binding.value.kind == "module" else ""

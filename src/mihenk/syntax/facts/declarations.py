@@ -15,7 +15,7 @@ from mihenk.syntax.facts.marks import Mark, Marks
 from mihenk.syntax.facts.tables import Row, rows_of
 from mihenk.syntax.flow import branches_around, only_tries_again
 from mihenk.syntax.helpers import definition_of
-from mihenk.syntax.node import Block
+from mihenk.syntax.node import Block, Scope
 from mihenk.syntax.source import source_of
 from mihenk.syntax.suites import Test, call_role, tests_in
 from mihenk.syntax.values import number_of
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from mihenk.changes import Tree
-    from mihenk.syntax.node import Node, Scope
+    from mihenk.syntax.node import Node
     from mihenk.syntax.source import Source
 
 
@@ -151,7 +151,10 @@ class Declarations:
                 place = made.parts[1] if made.kind == "loop" else made if is_a_value else None
                 yield from [name] if place and is_changed(*place.lines) else ()
             for statement in block.parts:
-                if (
+                if _declares_for_each(statement) and is_changed(*statement.parts[0].lines):
+                    callback = statement.parts[-1]
+                    yield from callback.parameters if isinstance(callback, Scope) else ()
+                elif (
                     statement.kind == "call"
                     and is_changed(*statement.lines)
                     and not call_role(statement)
@@ -170,6 +173,11 @@ def declarations_of(path: str, text: str, project: Tree) -> Declarations:
     if source is None:
         raise UnreadableError("not in a language that the rules read")
     return source.once(Declarations)
+
+
+def _declares_for_each(statement: Node) -> bool:
+    """`["de", "fr"].forEach((country) => it(...))`."""
+    return statement.kind == "call" and means(statement, "repeats")
 
 
 def _is_replaced(function: Scope) -> bool:

@@ -205,7 +205,7 @@ def _declared(test: Test) -> Iterator[Mark]:
         )
         if (entry := entry_for(mark, "built-with")) and entry["option"] in mark.options:
             name = mark.options[entry["option"]].name
-            yield Mark("skip", "feature", *step.lines, variable=name)
+            yield Mark("skip", entry.get("how", "feature"), *step.lines, variable=name)
         if means(mark, "label") and not meaning:
             yield Mark("label", "label", *step.lines, amount=1, variable=f"not {mark.name}")
         if means(mark, "expects-error") and test.scope and asserts(test.scope.body):

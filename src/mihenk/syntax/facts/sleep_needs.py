@@ -17,6 +17,7 @@ from mihenk.syntax.flow import beside, following, loops_around, preceding, runne
 from mihenk.syntax.in_force import is_tear_down
 from mihenk.syntax.suites import role_of
 from mihenk.syntax.values import number_of, unit_of
+from mihenk.syntax.words import words
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 # for a turn of the event loop.
 Needs = Literal["event", "no-event", "time", "order", "unchecked", "turn"]
 _FEW_STEPS = 4
+_AS_BEFORE = ("equal", "called", "size")
 _STARTS_WORK = ("launching-words", "starting-words")
 _INSTANT = 0.02
 _MOMENT = 0.1
@@ -184,7 +186,7 @@ def _compares_instants(found: Comparison, sleep: Node) -> bool:
 def held_before(found: Comparison, earlier: list[Claim]) -> bool:
     """Whether it would have passed without the wait, as far as the test shows."""
     claim = claim_of(found)
-    others = " ".join(each.alias for each in found.operands[1:2] if found.kind == "equal")
+    others = " ".join(each.alias for each in found.operands[1:2] if found.kind in _AS_BEFORE)
     if claim.mirrors == "unchanged" or (
         others and found.operands[0].source.has_word(others, "earlier-words")
     ):
@@ -202,6 +204,8 @@ def held_before(found: Comparison, earlier: list[Claim]) -> bool:
     binding = binding_of(subject.origin) if subject.kind == "name" else None
     if binding and binding.value and claim.expected == (plain(binding.value),):
         return True  # it still has its first value
+    if {"try", "err"}.issubset(words(subject.origin.statement.text[:200])):
+        return True  # `try_recv().is_err()`: nothing has come
     # "No longer running" is something that has happened, and "still running" is not.
     is_ongoing = subject.source.has_word(" ".join(claim.written), "ongoing-words", slice(-2, None))
     return claim.kind == "true" if is_ongoing else claim.kind in _NEGATIVE

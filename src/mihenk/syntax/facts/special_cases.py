@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
-from mihenk.syntax.bindings import binding_of, value_of
+from mihenk.syntax.bindings import assignment_at, binding_of, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of
@@ -62,6 +62,8 @@ def _runner_checks(source: Source, signs: Iterable[Sign]) -> Iterator[RunnerChec
         for offset in source.offsets(names[0]):
             node = source.at(offset)
             whole = _expression_around(node)
+            if whole.kind == "map" and (unpacking := assignment_at(whole)):
+                whole = unpacking  # `const { VITEST } = process.env`
             said = {each.name for each in whole.walk(into_functions=False)}
             if node.name == names[0] and node.kind != "module" and said.issuperset(names):
                 holder = whole.parent
@@ -75,7 +77,7 @@ def _runner_checks(source: Source, signs: Iterable[Sign]) -> Iterator[RunnerChec
                     place_of(node),
                     names,
                     is_for_settings,
-                    is_set or is_listed or whole is whole.statement,
+                    is_set or is_listed or (whole is whole.statement and whole.kind != "assign"),
                 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import asserts
@@ -31,6 +32,7 @@ class Row(NamedTuple):
 
 def rows_of(test: Test) -> list[Row]:
     rows = [_row(step) for step in test.marks if means(step, "row") and step.inputs]
+    rows += _written_as_text(test)
     for table in _tables(test):
         if table.kind == "call" and table.name == "range" and len(table.args) == 1:
             count = int(number_of(table.args[0]) or 0)
@@ -43,6 +45,16 @@ def rows_of(test: Test) -> list[Row]:
     return [
         row for row in rows if left_out.isdisjoint(cell.rpartition(":")[2] for cell in row.cells)
     ]
+
+
+def _written_as_text(test: Test) -> Iterator[Row]:
+    """The lines of Jest's template table, below its heading."""
+    tables = test.node.source.listed("declaring-tables")
+    texts = (n for step in test.marks if step.name in tables for n in step.inputs[:1])
+    for text in (each for each in texts if each.kind == "string" and "|" in each.name):
+        lines = enumerate(text.text.split("\n"), text.lines[0])
+        for number, line in [each for each in lines if "|" in each[1]][1:]:
+            yield Row(number, number, tuple(cell.strip(" `${}") for cell in line.split("|")))
 
 
 def _left_out(test: Test) -> Iterator[str]:
@@ -102,9 +114,9 @@ def _elements(node: Node, depth: int = 4) -> Sequence[Node]:
     node, source = value_of(node), node.source
     if node.kind in ("list", "map") or not depth:
         return node.parts if node.kind in ("list", "map") else ()
-    if node.kind == "index" and node.parts[-1].text.startswith(":"):  # `cases[:2]`
-        count = number_of(node.parts[-1].parts[0]) if node.parts[-1].parts else None
-        return _elements(node.parts[0], depth - 1)[: int(count)] if count is not None else ()
+    cut = re.search(r"\[0?:(\d+)\]\Z", node.text[-12:]) if node.parts else None  # `cases[:2]`
+    if cut:
+        return _elements(node.parts[0], depth - 1)[: int(cut[1])]
     if node.kind != "call":
         return ()
     if node.owner and node.name in ("slice", "take", "first", "filter", "reject"):
@@ -127,11 +139,10 @@ def _elements(node: Node, depth: int = 4) -> Sequence[Node]:
 
 def _row(node: Node) -> Row:
     value = expanded(node)
-    cells = (
-        value.inputs
-        if value.kind == "call"
-        else value.parts
-        if value.kind in ("list", "map")
-        else [value]
-    )
-    return Row(*node.lines, tuple(map(plain, cells)))
+    name = [f'"{value.name}"'] if value.kind == "pair" and value.parts[0].kind == "list" else []
+    value = value.parts[0] if name else value
+    table = node.parent.taker if node.parent else None
+    if value.kind == "string" and table and means(table, "table-of-commas"):
+        return Row(*node.lines, tuple(cell.strip() for cell in value.name.split(",")))
+    parts = value.parts if value.kind in ("list", "map") else [value]
+    return Row(*node.lines, (*name, *map(plain, value.inputs if value.kind == "call" else parts)))

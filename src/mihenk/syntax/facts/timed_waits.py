@@ -55,7 +55,7 @@ class TimedWait(NamedTuple):
 
 
 def timed_waits_in(source: Source) -> Iterator[TimedWait]:
-    kinds = (_settings, _setters, _helper_calls, _options, _calls, _alarms)
+    kinds = (_settings, _setters, _helper_calls, _options, _calls, _alarms, _polls)
     found = {node: wait for kind in kinds for node, wait in kind(source)}
     for node, wait in found.items():
         yield wait._replace(
@@ -65,6 +65,11 @@ def timed_waits_in(source: Source) -> Iterator[TimedWait]:
                 _is_about_timing_out(each) for each in wait.place.titles[-2:]
             ),
         )
+
+
+def limits_set_in(source: Source) -> Iterator[tuple[Node, float]]:
+    """The short time-outs that it hands to the code under test, in seconds."""
+    return ((node, wait.seconds) for kind in (_settings, _setters) for node, wait in kind(source))
 
 
 def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
@@ -306,6 +311,14 @@ def _alarms(source: Source) -> Iterator[tuple[Node, TimedWait]]:
         )
         if seconds and 0 < seconds <= LONGEST_SECONDS and any(map(_gives_up, steps)):
             yield call, TimedWait(place_of(call, call.lines[0]), seconds)
+
+
+def _polls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
+    if source.mentions("clock", "timer") and source.mentions("sleep", "scheduler"):
+        from mihenk.syntax.facts.deadline_polls import deadline_polls_in
+
+        short = (each for each in deadline_polls_in(source) if each[1] <= LONGEST_SECONDS)
+        yield from ((loop, TimedWait(place_of(loop, loop.lines[0]), n)) for loop, n in short)
 
 
 def _gives_up(step: Node) -> bool:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.facts.page_reads import PageRead
     from mihenk.syntax.facts.ports import Port
     from mihenk.syntax.facts.promises import DroppedPromise
+    from mihenk.syntax.facts.races import CloseTimers, EarlyCheck
     from mihenk.syntax.facts.requests import Request
     from mihenk.syntax.facts.shared_state import Write
     from mihenk.syntax.facts.sleeps import Sleep
@@ -45,6 +46,20 @@ class Facts:
         from mihenk.syntax.facts.timed_waits import timed_waits_in
 
         return timed_waits_in(self._source)
+
+    def close_timers(self) -> Iterable[CloseTimers]:
+        if not self._source.mentions("calls-later", "sleep", "named-like-a-sleep"):
+            return ()
+        from mihenk.syntax.facts.races import close_timers_in
+
+        return close_timers_in(self._source)
+
+    def early_checks(self) -> Iterable[EarlyCheck]:
+        if not self._source.mentions("starts-a-thread"):
+            return ()
+        from mihenk.syntax.facts.races import early_checks_in
+
+        return early_checks_in(self._source)
 
     def clock_checks(self) -> Iterable[ClockCheck]:
         from mihenk.syntax.facts.clock_checks import clock_checks_in

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.children import child, named, pick, text_of
@@ -27,7 +28,8 @@ class Rust(Grammar):
     blocks = ("source_file", "block", "declaration_list")
     shapes = {
         "nothing": "type_arguments mutable_specifier struct_item enum_item type_item label "
-        "macro_definition empty_statement",
+        "empty_statement",
+        "own_macro": "macro_definition",
         "name": "identifier self type_identifier crate super primitive_type",
         "number": "integer_literal float_literal",
         "constant": "boolean_literal",
@@ -126,6 +128,16 @@ class Rust(Grammar):
             return self.node("switch", tree, "select", [self.node("arm", tokens, "", [body])])
         return body
 
+    def own_macro(self, tree: SgNode) -> Node | None:
+        """One with a single rule that only checks its arguments is a helper like any other."""
+        rules, text = [each for each in named(tree) if each.kind() == "macro_rule"], tree.text()
+        tokens = rules[0].field("right") if len(rules) == 1 else None
+        if tokens is None or "assert" not in text or "fn " in text or "$(" in text:
+            return None
+        body = Block(lambda: self._reparsed(tokens, "fn f()", ""), *self.span(tokens), self.source)
+        parameters = [f"_{name}" for name in re.findall(r"\$(\w+) *:", text)]
+        return Scope("function", self.title(tree), body, self.span(tree), parameters)
+
     def attribute(self, tree: SgNode) -> Node:
         inner = named(tree)[0] if named(tree) else tree
         tokens = inner.field("arguments")
@@ -147,7 +159,14 @@ class Rust(Grammar):
     ) -> list[Node]:
         if self.depth >= _MOST_NESTED_MACROS:
             return []
-        code = f"{before}{brackets[0]}{tokens.text()[1:-1]}{brackets[1]}{after}"
+        # A macro's own variables become names of the same length.
+        inside = tokens.text()[1:-1]
+        inside = (
+            inside.replace("$", "_")
+            if (tokens.parent() or tokens).kind() == "macro_rule"
+            else inside
+        )
+        code = f"{before}{brackets[0]}{inside}{brackets[1]}{after}"
         inner = Rust(self.source, self.span(tokens)[0] - len(before))
         inner.depth = self.depth + 1
         root = parse_tree(code, "rust")
