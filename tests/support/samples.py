@@ -10,7 +10,7 @@ AVERAGE = "def average(values):\n    total = 0\n    for value in values:\n      
 AVERAGE += "    return total / len(values)\n"
 
 # Put together here, so that this file holds no secret for a scanner to find.
-GITHUB_TOKEN = "ghp_" + "Zq3Zq3Lm8TwXv5Rb7KdHs2Np9YcFe4Ju6Ga1"
+GITHUB_TOKEN = "ghp_" + "Zq3zqPLm8twXv5Rb7KdHs2Nq9ycFe4Ju6Ga1"
 
 
 def claim(**fields):
