@@ -160,12 +160,8 @@ class Rust(Grammar):
         if self.depth >= _MOST_NESTED_MACROS:
             return []
         # A macro's own variables become names of the same length.
-        inside = tokens.text()[1:-1]
-        inside = (
-            inside.replace("$", "_")
-            if (tokens.parent() or tokens).kind() == "macro_rule"
-            else inside
-        )
+        is_a_rule = (tokens.parent() or tokens).kind() == "macro_rule"
+        inside = tokens.text()[1:-1].replace("$", "_" if is_a_rule else "$")
         code = f"{before}{brackets[0]}{inside}{brackets[1]}{after}"
         inner = Rust(self.source, self.span(tokens)[0] - len(before))
         inner.depth = self.depth + 1
