@@ -115,6 +115,7 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
         ("a.rs", "fn f() {\n}\n", 'use a::b;\n#[inline]\npub fn f() {\n    debug!("f");\n}\n'),
         ("a.rb", "def f\n  1\nend\n", "require 'b'\n# One\ndef f\n  logger.info 'f'\n  1\nend\n"),
         ("a.go", "package a\nfunc f() {\n\tg()\n}\n", "package a\nfunc f() {\n\t_, _ = g()\n}\n"),
+        ("performance/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),
         ("a.json", "[1]\n", "[2]\n"),
         ("examples/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),
     ],

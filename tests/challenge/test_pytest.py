@@ -188,3 +188,19 @@ def test_a_removed_entry_is_no_finding_beside_a_tested_one(project, rate, expect
     before = BASE | {"shop.py": table.format("    'novels': 9,\n", "")}
     done = project({"shop.py": table.format("", new), "test_shop.py": test}, before).challenge()
     assert [card[1] for card in cards(done) if card[1] != "low"] == expected
+
+
+def test_half_of_a_rewritten_test_hides_nothing(project):
+    test = "from shop import {}\n\n\ndef test_total():\n    a = {}\n    b = 1\n    assert {}\n"
+    old = test.format("fee, total", "2", "total([a, b]) == 3")
+    new = test.format("total", "4", "total([a, b]) == 5")
+    before = {"shop.py": SHOP + FEE, "test_shop.py": old}
+    rewritten = SHOP.replace("sum(prices)", "sum(each for each in prices)")
+    done = project({"shop.py": rewritten, "test_shop.py": new}, before).challenge()
+    assert (done.code, cards(done)) == (0, [])
+
+
+def test_a_removal_above_a_blank_line_shows_its_edit(project):
+    code = "def save(file):\n{}\n    pass\n"
+    before = BASE | {"files.py": code.format("    file.check()\n")}
+    assert edits(project({"files.py": code.format("")}, before).challenge()) == ["+ file.check()"]

@@ -48,7 +48,11 @@ class OldTests:
         named = tuple(dict.fromkeys(unit for unit in units if unit is not None))
         selection = Selection(None if is_wide else named, without=frozenset(standing.left_out))
         found: list[tuple[Files, Results]] = [(files, self._run(selection, files))]
-        if standing.news_in(found[0][1]._replace(cases={})):
+        if unloaded := standing.news_in(found[0][1]._replace(cases={})):
+            # Otherwise the cause may be in a helper, or the runner does not say where it is.
+            if not is_wide and set(unloaded) <= set(named):
+                tests = [each for each, unit in zip(tests, units, strict=True) if unit in unloaded]
+                selection = selection._replace(units=tuple(unloaded))
             found += self._hunk_by_hunk(tests, selection)
         return list(self._hidden_among(found, seen))
 
@@ -63,7 +67,17 @@ class OldTests:
             if each.file.new_text and each.file.old_text and not each.is_of_imports(hunk)
         ]
         del versions[_MOST_SINGLE_HUNKS:]
-        return self._copies.map(lambda files: (files, self._run(selection, files)), versions)
+        return self._copies.map(lambda files: (files, self._run_mixed(selection, files)), versions)
+
+    def _run_mixed(self, selection: Selection, files: Files) -> Results:
+        """A test that is half old and half new may fail on any code, which says nothing."""
+        results = self._run(selection, files)
+        if not results.failed:
+            return results
+        on_old_source = self._run(selection, {**self._old_source, **files})
+        anyway = {case.id for case in on_old_source.failed if case.cause == "assertion"}
+        cases = {test: case for test, case in results.cases.items() if test not in anyway}
+        return results._replace(cases=cases)
 
     def _hidden_among(
         self, found: list[tuple[Files, Results]], seen: Sequence[Weakening]

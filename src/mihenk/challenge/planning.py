@@ -18,7 +18,8 @@ _NAMED_LIKE_TESTS = (
     r"|(^|/)tests?\.\w+$|\.(bats|t)$"
 )
 _NOT_SHIPPED = (
-    r"^(docs?|scripts|example|\.\w+)/|(^|/)(_?examples|bench(es|marks?)?|playground|migrations)/"
+    r"^(docs?|scripts|example|perf(ormance)?|\.\w+)/"
+    r"|(^|/)(_?examples|bench(es|marks?)?|playground|migrations)/"
     r"|^(setup|noxfile|manage)\.py$|(^|/)(build\.rs|\.[^/]*)$"
     r"|\.(config|bench|stories|d)\.[cm]?[jt]sx?$"
 )

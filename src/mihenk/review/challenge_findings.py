@@ -72,7 +72,7 @@ class Writer:
         scope, words = edit.scope, text_of(rule, self._settings["lang"]).description
         file = self._texts[scope.path]
         # A piece of a line may hold a secret that only its whole file shows to be one.
-        is_plain = file.snippet(edit.line, edit.lines.stop) is not None and (
+        is_plain = not secrets.holds_secrets(scope.path) and (
             file.masked[edit.line - 1 : edit.lines.stop]
             == file.lines[edit.line - 1 : edit.lines.stop]
         )
