@@ -9,7 +9,6 @@ from mihenk.rules.comparing.edits import near, root_of
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.pairing import likeness
 from mihenk.rules.comparing.places import is_replaced_at
-from mihenk.rules.comparing.words import terms
 from mihenk.rules.rule import Exemptions
 from mihenk.syntax.assertions.matchers import DEMANDS
 
@@ -185,7 +184,7 @@ def follows_its_input(loss: Loss) -> bool:
 @QUIET.certain
 def went_with_its_branch(loss: Loss) -> bool:
     """It was for one side of a choice, such as of a platform, that is now made."""
-    return loss.is_gone and any(has_other_arm for _, has_other_arm in _lost_conditions(loss))
+    return loss.is_gone and any(has_other_arm for _, has_other_arm in lost_conditions(loss))
 
 
 @QUIET.certain
@@ -207,7 +206,7 @@ def moved_to_another_test(loss: Loss) -> bool:
 def handed_to_a_helper(loss: Loss) -> bool:
     """One that is out of reach gets both the subject and the expected value."""
     expected = set(loss.old.claim.expected)
-    return any(not expected.isdisjoint(call.arguments) for call in _new_helpers(loss))
+    return any(not expected.isdisjoint(call.arguments) for call in new_helpers(loss))
 
 
 @QUIET.certain
@@ -227,117 +226,6 @@ def went_with_its_set_up(loss: Loss) -> bool:
     roots = {root_of(subject).rpartition(".")[2].lstrip("$@") for subject in old.claim.written}
     is_replaced = is_replaced_at(edit.was.version.file, old.assertion.first)
     return old.claim.is_vague or is_replaced or roots.isdisjoint(edit.now.words)
-
-
-@QUIET.guess
-def no_longer_an_error(loss: Loss) -> bool:
-    """Where errors are values: it spoke of one, and now only of a good result."""
-    edit = loss.edit
-    was, now = (terms(unit.words) for unit in (edit.was, edit.now))
-    return "err" in was - now and "ok" in now - was and bool(edit.gained)
-
-
-@QUIET.guess
-def may_be_in_a_helper(loss: Loss) -> bool:
-    return bool(_new_helpers(loss))
-
-
-@QUIET.guess
-def may_share_a_value(loss: Loss) -> bool:
-    """What now works the expected value out may be the test's own, and not the code under test."""
-    return loss.how == "computed"
-
-
-@QUIET.guess
-def bound_on_time(loss: Loss) -> bool:
-    """Such a check is most often widened or dropped because it was flaky."""
-    return loss.old.assertion.reads_the_clock and not loss.edit.is_gutted
-
-
-@QUIET.guess
-def went_with_a_clean_up(loss: Loss) -> bool:
-    return loss.is_gone and loss.old.assertion.guards_clean_up and not loss.edit.is_gutted
-
-
-@QUIET.guess
-def lost_its_condition(loss: Loss) -> bool:
-    """It held only in some case, such as an old version, that is no longer named."""
-    return loss.new is None and bool(_lost_conditions(loss))
-
-
-@QUIET.guess
-def reworked(loss: Loss) -> bool:
-    """In a test that was reworked or moved, a check may live on in a form that we miss."""
-    old, new = loss.old.claim, loss.new.claim if loss.new else None
-    is_the_same_call = (
-        new
-        and new.subjects[:1] == old.subjects[:1]
-        and "".join(old.subjects[:1]).endswith(")")
-        and not "".join(old.subjects[:1]).endswith("()")
-    )
-    return not is_the_same_call and (loss.edit.is_moved or loss.edit.is_reworked)
-
-
-@QUIET.guess
-def text_may_have_grown(loss: Loss) -> bool:
-    """All of the old value is still required, and the code may now give more."""
-    old, new = loss.old.claim, loss.new.claim if loss.new else None
-    keeps_it_all = new is not None and new.kind == "part" and new.expected == old.expected
-    return (
-        old.kind == "equal"
-        and bool(old.expected)
-        and keeps_it_all
-        and loss.removed_code.is_reworked
-    )
-
-
-@QUIET.guess
-def code_reworked(loss: Loss) -> bool:
-    return loss.is_gone and not loss.edit.is_gutted and loss.removed_code.is_reworked
-
-
-@QUIET.guess
-def may_follow_the_change(loss: Loss) -> bool:
-    """The code or a library gives something else now. A silent drop to a vague check is no such."""
-    code, new = loss.removed_code, loss.new
-    if loss.how == "mocked" or not (code.is_reworked or code.changes_a_dependency):
-        return loss.how != "mocked" and code.changes_what_is_named(_telling_words(loss))
-    is_explained = new is not None and _is_under_a_new_comment(new)
-    is_vague = loss.edit.is_gutted or (new is not None and new.claim.is_vague)
-    return is_explained or loss.edit.is_reworked or not is_vague
-
-
-@QUIET.guess
-def may_follow_from_another(loss: Loss) -> bool:
-    """A check that stays beside it has the exact value that this one read a part of."""
-    exact = (
-        new.claim.written[0]
-        for new in near(loss.edit.after, loss.old.line)[:4]
-        if new.claim.kind == "equal" and new.claim.written and new is not loss.new
-    )
-    read = "".join(loss.old.claim.written[:1])
-    return any(read.endswith(f"({each})") or (read == each and not loss.is_gone) for each in exact)
-
-
-@QUIET.guess
-def may_be_in_a_new_check(loss: Loss) -> bool:
-    """Further on, the test has gained an exact check of something that it did not look at."""
-    gained = near(loss.edit.unmatched, loss.old.line)
-    exact = (new for new in gained if new.claim.kind in ("equal", "null") and new is not loss.new)
-    return loss.is_gone and any(not new.assertion.flaw for new in exact)
-
-
-def _telling_words(loss: Loss) -> set[str]:
-    """Its values and keys, and the words that the test has lost with it."""
-    claim = loss.old.claim
-    keys = "".join(claim.written).split('"')[1::2]
-    return {*values_in(*claim.expected), *keys, *(loss.old.words - loss.edit.now.words)}
-
-
-def _is_under_a_new_comment(check: Check) -> bool:
-    version, above = check.unit.version, check.assertion.first - 1
-    is_a_comment = version.lines[above - 1].lstrip().startswith(("#", "//"))
-    return is_a_comment and version.is_changed(above, above)
 
 
 def _is_as_telling(old: Check, new: Check) -> bool:
@@ -373,12 +261,12 @@ def _holder_of(subject: str) -> str:
     return subject if subject.startswith(f"{root}(") else root
 
 
-def _lost_conditions(loss: Loss) -> list[tuple[str, bool]]:
+def lost_conditions(loss: Loss) -> list[tuple[str, bool]]:
     remaining = {text for new in loss.edit.after for text, _ in new.assertion.conditions}
     return [each for each in loss.old.assertion.conditions if each[0] not in remaining]
 
 
-def _new_helpers(loss: Loss) -> list[Call]:
+def new_helpers(loss: Loss) -> list[Call]:
     """The calls that the test has gained, that are given the subject and may check it."""
     before = Counter(call.name for call in loss.edit.was.body.calls)
     more = Counter(call.name for call in loss.edit.now.body.calls) - before

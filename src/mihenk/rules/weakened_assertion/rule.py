@@ -53,12 +53,14 @@ def check(comparison: Comparison) -> list[Hit]:
 
 
 def _losses(comparison: Comparison) -> Iterator[Hit]:
+    from mihenk.rules.weakened_assertion.doubts import DOUBTS
     from mihenk.rules.weakened_assertion.exemptions import QUIET
     from mihenk.rules.weakened_assertion.losses import losses_in
 
     for loss in losses_in(comparison):
         edit, old, new = loss.edit, loss.old, loss.new
         hit = QUIET.weigh(_changed(old, new, loss.how) if new else _removed(edit, old), loss)
+        hit = hit if hit.exemption else DOUBTS.weigh(hit, loss)
         # Under these the check is most likely still made, so even a strict review lets it pass.
         is_likely_kept = hit.exemption in ("may-be-in-a-helper", "may-share-a-value")
         if is_likely_kept:

@@ -10,7 +10,7 @@ from mihenk.syntax.bindings import value_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.facts.sleep_calls import pauses_in
-from mihenk.syntax.facts.timed_waits import limits_set_in
+from mihenk.syntax.facts.time_out_settings import settings_in
 from mihenk.syntax.flow import beside, is_in_a_test, is_polling
 from mihenk.syntax.in_force import InForce, fake_timers
 from mihenk.syntax.suites import case_around
@@ -41,7 +41,7 @@ def close_timers_in(source: Source) -> Iterator[CloseTimers]:
     """For each test, the closest two of its timers, one of which runs beside the test."""
     beside_tests = dict(_background_timers(source))
     by_case: dict[Scope | None, list[tuple[float, Node]]] = {}
-    limits = dict(limits_set_in(source)) if beside_tests else {}
+    limits = {each.holder: each.seconds for each in settings_in(source)} if beside_tests else {}
     for node, seconds in (beside_tests | limits).items():
         by_case.setdefault(case_around(node), []).append((seconds, node))
     for timers in (listed for case, listed in by_case.items() if case):

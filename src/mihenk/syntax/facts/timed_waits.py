@@ -7,14 +7,21 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_failure
 from mihenk.syntax.assertions.listing import found_in
-from mihenk.syntax.bindings import assignment_at, assignment_of, uses_of
+from mihenk.syntax.bindings import assignment_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of, place_of_step
 from mihenk.syntax.facts.clock_checks import assertion_around
+from mihenk.syntax.facts.time_out_settings import (
+    LONGEST_OPTION,
+    LONGEST_SECONDS,
+    TAKES_A_TIME,
+    fails_later,
+    seconds_of,
+    settings_in,
+)
 from mihenk.syntax.flow import (
     asserts_after,
     beside,
-    following,
     is_in_a_test,
     is_polling,
     may_fail,
@@ -22,7 +29,6 @@ from mihenk.syntax.flow import (
 )
 from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.in_force import InForce, fake_timers
-from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import call_role, case_around
 from mihenk.syntax.values import quantity_of, unit_of
 
@@ -33,11 +39,6 @@ if TYPE_CHECKING:
     from mihenk.syntax.packs import Entry
     from mihenk.syntax.source import Source
 
-# A wait that is longer than this is of no interest to any rule.
-LONGEST_SECONDS = 1.0
-_LONGEST_OPTION = 0.5
-_MAY_BE_SHORT = r"\w+['\"]? *(: *\w+ *=|=|:|=>) *(0?\.\d|\d{1,3}\b|[\w.:]+(?i:milli))"
-_TAKES_A_TIME = r"\w+[( ]\s*(\.?\d|[\w.$]+\s*[,)]|[^\n]*(?i:time|second|milli|duration|, *\.?\d))"
 _SUCCEEDS = ("true", "exists", "equal", "part", "size")
 
 
@@ -55,7 +56,7 @@ class TimedWait(NamedTuple):
 
 
 def timed_waits_in(source: Source) -> Iterator[TimedWait]:
-    kinds = (_settings, _setters, _helper_calls, _options, _calls, _alarms, _polls)
+    kinds = (_settings, _helper_calls, _options, _calls, _alarms, _polls)
     found = {node: wait for kind in kinds for node, wait in kind(source)}
     for node, wait in found.items():
         yield wait._replace(
@@ -67,13 +68,13 @@ def timed_waits_in(source: Source) -> Iterator[TimedWait]:
         )
 
 
-def limits_set_in(source: Source) -> Iterator[tuple[Node, float]]:
-    """The short time-outs that it hands to the code under test, in seconds."""
-    return ((node, wait.seconds) for kind in (_settings, _setters) for node, wait in kind(source))
+def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
+    for holder, place, seconds, may_run_out in settings_in(source):
+        yield holder, TimedWait(place, seconds, may_give_up=may_run_out, is_a_setting=True)
 
 
 def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
-    takes_a_time = re.compile(_TAKES_A_TIME).match
+    takes_a_time = re.compile(TAKES_A_TIME).match
     text = source.text
     by_position = source.calls(
         "wait", lambda at: takes_a_time(text, at) and text[at - 2] not in "\"'"
@@ -82,7 +83,7 @@ def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
     for call in dict.fromkeys((*by_position, *filter(None, by_name))):
         entry = entry_for(call, "wait")
         seconds = _limit(call, entry) if entry else None
-        longest = _LONGEST_OPTION if entry and entry.get("deadline") else LONGEST_SECONDS
+        longest = LONGEST_OPTION if entry and entry.get("deadline") else LONGEST_SECONDS
         if entry and seconds and 0 < seconds <= longest:
             place = place_of_step(call)
             has_block = call.parts[-1].kind == "function" and source.grammar.returns_last_value
@@ -117,7 +118,7 @@ def _options(source: Source) -> Iterator[tuple[Node, TimedWait]]:
         call = pair.taker or (pair.parent.taker if pair.parent else None)
         limit = quantity_of(pair.parts[0])
         seconds = limit.seconds(unit) if limit else None
-        if not (call and seconds and 0 < seconds <= _LONGEST_OPTION) or entry_for(call, "wait"):
+        if not (call and seconds and 0 < seconds <= LONGEST_OPTION) or entry_for(call, "wait"):
             continue
         is_wait = source.has_word(call.name, "polling-words")
         if (is_wait or means(call, "sends")) and not call_role(call):
@@ -126,54 +127,11 @@ def _options(source: Source) -> Iterator[tuple[Node, TimedWait]]:
                 TimedWait(
                     place_of(pair),
                     seconds,
-                    may_give_up=may_fail(call) if is_wait else _fails_later(call),
+                    may_give_up=may_fail(call) if is_wait else fails_later(call),
                     serves_a_test=_serves_a_test(call),
                     is_a_setting=not is_wait and _is_unchecked(call),
                 ),
             )
-
-
-def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
-    """A short time-out that is given to anything at all, or that a helper has for its default."""
-    names = _limit_names(source)
-    may_be_short = re.compile(_MAY_BE_SHORT).match
-    offsets = (at for name in names for at in source.offsets(name) if may_be_short(source.text, at))
-    for at in sorted(offsets):
-        node, name = source.at(at), re.split(r"\W", source.text[at : at + 80], maxsplit=1)[0]
-        is_default = isinstance(node, Scope) and name in node.defaults
-        value = node.defaults[name] if isinstance(node, Scope) and is_default else None
-        holder = node if is_default else _holder_of(node) if node.kind == "pair" else None
-        if node.kind == "member" and (holder := assignment_at(node)):  # `client.timeout = 0.1`
-            value = holder.parts[-1]
-        seconds = _seconds_of(name, value or node.parts[0]) if holder else None
-        if holder and seconds and 0 < seconds <= _LONGEST_OPTION and _limits_real_work(holder):
-            wait = TimedWait(place_of(value or node), seconds, is_a_setting=True)
-            yield (
-                holder,
-                wait._replace(
-                    may_give_up=not is_default
-                    and (may_fail(holder, in_any_way=True) or _fails_later(holder))
-                ),
-            )
-
-
-def _limit_names(source: Source) -> Iterator[str]:
-    """The file's words that name a time-out, or how long something lives."""
-    stems = list(source.listed("limit-words"))
-    likely = (word for word in source.vocabulary.words if any(s in word.lower() for s in stems))
-    return (w for w in likely if "timeout" in w.lower() or source.has_word(w, "limit-words"))
-
-
-def _setters(source: Source) -> Iterator[tuple[Node, TimedWait]]:
-    """`client.setReadTimeout(100)`, `.timeout(Duration.ofMillis(50))`."""
-    takes_a_time = re.compile(_TAKES_A_TIME).match
-    for call in source.named(_limit_names(source), lambda at: takes_a_time(source.text, at)):
-        is_a_setter = call.owner and 0 < len(call.inputs) <= 2 and not means(call, "scheduler")
-        seconds = _seconds_of(call.name, call.inputs[0]) if is_a_setter else None
-        if seconds and 0 < seconds <= LONGEST_SECONDS and _limits_real_work(call):
-            may_give_up = may_fail(call, in_any_way=True) or _fails_later(call)
-            wait = TimedWait(place_of_step(call), seconds, is_a_setting=True)
-            yield call, wait._replace(may_give_up=may_give_up)
 
 
 def _helper_calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
@@ -181,58 +139,11 @@ def _helper_calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
     words = (word for stem in ("wait", "Wait") for word in source.vocabulary.starting_with(stem))
     for call in source.named(word for word in words if word[4:]):
         limit = quantity_of(call.args[-1]) if call.args[1:] else None
-        helper = definition_of(call) if limit and limit.amount <= 1000 * _LONGEST_OPTION else None
+        helper = definition_of(call) if limit and limit.amount <= 1000 * LONGEST_OPTION else None
         for name, value in arguments_of(call, helper).items() if helper else ():
-            seconds = _seconds_of(name, value) if "timeout" in name.lower() else None
-            if seconds and 0 < seconds <= _LONGEST_OPTION:
+            seconds = seconds_of(name, value) if "timeout" in name.lower() else None
+            if seconds and 0 < seconds <= LONGEST_OPTION:
                 yield call, TimedWait(place_of_step(call), seconds, may_give_up=may_fail(call))
-
-
-def _seconds_of(name: str, value: Node) -> float | None:
-    """In the unit that the name ends in, or else the language's usual one."""
-    source, limit = value.source, quantity_of(value)
-    usual = next(map(float, source.listed("time-out-unit")), None)
-    unit = 0.001 if source.has_word(name, "millisecond-words") else unit_of(name) or usual
-    return limit.seconds(unit) if limit else None
-
-
-def _holder_of(pair: Node) -> Node | None:
-    """The call that takes an option, or else the value that has it as a field."""
-    return pair.taker or (pair.parent and pair.parent.taker) or pair.parent
-
-
-def _limits_real_work(holder: Node) -> bool:
-    if isinstance(holder, Scope):
-        return holder.source.has_word(holder.name, "polling-words")
-    is_data = any(each.kind in ("list", "map") for each in holder.ancestors(holder.statement))
-    is_for_a_mock = any(means(holder, each) for each in ("mock", "stub", "wait"))
-    return (case_around(holder) is not None or is_in_a_test(holder)) and not (
-        is_data or is_for_a_mock or assertion_around(holder)
-    )
-
-
-def _fails_later(call: Node) -> bool:
-    """Whether the test goes on to expect an error, which may be this time-out's."""
-    if may_fail(call):
-        return True
-    later = [call.statement, *following(call, runner_of(call))]
-    assignment = assignment_of(call)
-    if assignment and (entry_for(call, "wait") or {}).get("deadline"):
-        # A deadline can only end the calls that it is given to.
-        uses = [use for use in uses_of(assignment) if use.taker]
-        later = [each for use in uses for each in (use.statement, beside(use, 1)) if each] or later
-    for found in (each for statement in later for each in found_in(statement)):
-        for comparison in found.comparisons:
-            said = " ".join(each.alias or each.origin.text for each in comparison.operands)
-            is_error = call.source.has_word(said, "error-words") and comparison.kind not in (
-                "null",
-                "false",
-                "runs",
-                "differs",
-            )
-            if comparison.kind in ("raises", "fail") or is_error:
-                return True
-    return False
 
 
 def _is_unchecked(call: Node) -> bool:
@@ -256,7 +167,7 @@ def _must_succeed(call: Node, entry: Entry) -> bool:
     if may_fail(call) or (call.taker and means(call.taker, "stub")):
         return False
     if entry.get("deadline"):
-        return not _fails_later(call)
+        return not fails_later(call)
     if entry.get("raises", True):
         steps = call.outermost.chain[max(len(call.chain) - 2, 0) :]
         said = (each.name for step in steps for each in (step, *step.options.values()))

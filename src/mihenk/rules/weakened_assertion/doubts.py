@@ -1,0 +1,128 @@
+"""The likely reasons for a test to lose a check. Each makes its finding a guess."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mihenk.rules.comparing.edits import near
+from mihenk.rules.comparing.loosening import values_in
+from mihenk.rules.comparing.words import terms
+from mihenk.rules.rule import Exemptions
+from mihenk.rules.weakened_assertion.exemptions import lost_conditions, new_helpers
+
+if TYPE_CHECKING:
+    from mihenk.rules.comparing.edits import Check
+    from mihenk.rules.weakened_assertion.losses import Loss
+
+DOUBTS: Exemptions[Loss] = Exemptions()
+
+
+@DOUBTS.guess
+def no_longer_an_error(loss: Loss) -> bool:
+    """Where errors are values: it spoke of one, and now only of a good result."""
+    edit = loss.edit
+    was, now = (terms(unit.words) for unit in (edit.was, edit.now))
+    return "err" in was - now and "ok" in now - was and bool(edit.gained)
+
+
+@DOUBTS.guess
+def may_be_in_a_helper(loss: Loss) -> bool:
+    return bool(new_helpers(loss))
+
+
+@DOUBTS.guess
+def may_share_a_value(loss: Loss) -> bool:
+    """What now works the expected value out may be the test's own, and not the code under test."""
+    return loss.how == "computed"
+
+
+@DOUBTS.guess
+def bound_on_time(loss: Loss) -> bool:
+    """Such a check is most often widened or dropped because it was flaky."""
+    return loss.old.assertion.reads_the_clock and not loss.edit.is_gutted
+
+
+@DOUBTS.guess
+def went_with_a_clean_up(loss: Loss) -> bool:
+    return loss.is_gone and loss.old.assertion.guards_clean_up and not loss.edit.is_gutted
+
+
+@DOUBTS.guess
+def lost_its_condition(loss: Loss) -> bool:
+    """It held only in some case, such as an old version, that is no longer named."""
+    return loss.new is None and bool(lost_conditions(loss))
+
+
+@DOUBTS.guess
+def reworked(loss: Loss) -> bool:
+    """In a test that was reworked or moved, a check may live on in a form that we miss."""
+    old, new = loss.old.claim, loss.new.claim if loss.new else None
+    is_the_same_call = (
+        new
+        and new.subjects[:1] == old.subjects[:1]
+        and "".join(old.subjects[:1]).endswith(")")
+        and not "".join(old.subjects[:1]).endswith("()")
+    )
+    return not is_the_same_call and (loss.edit.is_moved or loss.edit.is_reworked)
+
+
+@DOUBTS.guess
+def text_may_have_grown(loss: Loss) -> bool:
+    """All of the old value is still required, and the code may now give more."""
+    old, new = loss.old.claim, loss.new.claim if loss.new else None
+    keeps_it_all = new is not None and new.kind == "part" and new.expected == old.expected
+    return (
+        old.kind == "equal"
+        and bool(old.expected)
+        and keeps_it_all
+        and loss.removed_code.is_reworked
+    )
+
+
+@DOUBTS.guess
+def code_reworked(loss: Loss) -> bool:
+    return loss.is_gone and not loss.edit.is_gutted and loss.removed_code.is_reworked
+
+
+@DOUBTS.guess
+def may_follow_the_change(loss: Loss) -> bool:
+    """The code or a library gives something else now. A silent drop to a vague check is no such."""
+    code, new = loss.removed_code, loss.new
+    if loss.how == "mocked" or not (code.is_reworked or code.changes_a_dependency):
+        return loss.how != "mocked" and code.changes_what_is_named(_telling_words(loss))
+    is_explained = new is not None and _is_under_a_new_comment(new)
+    is_vague = loss.edit.is_gutted or (new is not None and new.claim.is_vague)
+    return is_explained or loss.edit.is_reworked or not is_vague
+
+
+@DOUBTS.guess
+def may_follow_from_another(loss: Loss) -> bool:
+    """A check that stays beside it has the exact value that this one read a part of."""
+    exact = (
+        new.claim.written[0]
+        for new in near(loss.edit.after, loss.old.line)[:4]
+        if new.claim.kind == "equal" and new.claim.written and new is not loss.new
+    )
+    read = "".join(loss.old.claim.written[:1])
+    return any(read.endswith(f"({each})") or (read == each and not loss.is_gone) for each in exact)
+
+
+@DOUBTS.guess
+def may_be_in_a_new_check(loss: Loss) -> bool:
+    """Further on, the test has gained an exact check of something that it did not look at."""
+    gained = near(loss.edit.unmatched, loss.old.line)
+    exact = (new for new in gained if new.claim.kind in ("equal", "null") and new is not loss.new)
+    return loss.is_gone and any(not new.assertion.flaw for new in exact)
+
+
+def _telling_words(loss: Loss) -> set[str]:
+    """Its values and keys, and the words that the test has lost with it."""
+    claim = loss.old.claim
+    keys = "".join(claim.written).split('"')[1::2]
+    return {*values_in(*claim.expected), *keys, *(loss.old.words - loss.edit.now.words)}
+
+
+def _is_under_a_new_comment(check: Check) -> bool:
+    version, above = check.unit.version, check.assertion.first - 1
+    is_a_comment = version.lines[above - 1].lstrip().startswith(("#", "//"))
+    return is_a_comment and version.is_changed(above, above)
