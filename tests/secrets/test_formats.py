@@ -94,8 +94,6 @@ def web_token(claims, signature):
         "ghp_" + "AbCdEfGhIj" + BODY[:26],
         "ghp_" + "a1B2" * 9,
         "ghp_" + "A" * 36,
-        "sk-ant-" + "api03-" + "xK9mZ2vL8nQ5rT1wY4bC7dF0",
-        "ghp_" + "Xa9Kd03Lm5Qp7Rt2Vw8Zb4Nc6Hf1YgjsoUEi",
         "ghp_" + "TestOnly" + BODY[:28],
         "ghp_" + "16C7e42F292c6912E771" + BODY[:16],
         "AKIA" + "1234567890ABCDEF",
@@ -134,6 +132,15 @@ def test_a_random_token_is_hardly_ever_taken_for_a_sample(start, letters, length
 
 
 @pytest.mark.parametrize(
+    "token",
+    [
+        "AKIA" + "7QHWN2DKR4FYPLJM",
+        "sk-ant-" + "api03-" + "xkQmZ2vL8nnQ5rT1wY4bC7dF0",
+        "ghp_" + "Xa9Kd03Lm5Qp7Rt2Vw8Zb4Nc6Hf1YgjsoUEi",
+        "glpat-" + "xK9mZ2vL8nQ5rT1wY4bC7dF0x",
+    ],
+)
+@pytest.mark.parametrize(
     ("path", "around", "at_most"),
     [
         ("redact_test.go", "func TestRedacts", "low"),
@@ -141,10 +148,13 @@ def test_a_random_token_is_hardly_ever_taken_for_a_sample(start, letters, length
         ("redact.go", "func Redact", None),
     ],
 )
-def test_a_key_that_opens_nothing_blocks_no_test_of_hiding_secrets(path, around, at_most):
-    text = f'{around}() {{ send("AKIA' + '7QHWN2DKR4FYPLJM") }'
-    assert [hit.at_most for hit in check_file(path, text)] == [at_most]
-    assert [hit.at_most for hit in check_file(path, f"{around} ghp_{BODY[:36]}")] == [None]
+def test_a_key_that_opens_nothing_blocks_no_test_of_hiding_secrets(token, path, around, at_most):
+    assert [hit.at_most for hit in check_file(path, f"{around} {token}")] == [at_most]
+
+
+def test_a_random_token_blocks_a_test_of_hiding_secrets():
+    token = "ghp_" + "".join(Random(1).choices(LETTERS, k=36))
+    assert [hit.at_most for hit in check_file("redact_test.go", f"Redact {token}")] == [None]
 
 
 def test_a_web_token_with_a_random_signature_is_found_whatever_its_claims_repeat():

@@ -50,7 +50,6 @@ def is_sample_token(token: str) -> bool:
     return (
         any(part in token for part in (*words, *_PUBLISHED))
         or bool(len(token) < 200 and re.fullmatch(_SPELT_OUT, token))
-        or _is_too_mixed(max(re.split(r"[\W_]", token), key=len))
         or _in_runs(token) >= 8
         or _in_repeats(token) >= min(max(len(token) // 2, 12), 24)
     )
@@ -75,8 +74,9 @@ def is_sample_key(text: str) -> bool:
     return len(body) < _SHORTEST_KEY or max(_in_runs(body), _in_repeats(body)) > len(body) * 0.6
 
 
-def _is_too_mixed(text: str) -> bool:
+def is_too_even(token: str) -> bool:
     """People and models who make up a token avoid the repeats that chance gives."""
+    text = max(re.split(r"[\W_]", token[:_LONGEST]), key=len)
     if text in (text.lower(), text.upper()):
         return False
     takes_turns = len(text) >= _TAKING_TURNS and not re.search("[a-z]{2}|[A-Z]{2}", text)

@@ -25,12 +25,18 @@ def check_file(path: str, text: str) -> Iterator[Hit]:
             last = line + text.count("\n", secret.start, secret.end)
             hit = Hit("secret", path, line, last, description="kind", values={"kind": secret.kind})
             around = f"{path} {text[max(secret.start - _NEARBY, 0) : secret.end + _NEARBY]}"
-            is_harmless = is_a_collection or _opens_nothing(text[secret.start : secret.end])
-            is_a_fixture = is_a_test and is_harmless and re.search(_DETECTION, around)
+            is_a_fixture = (
+                is_a_test
+                and re.search(_DETECTION, around)
+                and (is_a_collection or _opens_nothing(text[secret.start : secret.end]))
+            )
             yield hit._replace(at_most="low") if is_a_fixture else hit
 
 
 def _opens_nothing(token: str) -> bool:
     """An AWS key's id is of no use without its secret, and nor is a key that is too short."""
+    from mihenk.secrets.samples import is_too_even
+
     is_for_a_model = token.startswith(("sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-"))
-    return token.startswith(("AKIA", "ASIA")) or (is_for_a_model and len(token) < _SHORTEST_KEY)
+    is_cut_short = is_for_a_model and len(token) < _SHORTEST_KEY
+    return token.startswith(("AKIA", "ASIA")) or is_cut_short or is_too_even(token)
