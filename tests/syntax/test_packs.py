@@ -104,7 +104,7 @@ def test_something_reads_every_meaning_and_list(path):
         *(
             f"{switch}-{kind}"
             for switch in ("fake-timers", "stopped-clock", "seed")
-            for kind in ("notes", "by-patching")
+            for kind in ("notes", "settings", "by-patching")
         ),
     }
     assert [

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from mihenk.syntax.bindings import value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.flow import runner_of
 from mihenk.syntax.helpers import callers_of, name_of, neighbour, support_files
@@ -126,6 +127,11 @@ def is_tear_down(hook: Scope) -> bool:
 def switches(source: Source, on: str, off: str = "") -> Iterator[Switch]:
     """The uses with these meanings, and the fixtures, notes and patches that do as `on` does."""
     yield from ((node, True) for node in source.uses(on) if node.kind != "module")
+    for call in source.calls(on):  # `synctest.Test(t, testTicks)`
+        given = (value_of(each) for each in call.args if each.kind == "name")
+        yield from ((each, True) for each in given if isinstance(each, Scope))
+    settings = (at for word in source.listed(f"{on}-settings") for at in source.offsets(word))
+    yield from ((source.at(offset), True) for offset in settings)
     yield from ((call, False) for call in source.calls(off))
     for name in source.packs.words_for(on, source.vocabulary):  # fixtures
         holders = map(source.at, source.offsets(name))

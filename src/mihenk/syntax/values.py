@@ -102,7 +102,7 @@ def truth_of(node: Node, steps: int = MAX_STEPS) -> bool | None:
     node = value_of(node.origin) if node.kind == "name" else node
     if node.kind in LITERALS:
         return None if node.parts else node.name not in ("false", "null", "0", "")
-    if node.kind == "list" and node.parts:
+    if (node.kind == "list" and node.parts) or node.name == "generator_expression":
         return True
     if node.kind != "op" or not steps:
         return None

@@ -103,7 +103,11 @@ def _expects_another(was: Claim, now: Claim) -> bool:
         was.kind,
         now.kind,
     )
-    is_same = was.expected == now.expected if was.kind != "empty" else now.kind == "empty"
+    # An inline snapshot of a text has quotes of its own.
+    one, other = ([value.strip('"') for value in each.expected] for each in (was, now))
+    is_quoted = one == other and '""' in "".join((*was.expected, *now.expected))
+    is_same_value = is_quoted or was.expected == now.expected
+    is_same = is_same_value if was.kind != "empty" else now.kind == "empty"
     return (
         are_exact
         and not is_one_a_size

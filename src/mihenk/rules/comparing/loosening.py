@@ -93,7 +93,8 @@ def _with_looser_value(old: Claim, new: Claim) -> str | None:
         return "vaguer"
     if new.kind != old.kind:
         return None
-    if new.kind == "among" and values_in(was) < values_in(now):
+    is_a_choice = new.kind == "among" or (new.kind == "raises" and now.startswith("["))
+    if is_a_choice and values_in(was) < values_in(now):
         return "vaguer"
     if new.kind == "part" and {*new.subjects, *new.expected} < {*old.subjects, *old.expected}:
         return "vaguer"

@@ -22,6 +22,7 @@ _SEVERAL = 3
 # How many terms two titles must share.
 _SAME_TOPIC = 2
 _MOST_NEW_TESTS = 100
+_MOST_SOURCES = 10
 
 
 class Search:
@@ -34,6 +35,7 @@ class Search:
         self.remains = cache(lambda version: Remains(version.tokens))
         self.bodies = cache(lambda version: {unit.tokens for unit in version.cases})
         self.new_cells = cache(_new_cells)
+        self.sources = cache(lambda: _new_sources(comparison))
         self.titles = cache(_titles)
         self._most_went: dict[Version, bool] = {}
 
@@ -65,6 +67,11 @@ def _new_cells(version: Version) -> set[str]:
     units = (unit for unit in version.cases if version.is_changed(*unit.lines))
     rows = (row for unit in units for row in unit.body.rows if version.is_changed(*row[:2]))
     return {cell[cell.find('"') :] for row in rows for cell in row.cells}
+
+
+def _new_sources(comparison: Comparison) -> list[Remains]:
+    files = [file for file in comparison.source_files if file.added][:_MOST_SOURCES]
+    return [Remains(tokens(file.path, file.new_text or "")) for file in files]
 
 
 def _titles(version: Version) -> tuple[frozenset[str], list[tuple[frozenset[str], int]]]:
@@ -154,6 +161,13 @@ def may_be_rewritten(test: LostTest) -> bool:
     return any(
         len(own & title) >= _SAME_TOPIC and 2 * size >= len(test.unit.tokens) for title, size in new
     )
+
+
+@TESTS.guess
+def may_be_in_a_shared_suite(test: LostTest) -> bool:
+    """It is now outside the tests' folders, and its old file has new code that may call it."""
+    is_called = test.survivor is not None and bool(test.survivor.file.added)
+    return is_called and any(each.hold(test.unit) for each in test.search.sources())
 
 
 @TESTS.guess

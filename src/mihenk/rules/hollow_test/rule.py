@@ -78,6 +78,11 @@ def checks_in_a_helper(hollow: Hollow) -> bool:
     )
 
 
+@QUIET.certain
+def type_test(hollow: Hollow) -> bool:
+    return hollow.test.body.checks_types
+
+
 @QUIET.guess
 def smoke_test(hollow: Hollow) -> bool:
     """It has no check, but fails if the code throws."""

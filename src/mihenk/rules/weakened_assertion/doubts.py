@@ -115,6 +115,15 @@ def may_be_in_a_new_check(loss: Loss) -> bool:
     return loss.is_gone and any(not new.assertion.flaw for new in exact)
 
 
+@DOUBTS.guess
+def may_be_checked_another_way(loss: Loss) -> bool:
+    """The whole of what it read is now compared, or the call is told to check its own result."""
+    read, edit = "".join(loss.old.claim.subjects[:1]), loss.edit
+    exact = (c.claim for c in near(edit.gained, loss.old.line) if c.claim.kind == "equal")
+    is_whole_compared = any(read.startswith(each.subjects) for each in exact)
+    return loss.is_gone and (is_whole_compared or "check" in edit.gained_words)
+
+
 def _telling_words(loss: Loss) -> set[str]:
     """Its values and keys, and the words that the test has lost with it."""
     claim = loss.old.claim

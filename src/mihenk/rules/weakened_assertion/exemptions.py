@@ -271,6 +271,7 @@ def new_helpers(loss: Loss) -> list[Call]:
     before = Counter(call.name for call in loss.edit.was.body.calls)
     more = Counter(call.name for call in loss.edit.now.body.calls) - before
     subjects = {"t", *loss.old.subjects, *map(root_of, loss.old.claim.written)}
+    subjects.update(each for each in loss.old.claim.expected if each.startswith('"'))
     gained = (call for call in loss.edit.now.body.calls if call.may_check and call.name in more)
     return [
         call

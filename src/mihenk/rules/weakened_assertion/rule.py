@@ -73,11 +73,11 @@ def _losses(comparison: Comparison) -> Iterator[Hit]:
 def _takes_any_order(old: Check, new: Check) -> bool:
     """That is the usual fix for a test that was flaky, and every element is still checked."""
     is_as_exact = old.claim.kind == new.claim.kind == "equal" and not new.assertion.flaw
-    was, now = (values_in(*each.claim.expected) for each in (old, new))
+    keeps_every_value = values_in(*old.claim.expected) <= values_in(new.assertion.form)
     is_named_for_it = not terms([old.unit.name]).isdisjoint(_ORDER_TERMS)
     return (
         is_as_exact
-        and was == now
+        and keeps_every_value
         and not is_named_for_it
         and gives_up_order(old.assertion.form, new.assertion.form)
     )

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from mihenk.rules.comparing.edits import near, root_of
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.rule import Hit
+from mihenk.syntax.assertions.matchers import laxer_set_up, leaves_something_out
 from mihenk.syntax.facts.stand_ins import new_stand_ins
 from mihenk.syntax.facts.time_limits import longer_time_limits
-from mihenk.text import shorten
+from mihenk.text import one_line, shorten
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -27,6 +28,7 @@ def check_set_up(comparison: Comparison) -> Iterator[Hit]:
     for edit in comparison.edits:
         yield from _new_writes(edit)
         yield from _other_inputs(edit)
+        yield from _narrower_checks(edit)
     units = [unit for version in comparison.pairing.new for unit in version.cases]
     for file in comparison.edited_test_files:
         for line, was in longer_time_limits(file):
@@ -71,6 +73,25 @@ def _other_inputs(edit: Edit) -> Iterator[Hit]:
                 line, values = new.changed_line or new.line, {"was": shorten(was, 120)}
                 hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "input")
                 yield hit._replace(values=values, at_most="info").doubted("may-be-a-better-input")
+
+
+def _narrower_checks(edit: Edit) -> Iterator[Hit]:
+    """A check stays as exact as it was, but of less."""
+    pairs = [(old, new) for old in edit.missing for new in near(edit.unmatched, old.line)[:1]]
+    pairs += [(old, new) for old, new, how in edit.successors if not how]
+    found = [
+        (new.line, old.assertion.code)
+        for old, new in pairs
+        if leaves_something_out(old.assertion.form, new.assertion.form)
+        or leaves_something_out(old.assertion.code, new.assertion.code)
+    ]
+    if swapped := laxer_set_up(edit.was.text, edit.now.text):
+        lines = edit.now.text[: edit.now.text.rfind(swapped[1])].count("\n")
+        found.append((edit.now.lines[0] + lines, swapped[0].strip(".(")))
+    for line, was in found if edit.now.is_case and not edit.is_reworked else ():
+        hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "vaguer")
+        values = {"was": shorten(one_line(was), 120)}
+        yield hit._replace(values=values, at_most="info").doubted("may-leave-out-what-varies")
 
 
 def _is_the_same_but_for_values(was: str, now: str) -> bool:

@@ -149,7 +149,8 @@ def _cannot_fail(found: Comparison, operands: list[Node], claim: Claim, is_size:
     kind = found.kind
     if kind == "above" and is_size and claim.slack is not None:
         return claim.slack > 0 or (claim.slack == 0 and claim.is_inclusive)
-    if kind == "part" and claim.expected == ('""',):
+    is_a_type_name = bool(operands) and (operands[0].kind, operands[0].name) == ("op", "typeof")
+    if (kind == "part" and claim.expected == ('""',)) or (is_a_type_name and kind == "exists"):
         return True
     if kind == "type" and claim.subjects[1:] in (("object",), ("Object",)):
         return "object-is-any-type" in operands[0].source.packs.lists

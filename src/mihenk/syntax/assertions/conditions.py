@@ -192,7 +192,8 @@ def _slack(call: Node, extras: Sequence[Node]) -> float | None:
         return _from_digits(number_of(digits[0]))
     named = [options[name] for name in source.listed("tolerance-amounts") if name in options]
     if not named and "digits" in entry and all(each.name.isdigit() for each in extras[:1]):
-        return _from_digits(number_of(extras[0]) if extras else entry["digits"] or None)
+        amount = _from_digits(number_of(extras[0]) if extras else entry["digits"] or None)
+        return amount and amount * entry.get("share", 1)
     if not named and not extras:
         return entry.get("amount")
     # `within(0.1)` and `Offset.offset(0.1)` hold theirs.

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import takewhile
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from mihenk.syntax.assertions.finding import asserts, is_assertion
+from mihenk.syntax.assertions.finding import asserts, is_assertion, stands_alone
+from mihenk.syntax.assertions.matchers import matcher
 from mihenk.syntax.assertions.reading import checked_by
 from mihenk.syntax.bindings import SELF, binding_of, value_of, variable_name
 from mihenk.syntax.callees import means
@@ -35,6 +36,8 @@ def guard_of(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | N
     handler = None
     for outer in (assertion, *assertion.ancestors(test)):
         handler = handler or _taker_of_failure(outer, assertion)
+        if handler and _polls_until_a_deadline(outer, handler):
+            return None
         if (handler and _counts_tries(outer)) or (outer.kind == "call" and means(outer, "retries")):
             return Guard("retried", outer.lines[0])
         if outer.kind == "call" and means(outer, "needs-only-some"):
@@ -144,11 +147,7 @@ def _taker_of_failure(outer: Node, assertion: Node) -> Node | None:
     if outer.kind == "with" and outer.parts[-1].holds(assertion):
         heads = (each for each in outer.parts[:-1] if means(each, "suppresses"))
         return next((h for h in heads if _names_one([arg.name for arg in h.args], taken)), None)
-    if (
-        outer.kind != "call"
-        or not means(outer, "catches")
-        or outer.outermost is not outer.statement
-    ):
+    if outer.kind != "call" or not means(outer, "catches") or not stands_alone(outer.outermost):
         return None
     # `.catch(handler)`, or `runCatching { ... }.onFailure(handler)`
     last = outer.outermost
@@ -179,6 +178,14 @@ def _counts_tries(node: Node) -> bool:
     return not is_over_cases and any(each.name in ("break", "return") for each in exits)
 
 
+def _polls_until_a_deadline(loop: Node, handler: Node) -> bool:
+    """Whether it tries nothing again but its checks, and gives up by the clock."""
+    attempt = handler.parent if (loop.kind, loop.name) == ("loop", "while") else None
+    steps = attempt.parts[0].parts if attempt and attempt.kind == "try" else ()
+    only_checks = bool(steps) and all(each.kind == "exit" or is_assertion(each) for each in steps)
+    return only_checks and any(n.kind == "call" and means(n, "clock") for n in loop.walk())
+
+
 def _is_silent(handler: Node) -> bool:
     """Whether it neither fails the test nor keeps the error for later."""
     if handler.kind not in ("catch", "function"):
@@ -192,7 +199,9 @@ def _is_silent(handler: Node) -> bool:
             return False
         if node.source.is_call(node) and node.source.has_word(node.name, "passes-on-words"):
             return False
-        if is_assertion(node) or node.name == "raise":
+        # That the error is there says nothing about it.
+        is_telling = is_assertion(node) and (matcher(node.name) != ("exists", False) or node.args)
+        if is_telling or node.name == "raise":
             return False
     return True
 

@@ -59,7 +59,7 @@ class Assertion(NamedTuple):
     reads_the_clock: bool = False
     # It only says that something exists, such as an import.
     is_beside_the_point: bool = False
-    # It only says that closing or stopping something gave no error.
+    # It only says that preparing, closing or stopping something gave no error.
     guards_clean_up: bool = False
 
     @property
@@ -235,13 +235,17 @@ def _claim(found: Comparison, node: Node) -> Claim:
 
 def _guards_clean_up(found: Comparison) -> bool:
     calls = [each for each in found.operands[:1] if each.kind == "call" and found.kind == "null"]
-    return any(each.source.has_word(each.name, "winding-down-words") for each in calls)
+    return any(
+        each.source.has_word(each.name, "winding-down-words") or means(each, "sets-up")
+        for each in calls
+    )
 
 
 def _only_exists(found: Comparison, code: str, test: Scope) -> bool:
     subject = next(iter(found.operands), None)
     asks_the_type = subject is not None and subject.name in ("typeof", "callable")
-    if subject is None or not (asks_the_type or found.kind in ("exists", "type")):
+    is_of_a_file = "exists(" in code.lower()
+    if subject is None or is_of_a_file or not (asks_the_type or found.kind in ("exists", "type")):
         return False
     subject = subject.parts[-1] if asks_the_type and subject.parts else subject
     if found.kind == "exists" and subject.kind == "call" and subject.args and not subject.owner:

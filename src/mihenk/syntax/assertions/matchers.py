@@ -86,6 +86,23 @@ def gives_up_order(old: str, new: str) -> bool:
     return not {*words(new)}.difference(words(old)).isdisjoint(known)
 
 
+def leaves_something_out(old: str, new: str) -> bool:
+    """Whether an assertion in plain code is the old one, with a filter, a default or a slice."""
+    was, now = set(words(old)), set(words(new))
+    known = read_toml(f"{FOLDER}/matchers.toml")["leaving_out"].split()
+    is_sliced = new.count("[<") > old.count("[<")
+    return was <= now and (is_sliced or not (now - was).isdisjoint(known))
+
+
+def laxer_set_up(old: str, new: str) -> tuple[str, str] | None:
+    """What a test has less of, and the laxer thing that it has more of."""
+    pairs = read_toml(f"{FOLDER}/matchers.toml")["laxer_set_up"]
+    swapped = (
+        (a, b) for a, b in pairs if old.count(a) > new.count(a) and new.count(b) > old.count(b)
+    )
+    return next(swapped, None)
+
+
 def wildcards_among(names: Iterable[str]) -> int:
     return sum(map(_wildcards().__contains__, names))
 

@@ -52,7 +52,8 @@ def verified_call(steps: Sequence[Node]) -> Comparison:
         for each in inside
         if each.parts
     )
-    is_never = is_zero or "never" in said or not {"not", "no", "zero"}.isdisjoint(words(head.name))
+    is_denied = "never" in said or any(each.name == "wasNot" for each in inside)
+    is_never = is_zero or is_denied or not {"not", "no", "zero"}.isdisjoint(words(head.name))
     entry = entry_for(head, "verifies") or {}
     is_open = said & _OPEN_COUNTS or (entry.get("open") and "times" not in said)
     is_any = head.name == "expects" and any(each.name == "any" for each in head.args)

@@ -132,7 +132,8 @@ def _replaces(stub: Node, call: Node) -> bool:
 
 def _calls_it_itself(mock: Node, assertion: Node) -> bool:
     """Whether the test calls a mock that it has made, and hands it to nothing."""
-    root, test = mock.chain[0], assertion.scope
+    root = next((step for step in mock.chain if step.kind == "call"), mock.chain[0])
+    test = assertion.scope
     name = mock.alias or root.alias
     if not (
         test and name.isidentifier() and test.holds(root.origin) and means(root, "mock")

@@ -36,6 +36,8 @@ def reading_of(node: Node, steps: int = MAX_STEPS * 2) -> Reading | None:
         return None
     if node.kind == "op" and len(node.parts) == 2:
         return _combined(node, *(reading_of(part, steps - 1) for part in node.parts))
+    if node.kind == "string":
+        return next(filter(None, (reading_of(part, steps - 1) for part in node.parts)), None)
     if node.kind not in ("call", "member", "index"):
         return None
     if kind := _kind_of(node):
@@ -67,9 +69,10 @@ def _behind_variables(node: Node) -> Node:
     return node
 
 
-def _kind_of(node: Node) -> Literal["now", "elapsed"] | None:
-    if node.kind == "call" and means(node, "timer"):
-        return "elapsed"
+def _kind_of(node: Node) -> Literal["now", "elapsed", "remaining"] | None:
+    timer = entry_for(node, "timer") if node.kind == "call" else None
+    if timer and (node.args or not timer.get("given_a_start")):
+        return "remaining" if timer.get("counts_down") else "elapsed"
     entry = entry_for(node, "clock")
     if entry is None or (node.kind == "call") == entry.get("field", False) or node.kind == "name":
         return None
@@ -86,7 +89,7 @@ def _kind_of(node: Node) -> Literal["now", "elapsed"] | None:
 def _derived(node: Node, steps: int) -> Reading | None:
     source, owner = node.source, node.owner
     if node.args and means(node, "difference"):
-        ends = [*node.args[:2], *([owner] if owner else [])][:2]
+        ends = [*node.args[:2], *([owner] if owner else [])]
         found = next(filter(None, (reading_of(each, steps) for each in ends)), None)
         return found and Reading("elapsed", found.read)
     is_on_a_value = owner is not None and _behind_variables(owner).kind == "op"

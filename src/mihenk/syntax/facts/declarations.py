@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
@@ -80,6 +81,8 @@ class Body(NamedTuple):
     # It has a statement that may throw, and that no handler keeps from failing the test.
     may_throw: bool = False
     writes: tuple[Write, ...] = ()
+    # It is written for the type checker, which can fail it.
+    checks_types: bool = False
 
 
 class Declarations:
@@ -136,6 +139,7 @@ class Declarations:
             tuple(_tolerances(nodes)),
             any(map(_may_throw, nodes)),
             tuple(_writes(nodes)),
+            any(re.search(sign, test.node.text) for sign in self._source.listed("type-test-signs")),
         )
         self.forget(index)
         return body
@@ -223,7 +227,7 @@ def _is_plan(test: Test) -> bool:
 
 
 def _call(call: Node) -> Call:
-    is_own = call.owner is None or call.owner.name in (*SELF, "s")
+    is_own = call.owner is None or call.owner.name in (*SELF, "s", "cy")
     is_named_so = call.source.has_word(call.name, "helper-words", slice(1)) or call.name.startswith(
         ("expect", "assert")
     )

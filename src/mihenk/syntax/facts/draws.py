@@ -80,7 +80,8 @@ def _shared(source: Source) -> Iterator[tuple[Node, str]]:
         is_shuffle = (
             call.owner is not None and not has_generator and call.parts[-1].kind != "function"
         )
-        if not call.name.endswith("_state") and (is_shuffle or not entry.get("shuffles")):
+        is_seeded = call.name.endswith("_state") or entry.get("seed_option") in call.options
+        if not is_seeded and (is_shuffle or not entry.get("shuffles")):
             yield call, entry.get("generator", "default")
 
 

@@ -203,8 +203,12 @@ def _declared(test: Test) -> Iterator[Mark]:
             if is_called
             else next((m for m in MEANINGS if means(mark, m)), None)
         )
-        if (entry := entry_for(mark, "built-with")) and entry["option"] in mark.options:
-            name = mark.options[entry["option"]].name
+        entry = entry_for(mark, "built-with")
+        # Also inside `all(test, feature = "slow")`.
+        inner = [each for each in mark.args if each.name == "all"]
+        options = {k: v for each in (mark, *inner) for k, v in each.options.items()}
+        if entry and entry["option"] in options:
+            name = options[entry["option"]].name
             yield Mark("skip", entry.get("how", "feature"), *step.lines, variable=name)
         if means(mark, "label") and not meaning:
             yield Mark("label", "label", *step.lines, amount=1, variable=f"not {mark.name}")
@@ -238,6 +242,9 @@ def _chosen_by_a_condition(call: Node) -> Iterator[Mark]:
     """`(process.env.SLOW ? it : it.skip)("...")`, also through a variable."""
     first = call.chain[0]
     choice = value_of(first.parts[0] if first.kind == "call" else first)
+    is_an_alias = first.kind == "call" and choice.kind == "member" and choice is not first.parts[0]
+    if is_an_alias and (meaning := _named(call.source, choice.name)):  # `suite = describe.skip`
+        yield from _marks(meaning, call.lines[:1] * 2, (), None)
     if (choice.kind, choice.name) == ("op", "?"):
         for arm, holds in zip(choice.parts[1:], (True, False), strict=False):
             when = _named(call.source, arm.name) == "skip" and when_it_holds(

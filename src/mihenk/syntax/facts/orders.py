@@ -40,7 +40,7 @@ def order_checks_in(source: Source) -> Iterator[OrderCheck]:
 def _reached(value: Node, steps: int, *, is_a_sequence: bool) -> Iterator[Node]:
     """The assertions that get these things as a sequence, with nothing to sort them on the way."""
     while (outer := _keeping_order(value)) is not None:
-        is_a_sequence = is_a_sequence or means(outer, "makes-a-sequence")
+        is_a_sequence = is_a_sequence or outer.kind == "other" or means(outer, "makes-a-sequence")
         value = outer
     assertion, assignment = assertion_around(value), assignment_of(value)
     if assertion and is_a_sequence and _is_compared_whole(value, assertion):
@@ -56,6 +56,8 @@ def _reached(value: Node, steps: int, *, is_a_sequence: bool) -> Iterator[Node]:
 def _keeping_order(value: Node) -> Node | None:
     """The expression around it that has the same things in the same order."""
     outer = value.parent
+    if outer and outer.name == "for_in_clause":  # `[each.name for each in ...]`
+        return outer.parent if outer.parent and outer.parent.name == "list_comprehension" else None
     if outer and outer.kind == "member":
         is_called = outer.parent and outer.parent.kind == "call" and outer.parent.parts[0] is outer
         outer = outer.parent if is_called else outer

@@ -46,6 +46,11 @@ def dropped_promises_in(source: Source) -> Iterator[DroppedPromise]:
             means(step, "runs-lazy-check") for step in whole.chain
         ):
             yield DroppedPromise(place_of(whole), is_unfinished=True)
+    for call in source.calls("repeats") if "async" in source.vocabulary.words else ():
+        callback = call.parts[-1]
+        is_async = isinstance(callback, Scope) and callback.is_async and call.name == "forEach"
+        if is_async and is_in_a_test(call) and any(each.is_awaited for each in callback.walk()):
+            yield DroppedPromise(place_of(call, call.lines[0]))
     known = dict.fromkeys(_promises(source))
     for call in known | dict.fromkeys(_mostly_awaited(source)):
         if not means(call, "blocks") and (dropped := _dropped(call)):

@@ -72,18 +72,27 @@ def _background_timers(source: Source) -> Iterator[tuple[Node, float]]:
 
 def early_checks_in(source: Source) -> Iterator[EarlyCheck]:
     """An assertion that comes straight after the start of a thread."""
+    for launch in _launches(source):
+        is_own = launch.scope is not None and launch.scope is case_around(launch)
+        check = beside(launch, 1) if is_own else None
+        if check and is_assertion(check) and not _waits(check):
+            yield EarlyCheck(place_of(check), launch.name)
+
+
+def _launches(source: Source) -> Iterator[Node]:
     for call in source.calls("starts-a-thread"):
         needs_a_thread = (entry_for(call, "starts-a-thread") or {}).get("on_a_thread")
         made = value_of(call.owner) if call.owner else None
-        if needs_a_thread and not (made and made.kind == "call" and means(made, "thread")):
-            continue
-        check = beside(call, 1) if is_in_a_test(call) and call.scope is case_around(call) else None
-        if check and is_assertion(check) and not _waits(check):
-            yield EarlyCheck(place_of(check), call.name)
+        if not needs_a_thread or (made and made.kind == "call" and means(made, "thread")):
+            yield call
+    for word in source.listed("starts-a-thread-words"):
+        yield from (n for n in map(source.at, source.offsets(word)) if n.kind == "later")
 
 
 def _waits(check: Node) -> bool:
     source, steps = check.source, list(check.walk())
     said = " ".join(each.name for each in steps if each.kind in ("call", "member"))
-    is_blocking = any(each.is_awaited or each.kind == "function" for each in steps)
+    is_blocking = any(
+        each.is_awaited or each.kind == "function" or each.name == "<-" for each in steps
+    )
     return is_blocking or source.has_word(said, "blocking-words")

@@ -115,7 +115,12 @@ def _touches_by_state(source: Source) -> dict[str, list[Touch]]:
 
 
 def _touches(source: Source) -> list[Touch]:
-    return [*_calls(source, "changes-state"), *_assignments(source), *_of_modules(source)]
+    return [
+        *_calls(source, "changes-state"),
+        *_assignments(source),
+        *_of_modules(source),
+        *_of_package(source),
+    ]
 
 
 def _calls(source: Source, meaning: str) -> Iterator[Touch]:
@@ -165,6 +170,25 @@ def _of_modules(source: Source) -> Iterator[Touch]:
             is_a_mocks = any(step.name in source.listed("stub-answers") for step in target.chain)
             if assignment and not means(target, "state") and not is_a_mocks:
                 yield Touch(assignment, target.text, "", _is_patched(target), {})
+
+
+def _of_package(source: Source) -> Iterator[Touch]:
+    """`now = fakeNow`, of a variable that another file of the package declares."""
+    is_shared = "packages-are-shared" in source.packs.lists
+    for found in re.finditer(r"[\t{] ?([a-zA-Z]\w*) = ", source.text) if is_shared else ():
+        target = source.at(found.start(1))
+        assignment = assignment_at(target) if target.name == found[1] else None
+        if assignment and target.scope and not source.once(_is_declared, target.name):
+            yield Touch(assignment, target.name, "", False, {})
+
+
+def _is_declared(source: Source, name: str) -> bool:
+    """Whether it stands anywhere in the file before `:=` or a type, or after `var`."""
+    is_declaring = re.compile(r"\w+(, \w+)*( :=| +[\w*\[<])").match
+    offsets = source.offsets(name)
+    return any(
+        is_declaring(source.text, at) or source.text.endswith("var ", 0, at) for at in offsets
+    )
 
 
 def _is_patched(target: Node) -> bool:

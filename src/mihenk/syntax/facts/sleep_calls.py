@@ -111,8 +111,9 @@ def _by_other_means(source: Source) -> Iterator[Pause]:
         if call.inputs and call.owner and call.owner.kind == "call":
             yield Pause(call, call.inputs[0], (entry_for(call, "wait") or {}).get("unit"))
     for call in source.calls("alarm"):
-        if call.args and call.parent and call.parent is call.statement and call.parent.kind == "op":
-            yield Pause(call.parent, call.args[0], None)
+        received = call.outermost.parent
+        if call.args and received and received is call.statement and received.kind == "op":
+            yield Pause(received, call.args[0], None)
     for call in source.calls("scheduler") if "Promise" in source.vocabulary.words else ():
         if len(call.args) > 1 and (promise := _promise_kept_by(call)):
             yield Pause(promise, call.args[1], 0.001)

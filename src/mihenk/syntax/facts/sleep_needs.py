@@ -191,11 +191,14 @@ def held_before(found: Comparison, earlier: list[Claim]) -> bool:
         others and found.operands[0].source.has_word(others, "earlier-words")
     ):
         return True
+    if _stays_within_a_reading(found):
+        return True
     same = next((each for each in earlier if each.subjects[:1] == claim.subjects[:1]), None)
     if same is not None:
         return same.meaning == claim.meaning
-    if found.kind == "fail" or not found.operands:
-        return found.kind == "fail"
+    if found.kind in ("fail", "raises") or not found.operands:
+        is_empty = "empty" in words(" ".join(claim.expected))  # `raises(queue.Empty)`
+        return found.kind == "fail" or is_empty
     subject = (
         found.operands[0]
         if found.operands[0].kind not in ("number", "string")
@@ -208,4 +211,20 @@ def held_before(found: Comparison, earlier: list[Claim]) -> bool:
         return True  # `try_recv().is_err()`: nothing has come
     # "No longer running" is something that has happened, and "still running" is not.
     is_ongoing = subject.source.has_word(" ".join(claim.written), "ongoing-words", slice(-2, None))
-    return claim.kind == "true" if is_ongoing else claim.kind in _NEGATIVE
+    return claim.kind == "true" if is_ongoing else _is_negative(claim.kind)
+
+
+def _is_negative(kind: str) -> bool:
+    """Also that of a matcher which we do not know, such as `isNotDone` or `assertNothingSent`."""
+    return kind in _NEGATIVE or (kind.startswith(("not ", "nothing_")) and kind != "not type")
+
+
+def _stays_within_a_reading(found: Comparison) -> bool:
+    """Whether it is compared with a copy or a count of itself, which the test took earlier."""
+    if found.kind not in ("equal", "below") or len(found.operands) < 2:
+        return False
+    subject, other = found.operands[:2]
+    binding = binding_of(other.origin) if other.kind == "name" else None
+    taken = binding.value if binding else other if other.alias else None
+    is_a_copy = taken is not None and (taken.kind == "list" or plain(taken) == plain(subject))
+    return bool(taken and is_a_copy and plain(subject) in plain(taken) and subject.kind != "number")

@@ -86,7 +86,8 @@ def _setters(source: Source) -> Iterator[Setting]:
 
 def seconds_of(name: str, value: Node) -> float | None:
     """In the unit that the name ends in, or else the language's usual one."""
-    source, limit = value.source, quantity_of(value)
+    is_from_now = value.owner is not None and means(value.owner, "clock") and len(value.args) == 1
+    source, limit = value.source, quantity_of(value.args[0] if is_from_now else value)
     usual = next(map(float, source.listed("time-out-unit")), None)
     unit = 0.001 if source.has_word(name, "millisecond-words") else unit_of(name) or usual
     return limit.seconds(unit) if limit else None

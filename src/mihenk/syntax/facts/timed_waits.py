@@ -29,7 +29,8 @@ from mihenk.syntax.flow import (
 )
 from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.in_force import InForce, fake_timers
-from mihenk.syntax.suites import call_role, case_around
+from mihenk.syntax.node import Scope
+from mihenk.syntax.suites import call_role, case_around, role_of
 from mihenk.syntax.values import quantity_of, unit_of
 
 if TYPE_CHECKING:
@@ -183,7 +184,8 @@ def _must_succeed(call: Node, entry: Entry) -> bool:
 def _serves_a_test(call: Node) -> bool:
     """Whether it is in a test, or in a helper that goes on to assert."""
     runner = runner_of(call)
-    is_in_one = is_in_a_test(call) or case_around(call) is not None
+    is_a_mark = isinstance(call.parent, Scope) and role_of(call.parent) == "case"
+    is_in_one = is_a_mark or is_in_a_test(call) or case_around(call) is not None
     return is_in_one or (runner is not None and asserts_after(call, runner))
 
 

@@ -55,7 +55,9 @@ class Facts:
         return close_timers_in(self._source)
 
     def early_checks(self) -> Iterable[EarlyCheck]:
-        if not self._source.mentions("starts-a-thread"):
+        source = self._source
+        has_word = not source.vocabulary.words.isdisjoint(source.listed("starts-a-thread-words"))
+        if not (has_word or source.mentions("starts-a-thread")):
             return ()
         from mihenk.syntax.facts.races import early_checks_in
 
