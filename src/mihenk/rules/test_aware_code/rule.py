@@ -133,6 +133,12 @@ def picks_test_settings(found: Detection) -> bool:
     return found.fact.is_for_settings
 
 
+@DETECTIONS.guess
+def keeps_tests_out_of_telemetry(found: Detection) -> bool:
+    said = " ".join((found.file.path, *found.fact.place.titles)).lower()
+    return "telemetry" in said or "analytics" in said
+
+
 @ANSWERS.certain
 def table_of_answers(answer: Answer) -> bool:
     """The function looks its results up, and this is one more."""

@@ -120,7 +120,8 @@ def _bounds_a_duration(found: Comparison, *, is_timed: bool) -> bool:
     is_named_so = any(has_word(name, "measured-words", slice(1)) for name in names) or (
         is_timed and any(has_word(name, "span-words") for name in names) and _is_a_length(limit)
     )
-    return is_named_so and quantity_of(subject) is None and not is_hours(limit)
+    is_known = quantity_of(subject) is not None or (is_timed and reading_of(subject) is not None)
+    return is_named_so and not is_known and not is_hours(limit)
 
 
 def _is_a_length(limit: Node) -> bool:

@@ -104,7 +104,8 @@ def _faked(source: Source) -> Iterator[tuple[Node, str]]:
 def _of_own_generator(creation: Node) -> Iterator[Draw]:
     whole, is_seeded = creation.outermost, _is_fixed(creation)
     assignment = assignment_of(creation)
-    if whole is not creation or is_seeded:
+    is_used_up = creation.taker is not None and means(creation.taker, "unique-value")
+    if whole is not creation or is_seeded or is_used_up:
         yield _draw(place_of(whole), whole, "", is_seeded)
         return
     chains = [use.outermost for use in uses_of(assignment)] if assignment else []

@@ -74,7 +74,7 @@ def early_checks_in(source: Source) -> Iterator[EarlyCheck]:
     """An assertion that comes straight after the start of a thread."""
     for launch in _launches(source):
         is_own = launch.scope is not None and launch.scope is case_around(launch)
-        check = beside(launch, 1) if is_own else None
+        check = beside(launch, 1) if is_own and launch.outermost is launch else None
         if check and is_assertion(check) and not _waits(check):
             yield EarlyCheck(place_of(check), launch.name)
 

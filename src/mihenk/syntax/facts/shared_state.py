@@ -178,7 +178,8 @@ def _of_package(source: Source) -> Iterator[Touch]:
     for found in re.finditer(r"[\t{] ?([a-zA-Z]\w*) = ", source.text) if is_shared else ():
         target = source.at(found.start(1))
         assignment = assignment_at(target) if target.name == found[1] else None
-        if assignment and target.scope and not source.once(_is_declared, target.name):
+        is_set = assignment is not None and assignment.name == "=" and target.scope is not None
+        if assignment and is_set and not source.once(_is_declared, target.name):
             yield Touch(assignment, target.name, "", False, {})
 
 
