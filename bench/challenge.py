@@ -158,7 +158,8 @@ def main() -> None:
     print(f"{len(hollow_ones)} hollowed: {closed} close the gate, and these draw nothing: {missed}")
     idle = [" ".join(key) for key, result in hollow_ones.items() if not tried(result)]
     print(f"These have no edit to try: {idle}")
-    rivals = measured(args, "cards", "rival")
+    # With nothing to try, neither tool does the work that is to be compared.
+    rivals = {key: each for key, each in measured(args, "cards", "rival").items() if tried(each)}
     for name, program in (("mutmut", ".venv"), ("Stryker", "node_modules")):
         own = [
             r for (repo, _), r in rivals.items() if PROJECTS[repo].command[0].startswith(program)

@@ -9,6 +9,7 @@ SHELLS = {
     "go": "package a\nfunc f(a, b T) T {{\n\t{}\n}}\n",
     "ts": "function f(a: A, b: B) {{\n  {}\n}}\n",
 }
+TRY = "try:\n        g()\n    except{}:\n        h()"
 
 
 def hunks(suffix, old, new):
@@ -24,6 +25,8 @@ def hunks(suffix, old, new):
         ("py", "return a % b, list()", "return a % b, []", "return a % b, [a]"),
         ("py", "c = g(a)\n    return c", "return g(a)", "return g(b)"),
         ("py", "return '%s' % a", "return f'{a}'", "return a"),
+        ("py", "raise E(a)", "raise E(a) from None", "raise E(b) from None"),
+        ("py", TRY.format(""), TRY.format(" Exception as e"), TRY.format(" OSError")),
         ("go", 'return fmt.Sprintf("%s", a)', "return a.String()", "return b.String()"),
         (
             "go",

@@ -29,6 +29,9 @@ _STYLES = (
     (r"== None\b", "is None"),
     (r"!= None\b", "is not None"),
     (r"\b(?:IOError|EnvironmentError)\b", "OSError"),
+    (r"\bexcept :", "except Exception :"),
+    (r"\b(except [^:]+) as \w+ :", r"\1 :"),
+    (r"\b(raise .+) from \w+ $", r"\1 "),
     # JavaScript
     (r"\b(?:var|let)\b", "const"),
     (r"\bNumber \. (parseInt|parseFloat)\b", r"\1"),

@@ -223,7 +223,8 @@ def _in_its_run(
 
 
 def _complaint(cases: list[Case], done: process.Finished) -> str:
-    return "\n".join(case.verdict.output for case in cases if not case.name).strip() or done.stdout
+    said = "\n".join(case.verdict.output for case in cases if not case.name).strip() or done.stdout
+    return said if said.strip() or done.code is None else f"it exited {done.code} and said nothing"
 
 
 def _manifest(folder: Path) -> dict[str, Any]:
