@@ -20,7 +20,7 @@ from mihenk.review.policy import Policy
 from mihenk.review.reading import Reading, read_change
 from mihenk.review.result import Review
 from mihenk.review.rule_pass import gate_of, weakening_hits
-from mihenk.rules.rule import Project
+from mihenk.rules.rule import Hit, Project
 
 _KINDS = {
     "skipped-test": "skipped",
@@ -92,11 +92,17 @@ def merged(review: Review, challenged: Review) -> Review:
 
 def _weakenings(reading: Reading, project: Project) -> list[Weakening]:
     return [
-        Weakening(_KINDS[hit.rule], hit.path, hit.line, hit.scope, hit.is_doubtful)  # type: ignore[arg-type]
+        Weakening(_KINDS[hit.rule], hit.path, hit.line, hit.scope, _is_doubtful(hit))  # type: ignore[arg-type]
         for hits in weakening_hits(reading, project).values()
         for hit in hits
         if hit.rule in _KINDS
     ]
+
+
+def _is_doubtful(hit: Hit) -> bool:
+    """A check that was loosened to follow the code is the very thing that an old test shows."""
+    follows_the_code = hit.exemption == "may-follow-the-change" and hit.description != "removed"
+    return hit.is_doubtful and not follows_the_code
 
 
 def _again(repo: Repository, comparison: Comparison, asked: Asked) -> str:
