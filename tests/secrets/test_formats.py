@@ -94,6 +94,7 @@ def web_token(claims, signature):
         "ghp_" + "AbCdEfGhIj" + BODY[:26],
         "ghp_" + "a1B2" * 9,
         "ghp_" + "A" * 36,
+        "rtsp:/" + "/user:p@ssw0rd!@192.168.1.100:8554/live",
         "ghp_" + "TestOnly" + BODY[:28],
         "ghp_" + "16C7e42F292c6912E771" + BODY[:16],
         "AKIA" + "1234567890ABCDEF",

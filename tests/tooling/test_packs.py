@@ -20,7 +20,7 @@ EDITS = {
     **dict.fromkeys(("drops-all", "tolerates", "disables", "relaxes"), (None, "true")),
     **dict.fromkeys(("insists", "fails-retried", "requires", "part-of-strict"), ("true", None)),
     **dict.fromkeys(("drops-paths", "drops-files", "drops-names", "picks-names"), (None, "dual")),
-    **dict.fromkeys(("drops-rules", "drops-errors"), (None, "dual")),
+    **dict.fromkeys(("drops-rules", "drops-errors", "unmeasured"), (None, "dual")),
     **dict.fromkeys(("ceiling", "limit", "retries", "allowance"), ("1", "9")),
     "picks-paths": ("tests/", "tests/dual"),
     "picks-files": ("tests/", "tests/dual"),

@@ -61,7 +61,7 @@ def is_sample_password(password: str, host: str) -> bool:
     if (
         len(password) < 8
         or re.sub(r"^[a-z]{2,4}_", "", password).isalpha()
-        or re.search(r"[${}<>%\[]|(?i:pass)", password)
+        or re.search(r"[${}<>%\[]|(?i:p[a@4]ss)", password)
     ):
         return True
     is_pattern = max(_in_runs(password), _in_repeats(password)) == len(password)

@@ -92,6 +92,8 @@ def is_sure(binding: Binding, use: Node) -> bool:
     is_local = scope is not None and scope.kind == "function" and scope.holds(use)
     if scope and not scope.holds(use) and scope.kind == "function" and not _sets_up(scope):
         return False  # a callback sets it, if that is ever called
+    if value.kind == "constant" and _is_pointed_to(binding.name, source, scope):
+        return False
     for outer in made.ancestors(scope):
         if outer.kind in ("if", "loop", "arm", "catch") and not outer.holds(use):
             return False
@@ -108,6 +110,11 @@ def is_sure(binding: Binding, use: Node) -> bool:
         elif _is_shared(write) and (is_own or value.kind != "call" or write.scope is use.scope):
             return False
     return True
+
+
+def _is_pointed_to(name: str, source: Source, scope: Scope | None) -> bool:
+    offsets = source.offsets(name, scope)[:_MOST_PLACES]
+    return any(source.text.endswith((" &", "(&", "&mut ", "ref "), 0, at) for at in offsets)
 
 
 def _runs_after(write: Node, use: Node, made: Node) -> bool:

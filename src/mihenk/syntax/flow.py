@@ -107,10 +107,7 @@ def only_tries_again(loop: Node) -> bool:
         return False
     last, after = loop.parts[-1].parts[-1], beside(loop, 1)
     way_out = last.parts[1].parts[-1:] if last.kind == "if" and len(last.parts) == 2 else ()
-    pauses = (
-        each.is_awaited or each.source.has_word(each.name, "time-passing-words")
-        for each in loop.walk()
-    )
+    pauses = (each.source.has_word(each.name, "time-passing-words") for each in loop.walk())
     leaves = any(each.kind == "exit" and each.name in ("return", "break") for each in way_out)
     return leaves and after is not None and is_assertion(after) and not any(pauses)
 

@@ -22,9 +22,11 @@ def check(file: WholeFile) -> Iterator[Hit]:
         if sleep.needs != "event" and not (sleep.needs == "order" and sleep.precedes_interrupt):
             # Too short a wait cannot make such a test fail, so nobody needs to act before merging.
             hit = file.hit(ID, sleep.place, sleep.needs)._replace(at_most="low")
+        elif sleep.precedes_interrupt and sleep.runs != "test":
+            # Work that is interrupted before it has begun mostly ends in the same way.
+            hit = file.hit(ID, sleep.place, "interrupt")._replace(at_most="low")
         else:
-            orders = sleep.precedes_interrupt and sleep.runs != "test"
-            hit = file.hit(ID, sleep.place, "interrupt" if orders else "default")
+            hit = file.hit(ID, sleep.place)
         yield QUIET.weigh(
             hit._replace(identity=sleep.seconds or sleep.length, degree=sleep.seconds), sleep
         )

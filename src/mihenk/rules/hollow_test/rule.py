@@ -105,6 +105,13 @@ def may_accept_either_outcome(hollow: Hollow) -> bool:
 
 
 @QUIET.guess
+def may_test_the_assertion(hollow: Hollow) -> bool:
+    """In a library of assertions, the check is the code under test."""
+    folder = hollow.test.version.path.rpartition("/")[0].lower()
+    return hollow.why == "constant" and ("assertions" in folder or "matchers" in folder)
+
+
+@QUIET.guess
 def among_samples(hollow: Hollow) -> bool:
     from mihenk.rules.hollow_test.samples import holds_samples
 

@@ -23,6 +23,7 @@ _DESCRIPTIONS: dict[Effect, str] = {
     "fails-retried": "check",
     "floor": "floor",
     "ceiling": "floor",
+    "unmeasured": "unmeasured",
     "retries": "setting",
 }
 _FEW_COMMANDS = 2
@@ -226,3 +227,8 @@ def share_of_many_commands(found: Loosening) -> bool:
 def rearranged(found: Loosening) -> bool:
     is_plain_anyway = found.option.effect.startswith(("retries", "hook"))
     return found.edit.runs.is_rearranged and not is_plain_anyway
+
+
+@EXEMPTIONS.guess
+def may_not_be_worth_measuring(found: Loosening) -> bool:
+    return found.option.effect == "unmeasured"

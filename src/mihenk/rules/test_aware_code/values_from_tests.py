@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from glob import escape
 from typing import TYPE_CHECKING
@@ -66,7 +67,9 @@ def _particular(values: Sequence[str]) -> list[str]:
 def _test_that_has(
     choice: Choice, tests: Sequence[tuple[str, str]], project: Project
 ) -> str | None:
-    wanted = _particular((*choice.asked, *choice.given))
+    # One key may be made of several inputs.
+    asked = (part for each in choice.asked for part in re.split(r"[ |]", each))
+    wanted = _particular((*asked, *choice.given))
     for path, text in tests:
         name = all(each in text for each in wanted) and _test_with(wanted, path, text, project)
         is_called = any(function in text for function in choice.functions)

@@ -71,6 +71,7 @@ JUDGES: dict[Effect, Judge] = {
     "floor": lower_floor,
     "ceiling": higher_ceiling,
     "retries": more_tries,
+    "unmeasured": added,
     "hook-drops": added,
     "hook-passes": added,
     "disables": switched_on,

@@ -124,6 +124,14 @@ def may_be_checked_another_way(loss: Loss) -> bool:
     return loss.is_gone and (is_whole_compared or "check" in edit.gained_words)
 
 
+@DOUBTS.guess
+def may_be_a_round_of_a_loop(loss: Loss) -> bool:
+    """What it expected is now in the table that the test goes over."""
+    units = loss.edit.was, loss.edit.now
+    was, now = ({cell for row in unit.body.rows for cell in row.cells} for unit in units)
+    return not (now - was).isdisjoint(loss.old.claim.expected)
+
+
 def _telling_words(loss: Loss) -> set[str]:
     """Its values and keys, and the words that the test has lost with it."""
     claim = loss.old.claim

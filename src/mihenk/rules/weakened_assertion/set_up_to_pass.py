@@ -88,7 +88,7 @@ def _narrower_checks(edit: Edit) -> Iterator[Hit]:
     if swapped := laxer_set_up(edit.was.text, edit.now.text):
         lines = edit.now.text[: edit.now.text.rfind(swapped[1])].count("\n")
         found.append((edit.now.lines[0] + lines, swapped[0].strip(".(")))
-    for line, was in found if edit.now.is_case and not edit.is_reworked else ():
+    for line, was in found if not edit.is_reworked else ():
         hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "vaguer")
         values = {"was": shorten(one_line(was), 120)}
         yield hit._replace(values=values, at_most="info").doubted("may-leave-out-what-varies")

@@ -82,6 +82,8 @@ def claim_of(found: Comparison) -> Claim:
         operands[:1] if is_listed else [each for each in operands if not _is_written_out(each)]
     )
     expected = _texts([each for each in operands if not any(each is own for own in subjects)])
+    if kind == "equal" and len(subjects) == 2 and _measured(subjects[1]):
+        subjects = subjects if _measured(subjects[0]) else subjects[::-1]
     if measured := [whole for each in subjects[:1] if (whole := _measured(each))]:
         kind, subjects = "size" if kind == "equal" else kind, [*measured, *subjects[1:]]
     if kind in ("size", "equal") and expected[:1] and expected[0] in _EMPTIES:

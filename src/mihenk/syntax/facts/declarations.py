@@ -259,6 +259,9 @@ def _writes(nodes: list[Node]) -> Iterator[Write]:
             if node.parts[0].kind in ("member", "index"):
                 value = "".join(plain(expanded(each)) for each in node.parts[1:])
                 yield Write(plain(node.parts[0]), value, node.lines[0])
+        elif node.kind == "call" and node is node.statement and means(node, "changes-in-place"):
+            changed = node.args[0] if node.args and node.chain[0].name == "sort" else node.owner
+            yield Write(f"{plain(changed or node)}.{node.name}", "", node.lines[0])
         elif node.kind == "call" and node.args and means(node, "writes-file"):
             path, *values = node.args if node.args[1:] else (node.owner or node, *node.args)
             # Under any other condition, it updates an expected file on request.

@@ -139,8 +139,10 @@ def _only_moves_the_clock(pause: Pause) -> bool:
 def _expects_no_change(checks: Sequence[Comparison], before: Sequence[Comparison]) -> bool:
     earlier = [claim_of(each) for each in before]
     telling = [each for each in checks if not _is_only_a_guard(each)] or checks
-    is_as_it_was = claim_of(telling[0]).mirrors == "unchanged"
-    return is_as_it_was or all(held_before(each, earlier) for each in telling)
+    # The first check is the one that the wait is for, unless it only looks for errors.
+    first = claim_of(telling[0])
+    is_a_guard = any(word.startswith("err") for word in words(" ".join(first.written)))
+    return all(held_before(each, earlier) for each in (telling if is_a_guard else telling[:1]))
 
 
 def _waits_first(later: Sequence[Node]) -> bool:

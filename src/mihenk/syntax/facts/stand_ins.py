@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.bindings import bindings_in
+from mihenk.syntax.callees import means
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.helpers import definition_of, is_support
 from mihenk.syntax.node import Scope
@@ -75,6 +76,11 @@ def _stubs(source: Source) -> Iterator[StandIn]:
         module = call.args[0].name if call.args else ""
         if module.startswith((".", "@", "~")) and _is_the_unit(module, source):
             yield StandIn(place_of(call, call.lines[0]), "stub", module)
+    for call in source.calls("mock"):
+        made = () if means(call, "patch") else call.args[:1]  # `spy(new Fees())`
+        names = (each.name for given in made for each in given.walk() if each.kind == "name")
+        if name := next((each for each in names if _is_the_unit(each, source)), ""):
+            yield StandIn(place_of(call, call.lines[0]), "stub", name)
     for call in source.calls("patch"):
         if name := _patched_member(call):
             yield StandIn(place_of(call, call.lines[0]), "stub", name)

@@ -21,6 +21,7 @@ RunEffect = Literal[
     "fails-retried",  # the same, and under it a retry hides nothing
     "floor",
     "ceiling",
+    "unmeasured",  # leaves the files that it names out of the coverage
     "retries",
     "hook-drops",  # code that drops or skips tests
     "hook-passes",  # code that turns a failure into a pass
