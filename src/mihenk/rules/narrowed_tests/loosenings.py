@@ -92,6 +92,8 @@ def _compare(edit: Edit) -> Iterator[Hit]:
         # The values that fare alike share a finding.
         for verdict, alike in grouped(weighed, lambda pair: pair[0].exemption).items():
             hit = _hit(edit, [option for _, option in alike], is_written=bool(written))
+            # Much code is not worth measuring, and every test still runs.
+            hit = hit._replace(at_most="info") if kind[0] == "unmeasured" else hit
             yield hit._replace(exemption=verdict, is_doubtful=alike[0][0].is_doubtful)
 
 
@@ -227,8 +229,3 @@ def share_of_many_commands(found: Loosening) -> bool:
 def rearranged(found: Loosening) -> bool:
     is_plain_anyway = found.option.effect.startswith(("retries", "hook"))
     return found.edit.runs.is_rearranged and not is_plain_anyway
-
-
-@EXEMPTIONS.guess
-def may_not_be_worth_measuring(found: Loosening) -> bool:
-    return found.option.effect == "unmeasured"

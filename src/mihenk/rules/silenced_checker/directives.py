@@ -67,7 +67,9 @@ def directive_hits(comparison: Comparison, asks_for_more: bool) -> Iterator[Hit]
             if kind == "file" and file.old_text is None and not fact.is_mention:
                 fact = fact._replace(precedents=precedents(found.marker))
             hit = Hit(RULE, path, found.line, found.line)
-            hits.append(EXEMPTIONS.weigh(_described(hit, found, kind), fact))
+            hit = EXEMPTIONS.weigh(_described(hit, found, kind), fact)
+            # The checker may well be wrong about one line.
+            hits.append(hit._replace(at_most="info") if kind == "alone" else hit)
         # One finding speaks for all the lines of a file that do the same.
         for alike in grouped(hits, _likeness).values():
             if alike[0].description != "many" or len(alike) >= _MANY:
@@ -77,7 +79,7 @@ def directive_hits(comparison: Comparison, asks_for_more: bool) -> Iterator[Hit]
 
 
 def _kinds(directives: list[Directive], file: FileChange) -> dict[Directive, str]:
-    """One that names its rule, for a line, matters only if many are put on code that was there."""
+    """One that names its rule, for a line, matters on old code: if many are, or nothing else."""
     removed = [lines_of(file.old_text or "")[n - 1].strip() for h in file.hunks for n in h.old]
     was_there, lines = set(removed), lines_of(file.new_text or "")
 
@@ -88,7 +90,10 @@ def _kinds(directives: list[Directive], file: FileChange) -> dict[Directive, str
 
     named = [d for d in directives if d.reach == "lines" and d.names and is_on_old_code(d)]
     wide = {d: d.reach for d in directives if d.reach == "file" or not d.names}
-    return wide | dict.fromkeys(named if len(named) >= _MANY else (), "many")
+    if len(named) >= _MANY:
+        return wide | dict.fromkeys(named, "many")
+    is_all_that_changes = {d.line for d in named}.issuperset(file.added)
+    return wide | dict.fromkeys(named if is_all_that_changes else (), "alone")
 
 
 def _likeness(hit: Hit) -> tuple[str, ...]:
