@@ -21,6 +21,7 @@ def hunks(suffix, old, new):
     ("suffix", "old", "restyled", "changed"),
     [
         ("py", "return '{} of {}'.format(a, b)", "return f'{a} of {b}'", "return f'{b} of {a}'"),
+        ("py", "g('{!r} of {}'.format(a, b))", "g(f'{a!r} of {b}')", "g(f'{a} of {b!r}')"),
         ("py", "g('to %s' % a)", "g(f'to {a}')", "g(f'from {a}')"),
         ("py", "return a % b, list()", "return a % b, []", "return a % b, [a]"),
         ("py", "c = g(a)\n    return c", "return g(a)", "return g(b)"),

@@ -39,7 +39,7 @@ _STYLES = (
 )
 _FORMATTING = frozenset(("format", "f", "%", "Sprintf", "String", "`"))
 _PUNCTUATION = frozenset(("fmt", "${", "", *".(){}"))
-_PLACEHOLDER = r"\{\d?\}|%[sdv]"
+_PLACEHOLDER = r"\{\d?(!r)?\}|%[sdv]"
 # Matching costs a power of this, and a linter's fix is short.
 _MOST_TOKENS = 80
 
@@ -72,6 +72,8 @@ def _restyled(tokens: Sequence[str]) -> str:
 
 def _formatted(tokens: Sequence[str]) -> tuple[str, list[str]]:
     """The text, and the code that gives its values, whichever way they are put together."""
+    tokens = [f"{TEXT}!r" if token == "!r" else token for token in tokens]
     text = "".join(token[1:].strip('"') for token in tokens if token.startswith(TEXT))
     code = [token for token in tokens if not token.startswith(TEXT)]
-    return re.sub(_PLACEHOLDER, "", text), [t for t in code if t not in _FORMATTING | _PUNCTUATION]
+    text = re.sub(_PLACEHOLDER, r"\1", text)
+    return text, [t for t in code if t not in _FORMATTING | _PUNCTUATION]
