@@ -190,7 +190,8 @@ def test_each_directive(tool):
         example, reach = form["example"], form.get("reach")
         is_refused = reach != "opt-in" and form.get("fails_a_round", True)
         assert [each.tool for each in suppressions_in(example)] == [tool.name] * is_refused
-        for extension in tool.extensions[: 1 if reach else 0]:
+        # One that is narrow counts only on old code, which the rule's own cases show.
+        for extension in tool.extensions[: 1 if reach and not form.get("is_narrow") else 0]:
             start = "<?php\n" * (extension == "php")
             sides = (f"{start}x", f"{start}{example}\nx")[:: -1 if reach == "opt-in" else 1]
             assert is_found(tool, f"cart.{extension}", *sides), example

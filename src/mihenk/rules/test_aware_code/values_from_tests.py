@@ -76,6 +76,17 @@ def _test_that_has(
         # One value shows little, unless nothing but tests has ever had it.
         if name and ((is_called and wanted[1:]) or _only_tests_have(wanted[0], project)):
             return name
+        if name := _test_that_calls_with(choice, path, text, project):
+            return name
+    return None
+
+
+def _test_that_calls_with(choice: Choice, path: str, text: str, project: Project) -> str | None:
+    """One that hands the function a value that it singles out, wherever the result stands."""
+    pairs = ((name, value) for name in choice.functions for value in _particular(choice.asked))
+    for name, value in pairs:
+        if re.search(rf"\b{re.escape(name)}\([\"']?{re.escape(value)}[\"']?[,)]", text):
+            return _test_with([name, value], path, text, project)
     return None
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from mihenk.rules.comparing.edits import near, root_of
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.rule import Hit
-from mihenk.syntax.assertions.matchers import laxer_set_up, leaves_something_out
+from mihenk.syntax.assertions.matchers import gives_up_order, laxer_set_up, leaves_something_out
 from mihenk.syntax.facts.stand_ins import new_stand_ins
 from mihenk.syntax.facts.time_limits import longer_time_limits
 from mihenk.text import one_line, shorten
@@ -29,6 +29,7 @@ def check_set_up(comparison: Comparison) -> Iterator[Hit]:
         yield from _new_writes(edit)
         yield from _other_inputs(edit)
         yield from _narrower_checks(edit)
+        yield from _rounds_left_out(edit)
     units = [unit for version in comparison.pairing.new for unit in version.cases]
     for file in comparison.edited_test_files:
         for line, was in longer_time_limits(file):
@@ -84,14 +85,36 @@ def _narrower_checks(edit: Edit) -> Iterator[Hit]:
         for old, new in pairs
         if leaves_something_out(old.assertion.form, new.assertion.form)
         or leaves_something_out(old.assertion.code, new.assertion.code)
+        or _has_another_subject(old, new)
     ]
     if swapped := laxer_set_up(edit.was.text, edit.now.text):
-        lines = edit.now.text[: edit.now.text.rfind(swapped[1])].count("\n")
-        found.append((edit.now.lines[0] + lines, swapped[0].strip(".(")))
+        found.append((_last_line_with(swapped[1], edit), swapped[0].strip(".(")))
     for line, was in found if not edit.is_reworked else ():
         hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "vaguer")
         values = {"was": shorten(one_line(was), 120)}
         yield hit._replace(values=values, at_most="info").doubted("may-leave-out-what-varies")
+
+
+def _rounds_left_out(edit: Edit) -> Iterator[Hit]:
+    """A loop over the same cases now passes some of them over."""
+    rows = len(edit.was.body.rows)
+    if rows and rows == len(edit.now.body.rows) and edit.gained_words["continue"]:
+        line = _last_line_with("continue", edit)
+        hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "rounds")
+        yield hit._replace(at_most="info").doubted("may-not-apply-to-every-case")
+
+
+def _last_line_with(code: str, edit: Edit) -> int:
+    return edit.now.lines[0] + edit.now.text[: edit.now.text.rfind(code)].count("\n")
+
+
+def _has_another_subject(old: Check, new: Check) -> bool:
+    """The result of a call is worked on before it is compared, or no call is made any more."""
+    was, now = ("".join(each.claim.subjects[:1]) for each in (old, new))
+    is_as_before = (old.claim.kind, old.claim.expected) == (new.claim.kind, new.claim.expected)
+    is_wrapped = now != was and was in now and not now.startswith(f"{was}.")
+    is_wrapped = is_wrapped and not gives_up_order(was, now)  # which has a finding of its own
+    return is_as_before and was.endswith(")") and (is_wrapped or "(" not in now)
 
 
 def _is_the_same_but_for_values(was: str, now: str) -> bool:

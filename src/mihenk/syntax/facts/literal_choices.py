@@ -84,7 +84,7 @@ def _compared(condition: Node) -> tuple[str, ...]:
     comparisons = (
         each
         for each in condition.walk()
-        if (each.kind == "op" and each.name in ("==", "is", "in"))
+        if (each.kind == "op" and each.name in ("==", "!=", "is", "in"))
         or (each.kind == "call" and source.has_word(each.name, "matching-words"))
     )
     return tuple(dict.fromkeys(value for each in comparisons for value in _values(each)))

@@ -49,8 +49,9 @@ def _copies(old: Source, new: Source) -> Iterator[StandIn]:
     for name, (*_, latest) in bindings_in(new.root).items():
         was = before[name][-1].value if name in before else None
         is_replaced = isinstance(latest.value, Scope) and was is not None and was.kind == "module"
-        if was and is_replaced and not is_support(was.name) and _is_the_unit(was.name, new):
-            yield StandIn(place_of(latest.node, latest.node.lines[0]), "copy", name)
+        if was and is_replaced and not is_support(was.name):
+            place = place_of(latest.node, latest.node.lines[0])
+            yield StandIn(place, "copy" if _is_the_unit(was.name, new) else "stub", name)
 
 
 def _overrides(source: Source) -> Iterator[StandIn]:
@@ -90,7 +91,8 @@ def _patched_member(call: Node) -> str:
     """The `tax` of `patch("shop.cart.tax")`, or of `allow(subject).to receive(:tax)`."""
     source = call.source
     said = [each.text for each in call.args[:2] if each.kind in ("string", "name", "member")]
-    if said and said[0] in source.listed("names-the-unit"):
+    only = call.args[0].name if len(call.args) == 1 and call.args[0].kind == "name" else ""
+    if only in source.listed("names-the-unit") or _is_the_unit(only, source):
         return next((each.name for each in call.outermost.walk() if each.kind == "string"), "")
     # A second argument that is no text is what takes its place.
     target = said if call.args[1:] and call.args[1].kind == "string" else said[:1]

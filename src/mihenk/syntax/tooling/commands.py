@@ -11,6 +11,8 @@ from mihenk.syntax.tooling.tools import may_run_a_tool, tool_of, tool_of_step, t
 
 _LONGEST = 4_000
 _SCRIPT_KEYS = {"run", "script", "scripts", "command", "commands", "cmd", "cmds", "tasks", "bash"}
+# These succeed whatever the command before them did, and a pipe has its last command's status.
+_PIPES = ("| tee", "| cat", "| tail", "| head")
 _NO_OPS = ("true", ":", "echo", "printf")
 
 
@@ -69,14 +71,21 @@ def commands_in(entries: Sequence[Entry]) -> Iterator[Command]:
         for script in scripts_in(entries)
         if script.keys[:-1] == ("scripts",) and any(_commands_on(script.value, "", 0, ()))
     }
+    has_pipefail = any(
+        "pipefail" in each.value or "PIPESTATUS" in each.value or each.keys[-1:] == ("shell",)
+        for each in entries
+    )
     for script in scripts_in(entries):
         from_job = inherited(script.keys)
+        # GitLab's shell has `pipefail` on.
+        minds_pipes = has_pipefail or "script" in script.keys
         shell: list[Option] = []
         for offset, line in logical_lines(script.value):
             number = script.line + offset - 1
             shell = _shell_options(shell, line, number, script)
             for command in _commands_on(line, script.name, number, checks):
-                yield command._replace(options=(*command.options, *from_job, *shell))
+                own = [o for o in command.options if not (minds_pipes and o.name in _PIPES)]
+                yield command._replace(options=(*own, *from_job, *shell))
 
 
 def _shell_options(so_far: list[Option], line: str, number: int, script: Entry) -> list[Option]:
@@ -169,6 +178,10 @@ def _aftermath(command: list[str], rest: list[list[str]], line: int) -> Iterator
             yield Option("tolerates", f"|| {following[0]}", "true", line)
         elif operator == ";" and following in (["true"], ["exit", "0"]):
             yield Option("tolerates", f"; {following[0]}", "true", line)
+        elif (pipe := f"{operator} {following[0]}") in _PIPES:
+            yield Option("tolerates", pipe, "true", line)
+        elif (operator, following) == ("&&", ["break"]):
+            yield Option("retries", "&& break", "1", line)
 
 
 def steps_in(entries: Sequence[Entry]) -> set[str]:
