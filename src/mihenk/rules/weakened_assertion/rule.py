@@ -19,17 +19,7 @@ if TYPE_CHECKING:
     from mihenk.rules.comparing.edits import Check, Edit
 
 ID = "weakened-assertion"
-_ORDER_TERMS = (
-    "order",
-    "ordered",
-    "ordering",
-    "sort",
-    "sorted",
-    "sorting",
-    "rank",
-    "first",
-    "last",
-)
+_ORDER_TERMS = ("order", "ordered", "ordering", "sort", "sorted", "sorting", "rank", "ranked")
 
 
 def check(comparison: Comparison) -> list[Hit]:
