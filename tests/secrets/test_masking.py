@@ -213,3 +213,25 @@ def test_text_with_no_telling_word_loads_no_further_patterns():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert loaded.replace("mihenk.secrets.", "").split() == ["files", "formats", "hints"]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "name,url,username,password\na,https://a.example,bob,<>\nb,,eve,<>",
+        'Password;Note\n<>;first\n"<>";second',
+        '"id","note","API key"\n1,"a, b","<>"',
+        "id\tpasswd\trole\n1\t<>\tadmin\n2\t<>\tguest",
+        "user, password\nbob, <>",
+        "| user | **Password** |\n|---|:-:|\n| bob | `<>` |\n| eve | <> |\n\n| a | readable1 |",
+        "user | token\n--- | ---\nbob | <>",
+        'API_KEYS = ["<>", "<>"]',
+        'accessTokens: ["<>"]',
+        'STRIPE_KEYS = ("<>", "<>")',
+        "api_keys:\n  - <>\n  - <>",
+    ],
+)
+def test_each_value_of_a_column_or_a_list_is_masked(place):
+    for margin in MARGINS:
+        text = listed(place, margin)
+        assert mask(text.replace("<>", "Sunflower4821")) == text.replace("<>", "[masked]")

@@ -29,9 +29,10 @@ def possible_secrets(text: str, sure: list[Secret]) -> Iterator[tuple[int, int]]
 
         telling = telling_names(text, hints)
     if telling:
-        from mihenk.secrets import named
+        from mihenk.secrets import named, tables
 
         yield from named.spans(text, telling)
+        yield from tables.spans(text, telling)
     has_address = "@" in text and ("://" in text or ":\\/" in text)
     if has_address or "%3a%2f%2f" in lowered or ("@" in text and re.search(_LOGIN, text)):
         from mihenk.secrets import addresses

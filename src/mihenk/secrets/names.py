@@ -110,6 +110,9 @@ def _of_word(word: str, before: str, name: str) -> Strength:
     for noun, qualifiers in _QUALIFIERS.items():
         if word.endswith(noun) and (word.removesuffix(noun) or before) in qualifiers:
             return Strength.SURE
+    # A list of secrets may also be a list of their names, so a plain word in it stays.
+    if word.endswith("s") and word != "pass" and _is_plural_of_a_secret(word, before, name):
+        return Strength.LIKELY
     if word in ("token", "pass") and before in _OF_TEXT:
         return Strength.FAINT
     if word == "pass" and not name.endswith(".PASS") and name != "PASS" and name.count("_") < 3:
@@ -121,6 +124,13 @@ def _of_word(word: str, before: str, name: str) -> Strength:
     if word not in _WORDS and word.endswith(("token", "key", "keys")):
         return Strength.FAINT
     return _WORDS.get(word, Strength.NONE)
+
+
+def _is_plural_of_a_secret(word: str, before: str, name: str) -> bool:
+    if word == "tokens" and name != "TOKENS":  # capitals alone do not tell: `INPUT_TOKENS`
+        name = name.lower().lstrip("-")
+    singular = _of_word(word[:-1], before, name)
+    return singular is Strength.SURE or (word == "keys" and singular is Strength.LIKELY)
 
 
 def _name_around(text: str, position: int) -> tuple[int, int]:
