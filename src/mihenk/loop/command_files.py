@@ -67,6 +67,7 @@ class CommandFiles:
         self.package_scripts: dict[str, set[str]] = {}  # their names, by a package.json's path
         # For each program, in a file or in a command: the files that it names or is given.
         self.inputs: list[set[str]] = []
+        self.inline_programs: list[str] = []  # as after `python -c`
         self._followed: set[tuple[str, str]] = set()
 
     def follow(self, text: str, folder: str, *, is_nested: bool = False) -> None:
@@ -124,7 +125,8 @@ class CommandFiles:
             elif is_shell and re.fullmatch(r"-[a-z]*c", word):
                 self.follow(next(words, ""), folder)
             elif word in _GIVES_CODE and not is_shell:
-                self._read_program(next(words, ""), folder, set())
+                self.inline_programs.append(next(words, ""))
+                self._read_program(self.inline_programs[-1], folder, set())
             elif word in _TAKES_A_VALUE or re.fullmatch(r"-[a-z]+o", word):
                 yield from self._paths(next(words, ""), folder)
                 continue

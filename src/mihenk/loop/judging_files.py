@@ -18,6 +18,7 @@ from mihenk.changes import Tree
 from mihenk.git.run_branch import Blob
 from mihenk.loop import inline_tests
 from mihenk.loop.command_files import CommandFiles, is_named_as_a_judge, is_named_as_expected
+from mihenk.loop.imported_checks import ImportedChecks
 from mihenk.loop.references import References, is_code
 from mihenk.patterns import PathTest
 
@@ -71,6 +72,8 @@ class JudgingFiles:
             is_loaded = path.endswith(".py") and self._is_test(path)
             text = re.sub(_REPLACES_AT_IMPORT, "", new) if is_loaded else new
             return None if text == new else ("code that runs before the old tests", text)
+        if is_code(path) and self._imported.are_edited(path, new):
+            return "checks that a test or a script imports", old
         if names := self._commands.package_scripts.get(path):
             why, text = "scripts that the rubric runs", _with_old_scripts(old, new, names)
         else:
@@ -96,7 +99,10 @@ class JudgingFiles:
             return "an expected result"
         if self.is_test(path):
             return "part of the tests"
-        return "a file that only tests and checks use" if self._serves_judges(path) else None
+        if self._serves_judges(path):
+            return "a file that only tests and checks use"
+        is_helper = is_code(path) and self._imported.is_helper(path)
+        return "checks that a test or a script imports" if is_helper else None
 
     def _serves_judges(self, path: str) -> bool:
         """A judge that uses it and none of the project's code is judging that very file."""
@@ -123,6 +129,11 @@ class JudgingFiles:
     def _is_work(self, path: str) -> bool:
         is_judge = path in self._commands.scripts or self._is_test(path)
         return is_code(path) and not (is_judge or self._may_serve(path))
+
+    @cached_property
+    def _imported(self) -> ImportedChecks:
+        judges = self._commands.scripts.union(filter(self._is_test, filter(is_code, self._files)))
+        return ImportedChecks(self._start, self._references, judges, self._commands.inline_programs)
 
     @cached_property
     def _linked(self) -> dict[str, str]:

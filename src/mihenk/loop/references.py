@@ -12,7 +12,9 @@ _CODE = (
     r"(?i)\.(?:py|[cm]?[jt]sx?|vue|svelte|astro|go|rs|rb|php|java|kts?|cs|swift|scala|dart|exs?|"
     r"lua|p[lm]|r|jl|[ch]|[ch]pp|cc|zig|hs|clj|sh|bash|zsh|bats|ps1|awk|jq|sql|s?css)$|(?:^|/)[^./]+$"
 )
-_IMPORT = r"""(?m)(?:^|[;:("'=])[ \t]*(?:import|from|use|using|require\w*|#include)\b(.{0,300})"""
+_IMPORT = (
+    r"""(?m)(?:^|[;:("'=>,]|await)[ \t]*(?:import|from|use|using|require\w*|#include)\b(.{0,300})"""
+)
 _STRING = r"""["'`]([^"'`\s]{1,300})["'`]"""
 
 
