@@ -261,3 +261,9 @@ OTHERS = """
 def test_which_files_are_tests_in_another_language():
     paths = (TESTS + OTHERS).split()
     assert [path for path in paths if start_of_unread_tests(path, "x\n")] == TESTS.split()
+
+
+def test_a_scan_names_a_broken_test_that_no_rule_looks_at(repo):
+    repo.commit({"test_a.py": "def test_a(:\n  x = (\n  assert y\n"})
+    skipped = repo.mihenk("scan", "--json").json["meta"]["skipped"]
+    assert [each["file"] for each in skipped] == ["test_a.py"]

@@ -26,6 +26,8 @@ from mihenk.review.suppressions import Suppressions
 from mihenk.review.unread_tests import OTHER_LANGUAGE, unread_in_file
 from mihenk.rules.catalog import RULES, severity_of
 from mihenk.rules.rule import Project
+from mihenk.syntax import UnreadableError
+from mihenk.syntax.gaps import gaps_in
 from mihenk.syntax.source import release
 from mihenk.text import count
 
@@ -158,7 +160,7 @@ class _Scanner:
 
     def _check(self, file: FileText) -> _Scanned:
         hits, skipped = hits_in_file(file, self.project)
-        skipped = skipped or unread_in_file(file.path, file.text, self.project)
+        skipped = skipped or self._unread(file)
         release(file.path, file.text)
         if not hits:
             return _Scanned(skipped=skipped)
@@ -167,6 +169,15 @@ class _Scanner:
             describe(hits, file, self._policy.settings), suppressions
         )
         return _Scanned(kept, excused, skipped, suppressions.complaints())
+
+    def _unread(self, file: FileText) -> Skipped | None:
+        """A test in which no rule had anything to look at must still parse to count as checked."""
+        try:
+            if self.project.start_of_tests(file.path, file.text):
+                gaps_in(file.path, file.text)
+        except UnreadableError as error:
+            return Skipped(file.path, str(error), unchecked=True)
+        return unread_in_file(file.path, file.text, self.project)
 
     def _search(self, content: Content, skip: Skipped) -> _Scanned:
         path = skip.file
