@@ -6,6 +6,7 @@ hold only facts, and those of every unit that the change touches are read while 
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from contextlib import suppress
 from functools import cached_property
@@ -138,8 +139,16 @@ class Version:
         return self.file.nearest_line(line) if self.is_old else line
 
     def read_changed_bodies(self) -> None:
-        changed = (unit for unit in self.units if self.is_changed(*unit.lines))
-        for unit in (*changed, *self.users_of_changed_values):
+        changed = [unit for unit in self.units if self.is_changed(*unit.lines)]
+        # A test that has only moved, or that the diff has misaligned, is never compared.
+        other = (self.file.new_text if self.is_old else self.file.old_text) or ""
+        starts = {m[0]: m.start() for m in re.finditer(r"\S.*", other)} if changed[1:] else {}
+        edited = (
+            unit
+            for unit in changed
+            if not other.startswith(unit.text, starts.get(unit.text.partition("\n")[0], len(other)))
+        )
+        for unit in (*edited, *self.users_of_changed_values):
             _ = unit.body
 
     def keep_only_new_units(self) -> None:

@@ -77,9 +77,14 @@ def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
 def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
     takes_a_time = re.compile(TAKES_A_TIME).match
     text = source.text
-    by_position = source.calls(
-        "wait", lambda at: takes_a_time(text, at) and text[at - 2] not in "\"'"
-    )
+    # The others, which include most matchers, have a limit only where an option names one.
+    patterns = source.packs.patterns.get("wait", ())
+    stems = tuple(each.name.rstrip("*") for each in patterns if "position" in each.entry)
+
+    def may_have_one(at: int) -> bool:
+        return bool(text.startswith(stems, at) and takes_a_time(text, at))
+
+    by_position = source.calls("wait", lambda at: may_have_one(at) and text[at - 2] not in "\"'")
     by_name = (pair.taker or (pair.parent and pair.parent.taker) for pair in _named_limits(source))
     for call in dict.fromkeys((*by_position, *filter(None, by_name))):
         entry = entry_for(call, "wait")
