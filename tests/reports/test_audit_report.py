@@ -63,6 +63,7 @@ def test_the_arrow_keys_reach_every_frame_both_ways_with_nothing_in_focus(page):
         page.keyboard.press(key)
         places.append(place_in_film(page))
         is_shifted = FILM_TIMES[places[-1]] == 32
+        # mihenk-ignore[brittle-selector]: they are all shown or all hidden
         expect(page.locator(".hero .moved").first).to_be_visible(visible=is_shifted)
     assert places == [0, 1, 2, 3, 4, 4, 3, 2, 1, 0, 0]
 
@@ -113,6 +114,7 @@ def test_what_broke_is_shown_with_what_it_was(page):
     expect(page.locator("#item-1 .note, .gate .note")).to_have_text(["broken", "broken"])
     expect(page.locator(".summary")).to_contain_text("Gates: 1 broken.")
     expect(page.get_by_role("complementary")).to_contain_text("pass")
+    # mihenk-ignore[brittle-selector]: each of them opens the same view
     page.get_by_text("The same scenario at").first.click()
     expect(page.get_by_role("slider")).to_have_count(2)
 
