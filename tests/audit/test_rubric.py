@@ -182,7 +182,7 @@ def front(lines):
         (front("serve: .\n\tgates: x"), 3, "gates: x"),
         (front('gates: "open\nserve: .'), 2, '"open'),
         (front("serve: .\n\x07"), 3, "control character"),
-        (front("gates: " + "[" * 1000), 1, "too deeply"),
+        (front("gates: " + "[" * 1000), 2, "too deeply"),
         (front("gates:\n  - echo a: b"), 3, "`gates`"),
         (front("source:\n  - '!'"), 3, "'!'"),
         (front("scenarios: {a: }"), 2, "needs a page"),

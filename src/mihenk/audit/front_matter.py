@@ -16,6 +16,7 @@ KEYS = (
     *("version", "serve", "start", "url", "prepare", "copy", *CAPTURE_KEYS),
     *("login", "scenarios", "gates", "challenge", "source", "protect"),
 )
+_DEEPEST = 100
 _NULL = "tag:yaml.org,2002:null"
 _QUOTES = "Text that starts with # or holds ': ' needs quotes, as does ${NAME} inside { }."
 
@@ -152,6 +153,7 @@ def split(text: str, name: str) -> tuple[dict[str, Value], str]:
 
 def _compose(text: str, name: str) -> yaml.Node | None:
     try:
+        _require_shallow(text, name)
         node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         lines = text.rstrip().split("\n")
@@ -167,6 +169,16 @@ def _compose(text: str, name: str) -> yaml.Node | None:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise MihenkError(f"{name}:{line}: a control character", "Remove it.") from error
-    except RecursionError as error:
-        raise MihenkError(f"{name}:1: the front matter nests too deeply", "Flatten it.") from error
     return node
+
+
+def _require_shallow(text: str, name: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > _DEEPEST and event.start_mark:
+            raise MihenkError(
+                f"{name}:{event.start_mark.line + 1}: the front matter nests too deeply",
+                f"Keep it within {_DEEPEST} levels.",
+            )
