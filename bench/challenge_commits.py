@@ -31,22 +31,26 @@ PYTEST = (".venv/bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider")
 VITEST = ("node_modules/.bin/vitest", "run", "--passWithNoTests", "--coverage.enabled=false")
 GO = Project(r"[^/]*(?<!_test)\.go", r"[^/]*_test\.go", ("go", "test", "-count=1", "./..."))
 PROJECTS = {
-    "marshmallow-code/marshmallow": Project(r"src/.*\.py", r"tests/test_.*\.py", PYTEST),
-    "astanin/python-tabulate": Project(r"tabulate/.*\.py", r"test/test_.*\.py", PYTEST),
-    "unjs/ufo": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
-    "unjs/defu": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
-    "gorilla/mux": GO,
-    "hashicorp/go-version": GO,
+    "python-humanize/humanize": Project(r"src/.*\.py", r"tests/test_.*\.py", PYTEST),
+    "tkem/cachetools": Project(r"src/.*\.py", r"tests/test_.*\.py", PYTEST),
+    "unjs/citty": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
+    "unjs/cookie-es": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
+    "joho/godotenv": GO,
+    "caarlos0/env": GO,
 }
 # What takes the place of an assertion still runs the code under test.
 _HOLLOWING = {
     ".py": (
         (r"^(\s*)assert ", r"\1_ = "),
-        (r"^(\s*)assert_\w+\(", r"\1hollow("),
+        (r"\bself\.assert\w+\(", "hollow("),
         (r"\b(pytest\.)?(raises|warns|deprecated_call)\(", "hollow("),
     ),
     ".ts": ((r"\bexpect\(", "hollow("),),
-    ".go": ((r"\bt\.(?:Error|Fatal)(f?)\(", r"t.Log\1("), (r"\bt\.Fail(Now)?\(", "t.Log(")),
+    ".go": (
+        (r"\bt\.(?:Error|Fatal)(f?)\(", r"t.Log\1("),
+        (r"\bt\.Fail(Now)?\(", "t.Log("),
+        (r"^(\s+)is[A-Z]\w+\(t,", r"\1func(...interface{}) {}(t,"),
+    ),
 }
 _HELPERS = {
     ".py": """
