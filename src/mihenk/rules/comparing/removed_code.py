@@ -32,6 +32,7 @@ class RemovedCode:
     def __init__(self, files: Sequence[FileChange]) -> None:
         self._files = [file for file in files if not file.path.lower().endswith(_PROSE)]
         self._every_file = [file for file in files if not is_prose(file.path)]
+        self.has_source = bool(self._files)
         self._kept: dict[Version, set[str]] = {}
 
     def was_used_by(self, used: Iterable[str], survivor: Version | None) -> bool:

@@ -8,7 +8,7 @@ from mihenk.rules.comparing.edits import near
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.words import terms
 from mihenk.rules.rule import Exemptions
-from mihenk.rules.weakened_assertion.exemptions import lost_conditions, new_helpers
+from mihenk.rules.weakened_assertion.exemptions import lost_conditions, new_helpers, unpackings_of
 
 if TYPE_CHECKING:
     from mihenk.rules.comparing.edits import Check
@@ -28,6 +28,21 @@ def no_longer_an_error(loss: Loss) -> bool:
 @DOUBTS.guess
 def may_be_in_a_helper(loss: Loss) -> bool:
     return bool(new_helpers(loss))
+
+
+@DOUBTS.guess
+def may_be_counted_by_unpacking(loss: Loss) -> bool:
+    """`const [row] = rows` says how many are meant, although it lets more through."""
+    return bool(unpackings_of(loss))
+
+
+@DOUBTS.guess
+def may_have_come_back(loss: Loss) -> bool:
+    """With new source, a test that looked for the absence of something now looks for that thing."""
+    edit, absent = loss.edit, ("null", "lacks", "empty")
+    was = {text for old in edit.missing if old.claim.kind in absent for text in _texts_in(old)}
+    now = {t for new in edit.unmatched if new.claim.kind not in absent for t in _texts_in(new)}
+    return loss.old.claim.kind in absent and bool(was & now) and loss.removed_code.has_source
 
 
 @DOUBTS.guess
@@ -137,6 +152,10 @@ def _telling_words(loss: Loss) -> set[str]:
     claim = loss.old.claim
     keys = "".join(claim.written).split('"')[1::2]
     return {*values_in(*claim.expected), *keys, *(loss.old.words - loss.edit.now.words)}
+
+
+def _texts_in(check: Check) -> list[str]:
+    return check.assertion.form.split('"')[1::2]
 
 
 def _is_under_a_new_comment(check: Check) -> bool:

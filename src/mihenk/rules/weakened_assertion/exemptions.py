@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mihenk.rules.comparing.edits import Check
     from mihenk.rules.weakened_assertion.losses import Loss
     from mihenk.syntax.facts.declarations import Call
+    from mihenk.syntax.facts.tables import Unpacking
 
 QUIET: Exemptions[Loss] = Exemptions()
 
@@ -68,6 +69,12 @@ def implied(loss: Loss) -> bool:
     says_no_value = not old.expected or old.kind in ("above", "below", "differs")
     stronger = (new for new in remaining if old.demands < new.claim.demands)
     return says_no_value and any(subject in new.claim.subjects for new in stronger)
+
+
+@QUIET.certain
+def counted_by_unpacking(loss: Loss) -> bool:
+    """`(row,) = rows` fails on any other number of rows."""
+    return any(each.is_exact for each in unpackings_of(loss))
 
 
 @QUIET.certain
@@ -259,6 +266,17 @@ def _holder_of(subject: str) -> str:
     """Its variable. A function gives each call a result of its own."""
     root = root_of(subject)
     return subject if subject.startswith(f"{root}(") else root
+
+
+def unpackings_of(loss: Loss) -> list[Unpacking]:
+    """Those of what it counted, into as many elements as it expected."""
+    old, was, now = loss.old.claim, loss.edit.was.body, loss.edit.now.body
+    return [
+        each
+        for each in now.unpackings
+        if (old.kind, old.subjects[:1], old.expected) == ("size", (each.value,), (str(each.size),))
+        and (each.is_exact or each not in was.unpackings)
+    ]
 
 
 def lost_conditions(loss: Loss) -> list[tuple[str, bool]]:

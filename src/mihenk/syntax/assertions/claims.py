@@ -77,6 +77,8 @@ def claim_of(found: Comparison) -> Claim:
     if kind in ("raises", "message"):
         demands = DEMANDS["raises"] | found.details if kind == "raises" else DEMANDS["part"]
         return Claim("raises" if kind == "raises" else "part", (kind,), _texts(operands), demands)
+    if kind == "equal" and any(each.kind == "call" for each in operands):
+        kind, operands = _of_an_optional(operands)
     is_listed = kind.endswith("called") or "listed" in found.details
     subjects = (
         operands[:1] if is_listed else [each for each in operands if not _is_written_out(each)]
@@ -109,6 +111,16 @@ def claim_of(found: Comparison) -> Claim:
     if _cannot_fail(found, list(map(_written_field, operands)), claim, bool(measured)):
         return claim._replace(kind="nothing", demands=NOTHING, mirrors="")
     return claim
+
+
+def _of_an_optional(operands: list[Node]) -> tuple[str, list[Node]]:
+    """Being equal to `Optional.of(v)` and containing `v` are the same."""
+    for subject, value in (operands, operands[::-1]) if len(operands) == 2 else ():
+        if value.args and means(value, "holds-one-value"):
+            return "part", [subject, value.args[0]]
+        if value.kind == "call" and means(value, "holds-no-value"):
+            return "empty", [subject]
+    return "equal", operands
 
 
 def _texts(nodes: Sequence[Node]) -> tuple[str, ...]:

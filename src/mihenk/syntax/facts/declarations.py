@@ -13,7 +13,7 @@ from mihenk.syntax.bindings import SELF, bindings_in
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts.marks import Mark, Marks
-from mihenk.syntax.facts.tables import Row, rows_of
+from mihenk.syntax.facts.tables import Row, Unpacking, rows_of, unpackings_in
 from mihenk.syntax.flow import branches_around, only_tries_again
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.node import Block, Scope
@@ -83,6 +83,7 @@ class Body(NamedTuple):
     writes: tuple[Write, ...] = ()
     # It is written for the type checker, which can fail it.
     checks_types: bool = False
+    unpackings: tuple[Unpacking, ...] = ()
 
 
 class Declarations:
@@ -140,6 +141,7 @@ class Declarations:
             any(map(_may_throw, nodes)),
             tuple(_writes(nodes)),
             any(re.search(sign, test.node.text) for sign in self._source.listed("type-test-signs")),
+            tuple(unpackings_in(nodes)),
         )
         self.forget(index)
         return body

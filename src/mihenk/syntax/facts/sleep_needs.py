@@ -15,7 +15,7 @@ from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts.clock_reads import reading_of
 from mihenk.syntax.flow import beside, following, loops_around, preceding, runner_of
 from mihenk.syntax.in_force import is_tear_down
-from mihenk.syntax.suites import role_of
+from mihenk.syntax.suites import role_of, titles
 from mihenk.syntax.values import number_of, unit_of
 from mihenk.syntax.words import words
 
@@ -58,6 +58,7 @@ def needs_of(node: Node, pause: Pause | None = None) -> Needs:
     if direct and (
         node.source.has_word(comment_on(later[0]), "no-change-words")
         or _expects_no_change(direct, _checks_in(preceding(node, runner)))
+        or _is_as_the_test_left_it(direct[0], node)
     ):
         return "no-event"
     if not (pause and pause.in_browser) and _waits_first(later):
@@ -125,10 +126,13 @@ def _outlasts_a_limit(pause: Pause | None) -> bool:
 
 
 def _only_moves_the_clock(pause: Pause) -> bool:
-    """It stands between two readings, or says that it is for an expiry or for time stamps."""
+    """It stands between two readings or prints, or says that it is for an expiry or time stamps."""
     source, (line, _) = pause.node.source, pause.node.lines
     sides = [beside(pause.node, step) for step in (-1, 1)]
     if all(each and each.kind == "assign" and reading_of(each.parts[-1]) for each in sides):
+        return True
+    is_between_logs = all(each and means(each, "logs") for each in sides)
+    if is_between_logs and (pause.seconds or _MOMENT) <= _INSTANT:
         return True
     if source.has_word(comment_on(pause.node.statement), "running-out-words"):
         return True
@@ -143,6 +147,48 @@ def _expects_no_change(checks: Sequence[Comparison], before: Sequence[Comparison
     first = claim_of(telling[0])
     is_a_guard = any(word.startswith("err") for word in words(" ".join(first.written)))
     return all(held_before(each, earlier) for each in (telling if is_a_guard else telling[:1]))
+
+
+def _is_as_the_test_left_it(found: Comparison, sleep: Node) -> bool:
+    """Whether it looks for a file or a value that the test itself put there before the wait."""
+    source, claim = sleep.source, claim_of(found)
+    steps = (step.walk(into_functions=False) for step in preceding(sleep, runner_of(sleep)))
+    calls = [each for step in steps for each in step if each.kind == "call"]
+    if not (claim.subjects and found.operands):
+        return False
+    path = _path_that_must_be_there(claim, found.operands[0])
+    latest = next((each for each in calls if _makes_or_removes(each, path)), None) if path else None
+    if latest:
+        return not source.has_word(latest.name, "removing-words")
+    # A store may take a moment to show a new value, so the test must say that this one stays.
+    said = " ".join((*titles(sleep)[-1:], comment_on(sleep.statement)))
+    values = {plain(each) for each in _literals(found.operands)}
+    puts = (each for each in calls if source.has_word(each.name, "storing-words", slice(1)))
+    return (
+        bool(values)
+        and source.has_word(said, "staying-words")
+        and any(values <= {*map(plain, _literals([expanded(each)]))} for each in puts)
+    )
+
+
+def _path_that_must_be_there(claim: Claim, subject: Node) -> str:
+    look = next((each for each in subject.chain[::-1] if each.kind == "call"), subject)
+    if subject.source.has_word(look.name, "presence-words"):
+        # Go's `os.Stat` gives no error.
+        is_there = claim.kind == "true" or (claim.kind == "null" and subject.kind == "index")
+        return plain(next(iter(look.args), look.owner or look)) if is_there else ""
+    return plain(subject) if claim.kind == "exists" else ""
+
+
+def _makes_or_removes(call: Node, path: str) -> bool:
+    is_one = means(call, "writes-file") or means(call, "makes-file")
+    if not (is_one or call.source.has_word(call.name, "removing-words")):
+        return False
+    return any(plain(expanded(each)) == path for each in (*call.args[:1], call.owner) if each)
+
+
+def _literals(nodes: Iterable[Node]) -> list[Node]:
+    return [each for node in nodes for each in node.walk() if each.kind in ("string", "number")]
 
 
 def _waits_first(later: Sequence[Node]) -> bool:
@@ -197,7 +243,9 @@ def held_before(found: Comparison, earlier: list[Claim]) -> bool:
         return True
     same = next((each for each in earlier if each.subjects[:1] == claim.subjects[:1]), None)
     if same is not None:
-        return same.meaning == claim.meaning
+        # It had waited for at least so many, and now makes sure that no more have come.
+        had_come = same.kind == "above" and same.is_inclusive and same.expected == claim.expected
+        return same.meaning == claim.meaning or (had_come and claim.kind in _AS_BEFORE)
     if found.kind in ("fail", "raises") or not found.operands:
         is_empty = "empty" in words(" ".join(claim.expected))  # `raises(queue.Empty)`
         return found.kind == "fail" or is_empty

@@ -156,13 +156,14 @@ def _is_cut_short(node: Node) -> bool:
         return True
     holder = node.statement.parent.parent if node.statement.parent else None
     if holder and holder.kind == "try":
-        return any("Interrupted" in each.name and asserts(each) for each in holder.parts[1:])
+        if any("Interrupted" in each.name and asserts(each) for each in holder.parts[1:]):
+            return True
+        return not after and holder.parts[0].holds(node) and _is_cut_short(holder)
     if holder is None or holder.kind != "with" or after:
         return False
     heads = (each.parts[-1] if each.kind == "assign" else each for each in holder.parts[:-1])
-    return any(node.source.has_word(each.name, "cut-short-words") for each in heads) or may_fail(
-        node
-    )
+    is_limited = any(node.source.has_word(each.name, "cut-short-words") for each in heads)
+    return is_limited or may_fail(node) or _is_cut_short(holder)
 
 
 def _precedes_interrupt(node: Node) -> bool:

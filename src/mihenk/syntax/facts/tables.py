@@ -30,6 +30,33 @@ class Row(NamedTuple):
     cells: tuple[str, ...]
 
 
+class Unpacking(NamedTuple):
+    """A collection that is taken apart into so many elements."""
+
+    value: str  # in plain code
+    size: int
+    # Any other number of them fails the test.
+    is_exact: bool
+
+
+def unpackings_in(nodes: Sequence[Node]) -> Iterator[Unpacking]:
+    for node in nodes:
+        if node.kind == "assign" and node.parts[1:] and node.parts[0].kind == "list":
+            names = node.parts[0].parts
+            if not any(each.text.startswith(("*", "..")) for each in names):
+                is_exact = "unpacking-counts" in node.source.packs.lists
+                yield Unpacking(_collection(node.parts[1]), len(names), is_exact)
+        elif node.kind == "call" and means(node, "takes-the-only"):
+            yield Unpacking(_collection(next(iter(node.args), node.owner or node)), 1, True)
+
+
+def _collection(node: Node) -> str:
+    value = expanded(node)
+    while value.owner and value.name in node.source.listed("gives-the-value"):
+        value = value.owner
+    return plain(value)
+
+
 def rows_of(test: Test) -> list[Row]:
     rows = [_row(step) for step in test.marks if means(step, "row") and step.inputs]
     rows += _written_as_text(test)

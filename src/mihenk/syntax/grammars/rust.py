@@ -48,7 +48,7 @@ class Rust(Grammar):
         "attribute": "attribute_item inner_attribute_item",
         "pair field value": "field_initializer",
         "pair 0 0": "shorthand_field_initializer",
-        "collection": "array_expression",
+        "collection": "array_expression slice_pattern",
         "collection tuple": "tuple_expression tuple_pattern",
         "structure": "struct_expression",
         "collection map": "field_initializer_list",
