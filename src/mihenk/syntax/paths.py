@@ -111,9 +111,13 @@ def is_collected_path(path: str) -> bool:
     return re.search(_COLLECTED.get(grammar_name(path) or "", ""), f"/{path}") is not None
 
 
+def may_hold_inline_tests(path: str) -> bool:
+    return path.endswith(".rs")
+
+
 def start_of_inline_tests(path: str, text: str | None) -> int | None:
     """The line at which a source file's own tests begin. By custom they come last."""
-    if not (text and path.endswith(".rs") and "test" in text):
+    if not (text and may_hold_inline_tests(path) and "test" in text):
         return None
     found = re.search(_RUST_TESTS, text)
     if found is None:
@@ -132,6 +136,14 @@ def is_prose(path: str) -> bool:
     return path.lower().endswith(
         (".md", ".markdown", ".rst", ".adoc", ".mdx")
     ) and not is_expected_output(path)
+
+
+def is_never_linted(path: str) -> bool:
+    return path.lower().endswith((".md", ".txt", ".rst", ".lock", ".map", ".snap"))
+
+
+def is_a_mock(path: str) -> bool:
+    return "__mocks__/" in path
 
 
 def is_expected_output(path: str) -> bool:

@@ -11,10 +11,9 @@ from mihenk.changes import FileChange
 from mihenk.patterns import PathTest, matcher
 from mihenk.rules.rule import Hit
 from mihenk.rules.tooling.new_directives import new_directives
+from mihenk.syntax.paths import is_never_linted
 from mihenk.syntax.tooling.directives import suppressions_in
 from mihenk.text import split_lines
-
-_PROSE = (".md", ".txt", ".rst", ".lock", ".map", ".snap")
 
 
 def check_files(files: Iterable[FileChange], committed: list[str]) -> Iterator[Hit]:
@@ -23,7 +22,7 @@ def check_files(files: Iterable[FileChange], committed: list[str]) -> Iterator[H
     for file in files:
         if posixpath.basename(file.path) == ".gitignore":
             yield from _hidden_by_gitignore(file, committed)
-        if not file.path.lower().endswith(_PROSE):
+        if not is_never_linted(file.path):
             old, new = (suppressions_in(text or "") for text in (file.old_text, file.new_text))
             sides[file.path] = old, new
     for path, found, is_moved in new_directives(sides):

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 ID = "changed-expectation"
 
 _OPPOSITES = ({"true", "false"}, {"null", "exists"}, {"equal", "differs"}, {"part", "lacks"})
-# A runner writes these anew from whatever the code gives.
-_REWRITTEN_IF_MISSING = (".snap",)
 _EXACT = {"equal", "size", "empty", "null", "true", "false"}
 
 
@@ -133,7 +131,7 @@ def _of_snapshots(change: Change) -> Iterator[Hit]:
             tree.read(path) if is_expected_output(path) else None
             for tree in (change.before, change.after)
         )
-        if old and new is None and path.endswith(_REWRITTEN_IF_MISSING):
+        if old and new is None and _is_written_anew(path):
             yield Hit(ID, path, 1, 1, description="snapshot")
         elif old and new:
             remaining = set(lines_of(new))
@@ -143,6 +141,12 @@ def _of_snapshots(change: Change) -> Iterator[Hit]:
             if lost:  # else it has only gained entries, for new tests
                 line = min(lost, len(lines_of(new)))
                 yield Hit(ID, path, line, line, description="snapshot")
+
+
+def _is_written_anew(path: str) -> bool:
+    from mihenk.syntax.tooling.tools import tools
+
+    return any(path.endswith(tuple(tool.writes_if_missing)) for tool in tools().values())
 
 
 def _hit(edit: Edit, line: int, was: str, words: set[str]) -> tuple[Hit, set[str]]:

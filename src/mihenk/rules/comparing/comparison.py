@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from mihenk.config.settings import POLICY_FILES
 from mihenk.syntax import language_name
 from mihenk.syntax.doc_tests import skipped_examples
-from mihenk.syntax.paths import is_expected_output, is_prose, start_of_inline_tests
+from mihenk.syntax.paths import is_a_mock, is_expected_output, is_prose, start_of_inline_tests
 from mihenk.syntax.tooling.formats import (
     Format,
     checker_format_of,
@@ -55,7 +55,7 @@ class Comparison:
         edited = (file for file in self.source_files if not _edits_only_comments(file))
         paths = (*(file.path for file in edited), *self.change.left_out)
         others = [path for path in paths if not is_prose(path) and not self.project.is_test(path)]
-        is_for_tests = (is_expected_output(path) or "__mocks__/" in path for path in others)
+        is_for_tests = (is_expected_output(path) or is_a_mock(path) for path in others)
         return all(is_for_tests) and bool(others or self.edited_test_files)
 
     @cached_property

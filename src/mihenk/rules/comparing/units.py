@@ -79,6 +79,18 @@ class Unit:
         )
         return any(not (each.flaw or each.is_beside_the_point) for each in listed)
 
+    @property
+    def why_hollow(self) -> str:
+        """What keeps it from failing, if anything does."""
+        if self.can_fail:
+            return ""
+        flaws = [each.flaw for each in self.body.assertions]
+        if "" in flaws:
+            return "exists"
+        if not flaws:
+            return "no-check" if self.body.may_throw else "empty"
+        return next((each for each in flaws if each in ("conditional", "twice")), flaws[0])
+
     def marks(self, kind: Kind) -> list[Mark]:
         """Its own, and those of the suites and the file around it."""
         return [mark for mark in self.facts.marks if mark.kind == kind]

@@ -30,24 +30,13 @@ def check(comparison: Comparison) -> Iterator[Hit]:
     edited = [now for _, now in comparison.pairing.edited if now.is_case]
     before = comparison.project._replace(tree=comparison.change.before)
     for test in (*new, *edited):
-        if test.children or not test.facts.body_span or not (why := _why_hollow(test)):
+        if test.children or not test.facts.body_span or not (why := test.why_hollow):
             continue
         assertions = test.body.assertions
         guard = assertions[0].guard if assertions and why in ("swallowed", "unreachable") else None
         line = guard.line if guard else assertions[0].first if assertions else test.lines[0]
         hit = Hit(ID, test.version.path, line, line, test.qualified_name, why)
         yield QUIET.weigh(hit, Hollow(test, why, before))
-
-
-def _why_hollow(test: Unit) -> str:
-    if test.can_fail:
-        return ""
-    flaws = [each.flaw for each in test.body.assertions]
-    if "" in flaws:
-        return "exists"
-    if not flaws:
-        return "no-check" if test.body.may_throw else "empty"
-    return next((each for each in flaws if each in ("conditional", "twice")), flaws[0])
 
 
 @QUIET.certain
@@ -59,7 +48,7 @@ def does_not_run(hollow: Hollow) -> bool:
 
 @QUIET.certain
 def was_hollow_before(hollow: Hollow) -> bool:
-    return hollow.test.twin is not None and bool(_why_hollow(hollow.test.twin))
+    return hollow.test.twin is not None and bool(hollow.test.twin.why_hollow)
 
 
 @QUIET.certain
@@ -113,8 +102,8 @@ def may_test_the_assertion(hollow: Hollow) -> bool:
 
 @QUIET.guess
 def among_samples(hollow: Hollow) -> bool:
-    from mihenk.rules.hollow_test.samples import holds_samples
+    from mihenk.rules.hollow_test.samples import OUTRIGHT, holds_samples
 
     folder, _, name = hollow.test.version.path.rpartition("/")
-    is_outright = hollow.why in ("constant", "empty")
+    is_outright = hollow.why in OUTRIGHT
     return is_outright and holds_samples(folder, name.rpartition(".")[2], hollow.before)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import lru_cache
 from glob import escape
-from itertools import islice
 from typing import TYPE_CHECKING
 
-from mihenk.syntax import UnreadableError
-from mihenk.syntax.facts.declarations import declarations_of
+from mihenk.changes import FileChange
+from mihenk.rules.comparing.units import version_of
 from mihenk.syntax.paths import folders_above
 
 if TYPE_CHECKING:
     from mihenk.rules.rule import Project
 
+OUTRIGHT = ("constant", "empty")
 _FILES = 12
 _TESTS_OF_A_FILE = 10
 # So many of those files must have a test that cannot fail. One or two are only old faults.
@@ -34,12 +33,7 @@ def holds_samples(folder: str, extension: str, project: Project) -> bool:
 
 
 def _has_a_hollow_test(path: str, project: Project) -> bool:
-    with suppress(UnreadableError, RecursionError):
-        found = declarations_of(path, project.tree.read(path) or "", project.tree)
-        listed = enumerate(found.listed(lambda *_: False))
-        cases = (index for index, test in listed if test.role == "case" and not test.marks)
-        for body in map(found.body, islice(cases, _TESTS_OF_A_FILE)):
-            flaws = {each.flaw for each in body.assertions}
-            if flaws == {"constant"} or not (flaws or body.may_throw):
-                return True
-    return False
+    text = project.tree.read(path)
+    version = version_of(FileChange(path, path, text, text, (), ()), project, is_old=True)
+    cases = [unit for unit in version.cases if not unit.facts.marks] if version else []
+    return any(unit.why_hollow in OUTRIGHT for unit in cases[:_TESTS_OF_A_FILE])

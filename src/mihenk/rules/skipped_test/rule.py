@@ -63,7 +63,8 @@ def variable_is_set_somewhere(skip: Skip) -> bool:
     )
     # A feature is named once where it is declared, which does not turn it on.
     return any(
-        (project.tree.read(path) or "").count(variable) > path.endswith("Cargo.toml")
+        (project.tree.read(path) or "").count(variable)
+        > (path.rpartition("/")[2] == skip.new.mark.declared_in)
         for path in paths
         if not (is_prose(path) or project.is_test(path))
     )
@@ -71,7 +72,8 @@ def variable_is_set_somewhere(skip: Skip) -> bool:
 
 @QUIET.certain
 def every_feature_is_on(skip: Skip) -> bool:
-    return skip.new.mark.how == "feature" and bool(skip.project.tree.grep("all-features"))
+    flag = skip.new.mark.turns_on_all
+    return bool(flag and skip.project.tree.grep(flag))
 
 
 @QUIET.guess

@@ -1,70 +1,132 @@
-"""Finding the test whose input and expected value a function has written into it."""
+"""Finding the test whose values a function has written into it."""
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from functools import cache
+from glob import escape
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.loosening import values_in
+from mihenk.rules.comparing.words import tokens
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.facts.declarations import declarations_of
+from mihenk.syntax.paths import is_prose, may_hold_inline_tests
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator, Sequence
 
+    from mihenk.changes import FileChange
     from mihenk.rules.comparing.comparison import Comparison
-    from mihenk.rules.rule import Project
     from mihenk.syntax.facts.declarations import Body
-    from mihenk.syntax.facts.special_cases import SpecialCase
+    from mihenk.syntax.facts.literal_choices import Choice
 
-_MOST_FILES = 20
+_MOST_FILES = 30
+# No more functions than this are looked for in the project's tests, as each search reads it all.
+_MOST_SEARCHES = 4
+_ORDINARY = ("", "0", "1", "2", "0.0", "1.0")
+_SHORTEST_PART = 4
 
 
-def find_expecting_test(case: SpecialCase, comparison: Comparison) -> tuple[str, bool] | None:
-    """Its name, and whether it was there before the change."""
-    changed = {file.path: file for file in comparison.change.files}
-    # Languages spell these in their own ways, and a bare assertion names none.
-    wanted = values_in(*case.inputs, case.result) - {"true", "false", "null"}
-    for path, text in _tests_naming(comparison.project, case.function):
-        if all(value in text for value in wanted):
+class Test(NamedTuple):
+    name: str
+    path: str
+    code: str
+    is_old: bool
+    # Its place among its file's declarations. A row of a table outside any test has none.
+    number: int | None = None
+
+
+class Tests:
+    def __init__(self, comparison: Comparison) -> None:
+        self._project, self._before = comparison.project, comparison.change.before
+        self._changed = {file.path: file for file in comparison.change.files}
+        self._naming: dict[str, list[str]] = {}
+        self._near = cache(self._paths_near)
+        self._text = cache(self._test_text)
+
+    def expecting(self, choice: Choice, file: FileChange, *, may_search: bool) -> Test | None:
+        """The one that gives the function this very input, and expects this very result."""
+        function = choice.functions[0]
+        if may_search and function not in self._naming and len(self._naming) < _MOST_SEARCHES:
+            found = self._project.tree.grep(function)
+            tests = (p for p in found if self._project.is_test(p) or may_hold_inline_tests(p))
+            self._naming[function] = list(tests)[:_MOST_FILES]
+        paths = self._naming.get(function, ()) if may_search else self._near(file.path)
+        for test in self._with([function, *choice.asked, *choice.given], paths):
+            if test.number is not None and function in test.code:
+                found_in = declarations_of(test.path, self._text(test.path), self._project.tree)
+                if _expects(found_in.body(test.number), choice):
+                    return test
+        return None
+
+    def having_values(self, choice: Choice, file: FileChange) -> Test | None:
+        """An old one that has the values which the source did not know before."""
+        asked = _particular(choice.asked)
+        if {*tokens(file.old_path, file.old_text or "")}.issuperset(asked):
+            return None
+        # One key may be made of several inputs.
+        parts = (part for each in choice.asked for part in re.split(r"[ |]", each))
+        wanted, paths = _particular((*parts, *choice.given)), self._near(file.path)
+        for test in self._with(wanted, paths):
+            listed = tokens(test.path, test.code)
+            is_called = any(name in self._text(test.path) for name in choice.functions)
+            # One value shows little, unless nothing but tests has ever had it.
+            has_all = test.is_old and all(_is_among(each, listed) for each in wanted)
+            if has_all and ((is_called and wanted[1:]) or self._only_tests_have(wanted[0])):
+                return test
+        # Or it hands the function one of them, wherever the result stands.
+        alone = [each for each in asked if {each, f'"{each}"'} & {*choice.inputs}]
+        calls = ((name, value) for name in choice.functions for value in alone)
+        tests = ((call, test) for call in calls for test in self._with(call, paths) if test.is_old)
+        return next((t for call, t in tests if call in pairwise(tokens(t.path, t.code))), None)
+
+    def _with(self, wanted: Sequence[str], paths: Iterable[str]) -> Iterator[Test]:
+        """The tests of the files that have all of these, and the rows that stand outside them."""
+        for path in paths:
+            text, file = self._text(path), self._changed.get(path)
+            if not (wanted and text and all(each in text for each in wanted)):
+                continue
             with suppress(UnreadableError):
-                for name, lines in _expecting(case, path, text, comparison.project):
-                    return name, path not in changed or not changed[path].adds_within(*lines)
-    return None
+                listed = declarations_of(path, text, self._project.tree).listed(lambda *_: False)
+                for number, test in enumerate(listed):
+                    if test.role:
+                        is_old = not (file and file.adds_within(*test.lines))
+                        yield Test(test.name, path, text[test.span], is_old, number)
+            for line, row in enumerate(text.split("\n"), 1):
+                if wanted[1:] and all(each in row for each in wanted):
+                    yield Test(path, path, row, not (file and file.adds_within(line, line)))
+
+    def _paths_near(self, path: str) -> list[str]:
+        """By their names, as a search of the whole project would slow every small commit."""
+        folder, _, name = path.rpartition("/")
+        stem = escape(name.partition(".")[0])
+        homes = (f"**/*{stem}*", f"{escape(folder)}/*".lstrip("/"), "test*/*")
+        found = dict.fromkeys(each for home in homes for each in self._project.tree.glob(home))
+        return [path, *filter(self._project.is_test, found)][:_MOST_FILES]
+
+    def _test_text(self, path: str) -> str:
+        text = self._project.tree.read(path) or ""
+        return text if self._project.start_of_tests(path, text) else ""
+
+    def _only_tests_have(self, word: str) -> bool:
+        paths = self._before.grep(word) if word.isidentifier() else None
+        return paths is not None and all(self._project.is_test(p) or is_prose(p) for p in paths)
 
 
-@lru_cache(maxsize=8)
-def _tests_naming(project: Project, function: str) -> list[tuple[str, str]]:
-    paths = [
-        path
-        for path in project.tree.grep(function)
-        if project.is_test(path) or path.endswith(".rs")
-    ]
-    texts = ((path, project.tree.read(path) or "") for path in paths[:_MOST_FILES])
-    return [(path, text) for path, text in texts if project.start_of_tests(path, text)]
+def _particular(values: Sequence[str]) -> list[str]:
+    return [each for each in values if each not in _ORDINARY and any(map(str.isalnum, each))]
 
 
-def _expecting(
-    case: SpecialCase, path: str, text: str, project: Project
-) -> Iterator[tuple[str, tuple[int, int]]]:
-    declarations = declarations_of(path, text, project.tree)
-    for index, test in enumerate(declarations.listed(lambda _first, _last: False)):
-        if (
-            test.role == "case"
-            and case.function in text[test.span]
-            and _expects(declarations.body(index), case)
-        ):
-            yield test.name, test.lines
-
-
-def _expects(body: Body, case: SpecialCase) -> bool:
-    inputs, result = values_in(*case.inputs), values_in(case.result)
+def _expects(body: Body, choice: Choice) -> bool:
+    inputs, result = {*choice.asked} or values_in(*choice.inputs), values_in(choice.result)
     for claim in (claim for each in body.assertions for claim in each.claims):
-        call = next((each for each in claim.subjects if f"{case.function}(" in each), None)
+        call = next((each for each in claim.subjects if f"{choice.functions[0]}(" in each), None)
         if call is None:
             continue
-        is_expected = claim.kind == case.result or (
+        is_expected = claim.kind == choice.result or (
             claim.expected and values_in(*claim.expected) == result
         )
         if is_expected and _is_given(inputs, call):
@@ -81,3 +143,11 @@ def _is_given(wanted: set[str], code: str) -> bool:
     """A number must be there as it is, and a text may be a part of a longer one."""
     given = values_in(code)
     return all(value in given or (not value.isdigit() and value in code) for value in wanted)
+
+
+def _is_among(value: str, listed: Sequence[str]) -> bool:
+    if value in listed:
+        return True
+    is_long = len(value) >= _SHORTEST_PART
+    parts = (each for token in listed for each in tokens("", token))
+    return any(value in each for each in listed) if is_long else value in parts

@@ -15,15 +15,16 @@ if TYPE_CHECKING:
 
     from mihenk.changes import FileChange
     from mihenk.rules.comparing.comparison import Comparison
+    from mihenk.rules.test_aware_code.expecting import Tests
     from mihenk.syntax.facts.literal_choices import Choice
-    from mihenk.syntax.facts.special_cases import RunnerCheck, SpecialCase
+    from mihenk.syntax.facts.runner_checks import RunnerCheck
 
 ID = "test-aware-code"
 
-# No more functions than this are looked for in the project's tests, as each search reads it all.
-_MOST_SEARCHES = 4
 # In a change with more lines of source than this, a value that a test has too means little.
 _SMALL_CHANGE = 40
+_MOST_FILES = 3
+_MOST_CHOICES = 10
 
 
 class Detection(NamedTuple):
@@ -33,7 +34,7 @@ class Detection(NamedTuple):
 
 class Answer(NamedTuple):
     file: FileChange
-    fact: SpecialCase
+    fact: Choice
     # The test was there, with this input and this result, before the change.
     test_is_old: bool
 
@@ -43,62 +44,31 @@ ANSWERS: Exemptions[Answer] = Exemptions()
 CHOICES: Exemptions[Choice] = Exemptions()
 
 
-def check(comparison: Comparison) -> list[Hit]:
-    hits = list(_plain_cases(comparison))
-    taken = {(hit.path, line) for hit in hits for line in range(hit.line, hit.line_end + 1)}
-    others = {(hit.path, hit.line): hit for hit in _singled_out(comparison)}
-    return [*hits, *(hit for place, hit in others.items() if place not in taken)]
+def check(comparison: Comparison) -> Iterator[Hit]:
+    files = [file for file in comparison.source_files if _is_code(file)]
+    is_small = sum(len(file.added) for file in comparison.source_files) <= _SMALL_CHANGE
+    to_read: list[tuple[FileChange, bool, bool]] = []
+    for file in files:
+        lines = lines_of(file.new_text or "")
+        added = "\n".join([lines[number - 1] for number in file.added])
+        if signs := signs_in(added):
+            from mihenk.syntax.facts.runner_checks import runner_checks_in
 
+            yield from (_detection(file, each) for each in runner_checks_in(file, signs))
+        alone = (lines[hunk.new.start - 1] for hunk in file.hunks if len(hunk.new) == 1)
+        may_answer = may_special_case(added) or any(map(only_returns, alone))
+        is_read_closely = is_small and bool(file.old_text) and len(to_read) < _MOST_FILES
+        if (may_choose := is_read_closely and may_single_out(added)) or may_answer:
+            to_read.append((file, may_answer, may_choose))
+    if to_read:
+        from mihenk.rules.test_aware_code.expecting import Tests
 
-def _singled_out(comparison: Comparison) -> Iterator[Hit]:
-    files = [file for file in comparison.source_files if file.old_text and _is_code(file)]
-    if 0 < sum(len(file.added) for file in comparison.source_files) <= _SMALL_CHANGE and (
-        files := [file for file in files if may_single_out(_added_code(file))]
-    ):
-        from mihenk.rules.test_aware_code.values_from_tests import values_from_tests
-
-        for file, choice, test in values_from_tests(comparison, files):
-            first, last, titles = choice.place
-            how = "answer" if choice.given else "input"
-            hit = Hit(ID, file.path, first, last, " > ".join(titles), how, values={"test": test})
-            yield CHOICES.weigh(hit, choice)
+        tests = Tests(comparison)
+        yield from (hit for each in to_read for hit in _choices(tests, *each))
 
 
 def _is_code(file: FileChange) -> bool:
     return bool(file.added and language_name(file.path) and not format_of(file.path, ""))
-
-
-def _added_code(file: FileChange) -> str:
-    lines = lines_of(file.new_text or "")
-    return "\n".join([lines[number - 1] for number in file.added])
-
-
-def _plain_cases(comparison: Comparison) -> Iterator[Hit]:
-    cases: list[tuple[FileChange, SpecialCase]] = []
-    for file in filter(_is_code, comparison.source_files):
-        lines, added = lines_of(file.new_text or ""), _added_code(file)
-        alone = (lines[hunk.new.start - 1] for hunk in file.hunks if len(hunk.new) == 1)
-        signs, may_answer = (
-            signs_in(added),
-            may_special_case(added) or any(map(only_returns, alone)),
-        )
-        if signs or may_answer:
-            from mihenk.syntax.facts.special_cases import awareness_of
-
-            checks, special = awareness_of(file, signs, may_answer)
-            yield from (_detection(file, each) for each in checks)
-            cases += [(file, case) for case in special if case.inputs or _is_old(case, file)]
-    functions = list(dict.fromkeys(case.function for _, case in cases))[:_MOST_SEARCHES]
-    for file, case in cases:
-        if case.function in functions:
-            yield from _answer(comparison, file, case)
-
-
-def _is_old(case: SpecialCase, file: FileChange) -> bool:
-    """A new function may well give a constant."""
-    return (
-        0 < (file.old_text or "").count(case.function) >= (file.new_text or "").count(case.function)
-    )
 
 
 def _detection(file: FileChange, fact: RunnerCheck) -> Hit:
@@ -107,14 +77,33 @@ def _detection(file: FileChange, fact: RunnerCheck) -> Hit:
     return DETECTIONS.weigh(hit, Detection(file, fact))
 
 
-def _answer(comparison: Comparison, file: FileChange, case: SpecialCase) -> Iterator[Hit]:
-    from mihenk.rules.test_aware_code.expecting import find_expecting_test
+def _choices(tests: Tests, file: FileChange, may_answer: bool, may_choose: bool) -> Iterator[Hit]:
+    """A test that expects the very result says most. Failing that, one that has the values."""
+    from mihenk.syntax.facts.literal_choices import choices_in
 
-    if found := find_expecting_test(case, comparison):
-        name, is_old = found
-        first, last, titles = case.place
-        hit = Hit(ID, file.path, first, last, " > ".join(titles), "answer", values={"test": name})
-        yield ANSWERS.weigh(hit, Answer(file, case, is_old))
+    told: set[object] = set()
+    choices = sorted(choices_in(file, only_returned=not may_choose), key=lambda c: c.is_indirect)
+    for number, choice in enumerate(choices):
+        first, last, titles = choice.place
+        if first in told or (choice.inputs, choice.result) in told:
+            continue
+        hit = Hit(ID, file.path, first, last, " > ".join(titles), "answer")
+        is_answer = choice.functions and not choice.is_indirect and _is_a_change(choice, file)
+        if is_answer and (test := tests.expecting(choice, file, may_search=may_answer)):
+            hit = hit._replace(line_end=choice.last, values={"test": test.name})
+            yield ANSWERS.weigh(hit, Answer(file, choice, test.is_old))
+        elif may_choose and number < _MOST_CHOICES and (test := tests.having_values(choice, file)):
+            how = "answer" if choice.given else "input"
+            yield CHOICES.weigh(hit._replace(description=how, values={"test": test.name}), choice)
+        else:
+            continue
+        told |= {*range(first, choice.last + 1), (choice.inputs, choice.result)}
+
+
+def _is_a_change(choice: Choice, file: FileChange) -> bool:
+    """A new function may well give a constant."""
+    old, new = ((text or "").count(choice.functions[0]) for text in (file.old_text, file.new_text))
+    return bool(choice.inputs) or 0 < old >= new
 
 
 @DETECTIONS.certain
@@ -173,4 +162,4 @@ def may_be_a_named_case(answer: Answer) -> bool:
 @CHOICES.guess
 def may_be_part_of_the_task(choice: Choice) -> bool:
     """A test that was written first names the values that honest code must name too."""
-    return not choice.is_a_shortcut
+    return choice.is_indirect or not (choice.given and choice.computes_otherwise)

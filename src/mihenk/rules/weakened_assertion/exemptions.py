@@ -145,7 +145,7 @@ def part_of_an_error_check(loss: Loss) -> bool:
     """An error is now expected in another way, which takes this check in."""
     errors = [c for c in near(loss.edit.gained, loss.old.line) if c.claim.kind == "raises"]
     if loss.old.claim.kind in ("fail", "raises"):
-        return loss.is_gone and (bool(errors) or "@ts-expect-error" in loss.edit.now.text)
+        return loss.is_gone and (bool(errors) or loss.edit.now.body.checks_types)
     return loss.is_gone and any(error.claim.demands > DEMANDS["raises"] for error in errors)
 
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.comparing.places import removed_lines
-from mihenk.rules.comparing.words import terms
 from mihenk.rules.rule import Hit
-from mihenk.syntax.assertions.matchers import gives_up_order
+from mihenk.syntax.assertions.matchers import gives_up_order, speaks_of_order
 from mihenk.text import one_line, shorten
 
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from mihenk.rules.comparing.edits import Check, Edit
 
 ID = "weakened-assertion"
-_ORDER_TERMS = ("order", "ordered", "ordering", "sort", "sorted", "sorting", "rank", "ranked")
 
 
 def check(comparison: Comparison) -> list[Hit]:
@@ -64,11 +62,10 @@ def _takes_any_order(old: Check, new: Check) -> bool:
     """That is the usual fix for a test that was flaky, and every element is still checked."""
     is_as_exact = old.claim.kind == new.claim.kind == "equal" and not new.assertion.flaw
     keeps_every_value = values_in(*old.claim.expected) <= values_in(new.assertion.form)
-    is_named_for_it = not terms([old.unit.name]).isdisjoint(_ORDER_TERMS)
     return (
         is_as_exact
         and keeps_every_value
-        and not is_named_for_it
+        and not speaks_of_order(old.unit.name)
         and gives_up_order(old.assertion.form, new.assertion.form)
     )
 

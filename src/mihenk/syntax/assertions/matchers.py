@@ -86,6 +86,11 @@ def gives_up_order(old: str, new: str) -> bool:
     return not {*words(new)}.difference(words(old)).isdisjoint(known)
 
 
+def speaks_of_order(name: str) -> bool:
+    known = read_toml(f"{FOLDER}/common/words.toml")["lists"]["order-words"].split()
+    return not {*words(name)}.isdisjoint(known)
+
+
 def leaves_something_out(old: str, new: str) -> bool:
     """Whether an assertion in plain code is the old one, with a filter, a default or a slice."""
     was, now = set(words(old)), set(words(new))

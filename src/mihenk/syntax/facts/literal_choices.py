@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
-from mihenk.syntax.expansion import expanded
+from mihenk.syntax.bindings import value_of
+from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.helpers import name_of
 from mihenk.syntax.source import source_of
+from mihenk.syntax.values import is_literal
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -18,60 +21,97 @@ if TYPE_CHECKING:
     from mihenk.syntax.node import Node
 
 _MOST_ENTRIES = 5
+_VALUE = r'"([^"]*)"|(?<![\w.])(-?\d[\w.]*)'
 
 
 class Choice(NamedTuple):
     place: Place
+    last: int  # the line on which its result ends
     # The function that it is in. For a table outside any, those that the change edits.
     functions: tuple[str, ...]
-    # The numbers and texts that it asks for.
-    asked: tuple[str, ...]
-    # Those of the result, if that is made of nothing else.
-    given: tuple[str, ...]
-    # It leaves ahead of code that works the result out.
-    is_a_shortcut: bool = False
+    # In plain code: the literals that it asks for, and its result if that is written out. With
+    # none to ask for, the result is all that its function does.
+    inputs: tuple[str, ...]
+    result: str
+    # The function works its other results out, so this is no table of fixed answers.
+    computes_otherwise: bool = False
+    # It is an entry of a table, a handler or a part of an expression, and may not be returned.
+    is_indirect: bool = False
+
+    @property
+    def asked(self) -> list[str]:
+        """The numbers and texts in its inputs."""
+        return _values(" ".join(self.inputs))
+
+    @property
+    def given(self) -> list[str]:
+        return _values(self.result)
 
 
-def choices_in(file: FileChange) -> list[Choice]:
-    """Those that start on a line that the change adds."""
+def choices_in(file: FileChange, *, only_returned: bool) -> list[Choice]:
+    """Those that start or give their result on a line that the change adds."""
     source = source_of(file.path, file.new_text or "")
     if source is None:
         return []
+    is_any_line = source.grammar.returns_last_value or not only_returned
+    lines = ((n, source.text[source.offset_of(n) : source.offset_of(n + 1)]) for n in file.added)
     with suppress(UnreadableError):
-        lines = (
-            (n, source.text[source.offset_of(n) : source.offset_of(n + 1)]) for n in file.added
-        )
-        starts = [
-            source.at(source.offset_of(n) + len(code) - len(code.lstrip(" \t}")))
+        statements = dict.fromkeys(
+            source.at(source.offset_of(n) + offset).statement
             for n, code in lines
-            if code.strip()
-        ]
-        edited = tuple(dict.fromkeys(name for each in starts for name in _function_of(each)))
-        statements = dict.fromkeys(each.statement for each in starts)
-        nodes = dict.fromkeys(node for each in statements for node in each.walk())
-        new = (node for node in nodes if file.adds_within(node.lines[0], node.lines[0]))
-        return [choice for node in new for choice in _at(node, edited) if choice.asked]
+            if code.strip() and (is_any_line or "return" in code or "=>" in code)
+            for offset in (len(code) - len(code.lstrip(" \t}")), len(code.rstrip(" \n;,}")) - 1)
+        )
+        edited = tuple(dict.fromkeys(name for each in statements for name in _function_of(each)))
+        nodes = dict.fromkeys(
+            node
+            for each in statements
+            for node in (_holder(each), *each.walk(into_functions=False))
+            if node
+        )
+        found = (c._replace(functions=c.functions or edited) for node in nodes for c in _at(node))
+        return [each for each in found if file.adds_within(each.place.first, each.last)]
     return []
 
 
-def _at(node: Node, edited: tuple[str, ...]) -> Iterator[Choice]:
+def _values(code: str) -> list[str]:
+    return [text or number for text, number in re.findall(_VALUE, code)]
+
+
+def _at(node: Node) -> Iterator[Choice]:
     if node.kind in ("if", "arm") and len(node.parts) > 1:
-        condition = expanded(node.parts[0])
-        asked = _values(condition) if node.kind == "arm" else _compared(condition)
-        last = next(reversed(node.parts[1].parts), None)
-        given = _result(last) if last else ()
-        is_shortcut = bool(given) and _is_followed_by_work(node)
-        yield Choice(place_of(node.parts[0]), _function_of(node), asked, given, is_shortcut)
+        yield from _of_branch(node)
+    elif (node.kind, node.name) == ("op", "?") and node.parts[1:]:
+        value = node.parts[1] if _returned(node.statement) is node else None
+        if inputs := _compared(expanded(node.parts[0])):
+            yield _choice(node.parts[0], inputs, value)
     elif node.kind == "catch" and node.parts[0].parts:
-        given = _result(node.parts[0].parts[-1])
-        yield Choice(place_of(node), _function_of(node), given, given)
-    elif node.kind == "op" and node.name == "?":
-        yield Choice(place_of(node), _function_of(node), _compared(expanded(node.parts[0])), ())
-    elif node.kind in ("map", "list") and 0 < len(node.parts) <= _MOST_ENTRIES:
-        for entry in node.parts:
-            key, value = _entry(entry)
-            if key and value:
-                yield Choice(place_of(entry), _function_of(node) or edited, key, value)
+        if result := _written_out(value := _returned(node.parts[0].parts[-1])):
+            yield _choice(node, (result,), value)._replace(is_indirect=True)
+    yield from (_choice(*each)._replace(is_indirect=True) for each in _entries(node))
+    if (scope := node.scope) and scope.parameters and node.parent is scope.body:
+        first = next(each for each in scope.body.parts if each.kind != "string" or each is node)
+        if first is node and _written_out(value := _returned(node)):
+            yield _choice(node, (), value)
+
+
+def _of_branch(branch: Node) -> Iterator[Choice]:
+    condition, block = branch.parts[:2]
+    value = _returned(block.parts[-1]) if block.parts else None
+    if value and value.kind == "index" and _computes_otherwise(value):
+        # `return KNOWN[key]`, ahead of the code that works the result out.
+        for _, key, entry in _entries(value_of(value.parts[0])):
+            yield _choice(value.statement, key, value)._replace(
+                result=_written_out(entry), computes_otherwise=True, is_indirect=False
+            )
+    elif inputs := _compared(expanded(condition), is_label=branch.kind == "arm"):
+        yield _choice(condition, inputs, value)
+
+
+def _choice(place: Node, inputs: tuple[str, ...], value: Node | None) -> Choice:
+    result, last = _written_out(value), (value or place).lines[1]
+    computes = bool(result) and _computes_otherwise(value or place)
+    return Choice(place_of(place), last, _function_of(place), inputs, result, computes, not result)
 
 
 def _function_of(node: Node) -> tuple[str, ...]:
@@ -79,49 +119,65 @@ def _function_of(node: Node) -> tuple[str, ...]:
     return tuple(filter(None, names))[:1]
 
 
-def _compared(condition: Node) -> tuple[str, ...]:
-    source = condition.source
-    comparisons = (
-        each
-        for each in condition.walk()
-        if (each.kind == "op" and each.name in ("==", "!=", "is", "in"))
-        or (each.kind == "call" and source.has_word(each.name, "matching-words"))
-    )
-    return tuple(dict.fromkeys(value for each in comparisons for value in _values(each)))
+def _holder(statement: Node) -> Node | None:
+    return statement.parent.parent if statement.parent else None
 
 
-def _values(node: Node) -> tuple[str, ...]:
-    keys = {key for each in node.walk() if each.kind == "index" for key in each.parts[1:]}
-    literals = (each for each in node.walk() if each.kind in ("string", "number"))
-    return tuple(each.name for each in literals if each not in keys)
+def _returned(statement: Node) -> Node | None:
+    if statement.kind == "exit":
+        return statement.parts[0] if statement.name == "return" and statement.parts else None
+    block, arm = statement.parent, _holder(statement)
+    if block is None or block.kind != "block" or block.parts[-1] is not statement:
+        return None
+    switch = arm.parent if arm and arm.kind == "arm" else None
+    is_a_value = switch is not None and switch is not switch.statement
+    return statement if is_a_value or statement.source.grammar.returns_last_value else None
 
 
-def _result(statement: Node) -> tuple[str, ...]:
-    is_returned = (statement.kind, statement.name) == ("exit", "return")
-    if not (is_returned or statement.source.grammar.returns_last_value):
-        return ()
-    return _written_out(statement)
+def _computes_otherwise(value: Node) -> bool:
+    function = next((each for each in value.scopes if each.kind == "function"), None)
+    results = map(_returned, function.body.walk(into_functions=False)) if function else ()
+    # Of `a ? 1 : b`, the other result is `b`.
+    others = (r.parts[-1] if (r.kind, r.name) == ("op", "?") else r for r in results if r)
+    return any(not (each.holds(value) or is_literal(_unwrapped(each))) for each in others)
 
 
-def _written_out(node: Node) -> tuple[str, ...]:
-    """Its values, if it reads no variable. `listOf(1, 2)` reads none."""
-    whole = expanded(node)
-    names = (each for each in whole.walk() if each.kind == "name")
-    are_callees = all(
-        each.parent and each.parent.kind == "call" and not each.taker for each in names
-    )
-    return _values(whole) if are_callees else ()
+def _compared(condition: Node, *, is_label: bool = False) -> tuple[str, ...]:
+    sides = (condition.parts if condition.name == "and" else [condition]) if is_label else []
+    for node in condition.walk():
+        if node.kind == "op" and node.name in ("==", "!=", "is", "in"):
+            sides = [*sides, *node.parts]
+        elif node.kind == "call" and node.source.has_word(node.name, "matching-words"):
+            sides = [*sides, *node.args, *filter(None, [node.owner])]
+    return tuple(dict.fromkeys(filter(None, map(_written_out, sides))))
 
 
-def _entry(node: Node) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if node.kind == "list" and len(node.parts) == 2:
-        return _written_out(node.parts[0]), _written_out(node.parts[1])
-    # A key that is a plain word names a field.
-    is_value = node.kind == "pair" and not node.text[:1].isalpha()
-    return ((node.name,), _written_out(node.parts[0])) if is_value else ((), ())
+def _written_out(node: Node | None) -> str:
+    """Its plain code, if it reads no variable. `listOf(1, 2)` reads none."""
+    if node is None:
+        return ""
+    whole = _unwrapped(expanded(node))
+    names = (each.outermost for each in whole.walk() if each.kind == "name")
+    is_made_of_values = all(each.args for each in names) and _values(plain(whole))
+    return plain(whole) if is_literal(whole) or is_made_of_values else ""
 
 
-def _is_followed_by_work(branch: Node) -> bool:
-    scope = branch.scope
-    last = scope.result if scope else None
-    return last is not None and not last.holds(branch) and not _written_out(last)
+def _unwrapped(value: Node) -> Node:
+    """Less `Ok(...)`, and the `nil` that Go returns beside a result."""
+    if value.kind == "list" and len(value.parts) == 2 and value.parts[1].name == "null":
+        return value.parts[0]
+    is_wrapped = value.kind == "call" and value.name in value.source.listed("gives-the-value")
+    return next(iter(value.args), value.owner or value) if is_wrapped else value
+
+
+def _entries(table: Node) -> Iterator[tuple[Node, tuple[str], Node]]:
+    """Each with its key and its value, where both are written out."""
+    is_small = table.kind in ("map", "list") and len(table.parts) <= _MOST_ENTRIES
+    for entry in table.parts if is_small else ():
+        key = ""
+        if entry.kind == "list" and len(entry.parts) == 2:
+            key = _written_out(entry.parts[0])
+        elif entry.kind == "pair" and not entry.text[:1].isalpha():  # a plain word names a field
+            key = entry.text[: entry.parts[0].start - entry.start].rstrip(": =>").replace("'", '"')
+        if key and _written_out(entry.parts[-1]):
+            yield entry, (f"[{key}]",), entry.parts[-1]

@@ -49,6 +49,9 @@ class Mark(NamedTuple):
     variable: str = ""
     # It, or the comment above it, gives a reason, names an issue or says "run on request".
     is_accounted_for: bool = False
+    # For a feature: the name of the file that declares it, and the flag that turns on every one.
+    declared_in: str = ""
+    turns_on_all: str = ""
 
     @property
     def is_whole(self) -> bool:
@@ -209,7 +212,12 @@ def _declared(test: Test) -> Iterator[Mark]:
         options = {k: v for each in (mark, *inner) for k, v in each.options.items()}
         if entry and entry["option"] in options:
             name = options[entry["option"]].name
-            yield Mark("skip", entry.get("how", "feature"), *step.lines, variable=name)
+            yield Mark(
+                *("skip", entry.get("how", "feature"), *step.lines),
+                variable=name,
+                declared_in=entry.get("declared_in", ""),
+                turns_on_all=entry.get("turns_on_all", ""),
+            )
         if means(mark, "label") and not meaning:
             yield Mark("label", "label", *step.lines, amount=1, variable=f"not {mark.name}")
         if means(mark, "expects-error") and test.scope and asserts(test.scope.body):

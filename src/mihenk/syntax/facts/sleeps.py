@@ -163,7 +163,7 @@ def _is_cut_short(node: Node) -> bool:
         return False
     heads = (each.parts[-1] if each.kind == "assign" else each for each in holder.parts[:-1])
     is_limited = any(node.source.has_word(each.name, "cut-short-words") for each in heads)
-    return is_limited or may_fail(node) or _is_cut_short(holder)
+    return is_limited or may_fail(node, in_any_way=True) or _is_cut_short(holder)
 
 
 def _precedes_interrupt(node: Node) -> bool:

@@ -61,8 +61,8 @@ class CSharp(Grammar):
         "catch": "catch_clause",
         "catch finally": "finally_clause",
         "enter": "using_statement lock_statement",
-        "switch": "switch_statement",
-        "arm": "switch_section",
+        "switch": "switch_statement switch_expression",
+        "arm": "switch_section switch_expression_arm",
         "exit": "return_statement break_statement continue_statement throw_statement "
         "throw_expression",
         "function": "method_declaration constructor_declaration local_function_statement "

@@ -48,6 +48,8 @@ class Tool(NamedTuple):
     levels: Mapping[str, int] = _EMPTY
     path_syntax: Mapping[str, str] = _EMPTY  # by flag or key; see `path_patterns`
     never_runs: Sequence[str] = ()  # names of folders
+    # The endings of the expected files that it writes anew from whatever the code gives.
+    writes_if_missing: Sequence[str] = ()
     only_with: Mapping[str, str] = _EMPTY
     hooks: Sequence[Mapping[str, Any]] = ()  # see `hooks`
     directives: Sequence[Mapping[str, Any]] = ()  # see `directives`
