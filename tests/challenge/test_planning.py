@@ -116,6 +116,14 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
         ("a.rb", "def f\n  1\nend\n", "require 'b'\n# One\ndef f\n  logger.info 'f'\n  1\nend\n"),
         ("a.go", "package a\nfunc f() {\n\tg()\n}\n", "package a\nfunc f() {\n\t_, _ = g()\n}\n"),
         ("performance/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),
+        ("a.py", "class A(object):\n    x = 1\n", "@final\nclass A(Generic[T]):\n    x = 1\n"),
+        ("a.py", "class A(B):\n    x = 1\n", "Pair = tuple[K, V]\nclass A(B[K, V]):\n    x = 1\n"),
+        ("a.py", "x = 1\n", "x = 1\ndef f(a):\n    'Gives a.'\n    raise NotImplementedError\n"),
+        ("a.py", "x = (u'\\\\d', 'a\\'', 1000)\n", "x = r'\\d', \"a'\", 1_000\n"),
+        ("a.py", "if sys.version_info < (3,):\n    g()\nelse:\n    h()\n", "h()\n"),
+        ("a.js", "if (a) g();\n", "if (a) {\n  g();\n}\n"),
+        ("a.go", "package a\nconst (\n\tA = 1\n)\n", "package a\nconst (\n\tA = 1\n\tB = 2\n)\n"),
+        ("bench.mjs", "run(1);\n", "run(2);\n"),
         ("a.json", "[1]\n", "[2]\n"),
         ("examples/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),
     ],
@@ -133,6 +141,11 @@ def test_what_has_no_behaviour_to_test_is_left_alone(path, old, new):
             "def f(a):\n    if a:\n        g()\n        h()\n",
         ),
         ("def f(a):\n    check(a)\n    g()\n", "def f(a):\n    g()\n"),
+        ("x = '\\n'\n", "x = r'\\n'\n"),
+        ("def f(a):\n    return a\n", "def f(a):\n    return (a,)\n"),
+        ("def f(a):\n    g((a, 1))\n", "def f(a):\n    g(a, 1)\n"),
+        ("class A(B):\n    x = 1\n", "class A(C):\n    x = 1\n"),
+        ("def f():\n    g()\n", "@locked\ndef f():\n    g()\n"),
         ("LIMIT = 1\n", "LIMIT = 2\n"),
         ("def f(a):\n    return g(a)\n", "def f(a):\n    return g('a')\n"),
     ],
@@ -143,7 +156,9 @@ def test_a_change_of_behaviour_is_undone_however_small(old, new):
     assert sides.with_edits([hunk.undo]) == {"a.py": old.encode()}
 
 
-@pytest.mark.parametrize("path", ["shop/setup.py", "shop/api_spec.py", "com/example/Shop.java"])
+@pytest.mark.parametrize(
+    "path", ["shop/setup.py", "shop/api_spec.py", "com/example/Shop.java", "workbench.py"]
+)
 def test_source_with_a_misleading_name_is_challenged(path):
     assert len(plan(path, "x = 1;\n", "x = 2;\n").hunks) == 1
 
@@ -181,6 +196,7 @@ def test_a_small_change_is_undone_and_gets_few_other_edits(body, was, now, kinds
         ("g(a)", "if not a:\n        return\n    g(a)", "rewrite"),
         ("g(a)\ndef h():\n    i()", "g(a)", "minor"),
         ("raise Refused('no')", "raise Refused(f'not {a}')", "minor"),
+        ("raise Refused('no')", "text = 'no'\n    raise Refused(text)", "minor"),
     ],
 )
 def test_the_form_of_a_hunk_says_whether_it_means_to_change_a_result(old, new, form):
@@ -192,10 +208,35 @@ def test_a_named_go_constant_is_not_taken_to_differ_from_zero():
     assert breaks("a.go", "package a\nfunc f() Mode {\n\treturn Strict\n}\n") == ['panic("")']
 
 
-def test_a_call_that_only_follows_a_new_name_is_not_new():
-    old = "def out():\n    return 1\n\ndef f():\n    g(out())\n"
-    found = plan("a.py", old, old.replace("out", "output"))
-    assert [hunk.scope.name for hunk in found.hunks] == ["output"]
+@pytest.mark.parametrize(
+    ("path", "old", "was", "now", "scopes"),
+    [
+        ("a.py", "def out():\n    return 1\n\ndef f():\n    g(out())\n", "out", "output", []),
+        ("a.py", "class A:\n def on(s):\n  g()\n\ndef f(a):\n a.on()\n", "on", "at", ["A.at"]),
+        ("a.py", "def f(x):\n    g()\n    h(a.y, x > 1)\n", "x", "y", []),
+        ("a.py", "def f(a):\n    x, b = a\n    g(y)\n    h(x)\n", "x", "y", ["f", "f"]),
+        ("a.py", "def f(a):\n    return min(a)\n", "min", "max", ["f"]),
+        ("a.py", "def f(a):\n    a.x = 1\n", "x", "y", ["f"]),
+        ("a.py", "X = g()\n\ndef f():\n    h(X)\n", "X", "Y", [""]),
+        ("a.ts", "function f(a) {\n  const x = g();\n  h();\n  i(...x);\n}\n", "x", "y", []),
+        ("a.go", "package a\nfunc f() {\n\tx, e := g()\n\th()\n\ti(x, e)\n}\n", "x", "y", []),
+        ("a.rs", "fn f(x: u8) {\n    g();\n    h(x);\n}\n", "x", "y", []),
+    ],
+)
+def test_a_new_name_is_no_new_code_unless_something_may_look_for_it(path, old, was, now, scopes):
+    assert [hunk.scope.name for hunk in plan(path, old, old.replace(was, now)).hunks] == scopes
+
+
+@pytest.mark.parametrize(("value", "scopes"), [(50, []), (60, ["f"])])
+def test_a_value_that_only_gets_a_name_is_not_new(value, scopes):
+    old = "def f(a):\n    return a > 50\n"
+    new = f"MOST = {value}\n{old.replace('50', 'MOST')}"
+    assert [hunk.scope.name for hunk in plan("a.py", old, new).hunks] == scopes
+
+
+def test_a_generator_stays_one_without_its_yield():
+    (hunk,) = plan("a.py", None, "def f(a):\n    yield a\n").hunks
+    assert [edit.new for edit in hunk.breaks] == [("    False and (yield a)",)]
 
 
 def test_a_special_case_for_few_items_gets_fewer_edits():

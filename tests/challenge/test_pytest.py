@@ -204,3 +204,54 @@ def test_a_removal_above_a_blank_line_shows_its_edit(project):
     code = "def save(file):\n{}\n    pass\n"
     before = BASE | {"files.py": code.format("    file.check()\n")}
     assert edits(project({"files.py": code.format("")}, before).challenge()) == ["+ file.check()"]
+
+
+@pytest.mark.parametrize(
+    ("fee", "check"),
+    [
+        pytest.param("", "", id="the test goes with its code"),
+        pytest.param("return None", "assert fee(-1) is None", id="a new exact outcome"),
+    ],
+)
+def test_an_old_test_that_follows_a_deliberate_change_hides_nothing(project, fee, check):
+    def files(branch, body):
+        guard = f"    if kilos == -1:\n        {branch}\n" * bool(branch)
+        test = f"\n\ndef test_refused():\n    {body}\n" * bool(body)
+        return {
+            "shop.py": f"def fee(kilos):\n{guard}    return 5\n",
+            "test_shop.py": "import pytest\nfrom shop import fee\n\n\n"
+            f"def test_fee():\n    assert fee(1) == 5\n{test}",
+        }
+
+    before = files("raise ValueError", "with pytest.raises(ValueError):\n        fee(-1)")
+    done = project(files(fee, check), before).challenge()
+    assert (done.code, cards(done)) == (0, [])
+
+
+def test_a_change_of_data_runs_the_tests_of_the_code_that_names_it(project):
+    before = {
+        "rate.txt": "9",
+        "tax.py": "RATE = open('rate.txt').read()\n",
+        "test_tax.py": "import tax\ndef test_rate():\n    assert tax.RATE == '9'\n",
+    }
+    done = project({"rate.txt": "8"}, before).challenge()
+    assert cards(done) == [("failing-test", "high", "test_tax.py")]
+
+
+def test_a_place_with_nothing_to_challenge_is_said_to_be_so(project):
+    done = project({"shop.py": SHOP + FEE}).challenge("--only", "shop.py:2")
+    assert "nothing to challenge at shop.py:2" in done.stderr
+
+
+def test_a_clean_up_that_also_edits_tests_is_quiet(project):
+    code = "import re\nSIZES = {}\nNAMES = list(SIZES)\n\n\n"
+    code += "def words(text):\n    return re.findall({}, text)\n"
+    test = "from shop import *\ndef test_words():\n    assert words({}) == ['a']\n"
+    before = {
+        "shop.py": code.format("dict(a=1)", "'[a-z]{1,}'"),
+        "test_shop.py": test.format("'a'"),
+    }
+    after = {"shop.py": code.format("{'a': 1}", "'[a-z]+'"), "test_shop.py": test.format("'a!'")}
+    done = project(after, before).challenge()
+    assert (done.code, cards(done)) == (0, [])
+    assert "as for a refactoring: shop.py:2, shop.py:7." in done.stderr

@@ -28,6 +28,8 @@ def hunks(suffix, old, new):
         ("py", "return '%s' % a", "return f'{a}'", "return a"),
         ("py", "raise E(a)", "raise E(a) from None", "raise E(b) from None"),
         ("py", TRY.format(""), TRY.format(" Exception as e"), TRY.format(" OSError")),
+        ("py", "g(not a in b)", "g(a not in b)", "g(a in b)"),
+        ("go", "g([]interface{}{a})", "g([]any{a})", "g([]any{b})"),
         ("go", 'return fmt.Sprintf("%s", a)', "return a.String()", "return b.String()"),
         (
             "go",
@@ -102,6 +104,18 @@ def test_a_help_text_is_no_value(key, form):
     assert hunk.form == form
 
 
+PASSES_ON = "if err := g(); err != nil {{\n\t\treturn {}\n\t}}"
+
+
+@pytest.mark.parametrize(
+    ("old", "form"),
+    [(PASSES_ON.format("err"), "minor"), (PASSES_ON.format("nil"), "rewrite"), ("g()", "rewrite")],
+)
+def test_a_go_error_that_is_only_wrapped_is_reworded(old, form):
+    (hunk,) = hunks("go", old, PASSES_ON.format('fmt.Errorf("g: %w", err)'))
+    assert hunk.form == form
+
+
 @pytest.mark.parametrize(
     ("old", "new", "broken"),
     [
@@ -110,10 +124,10 @@ def test_a_help_text_is_no_value(key, form):
             "g(a.strip(), b.lower())",
             ["g(a.strip(), b.lower())", "b.lower()"],
         ),
-        ("c = a.strip()", "c = g(a.strip())", ["a.strip()"]),
+        ("c = a.strip()", "c = g(a.strip())", ["c = g(a.strip())"]),
     ],
 )
-def test_old_code_on_a_changed_line_is_broken_only_if_nothing_new_can_be(old, new, broken):
+def test_old_code_on_a_changed_line_is_not_broken(old, new, broken):
     (hunk,) = hunks("py", old, new)
     assert [edit.was for edit in hunk.breaks] == broken
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from mihenk import secrets
 from mihenk.challenge import planning
+from mihenk.challenge.changed import Changed
 from mihenk.challenge.choosing import Suites
 from mihenk.challenge.confirming import Confirmer
 from mihenk.challenge.copies import Copies
+from mihenk.challenge.data_files import readers_of
 from mihenk.challenge.model import Failure, Hunk, Options, Progress, Report, Survivor, Weakening
 from mihenk.challenge.old_tests import OldTests, old_source
-from mihenk.challenge.planning import Plan
 from mihenk.challenge.rewrites import unchecked_rewrite
 from mihenk.challenge.search import Search
 from mihenk.challenge.sides import Sides, read_sides
@@ -49,7 +50,7 @@ def challenge(
         raise MihenkError(f"there is no file {options.only[0]}", "Check the path after --only.")
     # The first shard answers for the tests themselves, and a test is its own reproduction.
     is_for_tests = options.shard[0] == 1 and not (options.only and hunks)
-    changed = [*plan.sources, *plan.tests]
+    changed = [*plan.sources, *plan.tests, *(readers_of(files, plan, root) if is_for_tests else ())]
     if not (hunks or (changed and is_for_tests)):
         return Report(skipped=tuple(plan.skipped))
     secrets.hide_credentials(root)
@@ -66,7 +67,7 @@ def challenge(
         suites = Suites(copies, sides, is_test_side, options)
         suites.run_chosen(changed, hunks, began + options.seconds * _FIRST_RUN)
         hunks = [hunk for hunk in hunks if suites.can_try(hunk.path)]
-        search = Search(hunks, suites.of, copies, sides, touches_tests=plan.touches_tests)
+        search = Search(hunks, suites.of, copies, sides, plan)
         confirmer, failures = Confirmer(search, copies, sides.paths, suites.like), []
 
         may_hide = weakenings or any(each.source_hunks for each in plan.sources)
@@ -85,13 +86,15 @@ def challenge(
             search.unchecked = unchecked_rewrite(search, copies, sides, source)
             confirmer.confirm(progress)
     failures += [each for standing in suites.all for each in standing.failures]
-    failures = [_placed(each, plan, sides) for each in failures if is_for_tests]
+    failures = [_placed(each, changed, sides) for each in failures if is_for_tests]
     report = _report(search, confirmer, suites)
-    left_out = [_left_out(layout.left_out, root)] if layout.left_out and failures else []
+    notices = [_left_out(layout.left_out, root)] if layout.left_out and failures else []
+    if options.only and not (hunks or failures or is_test_side(options.only[0])):
+        notices.append("the change has nothing to challenge at {}:{}.".format(*options.only))
     return report._replace(
         failures=tuple(f for f in failures if not options.only or f.path == options.only[0]),
         skipped=(*plan.skipped, *suites.skipped, *report.skipped),
-        notices=(*report.notices, *left_out),
+        notices=(*report.notices, *notices),
     )
 
 
@@ -202,9 +205,9 @@ def _left_out(paths: set[Path], root: Path) -> str:
     return f"the copy lacks {names}, for its size. If the tests need it, add it to checkout.copy."
 
 
-def _placed(failure: Failure, plan: Plan, sides: Sides) -> Failure:
+def _placed(failure: Failure, changed: Sequence[Changed], sides: Sides) -> Failure:
     """In a file, where the runner has named only a package or nothing at all."""
-    files = [each.file for each in (*plan.tests, *plan.sources)]
+    files = [each.file for each in sorted(changed, key=lambda each: not each.test_hunks)]
     if failure.path in sides.paths or any(file.path == failure.path for file in files):
         return failure
     named = (file for file in files if file.path.rpartition("/")[2] in failure.output)

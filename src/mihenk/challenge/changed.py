@@ -52,12 +52,25 @@ def read_changed(file: FileChange) -> Changed | None:
     new = read_code(file.path, file.new_text or "", lines)
     if old is None or new is None:
         return None
+    new = _less_old_branches(file, old, new)
     inline = (
         hunk
         for hunk in file.hunks
         if _overlaps(hunk.new, new.tests) or _overlaps(hunk.old, old.tests)
     )
     return Changed(file, old, new, tuple(inline))
+
+
+def _less_old_branches(file: FileChange, old: Code, new: Code) -> Code:
+    """What stays of a removed branch for a platform or a version is old, though it was not read."""
+    before, after = lines_of(file.old_text or ""), lines_of(file.new_text or "")
+    kept = set()
+    for hunk in file.hunks:
+        unread = {before[line - 1].strip() for line in hunk.old if line not in old.tokens}
+        unread -= {before[line - 1].strip() for line in hunk.old if line in old.tokens}
+        own = [line for line in hunk.new if line in new.tokens]
+        kept |= set(own) if all(after[line - 1].strip() in unread for line in own) else set()
+    return new._replace(tokens={n: tokens for n, tokens in new.tokens.items() if n not in kept})
 
 
 def _overlaps(lines: range, others: Sequence[range]) -> bool:

@@ -35,7 +35,8 @@ def adjusts(old: Sequence[str], new: Sequence[str]) -> bool:
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     lost = [token for step, a, b, _, _ in steps if step != "equal" for token in old[a:b]]
     gained = [token for step, _, _, a, b in steps if step != "equal" for token in new[a:b]]
-    if not lost:
+    # Go's passing on of an error is never broken either.
+    if not lost and "err != nil" not in " ".join(gained):
         return any(token in _DECIDING or _is_value(token) for token in gained)
     return all(token in _COMPARING or _is_value(token) for token in (*lost, *gained))
 

@@ -8,6 +8,7 @@ from mihenk.challenge import forms
 from mihenk.challenge.changed import Changed
 from mihenk.challenge.lint_fixes import is_lint_fix
 from mihenk.challenge.model import Edit, Form, Hunk, Scope
+from mihenk.challenge.renames import Pairs, only_renames, renames_in
 from mihenk.syntax.edits.model import DEPTH, MOST_TELLING_FIRST, Break, Code
 
 # This many lines in a row that the change also removes somewhere have only moved.
@@ -18,7 +19,7 @@ _Run = tuple[tuple[str, ...], ...]
 def hunks_to_try(sources: Sequence[Changed]) -> list[Hunk]:
     removed = {run for each in sources for run, _ in _runs(each.old)}
     added = {run for each in sources for run, _ in _runs(each.new)}
-    renamed = {pair for each in sources for pair in _renamed_functions(each)}
+    renamed = renames_in(sources)
     found = [
         (hunk, hunk.scope.name in each.new.accessors)
         for each in sources
@@ -44,19 +45,8 @@ def _moved(code: Code, elsewhere: set[_Run]) -> set[int]:
     return {line for run, lines in _runs(code) if run in elsewhere for line in lines}
 
 
-def _renamed_functions(changed: Changed) -> Iterator[tuple[str, str]]:
-    """Each old name with the new one."""
-    for hunk in changed.source_hunks:
-        old, new = (
-            [each.name.rpartition(".")[2] for each in code.functions if each.first in lines]
-            for code, lines in ((changed.old, hunk.old), (changed.new, hunk.new))
-        )
-        if len(old) == len(new) == 1 and old != new:
-            yield old[0], new[0]
-
-
 def _hunks_of(
-    changed: Changed, removed: set[_Run], added: set[_Run], renamed: set[tuple[str, str]]
+    changed: Changed, removed: set[_Run], added: set[_Run], renamed: Pairs
 ) -> Iterator[Hunk]:
     file, old, new = changed[:3]
     if file.new_text is None:
@@ -76,29 +66,27 @@ def _hunks_of(
             continue
         found = list(dict.fromkeys(each for line in fresh for each in by_line.get(line, ())))
         found = [each for each in found if each.branch is None or each.branch in own]
-        found = _less_old_ones(found, hunk, old)
+        found = _less_old_ones(found, changed, hunk)
         parts = _by_function(changed, hunk, fresh, lost, found, imports)
         yield from (part for part in parts if part.scope.name not in wrappers)
 
 
-def _less_old_ones(found: list[Break], hunk: changes.Hunk, old: Code) -> list[Break]:
-    """An edit that could be made to the old lines as well asks nothing about the change."""
+def _less_old_ones(found: list[Break], changed: Changed, hunk: changes.Hunk) -> list[Break]:
+    """An edit that could be made to the lines that the file has lost asks nothing new."""
 
     def gist(edit: Break) -> tuple[str, ...]:
         return edit.kind, "".join(edit.subject.split()), "".join(edit.shown.split())
 
-    known = {gist(each) for each in old.breaks if each.lines[0] in hunk.old}
-    new = [each for each in found if each.is_last_resort or gist(each) not in known]
+    # Elsewhere, a bare name such as `result` is most likely another variable.
+    old = (e for e in changed.old.breaks if e.lines[0] in hunk.old or not e.subject.isidentifier())
+    known = set(map(gist, old))
     # Without any, nothing would tell a refactoring from an untested fix.
-    return new if any(not each.is_last_resort for each in new) else found
+    return [each for each in found if each.is_last_resort or gist(each) not in known] or found
 
 
-def _is_mechanical(changed: Changed, hunk: changes.Hunk, renamed: set[tuple[str, str]]) -> bool:
-    """Whether it is a linter's fix, or only follows a renamed function."""
+def _is_mechanical(changed: Changed, hunk: changes.Hunk, renamed: Pairs) -> bool:
     old, new = changed.old.tokens_on(hunk.old), changed.new.tokens_on(hunk.new)
-    swaps = forms.swaps(old, new)
-    is_definition = any(each.first in hunk.new for each in changed.new.functions)
-    return (swaps is not None and swaps <= renamed and not is_definition) or is_lint_fix(old, new)
+    return only_renames(changed, hunk, renamed) or is_lint_fix(old, new)
 
 
 def _by_function(
@@ -123,10 +111,13 @@ def _by_function(
         undo = _undoing(changed, hunk, fresh)._replace(imports=imports)
         if breaks and undo.scope not in {each.scope for each in breaks}:
             undo = undo._replace(scope=breaks[0].scope)
+    only_removes = not changed.new.tokens_on(hunk.new)
     scopes = {each.scope for each in (*breaks, *([undo] if undo else []))}
     for scope in sorted(scopes, key=lambda scope: scope.first):
         inside = tuple(each for each in breaks if each.scope == scope)
-        yield Hunk(scope, undo if undo and undo.scope == scope else None, inside, form)
+        yield Hunk(
+            scope, undo if undo and undo.scope == scope else None, inside, form, only_removes
+        )
 
 
 def _wrappers_in(code: Code) -> set[str]:
@@ -170,7 +161,7 @@ def _form_of(
 
 def _are_errors(lines: list[int], code: Code) -> bool:
     raising = {n for each in code.breaks if each.kind == "dropped error" for n in each.lines}
-    return bool(lines) and raising.issuperset(lines)
+    return bool(lines) and (raising | code.errors).issuperset(lines)
 
 
 def _worth_trying(found: list[Break]) -> list[Break]:

@@ -22,10 +22,12 @@ _STYLES = (
     (r"\bioutil \. (ReadAll|Discard|NopCloser)\b", r"io . \1"),
     (r"\bioutil \. (ReadFile|WriteFile)\b", r"os . \1"),
     (r"\btime \. Now \( \) \. Sub\b", "time . Since"),
+    (r"\binterface \{ \}", "any"),
     # Python
     (r"(?<!\. )\bdict \( \)", "{ }"),
     (r"(?<!\. )\blist \( \)", "[ ]"),
     (r"\bsuper \( \w+ self \)", "super ( )"),
+    (r"\bnot \( ([\w .]+) in ([\w .]+) \)", r"( \1 not in \2 )"),
     (r"== None\b", "is None"),
     (r"!= None\b", "is not None"),
     (r"\b(?:IOError|EnvironmentError)\b", "OSError"),
@@ -34,6 +36,7 @@ _STYLES = (
     (r"\b(raise .+) from \w+ $", r"\1 "),
     # JavaScript
     (r"\b(?:var|let)\b", "const"),
+    (r"\bexport (?!default)", ""),
     (r"\bNumber \. (parseInt|parseFloat)\b", r"\1"),
     (r"\( ([\w .]+) \. indexOf \( (\S+) \) (?:!==? - 1|>= 0) \)", r"\1 . includes ( \2 )"),
 )

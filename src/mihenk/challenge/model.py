@@ -31,7 +31,7 @@ class Weakening(NamedTuple):
     path: str
     line: int
     scope: str  # the test's name
-    is_doubtful: bool
+    is_doubtful: bool  # or the rules know an honest reason for it
 
 
 class Scope(NamedTuple):
@@ -74,6 +74,7 @@ class Hunk(NamedTuple):
     # An `adjustment` adds or exchanges a condition or a value, and so is meant to change a result.
     # A `minor` one rewords an error or removes a whole function, and has nothing to break.
     form: Form = "rewrite"
+    only_removes: bool = False
 
     @property
     def path(self) -> str:

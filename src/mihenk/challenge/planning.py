@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from mihenk import changes
 from mihenk.challenge.changed import Changed, read_changed
 from mihenk.challenge.hunks import hunks_to_try
 from mihenk.challenge.model import Hunk
 from mihenk.changes import FileChange, Skipped
 from mihenk.syntax.edits import read_code
 from mihenk.syntax.edits.grammars import RUST, grammar_of
+from mihenk.text import lines_of
 
 _FOR_TESTS = r"(^|/)(tests?|__(tests|mocks|snapshots|fixtures)__|testdata)/|\.snap$"
 # For the languages whose own conventions are not known.
@@ -20,8 +22,9 @@ _NAMED_LIKE_TESTS = (
 _NOT_SHIPPED = (
     r"^(docs?|scripts|example|perf(ormance)?|\.\w+)/"
     r"|(^|/)(_?examples|bench(es|marks?)?|playground|migrations)/"
+    r"|(^|[/._-])bench(marks?)?\.\w+$|(^|/)bench(marks?)?[._-][^/]*$"
     r"|^(setup|noxfile|manage)\.py$|(^|/)(build\.rs|\.[^/]*)$"
-    r"|\.(config|bench|stories|d)\.[cm]?[jt]sx?$"
+    r"|\.(config|stories|d)\.[cm]?[jt]sx?$"
 )
 
 
@@ -31,7 +34,8 @@ class Plan(NamedTuple):
     hunks: list[Hunk]
     skipped: list[Skipped]
     touches_tests: bool
-    adds_tests: bool  # some file of tests, or of their data, has grown
+    adds_tests: bool  # some file of tests, or of their data, has grown by more than its layout
+    removes_tests: bool
 
 
 def is_test_side(path: str, is_test: Callable[[str], bool]) -> bool:
@@ -46,10 +50,9 @@ def is_shipped(path: str) -> bool:
 
 
 def plan_for(files: Sequence[FileChange], is_test: Callable[[str], bool]) -> Plan:
-    sources, tests, skipped, touches_tests = [], [], [], False
+    sources, tests, skipped = [], [], []
     for file in files:
         if is_test_side(file.path, is_test):
-            touches_tests = True
             if unread := read_code(file.path, "", ()):
                 tests.append(Changed(file, unread, unread, file.hunks))
         elif (changed := read_changed(file)) is None:
@@ -60,8 +63,16 @@ def plan_for(files: Sequence[FileChange], is_test: Callable[[str], bool]) -> Pla
         else:
             sources.append(changed)
             tests += [changed] * bool(changed.test_hunks)
-    of_tests = [file.hunks for file in files if is_test_side(file.path, is_test)]
-    of_tests += [each.test_hunks for each in sources]
-    adds_tests = any(sum(len(h.new) - len(h.old) for h in own) > 0 for own in of_tests)
-    hunks = hunks_to_try(sources)
-    return Plan(sources, tests, hunks, skipped, any(of_tests) or touches_tests, adds_tests)
+    growth = [_growth(file, file.hunks) for file in files if is_test_side(file.path, is_test)]
+    growth += [_growth(each.file, each.test_hunks) for each in sources if each.test_hunks]
+    adds, removes = any(min(each) > 0 for each in growth), any(max(each) < 0 for each in growth)
+    return Plan(sources, tests, hunks_to_try(sources), skipped, bool(growth), adds, removes)
+
+
+def _growth(file: FileChange, hunks: Sequence[changes.Hunk]) -> tuple[int, int]:
+    """In lines, and in words."""
+    before, after = lines_of(file.old_text or ""), lines_of(file.new_text or "")
+    old = [before[line - 1] for hunk in hunks for line in hunk.old]
+    new = [after[line - 1] for hunk in hunks for line in hunk.new]
+    lost, gained = (len(re.findall(r"\w+", " ".join(lines))) for lines in (old, new))
+    return len(new) - len(old), gained - lost

@@ -9,6 +9,7 @@ from typing import Literal
 
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Edit, Files, Hunk, Progress, Scope
+from mihenk.challenge.planning import Plan
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites.suite import Results
@@ -26,15 +27,15 @@ class Search:
         standing_of: Callable[[str], Standing],
         copies: Copies,
         sides: Sides,
-        *,
-        touches_tests: bool,
+        plan: Plan,
     ) -> None:
         self.hunks, self.standing_of = hunks, standing_of
         self.outcomes: dict[Edit, Outcome] = {}
         self.files: dict[Edit, list[Edit]] = {}  # each with those that it needs in order to compile
         self.killers: dict[Edit, str] = {}  # of those caught in a run of single tests
         self.unchecked: Edit | None = None  # the one of `rewrites` that is to be reported
-        self._copies, self._sides, self._touches_tests = copies, sides, touches_tests
+        self._copies, self._sides, self._touches_tests = copies, sides, plan.touches_tests
+        self._adds_tests, self._removes_tests = plan.adds_tests, plan.removes_tests
         rounds = itertools.zip_longest(*(self._in_order(hunk) for hunk in hunks))
         order = [pair for each in rounds for pair in each if pair]
         # That no test gets to a line is known without a run.
@@ -82,8 +83,11 @@ class Search:
     def survivors(self) -> Iterator[tuple[Edit, bool]]:
         """The one to report for each function, and whether tests catch its lines being broken."""
         best: dict[Scope, tuple[int, Edit]] = {}
+        # Tests that are only edited, and ask for nothing new, have followed a clean-up.
+        undone = (self.outcomes.get(hunk.undo) for hunk in self.hunks if hunk.undo)
+        is_a_fix = self._adds_tests or "caught" in undone
         for hunk, edit, rank in self._ranked():
-            is_told = rank < 2 or hunk.form == "adjustment" or edit == self.unchecked
+            is_told = rank < 2 or (is_a_fix and hunk.form == "adjustment") or edit == self.unchecked
             if is_told and rank < best.get(edit.scope, (3,))[0]:
                 best[edit.scope] = rank, edit
         return ((edit, rank == 2) for rank, edit in best.values())
@@ -155,12 +159,19 @@ class Search:
         around = [each for other in self.hunks for each in other.breaks if not hunk.breaks]
         breaks = hunk.breaks or [e for e in around if e.scope == hunk.undo.scope and e.scope.name]
         outcomes = {self.outcomes.get(each) for each in breaks}
-        # What is removed beside a tested hunk has most often been replaced by it.
-        beside = (other.undo for other in self.hunks if other.undo and other.scope == hunk.scope)
-        is_replaced = not hunk.undo.lines and "caught" in map(self.outcomes.get, beside)
-        if "caught" in outcomes or hunk.form == "minor" or is_replaced:
+        # An emptied constant always compiles, so then the tests cannot load without its value.
+        emptied = (each for each in breaks if each.kind == "empty return" and not each.scope.name)
+        is_checked = "caught" in outcomes or "invalid" in map(self.outcomes.get, emptied)
+        if is_checked or hunk.form == "minor" or self._is_explained_removal(hunk):
             return 2 if self._touches_tests else None
         return 1 if outcomes <= {"invalid"} else None
+
+    def _is_explained_removal(self, hunk: Hunk) -> bool:
+        """It has most often gone with its tests, or been replaced by the change's tested code."""
+        written = (edit for other in self.hunks if not other.only_removes for edit in other.edits)
+        return hunk.only_removes and (
+            self._removes_tests or "caught" in map(self.outcomes.get, written)
+        )
 
     def _try(self, edit: Edit, until: float) -> Outcome | None:
         outcome = self._try_with(edit, [edit], until)

@@ -102,7 +102,7 @@ def _weakenings(reading: Reading, project: Project) -> list[Weakening]:
 def _is_doubtful(hit: Hit) -> bool:
     """A check that was loosened to follow the code is the very thing that an old test shows."""
     follows_the_code = hit.exemption == "may-follow-the-change" and hit.description != "removed"
-    return hit.is_doubtful and not follows_the_code
+    return hit.is_exempt or (hit.is_doubtful and not follows_the_code)
 
 
 def _again(repo: Repository, comparison: Comparison, asked: Asked) -> str:

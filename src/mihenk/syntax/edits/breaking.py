@@ -41,6 +41,7 @@ _CACHE = r"(?i)cache|memo(?!r)|\bpool"
 # A branch for one item, or none, most often gives what the general case would.
 _SIZE = r"(?:len\([\w.]+\)|[\w.]+\.(?:length|size|len\(\)))"
 _FEW, _SOME = rf"{_SIZE} (?:(?:===?|<=) [01]|< [12])", rf"{_SIZE} > 0"
+_GIVES_UP = r"return\b|panic\(|log\.(?:Fatal|Panic)"
 _CAPACITY = r"make|.*(?:\.Grow|with_capacity|\.reserve|sleep|Sleep)"
 # These give the same type that they are called on, so the code still runs without them.
 _REFINING = (
@@ -184,6 +185,9 @@ def _of_statement(node: SgNode, parent: SgNode, site: Site) -> Iterator[Break]:
         is_whole = site.grammar is not RUST or node.text().endswith(";")
         if is_whole and (site.grammar is not GO or parent.kind() in GO.blocks):
             dropped = site.grammar.dropped.format(node.text())
+            # Without its only `yield`, a function would no longer be a generator.
+            if site.grammar is PYTHON and expression_of(node).kind() == "yield":
+                dropped = f"False and ({node.text()})"
             in_block = parent.kind() in site.grammar.blocks
             yield _edit(kind, node, dropped if in_block else dropped.lstrip(";"), "")
     # A changed signature is broken by breaking the function's first statement.
@@ -251,4 +255,4 @@ def _of_constant(node: SgNode, grammar: Grammar) -> Iterator[Break]:
 def _only_passes_an_error_on(branch: SgNode) -> bool:
     checked = re.fullmatch(r"(\w*(?:err|Err)\w*) != nil", text_of(branch, "condition"))
     body = list(statements_in(branch.field("consequence")))
-    return bool(checked) and len(body) == 1 and body[0].kind() == "return_statement"
+    return bool(checked) and len(body) == 1 and bool(re.match(_GIVES_UP, body[0].text()))

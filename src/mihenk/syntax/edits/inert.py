@@ -4,7 +4,7 @@ import re
 
 from ast_grep_py import SgNode
 
-from mihenk.syntax.edits.grammars import Grammar
+from mihenk.syntax.edits.grammars import PYTHON, Grammar
 from mihenk.syntax.edits.nodes import (
     callee_of,
     expression_of,
@@ -29,15 +29,18 @@ _SETTING = (
     r"|process\.platform|runtime\.GO(?:OS|ARCH)|require\.main|import\.meta\.(?:main|vitest)|cfg!\("
     r"|^(?:not )?_?(?:IS_)?WIN(?:DOWS)?\b"
 )
+_TYPE = r"(?:(?:\w+\.)?[A-Z][a-z]\w*|str|bytes|int|float|bool|list|dict|set|tuple|type)"
 _TYPE_OR_IMPORT = (
     r"__\w+__\s*(?::[^=]+)?\+?=|\w+\s*:\s*\S*TypeAlias"
     r"|[A-Z_]\w*\s*=\s*(?:\w+\.)?(?:TypeVar|ParamSpec|NewType|Union|Optional|Literal|Callable)[\[(]"
+    rf"|_?[A-Z][a-z]\w* = (?:{_TYPE}\[|{_TYPE} \| (?:{_TYPE}|None)\b)"
     r"|(?:const|let|var)\s[^=]+=\s*require\([^()]*\)[\w.]*;?$"
     r"|(?:module\.)?exports[\w.]* = [\w\s{},]+;?$"
     r"|export\s+(?:\*|type\b|interface\b|declare\b|(?:default\s+)?[\w\s{},]+(?:;?$|from\s))"
     r"|var _ |(?:pub\S* )?mod \w+;|(?:export )?(?:const|var) (?i:version)\b"
 )
 _UNFINISHED = r"\.\.\.$|raise (?:NotImplementedError|AssertionError)|(?:\w+\.)?assert_never\("
+_TYPING_DECORATOR = r"@(?:\w+\.)?(?:final|override|runtime_checkable|no_type_check)"
 _TYPED = ("parameter_declaration", "parameter", "let_declaration", "const_item", "function_item")
 
 
@@ -50,8 +53,8 @@ def is_inert_statement(node: SgNode, grammar: Grammar, lines: list[str]) -> bool
         return True
     if any(each.text().startswith("#[cfg(") for each in attributes_of(node)):
         return True  # it may not be built here
-    if kind == "decorated_definition":
-        return any(re.fullmatch(r"@(\w+\.)?overload", each.text()) for each in parts(node))
+    if kind in ("decorated_definition", "function_definition"):
+        return _is_stub(node)
     inner = expression_of(node)
     if inner.kind() in ("string", "concatenated_string"):  # a docstring, or "use strict"
         return True
@@ -70,6 +73,8 @@ def is_inert_part(node: SgNode, parent: SgNode, grammar: Grammar, lines: list[st
     """For what is inside a statement."""
     kind, around = node.kind(), parent.kind()
     if kind in grammar.inert or (kind.endswith("_clause") and _is_marked(node, lines)):
+        return True
+    if grammar is PYTHON and _is_for_a_type_checker(node, parent):
         return True
     if around in ("as_expression", "satisfies_expression", "non_null_expression"):
         return not is_same(parent.child(0), node)
@@ -95,6 +100,32 @@ def attributes_of(node: SgNode) -> list[SgNode]:
         found.append(before)
         before = before.prev()
     return found
+
+
+def _is_stub(definition: SgNode) -> bool:
+    """It only declares a signature, as in a protocol or an abstract class."""
+    if any(re.fullmatch(r"@(\w+\.)?overload", each.text()) for each in parts(definition)):
+        return True
+    function = definition.field("definition") or definition
+    body = statements_in(function.field("body"))
+    code = (each.text() for each in body if expression_of(each).kind() != "string")
+    return function.kind() == "function_definition" and all(re.match(_UNFINISHED, c) for c in code)
+
+
+def _is_for_a_type_checker(node: SgNode, parent: SgNode) -> bool:
+    """A decorator of `typing`, a base that gives a class nothing, or a base's type arguments."""
+    if node.kind() == "decorator":
+        return bool(re.fullmatch(_TYPING_DECORATOR, node.text()))
+    if parent.kind() == "subscript":
+        return _are_bases(parent.parent()) and not is_same(parent.field("value"), node)
+    is_bracket = not node.is_named()
+    is_empty = re.match(r"object$|(?:\w+\.)?Generic\[", node.text())
+    return _are_bases(parent) and (is_bracket or bool(is_empty))
+
+
+def _are_bases(node: SgNode | None) -> bool:
+    around = node.parent() if node is not None and node.kind() == "argument_list" else None
+    return around is not None and around.kind() == "class_definition"
 
 
 def _is_marked(node: SgNode, lines: list[str]) -> bool:

@@ -56,6 +56,8 @@ class Code(NamedTuple):
     tests: tuple[range, ...] = ()  # the lines of those that share the file with the source
     wrappers: tuple[Function, ...] = ()  # each is one call of a shared object's method
     accessors: frozenset[str] = frozenset()  # by name, those that only give a field or a text
+    errors: frozenset[int] = frozenset()  # the lines that only word an error or pass one on
+    variables: tuple[tuple[int, str], ...] = ()  # where a function binds each name of its own
 
     def tokens_on(self, lines: Iterable[int]) -> list[str]:
         return [token for line in lines for token in self.tokens.get(line, ())]

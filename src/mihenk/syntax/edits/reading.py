@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-from mihenk.syntax.edits import breaking, inert, trivial
+from mihenk.syntax.edits import breaking, inert, spelling, trivial
 from mihenk.syntax.edits.grammars import PYTHON, Grammar
 from mihenk.syntax.edits.model import DEPTH, TEXT, Break, Code, Function
 from mihenk.syntax.edits.nodes import (
@@ -21,9 +21,6 @@ from mihenk.syntax.edits.nodes import (
     text_of,
 )
 
-# A formatter adds and removes these. What brackets mean is kept by marking each operation.
-_LAYOUT = (",", ";", "'", '"', "\n")
-_OPTIONAL_BRACKETS = ("parenthesized_expression", "formal_parameters")  # as in `(a) => a`
 _NAMING = ("variable_declarator", "pair", "assignment_expression", "public_field_definition")
 _WHOLE_TOKENS = (
     *("string_content", "string_fragment", "raw_string_literal", "regex_pattern"),
@@ -58,6 +55,8 @@ class _Reader:
         self._tests: list[range] = []
         self._wrappers: list[Function] = []
         self._accessors: set[str] = set()
+        self._errors: set[int] = set()
+        self._variables: list[tuple[int, str]] = []
 
     def read(self) -> Code:
         root = SgRoot(self._text, self._grammar.name).root()
@@ -76,10 +75,17 @@ class _Reader:
             for found, statement, lines in self._breaks
             if (own := tuple(sorted(line for line in self._own[statement] if line in lines)))
         )
-        ranges = tuple(self._declarations), tuple(self._tests)
-        functions, wrappers = tuple(self._functions), tuple(self._wrappers)
-        accessors = frozenset(self._accessors)
-        return Code(dict(self._tokens), functions, tuple(breaks), *ranges, wrappers, accessors)
+        return Code(
+            dict(self._tokens),
+            tuple(self._functions),
+            tuple(breaks),
+            tuple(self._declarations),
+            tuple(self._tests),
+            tuple(self._wrappers),
+            frozenset(self._accessors),
+            frozenset(self._errors),
+            tuple(self._variables),
+        )
 
     def _visit(self, node: SgNode, parent: SgNode, place: _Place) -> _Place | None:
         """What is around its children, or None if they are not to be visited."""
@@ -118,13 +124,18 @@ class _Reader:
 
     def _enter_statement(self, node: SgNode, lines: range, place: _Place) -> _Place:
         if self._grammar is PYTHON:
-            self._add(lines.start, f"{DEPTH}{place.depth}", None)
+            first = lines_of(node.field("definition") or node).start  # below any decorators
+            self._add(first, f"{DEPTH}{place.depth}", None)
         is_function = node.kind() in self._grammar.functions
         if is_function or (place.function is None and _declares(node)):
             self._declarations.append(lines)
+        if trivial.only_gives_an_error(node):
+            self._errors.update(lines)
         return place._replace(statement=span_of(node), depth=place.depth + 1)
 
     def _inside(self, node: SgNode, parent: SgNode, place: _Place) -> _Place:
+        if node.kind() in ("const_spec", "var_spec") and place.function is None:  # in Go's groups
+            self._declarations.append(lines_of(node))
         if node.kind() in self._grammar.classes:
             return place._replace(names=(*place.names, text_of(node, "name", "type")))
         # A decorator belongs to its function.
@@ -145,10 +156,11 @@ class _Reader:
 
     def _add_leaf(self, node: SgNode, parent: SgNode, place: _Place) -> None:
         kind = node.kind()
-        is_bracket = kind in ("(", ")") and parent.kind() in _OPTIONAL_BRACKETS
-        if kind in _LAYOUT or is_bracket:
+        if spelling.is_layout(node, parent):
             return
-        text = node.text().rstrip("'\"") if kind == "string_start" else node.text()
+        if place.function is not None and spelling.binds(node, parent):
+            self._variables.append((lines_of(node).start, node.text()))
+        text = spelling.plain_text(node, parent)
         for line, piece in enumerate(text.split("\n"), node.range().start.line + 1):
             if piece := piece.strip() if kind == "jsx_text" else piece:
                 self._add(line, TEXT * (kind in _WHOLE_TOKENS) + piece, place.statement)

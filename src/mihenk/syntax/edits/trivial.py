@@ -24,6 +24,8 @@ _ON_A_TAG = r"(?:switch \(\w+\.\w+\)|if \(\w+\.\w+ === [\"'])"
 _MAKES_AN_ERROR = r"fmt\.Errorf|errors\.New|panic"
 _FOR_SPEED = r"(?i)\b(?:fast[ -]?path|optimi[sz]ation|for (?:speed|performance)|speeds? up)\b"
 _GIVES_A_FIELD = r"""return (?:\w+\.#?\w+|"[^"]*"|'[^']*');?"""
+_AN_ERROR = r"^[\w.&]*(?:\berr|Err)"
+_A_TEXT = r"(?:const )?(\w+) = \(?\s*f?[\"'`]"
 _GROWS = r"(\w+) \+= "
 
 
@@ -36,6 +38,18 @@ def is_trivial(found: Break, node: SgNode, function: SgNode | None, grammar: Gra
         or _only_saves_time(found, node)
         or _only_words_an_error(node, function)
     )
+
+
+def only_gives_an_error(statement: SgNode) -> bool:
+    """It raises or returns one, or holds the text of the one that the next statement raises."""
+    if _is_an_error(expression_of(statement)):
+        return bool(parts(statement))
+    if statement.kind() == "return_statement" and (values := parts(statement)):
+        is_go = values[0].kind() == "expression_list"
+        return is_go and bool(re.search(_AN_ERROR, parts(values[0])[-1].text()))
+    text, after = re.match(_A_TEXT, statement.text()), statement.next()
+    is_raised = text and after and _is_an_error(after)
+    return bool(text and after and is_raised and re.search(rf"\({text[1]}\b", after.text()))
 
 
 def only_forwards(function: SgNode) -> bool:
