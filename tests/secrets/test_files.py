@@ -10,6 +10,7 @@ WITHHELD = """
     app_accessKeys.csv android/release.keystore AuthKey_AB12.p8 deploy.ppk keys/deploy_rsa id_rsa~
     terraform.tfstate.backup prod.auto.tfvars.json config/secrets.production.yml .secrets/database
     secrets/db_password.txt secrets/postgres api-key.txt .github_token .bundle/config env.production
+    auth.json
 """
 SHOWN = """
     .env.example .env-sample .env.local.template .env-utils.ts .env.d.ts env.ts src/secrets.py

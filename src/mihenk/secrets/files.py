@@ -51,6 +51,7 @@ def holds_secrets(path: str) -> bool:
         or name.startswith((".env-", ".env_", ".envrc.", ".dev.vars"))
         or name.endswith(_ENDINGS)
         or path.endswith(_PLACES)
+        or path == "/auth.json"  # Composer's. Deeper down, it more often holds translations.
         or any(folder in path for folder in _FOLDERS)
         or _holds_one_value(path, name)
         or (extension in _SETTINGS and _is_named_for_credentials(stem, extension))
