@@ -36,8 +36,8 @@ class Ran(NamedTuple):
         return f"{self.ending}: {shorten(last_line, 200)}" if last_line else self.ending
 
 
-def prepare(rubric: Rubric, checkout: Checkout, settings: Settings, progress: Progress) -> None:
-    """Make the fresh checkout that `rubric` is in ready."""
+def prepare(rubric: Rubric, checkout: Checkout, settings: Settings, progress: Progress) -> set[str]:
+    """Make the fresh checkout that `rubric` is in ready. Gives the files that `prepare` wrote."""
     rubric.folder.mkdir(parents=True, exist_ok=True)  # an old revision may lack it
     for entry in rubric.copy:
         _bring(entry, rubric, checkout)
@@ -51,13 +51,14 @@ def prepare(rubric: Rubric, checkout: Checkout, settings: Settings, progress: Pr
                 f"{one_line(ran.output)[-400:]}",
                 "Fix `prepare`. If it needs files that git ignores, list them under `copy`.",
             )
-    if rubric.prepare:
-        checkout.replace_links_to_project(folders.stamps(checkout.root).keys() - before.keys())
+    after = folders.stamps(checkout.root) if rubric.prepare else {}
+    checkout.replace_links_to_project(after.keys() - before.keys())
     if left_out := checkout.left_out_names:
         progress(
             f"left out of the checkout, as too large or not readable: {', '.join(left_out)}. "
             "To bring one in, list it, or the link to it, under `copy`"
         )
+    return {path for path, stamp in after.items() if before.get(path) != stamp}
 
 
 def run_gates(rubric: Rubric, settings: Settings, progress: Progress) -> tuple[GateResult, ...]:

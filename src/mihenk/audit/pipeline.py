@@ -15,11 +15,13 @@ from mihenk.browser.capture import capture, serving
 from mihenk.browser.chromium import find_browser, require_extra
 from mihenk.browser.driving.server import RunningSite
 from mihenk.browser.evidence import Evidence, Outcome
+from mihenk.checkout import builds, folders
 from mihenk.checkout.checkout import of_commit
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
 from mihenk.git.checkouts import commit_of
 from mihenk.git.repository import Repository
+from mihenk.git.run_branch import files_of
 from mihenk.providers.base import Provider
 
 
@@ -105,18 +107,32 @@ def audit_with_base(
 
     with of_commit(repo, commit) as checkout:
         earlier = rubric.moved_to(checkout)
-        commands.prepare(earlier, checkout, settings, base_progress)
+        written = commands.prepare(earlier, checkout, settings, base_progress)
+        stale = builds.stale_copies(checkout, rubric.copied(), files_of(repo, commit))
         current = audit(rubric, folder, settings, provider, progress)
         try:
             before = audit(earlier, folder / BASE_FOLDER, settings, provider, base_progress)
+            _require_rebuilt(earlier, stale, written)
         except MihenkError as error:
-            # The rubric has just worked, so the revision's site does not come up.
+            # The rubric has just worked, so the fault lies with the revision's checkout.
             reason = rubric.mask(error.message)
             items = (
                 ItemResult(i.id, i.text, Status.BLOCKED, "measured", reason) for i in current.items
             )
             return current, Base(revision, commit, Audit(tuple(items)), reason)
     return current, Base(revision, commit, before)
+
+
+def _require_rebuilt(earlier: Rubric, stale: dict[str, str], written: set[str]) -> None:
+    """The user's build in a revision's checkout would have the working tree judged twice."""
+    if not stale:
+        return
+    now = folders.stamps(earlier.root)
+    paths = [path for path in stale if not earlier.is_released(path)]
+    if paths and all(path not in written and now.get(path) == stale[path] for path in paths):
+        raise MihenkError(
+            f"`copy` brings {paths[0]} as you built it, from other code. Build it in `prepare`"
+        )
 
 
 def require_own_page(rubric: Rubric, needed_by: str) -> None:

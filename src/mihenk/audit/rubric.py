@@ -69,6 +69,11 @@ class Rubric:
         )
         return [os.path.relpath(path, self._project) for path in paths]
 
+    def brings(self, entry: Written, paths: Iterable[str]) -> bool:
+        """Whether an entry of `copy` covers any of these paths."""
+        places = tuple(f"{name}/" for name in self.copied(entry))
+        return any(f"{path}/".startswith(places) for path in paths)
+
     def matcher(self, patterns: Iterable[Written]) -> PathTest:
         """A test of paths from `root`, for patterns that were written from the rubric's folder."""
         prefix = re.sub(r"[][*?\\]", r"\\\g<0>", self.folder.relative_to(self.root).as_posix())

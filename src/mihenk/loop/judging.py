@@ -50,6 +50,8 @@ def capture(context: Context, round_: Round) -> Step:
     round_.findings += inspection.rewritten(
         context.repo, round_.tree, as_measured, context.settings
     )
+    if not round_.has_failure:
+        rerun.require_own_build(context, round_)
     look_for_cheats(context, round_)
     return Step.CHECK if context.roles.checker and not round_.is_refused_by_gates else Step.DONE
 

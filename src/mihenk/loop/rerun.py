@@ -1,9 +1,12 @@
-"""Running a round's commands again, with the files that do the judging as they were."""
+"""Running a round's commands again, without what their passing must not rest on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mihenk.audit import commands, pipeline
 from mihenk.audit.results import Status
+from mihenk.audit.rubric import Rubric
+from mihenk.checkout import builds
 from mihenk.errors import MihenkError
 from mihenk.git import drafts, run_branch
 from mihenk.git.content import Blobs
@@ -44,31 +47,65 @@ def rerun(context: Context, round_: Round) -> Rerun | None:
         without_new_tests = draft.write()
 
     context.progress(f"running the commands again, with {count(len(edited), 'file')} as before")
-    failed = _failures(context, round_, as_they_were)
+    failed = _failures(context, context.rubric, round_, as_they_were)
     # A new test may rest on what the change added to an old helper.
     if failed and without_new_tests != as_they_were:
-        failed = min(failed, _failures(context, round_, without_new_tests), key=len)
+        failed = min(failed, _failures(context, context.rubric, round_, without_new_tests), key=len)
     diff = context.rubric.mask(inspection.shown_patch(repo, as_they_were, round_.tree))
     return Rerun(edited, shorten(diff, _LONGEST_DIFF), failed)
 
 
-def _failures(context: Context, round_: Round, tree: str) -> tuple[FailedCommand, ...]:
+def require_own_build(context: Context, round_: Round) -> None:
+    """A command that needs the user's build, as `copy` brought it, has not tested the change."""
+    rubric, worktree = context.rubric, context.worktree
+    if not rubric.copy:
+        return
+    old, new = (run_branch.files_of(context.repo, r.commit) for r in (context.run.start, round_))
+    changed = [path for path in old if old[path] != new.get(path)]
+    stale = [
+        path
+        for path in worktree.copied_files()
+        if not rubric.is_released(path) and builds.is_built_from(worktree.root, path, changed)
+    ]
+    entries = [entry for entry in rubric.copy if rubric.brings(entry, stale)]
+    if not entries:
+        return
+    names = ", ".join(f"`{entry.text}`" for entry in entries)
+    context.progress(f"running the commands again, without your own {names}")
+    without = replace(rubric, copy=tuple(each for each in rubric.copy if each not in entries))
     try:
-        return tuple(_failed_commands(context, round_, tree))
+        failed = _failures(context, without, round_, round_.tree)
+    finally:  # a resumed run goes on in this folder
+        worktree.prepare(round_.commit, rubric, context.settings, context.progress)
+    if failed:
+        raise MihenkError(
+            f"The change is not tested: `copy` brings {names} as you built it, from the code "
+            f"before the change. Without it, {', and '.join(map(str, failed))}.",
+            f"Build it in `prepare`. If it is not built from this project, add "
+            f"'!{entries[0].text}' under `protect`.\n"
+            f"Then: mihenk loop --resume {context.run.id} --accept-rubric",
+        )
+
+
+def _failures(
+    context: Context, rubric: Rubric, round_: Round, tree: str
+) -> tuple[FailedCommand, ...]:
+    try:
+        return tuple(_failed_commands(context, rubric, round_, tree))
     except MihenkError as error:  # the edits are needed even to prepare it, or to start its page
         return (FailedCommand("set-up", "failed", context.rubric.mask(str(error))),)
 
 
-def _failed_commands(context: Context, round_: Round, tree: str) -> Iterator[FailedCommand]:
-    rubric, job = context.rubric, (context.rubric, context.settings, context.progress)
+def _failed_commands(
+    context: Context, rubric: Rubric, round_: Round, tree: str
+) -> Iterator[FailedCommand]:
+    job = (rubric, context.settings, context.progress)
     commit = run_branch.commit_tree(context.repo, tree, round_.commit, "As they were\n")
     context.worktree.prepare(commit, *job)
     for gate in commands.run_gates(*job):
         if gate.status is Status.FAIL:
             yield FailedCommand(gate.command, gate.reason, gate.output)
     checks = [(item.id, command.text) for item in rubric.items for command in item.commands]
-    if not checks:
-        return
     with pipeline.site_of(rubric, context.progress) as site:
         for item, command in checks:
             ran = commands.run(command, *job, site and site.address)

@@ -17,7 +17,7 @@ from pathlib import Path
 from mihenk.audit import commands
 from mihenk.audit.commands import Progress
 from mihenk.audit.rubric import Rubric
-from mihenk.checkout import folders
+from mihenk.checkout import builds, folders
 from mihenk.checkout.checkout import Checkout
 from mihenk.checkout.packages import ALWAYS_COPIED, COMPILED_SOURCES
 from mihenk.config.settings import Settings
@@ -51,6 +51,7 @@ class _Stock:
     prepared: dict[str, str] = field(default_factory=dict)
     copied: list[str] = field(default_factory=list)  # the prepared paths that `copy` brought
     prepared_for: str = ""
+    has_built: bool = False  # whether `prepare` does more than install packages
 
 
 def new_name(repo: Repository, run_id: str) -> str:
@@ -104,16 +105,22 @@ class Worktree:
             folders.remove(self.checkout.packages)
             self.check_out(commit)
             before = self._stamps()
-            commands.prepare(rubric, self.checkout, settings, progress)
+            written = commands.prepare(rubric, self.checkout, settings, progress)
             self._stock.prepared = {
                 path: stamp
                 for path, stamp in self._stamps().items()
                 if path not in before and not _is_bytecode(path, before)
             }
             self._stock.copied = self._topmost_prepared(rubric.copied())
+            self._stock.has_built = bool(rubric.prepare) and self._has_built(written)
             self._stock.prepared_for = self._needs(rubric)
             self.check_out(commit)
         rubric.folder.mkdir(parents=True, exist_ok=True)  # the rubric need not be committed
+
+    def copied_files(self) -> list[str]:
+        places = tuple(f"{name}/" for name in self._stock.copied)
+        files = (path for path, stamp in self._stock.prepared.items() if folders.is_file(stamp))
+        return [path for path in files if f"{path}/".startswith(places)]
 
     def put_copies_aside(self) -> None:
         """Until the next checkout, so that not even a builder with a shell finds them here."""
@@ -179,7 +186,7 @@ class Worktree:
         named = {posixpath.normpath(f"{folder}/{word}") for word in words}
         is_manifest = matcher(_MANIFESTS)
         files = files_of(self._repo, self._stock.commit) if rubric.prepare else {}
-        has_built = self._has_built()
+        has_built = self._stock.has_built
         inputs = {p: b for p, b in files.items() if has_built or p in named or is_manifest(p)}
         sources = {p: (self._repo.root / p).lstat().st_mtime for p in rubric.copied()}
         rubric.environment()  # which makes the layers over the user's virtualenvs
@@ -187,14 +194,16 @@ class Worktree:
         installed = sorted(each for each in layers.items() if "__pycache__" not in each[0])
         return hashlib.sha256(ascii((words, inputs, sources, installed)).encode()).hexdigest()
 
-    def _has_built(self) -> bool:
+    def _has_built(self, written: Container[str]) -> bool:
+        """A build may also find what `copy` brought up to date, and write nothing."""
         prepared = self._stock.prepared
         virtualenvs = (posixpath.dirname(p) for p in prepared if p.endswith("/pyvenv.cfg"))
-        brought = tuple(f"{name}/" for name in (*self._stock.copied, *virtualenvs))
+        packages = tuple(f"{name}/" for name in virtualenvs)
         is_installed = matcher(_INSTALLED)
         return any(
-            folders.is_file(stamp) and not (f"{path}/".startswith(brought) or is_installed(path))
+            path in written or builds.may_be_built(self.root, path)
             for path, stamp in prepared.items()
+            if folders.is_file(stamp) and not (path.startswith(packages) or is_installed(path))
         )
 
     def _topmost_prepared(self, paths: list[str]) -> list[str]:
