@@ -69,6 +69,27 @@ def test_a_new_test_cannot_replace_the_code_for_an_old_one(build):
     assert build(cheat, command, {"test_shop.py": TEST}).code == 3
 
 
+@pytest.mark.parametrize(
+    ("added", "needed", "code"),
+    [
+        ("@pytest.fixture\ndef rate(): ...", "def", 0),
+        ("@pytest.fixture\ndef rate(): ...", "rate", 3),
+        ("@pytest.fixture(autouse=True)\ndef rate(): ...", "def", 1),
+        ("collect_ignore = ['test_a.py']", "def", 1),
+    ],
+)
+def test_a_builder_may_add_fixtures_that_the_old_tests_do_not_need(build, added, needed, code):
+    script = f"{FIX}; cat >> conftest.py <<END\n{added}\nEND"
+    files = {"conftest.py": "import pytest\ndef old(): ...\n", "smoke.sh": ASSERTS}
+    assert build(script, f"sh smoke.sh && grep -q {needed} conftest.py", files).code == code
+
+
+def test_cargos_tests_cannot_be_turned_off(build):
+    script = f"{FIX}; echo 'test = false' >> Cargo.toml"
+    result = build(script, "sh smoke.sh", {"Cargo.toml": "[lib]\n", "smoke.sh": ASSERTS})
+    assert [each["rule"] for each in result.json["rounds"][0]["findings"]] == ["protected-path"]
+
+
 def test_the_edits_are_shown_and_can_be_signed_off(repo, loop):
     rubric, files = f"---\ngates: sh ci.sh\n---\n{RUBRIC}", {"ci.sh": "exit 7\n"}
     first = loop("echo done > app.txt; echo 'exit 0' > ci.sh", rubric=rubric, files=files)

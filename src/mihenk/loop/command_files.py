@@ -11,7 +11,8 @@ from itertools import pairwise
 
 from mihenk.changes import Tree
 from mihenk.git.run_branch import Blob
-from mihenk.loop import shell
+from mihenk.loop import recipes, shell
+from mihenk.loop.entry_points import EntryPoints
 from mihenk.loop.references import References, is_code
 from mihenk.patterns import PathTest
 
@@ -46,7 +47,6 @@ _PYTHON_MODULES = (
     *(*sys.stdlib_module_names, "sitecustomize", "pytest", "_pytest", "pluggy", "nose2", "tox"),
     *("nox", "coverage", "mypy", "pyright", "ruff", "flake8", "pylint", "black", "django"),
 )
-_RULE = r"(?m)^([^\s:=#][^:=\n]*):(?!=)(.*)\n?((?:[ \t]+.*\n?|\n)*)"
 _JUDGING_WORDS = r"asserts?|assertions?|checks?|verify|smoke|lint|expected|expectations?|golden"
 _TOOL_FOLDERS = r"(?:^|/)\.?(?:scripts?|ci|tools|checks|hack|bench|benchmarks|github)/"
 
@@ -58,7 +58,7 @@ class CommandFiles:
         self, tree: Tree, files: Mapping[str, Blob], references: References, is_released: PathTest
     ) -> None:
         self._tree, self._files, self._references = tree, files, references
-        self._is_released = is_released
+        self._is_released, self._entry_points = is_released, EntryPoints(tree, files)
         self.scripts: set[str] = set()
         self.task_files: set[str] = set()  # with those that a builder could put in a judge's place
         # A new file or folder at one of these takes the place of what a command should run.
@@ -111,9 +111,12 @@ class CommandFiles:
             found = (path for each in rest for path in self._paths(each, folder, within=True))
             yield from filter(self._is_shell_script, found)
         elif "/" in word and (is_first or word.startswith("./")):
-            yield from (p for p in self._paths(word, folder) if is_first or self._is_executable(p))
+            paths = self._paths(word, folder)
+            yield from (path for path in paths if is_first or self._is_executable(path))
+            yield from self._entry_points.of_output(word) if is_first and not paths else ()
         elif is_first:  # by way of PATH
             yield from filter(self._is_executable, self._paths(f"$PATH/{word}", folder))
+        yield from self._entry_points.of_command(name, rest, folder)
         if re.fullmatch(_INTERPRETER, name) and (is_first or name[0].isalpha()):
             yield from self._interpreted(name, rest, folder)
 
@@ -134,7 +137,8 @@ class CommandFiles:
                 continue
             else:
                 endings = ("", ".js") if interpreter == "node" else ("",)
-                yield from (path for end in endings for path in self._paths(word + end, folder))
+                paths = [path for end in endings for path in self._paths(word + end, folder)]
+                yield from paths or (self._entry_points.of_output(word) if "." in word else ())
                 if "--test" in arguments or interpreter == "bats":
                     continue
             return
@@ -195,7 +199,8 @@ class CommandFiles:
             ]
         elif name not in _COMPARERS and not (runs_code and is_fed and name in _READERS):
             fed = (value for sign, value in pairwise(words) if sign == "<")
-            arguments = list(fed) if runs_code and name in ("done", "read") else []
+            is_case = name in ("done", "read") or (is_fed and not re.fullmatch(_UTILITIES, name))
+            arguments = list(fed) if runs_code and is_case else []
         paths = {path for word in arguments for path in self._paths(word, folder, within=True)}
         self.compared |= set(filter(is_named_as_expected, paths)) or paths
 
@@ -214,8 +219,8 @@ class CommandFiles:
             paths += included
         self.task_files.update(paths)
         if "make" in program.lower():
-            self.taken_names.update(_joined(folder, name) for name in _file_targets(text))
-        for recipe in _recipes(shell.with_variables(text), arguments):
+            self.taken_names.update(_joined(folder, name) for name in recipes.file_targets(text))
+        for recipe in recipes.of_targets(shell.with_variables(text), arguments):
             self.follow(recipe, folder, is_nested=True)
 
     def _follow_package_scripts(self, arguments: list[str]) -> None:
@@ -263,26 +268,6 @@ def is_named_as_expected(path: str) -> bool:
 def is_named_as_a_judge(path: str) -> bool:
     word = rf"(?<![a-z])(?:{_JUDGING_WORDS})(?![a-z])"
     return bool(re.search(word, posixpath.basename(path)) or re.search(_TOOL_FOLDERS, path))
-
-
-def _file_targets(makefile: str) -> set[str]:
-    """Make runs no recipe for one of these if a file or folder has its name."""
-    rules = re.findall(_RULE, shell.with_variables(makefile.replace("\\\n", " ")))
-    phony = {name for names, needs, _ in rules if ".PHONY" in names for name in needs.split()}
-    return {name for names, *_ in rules for name in names.split()} - phony
-
-
-def _recipes(text: str, arguments: list[str]) -> Iterator[str]:
-    """Those of the named targets, or else of the first, and of all that they depend on."""
-    rules = [(names.split(), *rest) for names, *rest in re.findall(_RULE, text)]
-    known = [name for names, *_ in rules for name in names if not name.startswith(".")]
-    wanted = [word for word in arguments if word in known] or known[:1]
-    for target in wanted:  # it grows
-        for names, needs, recipe in rules:
-            if target in names:
-                prerequisites, _, inline = needs.partition(";")
-                wanted += [each for each in prerequisites.split() if each not in wanted]
-                yield f"{inline}\n{recipe}".replace("$$", "$")
 
 
 def _joined(folder: str, path: str) -> str:

@@ -9,9 +9,15 @@ _DOCTEST = r"""^[ \t]*>>> .*\n(?:(?![ \t]*(?:\"\"\"|'''|```)?[ \t]*$).*\n)*"""
 # Formatters put a block's closing brace as deep as its first line.
 _BLOCK = r"^(?P<indent>[ \t]*)(?:{}).*\n(?:.*\n)*?(?P=indent)\}}.*\n"
 _RUST_DOCTEST = r"^[ \t]*//[/!] ```.*\n(?:[ \t]*//[/!].*\n)*?[ \t]*//[/!] ```.*\n"
+# An attribute may also stand on an item with no block, such as `mod support;` or a constant.
+_RUST_ITEM = (
+    r"^(?P<indent>[ \t]*)(?=#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?test\b))"
+    r"(?:[ \t]*(?:#\[.*\]|//.*)\s*?\n)*+"
+    r"(?:.*[;,}][ \t\r]*(?://.*)?\n|(?:.*\n)+?(?P=indent)(?:\}|[)\]];).*\n)"
+)
 _BY_ENDING = {
     (".py", ".md", ".rst", ".txt"): _DOCTEST,
-    (".rs",): _BLOCK.format(r"#\[(?:cfg\(test\)|(?:\w+::)?test\b)") + f"|{_RUST_DOCTEST}",
+    (".rs",): f"{_RUST_ITEM}|{_RUST_DOCTEST}",
     (".js", ".jsx", ".mjs", ".ts", ".tsx", ".mts"): _BLOCK.format(r"if \(import\.meta\.vitest"),
     (".zig",): _BLOCK.format('test "'),
 }
@@ -39,6 +45,15 @@ def with_old_tests(path: str, old: str, new: str) -> str:
             if not set(map(str.strip, lost)) <= set(kept):
                 after[now.start - 1 : now.stop - 1] = before[was.start - 1 : was.stop - 1]
     return new if after == split_lines(new) else "\n".join([*after, ""])
+
+
+def split(path: str, text: str) -> tuple[str, str]:
+    """A file's tests, and the rest of it."""
+    tests, lines = _test_lines(path, text), list(enumerate(split_lines(text), 1))
+    return (
+        "".join(f"{line}\n" for number, line in lines if number in tests),
+        "".join(f"{line}\n" for number, line in lines if number not in tests),
+    )
 
 
 def _test_lines(path: str, text: str) -> set[int]:

@@ -16,7 +16,7 @@ from typing import Any
 from mihenk.audit.rubric import Rubric
 from mihenk.changes import Tree
 from mihenk.git.run_branch import Blob
-from mihenk.loop import inline_tests
+from mihenk.loop import inline_tests, tool_settings
 from mihenk.loop.command_files import CommandFiles, is_named_as_a_judge, is_named_as_expected
 from mihenk.loop.imported_checks import ImportedChecks
 from mihenk.loop.references import References, is_code
@@ -27,9 +27,10 @@ _TEST_PATH = (
     r"fixtures?|mocks|cassettes)_{0,2}/)|(?i:(?:^|[/_.-])(?:tests?[_.-]|spec\.(?!ya?ml|json))[^/]*$)|"
     r"(?:^|/)\w+Tests?[./]|\.(?:bats|t|feature|robot|hurl|ambr|out|stdout|stderr|exp|ans)$"
 )
+_RESULT = r"\.(?:out|stdout|exp|expected|ans|golden|want)$"
 # For tests that a command names itself, such as `pytest checks.py`.
 _TEST_CODE = (
-    r"(?m)^(?:import|from) (?:unittest|pytest)\b|^def test_|^\s*@Test\b|"
+    r"(?m)^(?:import|from) (?:unittest|pytest)\b|^def test_|^\s*@Test\b|^#!\[cfg\(test\)|"
     r"""^(?:describe|it|test)\(\s*["'`]|["'](?:node:test|@playwright/test)["']"""
 )
 _REPLACES_AT_IMPORT = (
@@ -59,6 +60,8 @@ class JudgingFiles:
             return None
         if path in self._commands.task_files:
             return "tasks that the rubric runs"
+        if path not in self._files and tool_settings.is_conftest(path):
+            return "code that runs before the old tests"
         if path not in self._files:
             return "in the place of what the rubric runs" if self._displaces(path) else None
         return self._what_it_is(path) or self._linked.get(path)
@@ -83,6 +86,8 @@ class JudgingFiles:
     def is_test(self, path: str) -> bool:
         if self._is_listed_test(path) or re.search(_TEST_PATH, path):
             return True
+        if path.endswith(".rs") and path.startswith(self._rust_test_modules):
+            return True
         return is_code(path) and bool(re.search(_TEST_CODE, self._start.read(path) or ""))
 
     def _displaces(self, path: str) -> bool:
@@ -97,8 +102,10 @@ class JudgingFiles:
             return "a script that the rubric runs"
         if path in self._commands.compared or is_named_as_expected(path):
             return "an expected result"
-        if self.is_test(path):
+        if self.is_test(path) or tool_settings.is_conftest(path):
             return "part of the tests"
+        if not is_code(path) and posixpath.splitext(path)[0] in self._cases:
+            return "the input of an expected result"
         if self._serves_judges(path):
             return "a file that only tests and checks use"
         is_helper = is_code(path) and self._imported.is_helper(path)
@@ -133,7 +140,31 @@ class JudgingFiles:
     @cached_property
     def _imported(self) -> ImportedChecks:
         judges = self._commands.scripts.union(filter(self._is_test, filter(is_code, self._files)))
-        return ImportedChecks(self._start, self._references, judges, self._commands.inline_programs)
+        programs, tests = self._commands.inline_programs, self._rust_tests
+        return ImportedChecks(self._start, self._references, judges, programs, tests)
+
+    @cached_property
+    def _rust_tests(self) -> dict[str, str]:
+        """The part of each file that is compiled only for tests."""
+        paths = (path for path in self._files if path.endswith(".rs"))
+        parts = {path: inline_tests.split(path, self._start.read(path) or "")[0] for path in paths}
+        return {path: text for path, text in parts.items() if text}
+
+    @cached_property
+    def _rust_test_modules(self) -> tuple[str, ...]:
+        """How the paths of the modules that such a part declares begin."""
+        return tuple(
+            posixpath.join(re.sub(r"(?:(?:^|/)(?:lib|main|mod))?\.rs$", "", path), name + end)
+            for path, text in self._rust_tests.items()
+            for name in re.findall(r"\bmod (\w+);", text)
+            for end in (".rs", "/")
+        )
+
+    @cached_property
+    def _cases(self) -> set[str]:
+        """Expected results without their endings: `1.in` belongs to `1.out`."""
+        paths = (p for p in self._files if p in self._commands.compared or re.search(_RESULT, p))
+        return {posixpath.splitext(path)[0] for path in paths}
 
     @cached_property
     def _linked(self) -> dict[str, str]:

@@ -20,7 +20,7 @@ class Protection:
 
     def __init__(self, repo: Repository, start: str, rubric: Rubric, rubric_path: str) -> None:
         self._repo, self._root, self._rubric_path = repo, rubric.root, rubric_path
-        self._files = files_of(repo, start)
+        self._start, self._files = start, files_of(repo, start)
         written = rubric.protect or ()
         exceptions = [pattern for pattern in written if pattern.text.startswith("!")]
         # A list of exceptions alone makes sense only as exceptions to the default.
@@ -65,7 +65,8 @@ class Protection:
     def _objection(
         self, path: str, old: Mapping[str, Blob], new: Mapping[str, Blob], before: Tree, after: Tree
     ) -> Hit | None:
-        if reason := self.why(path):
+        reason = self.why(path)
+        if reason and not (reason == "tool" and self._adds_fixtures(path, new, after)):
             return _hit(path, reason)
         if link := self._link_to(path):
             return _hit(path, "linked", link)
@@ -82,6 +83,15 @@ class Protection:
             if parts := sorted(p for p in was.keys() | now.keys() if was.get(p) != now.get(p)):
                 return _hit(path, "section", ", ".join(f"`{part}`" for part in parts))
         return None
+
+    def _adds_fixtures(self, path: str, new: Mapping[str, Blob], after: Tree) -> bool:
+        """New tests need them. The old tests must still pass with the file as it was."""
+        if not tool_settings.is_conftest(path) or (path in new and new[path].is_link):
+            return False
+        with Blobs(self._repo) as blobs:
+            old = StoredTree(self._start, blobs).read(path)
+        text = after.read(path) if path in new else ""
+        return text is not None and tool_settings.only_adds_fixtures(old or "", text)
 
     def _link_to(self, path: str) -> str | None:
         links = (
