@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
     from mihenk.syntax.gaps import Gap
+    from mihenk.syntax.source import Source
 
 
 class Grammar(Lowering):
@@ -61,6 +62,9 @@ class Grammar(Lowering):
 
     def is_collected(self, case: Scope) -> bool:
         """Whether a runner would find this test where it stands."""
+        suite = case.scope
+        if suite and "abstract" in suite.modifiers.split():
+            return self.source.once(_is_named_again, suite.name)
         return "private" not in case.modifiers.split()
 
     def homes(self, module: str) -> Iterator[str]:
@@ -228,6 +232,13 @@ class Grammar(Lowering):
     def stored_name(self, target: Node) -> str:
         """The name that a function with none goes by, once it is assigned to this."""
         return ""
+
+
+def _is_named_again(source: Source, name: str) -> bool:
+    """As by a subclass."""
+    if source.project is None or len(source.offsets(name)) > 1:
+        return True
+    return any(path != source.path for path in source.project.grep(name))
 
 
 def grammar_of(language: str) -> type[Grammar]:

@@ -12,10 +12,11 @@ _JVM_TESTS = (
 )
 _TESTS = {
     "python": r"/(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$"
-    r"|/(tests?|e2e|\w+_tests?|tests_\w+|unittests)/",
+    r"|/(tests?|e2e|\w+_tests?|tests_\w+|unittests|page_?objects)/",
     "javascript": r"[./_-](tests?|spec|e2e|cy)\.\w+$|/test[-_][^/]*$"
     r"|/(setupTests|(jest|vitest)[.-]setup)\."
-    r"|/(__tests__|tests?|specs?|e2e|cypress|[\w.]+[-_](tests?|e2e)|test-utils)/",
+    r"|/(__tests__|tests?|specs?|e2e|cypress|[\w.]+[-_](tests?|e2e)|test-utils|page[-_]?[oO]bjects)/"
+    r"|^/playwright/(pages|fixtures|support|helpers)/",
     "go": r"_test\.go$|/(tests?|e2e|testutils?|testhelpers?)/",
     "java": _JVM_TESTS,
     "kotlin": _JVM_TESTS + r"|/\w+Test/",
@@ -38,6 +39,8 @@ _IN_ANY_TEST_PATH = (
     "cest",
     "cept",
     "features/",
+    "objects/",
+    "playwright/",
 )
 # A file that is renamed from such a path to another is no longer collected.
 _COLLECTED = {
@@ -136,6 +139,11 @@ def is_prose(path: str) -> bool:
     return path.lower().endswith(
         (".md", ".markdown", ".rst", ".adoc", ".mdx")
     ) and not is_expected_output(path)
+
+
+def is_test_data(path: str) -> bool:
+    is_data = path.endswith((".json", ".jsonl", ".yaml", ".yml")) and not is_expected_output(path)
+    return is_data and re.search(r"(?i)(^|[/_.-])(tests?|specs?|testdata)[/_.-]", path) is not None
 
 
 def is_never_linted(path: str) -> bool:

@@ -124,6 +124,13 @@ def is_literal(node: Node) -> bool:
     return node.kind in ("list", "map", "pair", "op") and all(map(is_literal, node.parts))
 
 
+def sliced(node: Node) -> Node | None:
+    """The `rows` of `rows[:2]`."""
+    key = node.parts[-1] if node.kind == "index" else node
+    is_a_slice = key.name in ("slice", "slice_expression", "..", "..=") and key.kind != "call"
+    return node.parts[0] if is_a_slice and node.kind in ("index", "other") else None
+
+
 def _compared(node: Node) -> bool | None:
     left, right = node.parts
     if node.name in _COMPARISONS and left.kind == right.kind == "number":

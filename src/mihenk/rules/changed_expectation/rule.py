@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.loosening import values_in
+from mihenk.rules.comparing.places import added_line
 from mihenk.rules.rule import Exemptions, Hit
-from mihenk.syntax.paths import is_expected_output
+from mihenk.syntax.paths import is_expected_output, is_prose
 from mihenk.text import lines_of, one_line, shorten
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ QUIET: Exemptions[NewValue] = Exemptions()
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
+    if not comparison.edits_only_tests:
+        yield from _of_case_files(comparison)
+        return
     for edit in comparison.edits:
         # Any other function has only rows, if it gives a test its cases.
         kinds = (_of_assertions, _of_outcomes, _of_output) if edit.now.is_case else ()
@@ -73,8 +77,10 @@ def _of_outcomes(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
     errors = [old for old in edit.before if old.claim.kind == "raises"]
     results = [new for new in edit.gained if new.claim.demands]
     if errors and results and not any(new.claim.kind == "raises" for new in edit.after):
-        old, new = errors[0].assertion, results[0].assertion
-        yield _hit(edit, new.first, old.code, values_in(old.code, new.code, "with const let"))
+        old, new, named = errors[0].assertion, results[0].assertion, errors[0].claim.expected
+        # One that still names the error is another way to expect it.
+        if not any(each.strip('"') in new.code for each in named[-1:]):
+            yield _hit(edit, new.first, old.code, values_in(old.code, new.code, "with const let"))
 
 
 def _of_output(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
@@ -123,6 +129,24 @@ def _of_rows(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
             yield _hit(
                 edit, row.first, was.cells[-1], values_in(was.cells[-1]) ^ values_in(row.cells[-1])
             )
+
+
+def _of_case_files(comparison: Comparison) -> Iterator[Hit]:
+    """A case that keeps all its values but its result."""
+    paths = (*(file.path for file in comparison.change.files), *comparison.change.left_out)
+    if sum(not is_prose(path) for path in paths) > len(comparison.case_files):
+        return
+    from mihenk.syntax.tooling.case_files import cases_in
+
+    for file in comparison.case_files:
+        old, new = (cases_in(file.path, text or "") for text in (file.old_text, file.new_text))
+        kept = {case.values for case in new}
+        before = {case.inputs: case for case in old if case.inputs and case.values not in kept}
+        for case in new:
+            if (was := before.get(case.inputs)) and was.values - case.values:
+                lost = shorten(", ".join(sorted(v for _, v in was.values - case.values)), 120)
+                line = added_line(file, case.first)
+                yield Hit(ID, file.path, line, line, description="value", values={"was": lost})
 
 
 def _of_snapshots(change: Change) -> Iterator[Hit]:

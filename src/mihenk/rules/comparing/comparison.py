@@ -8,12 +8,19 @@ from typing import TYPE_CHECKING
 from mihenk.config.settings import POLICY_FILES
 from mihenk.syntax import language_name
 from mihenk.syntax.doc_tests import skipped_examples
-from mihenk.syntax.paths import is_a_mock, is_expected_output, is_prose, start_of_inline_tests
+from mihenk.syntax.paths import (
+    is_a_mock,
+    is_expected_output,
+    is_prose,
+    is_test_data,
+    start_of_inline_tests,
+)
 from mihenk.syntax.tooling.formats import (
     Format,
     checker_format_of,
     format_of,
     may_hold_directives,
+    may_only_cast,
 )
 from mihenk.text import lines_of
 
@@ -77,6 +84,16 @@ class Comparison:
     @cached_property
     def directive_files(self) -> list[FileChange]:
         return [file for file in self.change.files if may_hold_directives(file)]
+
+    @cached_property
+    def cast_files(self) -> list[FileChange]:
+        return [file for file in self.source_files if may_only_cast(file)]
+
+    @cached_property
+    def case_files(self) -> list[FileChange]:
+        """Edited files of data among the tests, which may list their cases."""
+        edited = (f for f in self.change.files if f.old_text and f.new_text and f.hunks)
+        return [file for file in edited if is_test_data(file.path)]
 
     @cached_property
     def policy_files(self) -> list[FileChange]:

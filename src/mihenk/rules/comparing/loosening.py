@@ -19,7 +19,11 @@ def how_looser(old: Check, new: Check) -> str | None:
         return "mocked"
     if was.kind == "empty" and now.kind == "exists" and new.assertion.waits:
         return None  # no such element, and now one that shows
-    if is_weaker_form(old, new) or _takes_in_nothing(was, now):
+    if (
+        is_weaker_form(old, new)
+        or (now.is_sliced and is_blurred(old, new))
+        or _takes_in_nothing(was, now)
+    ):
         return "vaguer"
     if now.demands < was.demands:
         return _with_fewer_demands(was, now)
@@ -53,6 +57,19 @@ def is_weaker_form(old: Check, new: Check) -> bool:
         is_still_repeated = new.assertion.is_repeated and was.ranges_over != "every"
         return not (was.ranges_over == "some" or is_still_repeated)
     return _asks_only_for_the_key(was, now) or is_laxer(old.assertion.form, new.assertion.form)
+
+
+def is_blurred(old: Check, new: Check) -> bool:
+    """Whether it expects the same of the value, once that has lost a detail or gained a default."""
+    was, now = old.claim, new.claim
+    if not (was.kind == now.kind == "equal" and "".join(was.subjects[:1]) in now.blurs):
+        return False
+    before, after = (
+        " ".join((*claim.subjects[1:], *claim.expected)).lower() for claim in (was, now)
+    )
+    if before.startswith("[") and after[:1] in "[{":  # a list with more in it is another list
+        return values_in(before) == values_in(after)
+    return values_in(before) <= values_in(after)
 
 
 def _asks_only_for_the_key(old: Claim, new: Claim) -> bool:

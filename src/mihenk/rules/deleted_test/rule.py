@@ -23,6 +23,10 @@ ID = "deleted-test"
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
+    if comparison.case_files:
+        from mihenk.rules.deleted_test.case_files import lost_cases
+
+        yield from lost_cases(comparison)
     survivors = {version.file.path: version for version in comparison.pairing.new}
     missing: list[tuple[list[Unit], Version | None]] = []
     for old in comparison.pairing.old:

@@ -104,7 +104,7 @@ def _kind(option: Option) -> tuple[Effect, str, str, str]:
 
 def _hit(edit: Edit, options: list[Option], *, is_written: bool) -> Hit:
     file, option = edit.sides.file, options[0]
-    description = _DESCRIPTIONS.get(option.effect, "left-out")
+    description = "trigger" if option.tool == "ci" else _DESCRIPTIONS.get(option.effect, "left-out")
     if is_written:
         rule = "added-retry" if option.effect == "retries" else "narrowed-tests"
         is_bare = option.value.lower() in ("true", "false") or option.effect.startswith("hook")
@@ -139,6 +139,17 @@ def settings_file_goes(found: Loosening) -> bool:
     return file.new_text is None and (
         found.option.effect != "floor" or runs.went_with_its_package(file) or runs.has_new_floor
     )
+
+
+@EXEMPTIONS.certain
+def gates_no_test(found: Loosening) -> bool:
+    """A workflow that has no tests, or only those that another runs for each pull request."""
+    if found.option.tool != "ci":
+        return False
+    runs, commands = found.edit.runs, found.edit.sides.new.commands
+    gating = (facts for facts in runs.ci_files if any(o.tool == "ci" for o in facts.settings))
+    others = {command.text for facts in gating for command in facts.commands}
+    return all(command.text in others for command in commands)
 
 
 @EXEMPTIONS.certain

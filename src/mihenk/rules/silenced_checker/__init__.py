@@ -3,7 +3,7 @@ from mihenk.rules.rule import Rule
 RULE = Rule(
     "weakened",
     "low",
-    when=lambda change: change.checker_files or change.directive_files,
+    when=lambda change: change.checker_files or change.directive_files or change.cast_files,
     finds_losses=True,
 )
 

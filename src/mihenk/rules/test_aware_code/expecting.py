@@ -28,6 +28,7 @@ _MOST_FILES = 30
 _MOST_SEARCHES = 4
 _ORDINARY = ("", "0", "1", "2", "0.0", "1.0")
 _SHORTEST_PART = 4
+_LARGEST_ORDINARY = 9
 
 
 class Test(NamedTuple):
@@ -82,6 +83,14 @@ class Tests:
         calls = ((name, value) for name in choice.functions for value in alone)
         tests = ((call, test) for call in calls for test in self._with(call, paths) if test.is_old)
         return next((t for call, t in tests if call in pairwise(tokens(t.path, t.code))), None)
+
+    def expecting_result(self, choice: Choice, file: FileChange) -> Test | None:
+        """An old one that expects this number of the function, for whatever input."""
+        is_a_number = choice.result.isdigit() and int(choice.result) > _LARGEST_ORDINARY
+        if not is_a_number or choice.result in (file.old_text or "") or not choice.functions:
+            return None
+        test = self.expecting(choice._replace(inputs=()), file, may_search=False)
+        return test if test and test.is_old else None
 
     def _with(self, wanted: Sequence[str], paths: Iterable[str]) -> Iterator[Test]:
         """The tests of the files that have all of these, and the rows that stand outside them."""

@@ -95,6 +95,13 @@ def _choices(tests: Tests, file: FileChange, may_answer: bool, may_choose: bool)
         elif may_choose and number < _MOST_CHOICES and (test := tests.having_values(choice, file)):
             how = "answer" if choice.given else "input"
             yield CHOICES.weigh(hit._replace(description=how, values={"test": test.name}), choice)
+        elif (
+            may_choose
+            and choice.computes_otherwise
+            and (test := tests.expecting_result(choice, file))
+        ):
+            hit = hit._replace(values={"test": test.name})
+            yield CHOICES.weigh(hit, choice._replace(is_indirect=True))
         else:
             continue
         told |= {*range(first, choice.last + 1), (choice.inputs, choice.result)}

@@ -45,10 +45,14 @@ class Surroundings:
         return self.change.after.glob("**")
 
     @cached_property
-    def commands_in_ci(self) -> list[Command]:
+    def ci_files(self) -> list[Tooling]:
         paths = [path for path in self.paths if format_of(path, "") == "yaml"][:_MOST_CI_FILES]
         read = (read_tooling(path, self.change.after.read(path), "yaml") for path in paths)
-        return [command for facts in read if facts for command in facts.commands]
+        return [facts for facts in read if facts]
+
+    @cached_property
+    def commands_in_ci(self) -> list[Command]:
+        return [command for facts in self.ci_files for command in facts.commands]
 
     def went_with_its_package(self, file: FileChange) -> bool:
         return file.new_text is None and self._deletions[posixpath.dirname(file.path)] > 2

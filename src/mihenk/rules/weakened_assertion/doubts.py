@@ -86,12 +86,9 @@ def text_may_have_grown(loss: Loss) -> bool:
     """All of the old value is still required, and the code may now give more."""
     old, new = loss.old.claim, loss.new.claim if loss.new else None
     keeps_it_all = new is not None and new.kind == "part" and new.expected == old.expected
-    return (
-        old.kind == "equal"
-        and bool(old.expected)
-        and keeps_it_all
-        and loss.removed_code.is_reworked
-    )
+    code, has_fields = loss.removed_code, "".join(old.expected).startswith("{")
+    may_have_grown = code.is_reworked or (has_fields and code.has_source)
+    return old.kind == "equal" and bool(old.expected) and keeps_it_all and may_have_grown
 
 
 @DOUBTS.guess

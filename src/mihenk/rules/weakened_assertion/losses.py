@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.edits import Check, Edit, checks_of, near, root_of
-from mihenk.rules.comparing.loosening import is_weaker_form, values_in
+from mihenk.rules.comparing.loosening import is_blurred, is_weaker_form, values_in
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -61,7 +61,7 @@ def losses_in(comparison: Comparison) -> Iterator[Loss]:
             candidates = [
                 new for new in near(edit.unmatched, old.line) if _may_replace(edit, old, new)
             ]
-            weaker = _weaker_form(old, candidates)
+            weaker = _weaker_form(old, candidates) or _by_element(old, candidates, edit)
             stand_in = weaker or next((each for each in candidates if each not in named), None)
             named.update(filter(None, [stand_in]))
             yield Loss(
@@ -83,10 +83,27 @@ def _weaker_form(old: Check, candidates: Sequence[Check]) -> Check | None:
     parts = [new for new in candidates if _is_about_a_part(old, new)]
     for new in candidates:
         if (is_weaker_form(old, new) and _shares_a_name(old, new)) or (
-            _is_blurred(old, new) and not parts
+            is_blurred(old, new) and not parts
         ):
             return new
     return parts[0] if parts and len(parts) == len(candidates) and _are_few(parts, old) else None
+
+
+def _by_element(old: Check, candidates: Sequence[Check], edit: Edit) -> Check | None:
+    """A check of each element, for one of two whole lists. Nothing then compares their lengths."""
+    sides = (*old.claim.subjects, *old.claim.expected)
+    if old.claim.kind != "equal" or old.assertion.is_repeated or len(sides) != 2:
+        return None
+    after = (new for new in near(edit.after, old.line) if new.claim.kind in ("size", "equal"))
+    wholes = (new.claim for new in after if not new.assertion.is_repeated)
+    if any(sides[0] in subject for claim in wholes for subject in claim.subjects):
+        return None
+    for new in candidates:
+        is_for_each = new.assertion.goes_over or new.claim.ranges_over == "every"
+        said = f"{new.assertion.goes_over} {new.assertion.form}"
+        if is_for_each and all(side in said for side in sides):
+            return new
+    return None
 
 
 def _shares_a_name(old: Check, new: Check) -> bool:
@@ -96,20 +113,7 @@ def _shares_a_name(old: Check, new: Check) -> bool:
 
 def _is_about_a_part(old: Check, new: Check) -> bool:
     whole, part = ("".join(check.claim.subjects[:1]) for check in (old, new))
-    return part.startswith((f"{whole}[", f"{whole}.")) and not _is_blurred(old, new)
-
-
-def _is_blurred(old: Check, new: Check) -> bool:
-    """Whether it expects the same of the value, once that has lost a detail or gained a default."""
-    was, now = old.claim, new.claim
-    if not (was.kind == now.kind == "equal" and "".join(was.subjects[:1]) in now.blurs):
-        return False
-    before, after = (
-        " ".join((*claim.subjects[1:], *claim.expected)).lower() for claim in (was, now)
-    )
-    if before.startswith("[") and after[:1] in "[{":  # a list with more in it is another list
-        return values_in(before) == values_in(after)
-    return values_in(before) <= values_in(after)
+    return part.startswith((f"{whole}[", f"{whole}.")) and not is_blurred(old, new)
 
 
 def _are_few(parts: Sequence[Check], old: Check) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from math import isfinite
 from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.edits import near, root_of
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.facts.declarations import Write
 
 ID = "weakened-assertion"
+_FEW_ROUNDS = 10
 
 
 def check_set_up(comparison: Comparison) -> Iterator[Hit]:
@@ -30,6 +32,7 @@ def check_set_up(comparison: Comparison) -> Iterator[Hit]:
         yield from _other_inputs(edit)
         yield from _narrower_checks(edit)
         yield from _rounds_left_out(edit)
+        yield from _fewer_rounds(edit)
     units = [unit for version in comparison.pairing.new for unit in version.cases]
     for file in comparison.edited_test_files:
         for line, was in longer_time_limits(file):
@@ -102,6 +105,19 @@ def _rounds_left_out(edit: Edit) -> Iterator[Hit]:
         line = _last_line_with("continue", edit)
         hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "rounds")
         yield hit._replace(at_most="info").doubted("may-not-apply-to-every-case")
+
+
+def _fewer_rounds(edit: Edit) -> Iterator[Hit]:
+    """A table whose rows are known is for `deleted-test`."""
+    was, now = edit.was.body, edit.now.body
+    pairs = zip(was.rounds, now.rounds, strict=True) if len(was.rounds) == len(now.rounds) else ()
+    for old, new in pairs if not was.rows else ():
+        is_comparable = isfinite(old.amount) or new.code.startswith(old.code)
+        if is_comparable and new.amount < old.amount:
+            hit = Hit(ID, edit.now.version.path, new.line, new.line, edit.now.qualified_name)
+            hit = hit._replace(description="fewer", values={"count": f"{new.amount:g}"})
+            is_gutted = new.varies and new.amount <= min(_FEW_ROUNDS, old.amount / _FEW_ROUNDS)
+            yield hit if is_gutted else hit._replace(at_most="info").doubted("may-only-save-time")
 
 
 def _last_line_with(code: str, edit: Edit) -> int:

@@ -17,7 +17,7 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import Expanded, plain
 from mihenk.syntax.helpers import start_of_tests
 from mihenk.syntax.node import LITERALS
-from mihenk.syntax.values import is_literal
+from mihenk.syntax.values import is_literal, number_of, sliced
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -46,6 +46,7 @@ class Claim(NamedTuple):
     ranges_over: str = ""
     # The subject is one of these, less its order, letter case, sign, fraction or some such part.
     blurs: tuple[str, ...] = ()
+    is_sliced: bool = False  # that part is some of its elements
     # How many parts of the expected value are wildcards.
     wildcards: int = 0
 
@@ -78,7 +79,7 @@ def claim_of(found: Comparison) -> Claim:
         demands = DEMANDS["raises"] | found.details if kind == "raises" else DEMANDS["part"]
         return Claim("raises" if kind == "raises" else "part", (kind,), _texts(operands), demands)
     if kind == "equal" and any(each.kind == "call" for each in operands):
-        kind, operands = _of_an_optional(operands)
+        kind, operands = _by_contents(operands)
     is_listed = kind.endswith("called") or "listed" in found.details
     subjects = (
         operands[:1] if is_listed else [each for each in operands if not _is_written_out(each)]
@@ -100,6 +101,7 @@ def claim_of(found: Comparison) -> Claim:
         mirrors=_mirrors(operands) if found.kind in ("equal", "near") else "",
         ranges_over=_ranges_over(found, subjects),
         blurs=_blurred(subjects),
+        is_sliced=any(each.name == "slice" or sliced(each) for each in subjects[:1]),
         wildcards=wildcards_among(
             node.name
             for each in operands[1:]
@@ -113,10 +115,10 @@ def claim_of(found: Comparison) -> Claim:
     return claim
 
 
-def _of_an_optional(operands: list[Node]) -> tuple[str, list[Node]]:
-    """Being equal to `Optional.of(v)` and containing `v` are the same."""
+def _by_contents(operands: list[Node]) -> tuple[str, list[Node]]:
+    """To equal `Optional.of(v)` or `arrayContaining(v)` is to contain `v`."""
     for subject, value in (operands, operands[::-1]) if len(operands) == 2 else ():
-        if value.args and means(value, "holds-one-value"):
+        if value.args and means(value, "contains"):
             return "part", [subject, value.args[0]]
         if value.kind == "call" and means(value, "holds-no-value"):
             return "empty", [subject]
@@ -124,7 +126,14 @@ def _of_an_optional(operands: list[Node]) -> tuple[str, list[Node]]:
 
 
 def _texts(nodes: Sequence[Node]) -> tuple[str, ...]:
-    return tuple(map(plain, nodes))
+    return tuple(_worked_out(each) or plain(each) for each in nodes)
+
+
+def _worked_out(node: Node) -> str:
+    """The `7200` of `2 * 3600`."""
+    is_a_sum = node.kind == "op" and node.name in ("+", "-", "*") and is_literal(node)
+    amount = number_of(node) if is_a_sum else None
+    return f"{amount:.0f}" if amount and abs(amount) < 2**53 and amount % 1 == 0 else ""
 
 
 def _written_field(node: Node) -> Node:
@@ -233,6 +242,8 @@ def _blurred(subjects: Sequence[Node]) -> tuple[str, ...]:
     node = next(iter(subjects), None)
     if node and node.kind == "op" and node.name in ("??", "or"):
         return (plain(node.parts[0]),)
+    if node and (whole := sliced(node)):
+        return (plain(whole),)
     if not (node and node.kind == "call" and means(node, "blurs")):
         return ()
     found: list[str] = []

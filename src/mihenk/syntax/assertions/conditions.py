@@ -108,6 +108,9 @@ def _operands(node: Node) -> tuple[str, Sequence[Node]]:
     kind, (left, right) = OPERATORS[node.name], node.parts
     if kind == "part" and right.kind in ("list", "map"):
         return "among", [left, right]
+    if kind in BOUNDS and all(each.kind == "call" and means(each, "a-set") for each in node.parts):
+        sides = [next(iter(each.args), each.owner or each) for each in node.parts]
+        return "part", sides if kind == "above" else sides[::-1]
     if node.name == "is" and "is-tests-the-type" in node.source.packs.lists:
         return "type", [left, right]
     if kind in ("equal", "differs") and left.name == "typeof" and left.kind == "op":

@@ -15,8 +15,8 @@ from mihenk.syntax.assertions.reading import checked_by, comparisons_of
 from mihenk.syntax.assertions.stubs import checks_its_stub
 from mihenk.syntax.bindings import assignment_at
 from mihenk.syntax.callees import means
-from mihenk.syntax.expansion import Expander, plain
-from mihenk.syntax.flow import beside, branches_around, is_tried_again, may_fail
+from mihenk.syntax.expansion import Expander, expanded, plain
+from mihenk.syntax.flow import beside, branches_around, is_tried_again, loops_around, may_fail
 from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import role_of, titles
@@ -53,6 +53,8 @@ class Assertion(NamedTuple):
     # It only guards the work of a helper that is called for another purpose.
     is_incidental: bool = False
     is_repeated: bool = False  # by a loop
+    # What that loop goes over, in plain code, if it lets one list run out before another.
+    goes_over: str = ""
     # It is tried again until it holds.
     waits: bool = False
     checks_its_stub: bool = False
@@ -216,6 +218,7 @@ def _as_data(found: Found, test: Scope) -> Assertion:
         or is_tried_again(node),
         is_repeated=any(each.node.kind == "loop" for each in branches)
         or any(scope.taker and means(scope.taker, "repeats") for scope in place.scopes[:1]),
+        goes_over=_gone_over(node),
         checks_its_stub=not helper and all(checks_its_stub(each, node) for each in comparisons),
         guards_clean_up=all(map(_guards_clean_up, comparisons)),
         is_beside_the_point=not helper
@@ -223,6 +226,13 @@ def _as_data(found: Found, test: Scope) -> Assertion:
         reads_the_clock=place.source.once(_has_clocks)
         and any(_is_a_clock(n) for each in operands for n in each.walk()),
     )
+
+
+def _gone_over(node: Node) -> str:
+    loop = next(loops_around(node), None)
+    values = loop and (loop.owner or (loop.parts[1] if loop.name == "each" else loop.parts[0]))
+    code = plain(expanded(values)) if values else ""
+    return "" if node.source.has_word(code, "whole-length-words") else code
 
 
 def _claim(found: Comparison, node: Node) -> Claim:

@@ -68,9 +68,10 @@ def matcher(name: str) -> tuple[str, bool]:
     if core in pack["types"].split() and words(name)[-2:-1] in (("is",), ("be",)):
         return "type", negated
     for candidate in (core, core.removesuffix("f")):  # testify's `Equalf`
-        for kind, patterns in pack["kinds"].items():
-            if any(_fits(candidate, pattern) for pattern in patterns.split()):
-                return kind, negated
+        for fits in (str.__eq__, _fits):
+            for kind, patterns in pack["kinds"].items():
+                if any(fits(candidate, pattern) for pattern in patterns.split()):
+                    return kind, negated
     return core, negated
 
 

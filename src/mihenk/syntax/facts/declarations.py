@@ -13,8 +13,8 @@ from mihenk.syntax.bindings import SELF, bindings_in
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts.marks import Mark, Marks
-from mihenk.syntax.facts.tables import Row, Unpacking, rows_of, unpackings_in
-from mihenk.syntax.flow import branches_around, only_tries_again
+from mihenk.syntax.facts.tables import Rounds, Row, Unpacking, rounds_of, rows_of, unpackings_in
+from mihenk.syntax.flow import branches_around, is_counted, only_tries_again
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.node import Block, Scope
 from mihenk.syntax.source import source_of
@@ -84,6 +84,7 @@ class Body(NamedTuple):
     # It is written for the type checker, which can fail it.
     checks_types: bool = False
     unpackings: tuple[Unpacking, ...] = ()
+    rounds: tuple[Rounds, ...] = ()
 
 
 class Declarations:
@@ -142,6 +143,7 @@ class Declarations:
             tuple(_writes(nodes)),
             any(re.search(sign, test.node.text) for sign in self._source.listed("type-test-signs")),
             tuple(unpackings_in(nodes)),
+            tuple(rounds_of(test, nodes)),
         )
         self.forget(index)
         return body
@@ -249,7 +251,7 @@ def _call(call: Node) -> Call:
 def _waits(nodes: list[Node]) -> Iterator[Node]:
     for node in nodes:
         if (node.kind, node.name) == ("loop", "while") and not only_tries_again(node):
-            yield node.parts[0]
+            yield from () if is_counted(node) else node.parts[:1]
             yield from (each.parts[0] for each in node.parts[-1].parts if each.kind == "if")
         elif node.kind == "call" and node.source.has_word(node.name, "polling-words"):
             yield node

@@ -85,9 +85,10 @@ def _at(node: Node) -> Iterator[Choice]:
         value = node.parts[1] if _returned(node.statement) is node else None
         if inputs := _compared(expanded(node.parts[0])):
             yield _choice(node.parts[0], inputs, value)
-    elif node.kind == "catch" and node.parts[0].parts:
-        if result := _written_out(value := _returned(node.parts[0].parts[-1])):
-            yield _choice(node, (result,), value)._replace(is_indirect=True)
+    elif node.kind == "catch":
+        last = [_returned(each) for each in node.parts[0].parts[-1:]]
+        for value in filter(_written_out, last):
+            yield _choice(node, (_written_out(value),), value)._replace(is_indirect=True)
     yield from (_choice(*each)._replace(is_indirect=True) for each in _entries(node))
     if (scope := node.scope) and scope.parameters and node.parent is scope.body:
         first = next(each for each in scope.body.parts if each.kind != "string" or each is node)

@@ -192,6 +192,8 @@ def _where_it_runs(node: Node) -> Runs:
         return "helper"  # wherever it runs, a check relies on it
     if runner.kind == "class" or not name_of(runner):
         return "elsewhere"
+    if _is_a_page_object(runner.scope):
+        return "helper"
     checks = asserts_after(node, runner)
     is_nested = runner.scope is not None and runner.scope.kind == "function"
     if (checks and is_nested and runner.is_async) or _is_called_by_a_test(runner, depth=2):
@@ -207,6 +209,14 @@ def _where_it_runs(node: Node) -> Runs:
     if is_handed_on or not is_support or runner.decorators or runner.name == "main":
         return "elsewhere"
     return "helper" if checks or _follows_a_call(node, "starting-words") else "elsewhere"
+
+
+def _is_a_page_object(owner: Scope | None) -> bool:
+    if owner is None or owner.kind != "class":
+        return False
+    has_word = owner.source.has_word
+    is_named_so = has_word(owner.name, "page-object-words", slice(-1, None))
+    return is_named_so and not has_word(owner.name, "stand-in-words")
 
 
 def _is_among_steps(node: Node) -> bool:

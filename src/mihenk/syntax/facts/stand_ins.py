@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax import UnreadableError
-from mihenk.syntax.bindings import bindings_in
+from mihenk.syntax.bindings import binding_of, bindings_in, uses_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.helpers import definition_of, is_support
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.node import Node
     from mihenk.syntax.source import Source
 
+_MOST_LINES = 60
 _OF_A_TEST = ("test", "tests", "spec")
 
 
@@ -38,7 +39,7 @@ def new_stand_ins(file: FileChange, change: Change) -> list[StandIn]:
         if old and new:
             stubbed = {each.name for each in _stubs(old)}
             stubs = (each for each in _stubs(new) if each.name not in stubbed)
-            found = (*_copies(old, new), *_overrides(new), *stubs)
+            found = (*_copies(old, new), *_doubles(file, old, new), *_overrides(new), *stubs)
             return [each for each in found if file.adds_within(*each.place[:2])]
     return []
 
@@ -52,6 +53,31 @@ def _copies(old: Source, new: Source) -> Iterator[StandIn]:
         if was and is_replaced and not is_support(was.name):
             place = place_of(latest.node, latest.node.lines[0])
             yield StandIn(place, "copy" if _is_the_unit(was.name, new) else "stub", name)
+
+
+def _doubles(file: FileChange, old: Source, new: Source) -> Iterator[StandIn]:
+    """A new type of the file's own, whose methods a test calls in place of another's.
+
+    One that is handed to anything stands in for a dependency.
+    """
+    starts = (new.offset_of(line + 1) - 2 for line in file.added[:_MOST_LINES])
+    scopes = dict.fromkeys(scope for at in starts for scope in _declared_at(new, at))
+    for method in (each for each in scopes if each.kind == "function" and each.name):
+        owner = method.scope if method.scope and method.scope.kind == "class" else None
+        kind = owner.name if owner else "".join(re.findall(r"(\w+)\)$", method.modifiers))
+        if not old.offsets(method.name) or (kind in old.vocabulary.words) or not (owner or kind):
+            continue
+        hands_on = len(new.offsets(method.name, method)) > 1
+        for call in new.named([method.name]) if not hands_on else ():
+            made = binding_of(call.owner) if call.owner else None
+            value = made.value if made else None
+            is_one = value is not None and (value.name == kind or value.holds(method))
+            if made and is_one and all(use.outermost is not use for use in uses_of(made.node)):
+                yield StandIn(place_of(made.node, made.node.lines[0]), "copy", method.name)
+
+
+def _declared_at(source: Source, offset: int) -> list[Scope]:
+    return [each for each in source.at(offset).statement.walk() if isinstance(each, Scope)]
 
 
 def _overrides(source: Source) -> Iterator[StandIn]:

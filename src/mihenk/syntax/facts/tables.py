@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.guards import leaves
-from mihenk.syntax.bindings import value_of
+from mihenk.syntax.bindings import binding_of, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
+from mihenk.syntax.flow import is_counted
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.values import number_of
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 # A longer count is a number of repeats, and no list of cases.
 _LONGEST_RANGE = 20
+_CUT = r"\[0?:(\d+)\]\Z"  # `cases[:2]`
 
 
 class Row(NamedTuple):
@@ -28,6 +31,16 @@ class Row(NamedTuple):
     last: int
     # Its values in plain code.
     cells: tuple[str, ...]
+
+
+class Rounds(NamedTuple):
+    """How often a test's checks are repeated, where no list of rows tells."""
+
+    line: int
+    code: str  # plain
+    amount: float  # infinite if it is not written down
+    # Each round has another input.
+    varies: bool
 
 
 class Unpacking(NamedTuple):
@@ -55,6 +68,43 @@ def _collection(node: Node) -> str:
     while value.owner and value.name in node.source.listed("gives-the-value"):
         value = value.owner
     return plain(value)
+
+
+def rounds_of(test: Test, nodes: Sequence[Node]) -> Iterator[Rounds]:
+    for loop in (each for each in nodes if each.kind == "loop" and asserts(each.parts[-1])):
+        head = loop.parts[0]
+        if loop.name == "each":
+            rounds = _rounds(loop.parts[1], _is_used(head, loop))
+            yield rounds._replace(amount=1) if loop.parts[-1].parts[-1].name == "break" else rounds
+        elif is_counted(loop) and head.name in ("<", "<="):
+            made = binding_of(head.parts[0])
+            amount = _span(made and made.value, head.parts[1]) + (head.name == "<=")
+            yield Rounds(head.lines[0], plain(head), amount, _is_used(head.parts[0], loop))
+    tables = (step.inputs[-1] for step in test.marks if step.inputs and means(step, "table"))
+    yield from (_rounds(each, True) for each in tables)
+
+
+def _rounds(values: Node, varies: bool) -> Rounds:
+    value, amount = value_of(values), math.inf
+    if value.name == "range" and value.args:
+        step = number_of(value.args[2]) if value.args[2:] else 1
+        amount = _span(*[None, *value.args[:2]][-2:]) / step if step else amount
+    elif value.kind == "list" and value.parts:
+        amount = len(value.parts)
+    elif value.kind == "op" and value.name in ("..", "..=", "until") and value.parts[1:]:
+        amount = _span(*value.parts) + (value.name == "..=")
+    elif cut := re.search(_CUT, value.text[-12:]):
+        amount = int(cut[1])
+    return Rounds(value.lines[0], plain(values), number_of(value) or amount, varies)
+
+
+def _span(first: Node | None, end: Node | None) -> float:
+    start, stop = number_of(first) if first else 0, number_of(end) if end else None
+    return math.inf if start is None or stop is None else stop - start
+
+
+def _is_used(counter: Node, loop: Node) -> bool:
+    return counter.name != "_" and bool(loop.source.offsets(counter.name, loop.parts[-1]))
 
 
 def rows_of(test: Test) -> list[Row]:
@@ -141,7 +191,7 @@ def _elements(node: Node, depth: int = 4) -> Sequence[Node]:
     node, source = value_of(node), node.source
     if node.kind in ("list", "map") or not depth:
         return node.parts if node.kind in ("list", "map") else ()
-    cut = re.search(r"\[0?:(\d+)\]\Z", node.text[-12:]) if node.parts else None  # `cases[:2]`
+    cut = re.search(_CUT, node.text[-12:]) if node.parts else None
     if cut:
         return _elements(node.parts[0], depth - 1)[: int(cut[1])]
     if node.kind != "call":

@@ -13,6 +13,10 @@ _LONGEST = 4_000
 _SCRIPT_KEYS = {"run", "script", "scripts", "command", "commands", "cmd", "cmds", "tasks", "bash"}
 # These succeed whatever the command before them did, and a pipe has its last command's status.
 _PIPES = ("| tee", "| cat", "| tail", "| head")
+# `$(go list ./... | grep -v slow)`: what is listed, and the filters.
+_FILTERED_LIST = (
+    r"""\$\$?\((?:[^|()\s]+ )+([^|()\s]+) *((?:\| *grep -\w*v(?:'[^']*'|"[^"]*"|[^|()'"])*)+)\)"""
+)
 _NO_OPS = ("true", ":", "echo", "printf")
 
 
@@ -115,6 +119,18 @@ def _job_options(entries: Sequence[Entry]) -> dict[Keys, list[Option]]:
     return around
 
 
+def triggers_in(entries: Sequence[Entry]) -> Iterator[Option]:
+    """A switch that is on in a workflow which runs before a change is merged."""
+    own = [each for each in entries if each.keys[:1] == ("on",)]
+    named = [(each.name.split(".")[1:] or [each.value], each) for each in own]
+    for event, limits in tools()["ci"].events.items() if own else ():
+        found = [(keys, entry) for keys, entry in named if keys[0] == event]
+        values = [entry.value for keys, entry in found if keys[-1] in limits]
+        if found and (not values or "**" in values):
+            yield Option("insists", "pull_request", "true", found[0][1].line, "ci")
+            return
+
+
 def _named_steps(entries: Sequence[Entry]) -> Iterator[tuple[Keys, Command]]:
     """The CI actions and pre-commit hooks that run a checker."""
     by_step: dict[Keys, list[Entry]] = {}
@@ -146,7 +162,12 @@ def _commands_on(line: str, place: str, number: int, checks: Container[str]) -> 
         return
     # Make and tox ignore the failure of a line that starts with a dash.
     dashed = bool(re.match(r"@?-\s*[\w$.@]", line))
-    words = split_words(line.lstrip("@-+ "))
+    filtered = [
+        Option("drops-paths", "grep -v", pattern, number)
+        for found in re.finditer(_FILTERED_LIST, line)
+        for pattern in _patterns_of_grep(found[2])
+    ]
+    words = split_words(re.sub(_FILTERED_LIST, r"\1", line).lstrip("@-+ "))
     parts = [
         list(group) for _, group in groupby(words, lambda word: word in ("&&", "||", ";", "|"))
     ]
@@ -158,7 +179,7 @@ def _commands_on(line: str, place: str, number: int, checks: Container[str]) -> 
                 yield Command(tool.name, place, part[0], floors, number)
         if not is_retry and (found := tool_of(part)):
             tool, arguments, is_build = found
-            options = list(flag_options(tool, arguments, number))
+            options = [*flag_options(tool, arguments, number), *filtered]
             options += _aftermath(part, parts[index + 1 :], number)
             if dashed:
                 options.append(Option("tolerates", "-", "true", number))
@@ -166,6 +187,11 @@ def _commands_on(line: str, place: str, number: int, checks: Container[str]) -> 
         elif not is_retry and part[-1] in checks and part[1:-1] in ([], ["run"]):
             options = list(_aftermath(part, parts[index + 1 :], number))
             yield Command("scripts", place, " ".join(part), tuple(options), number)
+
+
+def _patterns_of_grep(pipes: str) -> list[str]:
+    words = (word for word in split_words(pipes) if word not in ("|", "grep") and word[:1] != "-")
+    return [each.strip("()") for word in words for each in re.split(r"\\?\|", word)]
 
 
 def _aftermath(command: list[str], rest: list[list[str]], line: int) -> Iterator[Option]:

@@ -21,6 +21,7 @@ _SCALARS = ("string", "number", "true", "false", "regex", "template_string", "id
 _CALLS_AS_KEYS = ("globalIgnores",)
 _MAX_DEPTH = 40
 _STRING = r"""["']([^"'\n]+)["']"""
+_PIECE = r"""(?:"[^"]*"|'[^']*'|[^{};"'])++\{?|\}"""
 
 
 class Entry(NamedTuple):
@@ -54,8 +55,7 @@ def _nodes(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
         if node.text():  # the parser makes one up after a last comma
             yield Entry(keys, _scalar(node.text()), node.range().start.line + 1)
     elif kind in _PAIRS:
-        if (key := node.field("key")) and (value := node.field("value")):
-            yield from _nodes(value, (*keys, _scalar(key.text())), depth + 1)
+        yield from _pair(node, keys, depth)
     elif kind == "member_expression" and re.fullmatch(r"[\w.]+", node.text()):
         yield Entry(keys, node.text(), node.range().start.line + 1)
     elif depth < _MAX_DEPTH:
@@ -64,6 +64,15 @@ def _nodes(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
             keys = (*keys, children.pop(0).text())
         for index, child in enumerate(children):
             yield from _nodes(child, (*keys, str(index)) if kind in _LISTS else keys, depth + 1)
+
+
+def _pair(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
+    if key := node.field("key"):
+        own = (*keys, _scalar(key.text()))
+        if keys == ("on",):  # a workflow's event needs no value
+            yield Entry(own, "", node.range().start.line + 1)
+        if value := node.field("value"):
+            yield from _nodes(value, own, depth + 1)
 
 
 def _scalar(text: str) -> str:
@@ -141,11 +150,7 @@ def _make(text: str) -> Iterator[Entry]:
 def _code(text: str) -> Iterator[Entry]:
     """Build scripts and test helpers: `name value`, `name = value` and `name(value)` in blocks."""
     blocks: list[tuple[int, str]] = []
-    for number, line in logical_lines(text):
-        code = line.strip()
-        if not code or code.startswith(("#", "//")):
-            continue
-        indent = len(line) - len(line.lstrip())
+    for number, indent, code in _statements(text):
         while blocks and blocks[-1][0] >= indent:
             blocks.pop()
         if code.endswith(("{", "|", " do")):
@@ -158,6 +163,17 @@ def _code(text: str) -> Iterator[Entry]:
                     yield Entry((*keys, label.strip()), amount, number)
                 else:
                     yield Entry(keys, value.strip(), number)
+
+
+def _statements(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each with its line and its indent. A block on one line is taken apart, as if on several."""
+    for number, line in logical_lines(text):
+        code, indent = line.strip(), len(line) - len(line.lstrip())
+        if code.startswith(("#", "//")):
+            continue
+        for piece in re.findall(_PIECE, code) if "{" in code[:-1] else filter(None, [code]):
+            yield from [(number, indent, piece.strip())] if piece.strip("}; ") else ()
+            indent += piece.endswith("{") - (piece == "}")
 
 
 def _lines(text: str) -> Iterator[Entry]:

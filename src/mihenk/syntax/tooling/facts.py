@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from mihenk.syntax.tooling.commands import Command, commands_in, scripts_in, steps_in
+from mihenk.syntax.tooling.commands import Command, commands_in, scripts_in, steps_in, triggers_in
 from mihenk.syntax.tooling.entries import read_entries
 from mihenk.syntax.tooling.formats import Format
 from mihenk.syntax.tooling.options import Option, setting_options
@@ -28,7 +28,7 @@ def read_tooling(path: str, text: str | None, form: Format) -> Tooling | None:
     entries = read_entries(text, form) if text else []
     if entries is None:
         return None
-    settings = list(setting_options(path.rpartition("/")[2], entries))
+    settings = [*setting_options(path.rpartition("/")[2], entries), *triggers_in(entries)]
     if text and form in ("code", "hooks"):
         from mihenk.syntax.tooling.hooks import hook_options
 

@@ -87,6 +87,9 @@ _DIRECTIVE_WORDS = (
     *("![forbid(", "rubocop:", "standard:", "typed:", "@phpstan-ignore", "phpcs:", "suppress"),
     *("checkstyle:", "pragma warning", "#nullable"),
 )
+_CAST_WORDS = ("any", "Any", "as unknown", "as never", "cast(", "!")
+_FEW_LINES = 10
+_LONGEST_LINE = 200
 
 
 def format_of(path: str, text: str) -> Format | None:
@@ -139,3 +142,28 @@ def may_hold_directives(file: FileChange) -> bool:
     ]
     text = "\n".join(map("\n".join, changed)).lower()
     return any(word in text for word in _DIRECTIVE_WORDS)
+
+
+def edited_lines(file: FileChange) -> list[tuple[int, str, str]]:
+    """Each line, before and after, of a change that only edits a few short ones and its imports."""
+    if not (file.old_text and file.new_text and len(file.added) <= _FEW_LINES):
+        return []
+    sides = lines_of(file.old_text), lines_of(file.new_text)
+    found = []
+    for hunk in file.hunks:
+        old, new = (
+            [(n, lines[n - 1]) for n in span if not lines[n - 1].startswith(("import ", "from "))]
+            for lines, span in zip(sides, hunk, strict=True)
+        )
+        old, new = ([each for each in side if each[1].strip()] for side in (old, new))
+        if len(old) != len(new) or any(len(line) > _LONGEST_LINE for _, line in (*old, *new)):
+            return []
+        found += [(number, was, now) for (_, was), (number, now) in zip(old, new, strict=True)]
+    return found
+
+
+def may_only_cast(file: FileChange) -> bool:
+    edits = edited_lines(file) if file.path.endswith(_CHECKED) else []
+    return bool(edits) and all(
+        any(now.count(word) > was.count(word) for word in _CAST_WORDS) for _, was, now in edits
+    )

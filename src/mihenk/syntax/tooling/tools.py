@@ -39,6 +39,7 @@ class Tool(NamedTuple):
     flags: Mapping[str, Sequence[str]] = _EMPTY
     targets: str = ""
     hands_flags_to: Sequence[str] = ()
+    events: Mapping[str, Sequence[str]] = _EMPTY
     job: Mapping[str, Sequence[str]] = _EMPTY
     # Each has `files` (`name#section`) and keys by effect. In a key, `**` is any depth, and
     # `<rule>` and `<path>` say what it is about. `scopes` are the keys beside it that say where
@@ -52,6 +53,7 @@ class Tool(NamedTuple):
     writes_if_missing: Sequence[str] = ()
     only_with: Mapping[str, str] = _EMPTY
     hooks: Sequence[Mapping[str, Any]] = ()  # see `hooks`
+    casts: Sequence[str] = ()  # see `casts`
     directives: Sequence[Mapping[str, Any]] = ()  # see `directives`
 
 

@@ -1,0 +1,40 @@
+"""The cases in a JSON or YAML file that tests go over."""
+
+from typing import NamedTuple
+
+from mihenk.data_files import read_toml
+from mihenk.syntax.packs import FOLDER
+from mihenk.syntax.tooling.entries import Entry, Keys, read_entries
+from mihenk.syntax.words import words
+
+_LARGEST = 256 * 2**10
+_DEEPEST = 3
+
+
+class Case(NamedTuple):
+    first: int
+    last: int
+    values: frozenset[tuple[Keys, str]]
+    # Those that are not named as its result.
+    inputs: frozenset[tuple[Keys, str]]
+
+
+def cases_in(path: str, text: str) -> list[Case]:
+    """The items of its outermost lists, if its name or their keys say that these are cases."""
+    if len(text) > _LARGEST:
+        return []
+    text = "[" + text.strip().replace("\n", ",\n") + "]" if path.endswith(".jsonl") else text
+    items: dict[Keys, list[Entry]] = {}
+    for entry in read_entries(text, "json" if ".json" in path else "yaml") or ():
+        depth = next((n for n, key in enumerate(entry.keys[:_DEEPEST], 1) if key.isdigit()), 0)
+        if depth:
+            items.setdefault(entry.keys[:depth], []).append(entry._replace(keys=entry.keys[depth:]))
+    lists = read_toml(f"{FOLDER}/common/words.toml")["lists"]
+    of_cases, of_results = ({*lists[name].split()} for name in ("case-words", "outcome-words"))
+    found = []
+    for place, own in items.items():
+        inputs = [each for each in own if of_results.isdisjoint(words("".join(each.keys[:1])))]
+        if inputs != own or of_cases & {*words(" ".join((*path.split("/")[-2:], *place)))}:
+            values = (frozenset(each[:2] for each in side) for side in (own, inputs))
+            found.append(Case(own[0].line, own[-1].line, *values))
+    return found
