@@ -47,6 +47,7 @@ class Tests:
         self._naming: dict[str, list[str]] = {}
         self._near = cache(self._paths_near)
         self._text = cache(self._test_text)
+        self._listed = cache(self._tests_in)
 
     def expecting(self, choice: Choice, file: FileChange, *, may_search: bool) -> Test | None:
         """The one that gives the function this very input, and expects this very result."""
@@ -98,15 +99,21 @@ class Tests:
             text, file = self._text(path), self._changed.get(path)
             if not (wanted and text and all(each in text for each in wanted)):
                 continue
-            with suppress(UnreadableError):
-                listed = declarations_of(path, text, self._project.tree).listed(lambda *_: False)
-                for number, test in enumerate(listed):
-                    if test.role:
-                        is_old = not (file and file.adds_within(*test.lines))
-                        yield Test(test.name, path, text[test.span], is_old, number)
+            yield from self._listed(path)
             for line, row in enumerate(text.split("\n"), 1):
                 if wanted[1:] and all(each in row for each in wanted):
                     yield Test(path, path, row, not (file and file.adds_within(line, line)))
+
+    def _tests_in(self, path: str) -> list[Test]:
+        text, file = self._text(path), self._changed.get(path)
+        with suppress(UnreadableError):
+            listed = declarations_of(path, text, self._project.tree).listed(lambda *_: False)
+            return [
+                Test(t.name, path, text[t.span], not (file and file.adds_within(*t.lines)), number)
+                for number, t in enumerate(listed)
+                if t.role
+            ]
+        return []
 
     def _paths_near(self, path: str) -> list[str]:
         """By their names, as a search of the whole project would slow every small commit."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from mihenk.changes import FileChange
     from mihenk.syntax.node import Node
+    from mihenk.syntax.source import Source
 
 _MOST_ENTRIES = 5
 _VALUE = r'"([^"]*)"|(?<![\w.])(-?\d[\w.]*)'
@@ -137,10 +138,15 @@ def _returned(statement: Node) -> Node | None:
 
 def _computes_otherwise(value: Node) -> bool:
     function = next((each for each in value.scopes if each.kind == "function"), None)
-    results = map(_returned, function.body.walk(into_functions=False)) if function else ()
+    computed = function.source.once(_computed_results, function) if function else ()
+    return any(not each.holds(value) for each in computed)
+
+
+def _computed_results(_source: Source, function: Node) -> list[Node]:
+    results = filter(None, map(_returned, function.parts[-1].walk(into_functions=False)))
     # Of `a ? 1 : b`, the other result is `b`.
-    others = (r.parts[-1] if (r.kind, r.name) == ("op", "?") else r for r in results if r)
-    return any(not (each.holds(value) or is_literal(_unwrapped(each))) for each in others)
+    last = (each.parts[-1] if (each.kind, each.name) == ("op", "?") else each for each in results)
+    return [each for each in last if not is_literal(_unwrapped(each))]
 
 
 def _compared(condition: Node, *, is_label: bool = False) -> tuple[str, ...]:
