@@ -88,7 +88,8 @@ def _choices(tests: Tests, file: FileChange, may_answer: bool, may_choose: bool)
         if first in told or (choice.inputs, choice.result) in told:
             continue
         hit = Hit(ID, file.path, first, last, " > ".join(titles), "answer")
-        is_answer = choice.functions and not choice.is_indirect and _is_a_change(choice, file)
+        is_direct = choice.functions and choice.is_of_a_parameter and not choice.is_indirect
+        is_answer = is_direct and _is_a_change(choice, file)
         if is_answer and (test := tests.expecting(choice, file, may_search=may_answer)):
             hit = hit._replace(line_end=choice.last, values={"test": test.name})
             yield ANSWERS.weigh(hit, Answer(file, choice, test.is_old))

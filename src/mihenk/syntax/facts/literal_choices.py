@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
-from mihenk.syntax.bindings import value_of
+from mihenk.syntax.bindings import binding_of, value_of
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.helpers import name_of
@@ -38,6 +38,8 @@ class Choice(NamedTuple):
     computes_otherwise: bool = False
     # It is an entry of a table, a handler or a part of an expression, and may not be returned.
     is_indirect: bool = False
+    # It holds when a parameter of the function has those values.
+    is_of_a_parameter: bool = True
 
     @property
     def asked(self) -> list[str]:
@@ -85,7 +87,8 @@ def _at(node: Node) -> Iterator[Choice]:
     elif (node.kind, node.name) == ("op", "?") and node.parts[1:]:
         value = node.parts[1] if _returned(node.statement) is node else None
         if inputs := _compared(expanded(node.parts[0])):
-            yield _choice(node.parts[0], inputs, value)
+            found = _choice(node.parts[0], inputs, value)
+            yield found._replace(is_of_a_parameter=_asks_a_parameter(node.parts[0]))
     elif node.kind == "catch":
         last = [_returned(each) for each in node.parts[0].parts[-1:]]
         for value in filter(_written_out, last):
@@ -107,7 +110,15 @@ def _of_branch(branch: Node) -> Iterator[Choice]:
                 result=_written_out(entry), computes_otherwise=True, is_indirect=False
             )
     elif inputs := _compared(expanded(condition), is_label=branch.kind == "arm"):
-        yield _choice(condition, inputs, value)
+        is_of_one = branch.kind == "arm" or _asks_a_parameter(condition)
+        yield _choice(condition, inputs, value)._replace(is_of_a_parameter=is_of_one)
+
+
+def _asks_a_parameter(condition: Node) -> bool:
+    nodes = list(expanded(condition).walk())
+    bindings = (binding_of(each.origin) for each in nodes if each.kind == "name")
+    is_negated = any(each.kind == "op" and each.name == "!=" for each in nodes)
+    return not is_negated and any(each and each.is_parameter for each in bindings)
 
 
 def _choice(place: Node, inputs: tuple[str, ...], value: Node | None) -> Choice:
