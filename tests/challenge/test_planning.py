@@ -192,6 +192,7 @@ def test_a_small_change_is_undone_and_gets_few_other_edits(body, was, now, kinds
         ),
         ("return list(a)", "return [*a]", "rewrite"),
         ("return g(a)", "return g(a, b)", "rewrite"),
+        ("return a, errors", "return b, errors", "rewrite"),
         ("show('Not found')", "show('There is no such file')", "rewrite"),
         ("g(a)", "if not a:\n        return\n    g(a)", "rewrite"),
         ("g(a)\ndef h():\n    i()", "g(a)", "minor"),

@@ -73,6 +73,8 @@ CASES = 'if (a.type === "x") return 1;\n  throw new Error("{}");'
         ("ts", "while (g()) if (b < a.length) h();", "moved boundary", True),
         ("ts", "if (a) return this;\n  g();\n  return this;", "empty return", False),
         ("ts", "if (a) return this;\n  return g();", "empty return", True),
+        ("ts", "a.hooks[b] = undefined;", "dropped assignment", True),
+        ("ts", "a.hooks[b] = undefined;\n  g(a);", "dropped assignment", False),
         ("py", "# A fast path.\n    if a:\n        return g(a)", "false condition", False),
         ("py", "# A fast path.\n    if a:\n        return g(a)", "empty return", True),
         ("go", "if a < 9 {\n\t// For speed.\n\treturn g(a)\n}", "moved boundary", False),

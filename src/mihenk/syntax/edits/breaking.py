@@ -213,11 +213,8 @@ def _effect_of(node: SgNode, site: Site) -> Kind | None:
     if inner.kind() not in (*_ASSIGNMENTS, *_UPDATES):
         return None
     target = text_of(inner, "left")
-    if (
-        re.search(_CACHE, target)
-        or target == "_"
-        or returns.is_empty_value(text_of(inner, "right"))
-    ):
+    is_start = returns.is_empty_value(text_of(inner, "right")) and not _resets(site.function)
+    if re.search(_CACHE, target) or target == "_" or is_start:
         return None
     if inner.kind() == "assignment" and site.function and not re.search(r"[.\[]", target):
         # In Python a first assignment is also the declaration.
@@ -225,6 +222,14 @@ def _effect_of(node: SgNode, site: Site) -> Kind | None:
         is_declared = re.search(rf"[(,\s*]{re.escape(target)}\s*(?:[:=][^=]|[,)])", before)
         return "dropped assignment" if is_declared else None
     return "dropped assignment"
+
+
+def _resets(function: SgNode | None) -> bool:
+    """Whether it is there to empty something: it does no more, and is no constructor."""
+    if function is None or text_of(function, "name") in ("__init__", "constructor"):
+        return False
+    body = (expression_of(each) for each in statements_in(function.field("body")))
+    return [each.kind() in _ASSIGNMENTS for each in body if each.kind() != "string"] == [True]
 
 
 def _raising(node: SgNode, parent: SgNode, site: Site) -> Break:

@@ -129,7 +129,7 @@ class _Reader:
         is_function = node.kind() in self._grammar.functions
         if is_function or (place.function is None and _declares(node)):
             self._declarations.append(lines)
-        if trivial.only_gives_an_error(node):
+        if trivial.only_gives_an_error(node, self._grammar):
             self._errors.update(lines)
         return place._replace(statement=span_of(node), depth=place.depth + 1)
 

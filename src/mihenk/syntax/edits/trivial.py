@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from ast_grep_py import SgNode
 
-from mihenk.syntax.edits.grammars import Grammar
+from mihenk.syntax.edits.grammars import GO, Grammar
 from mihenk.syntax.edits.model import Break
 from mihenk.syntax.edits.nodes import (
     CALLS,
@@ -40,16 +40,17 @@ def is_trivial(found: Break, node: SgNode, function: SgNode | None, grammar: Gra
     )
 
 
-def only_gives_an_error(statement: SgNode) -> bool:
+def only_gives_an_error(statement: SgNode, grammar: Grammar) -> bool:
     """It raises or returns one, or holds the text of the one that the next statement raises."""
     if _is_an_error(expression_of(statement)):
         return bool(parts(statement))
-    if statement.kind() == "return_statement" and (values := parts(statement)):
-        is_go = values[0].kind() == "expression_list"
-        return is_go and bool(re.search(_AN_ERROR, parts(values[0])[-1].text()))
+    if grammar is GO and statement.kind() == "return_statement":
+        values = [value for listed in parts(statement) for value in parts(listed)]
+        return any(re.search(_AN_ERROR, last.text()) for last in values[-1:])
     text, after = re.match(_A_TEXT, statement.text()), statement.next()
-    is_raised = text and after and _is_an_error(after)
-    return bool(text and after and is_raised and re.search(rf"\({text[1]}\b", after.text()))
+    if text is None or after is None:
+        return False
+    return _is_an_error(after) and bool(re.search(rf"\({text[1]}\b", after.text()))
 
 
 def only_forwards(function: SgNode) -> bool:
