@@ -71,3 +71,22 @@ def test_many_runs_in_one_process(project, check, outcome):
     assert result["outcome"] == outcome
     if outcome == "stable":
         assert any("on run 41 in one process" in gap for gap in result["not_covered"])
+
+
+def test_a_file_that_pollutes_as_it_is_imported_is_named(tmp_path):
+    files = {
+        "test_a.py": "import os\ndef test_it(): assert 'MODE' not in os.environ\n",
+        "test_b.py": "import os\nos.environ['MODE'] = 'b'\ndef test_other(): pass\n",
+    }
+    result = only_result(
+        Project(tmp_path, runner("pytest"), files).prove("test_it", "--max-time=10m")
+    )
+    assert "It is enough to import test_b.py" in result["stress"]["description"]
+
+
+def test_slow_neighbours_do_not_make_a_test_hang_and_a_hang_is_still_seen(project):
+    slow = "".join(f"def test_{name}(): time.sleep(4)\n" for name in ("a", "b", "c", "it"))
+    suite = project(f"import time\n{slow}def test_hangs(): time.sleep(3000)\n")
+    others = [f"with={suite.file}::test_{name}" for name in "abc"]
+    assert suite.once("test_it", *others, "timeout=15") == {"test_it": "stable"}
+    assert suite.once("test_hangs", others[0], "timeout=15") == {"test_hangs": "broken"}

@@ -96,11 +96,18 @@ def test_a_stable_test_met_every_stress_and_says_what_that_rules_out(run, home):
 
 
 def test_a_search_that_is_cut_short_says_what_it_left_out(run):
-    done = run("true", "--runs", "3")
+    done = run("true", "--runs", "4")
     said = " ".join(done.stdout.split())
-    assert "STABLE check.sh No failure in 3 runs, which rules out a failure rate of 63.2%" in said
-    assert "seeds: 3 of 30 runs" in said
+    assert "STABLE check.sh No failure in 4 runs, which rules out a failure rate of 52.8%" in said
+    assert "seeds: 4 of 30 runs" in said
     assert "check.sh: trying time zones" in done.stderr
+
+
+def test_a_test_is_not_stable_when_the_runs_ran_out_before_a_stress(run):
+    done = run("true", "--runs", "2")
+    said = " ".join(done.stderr.split())
+    assert (done.code, done.stdout) == (2, "")
+    assert "the runs ran out before these were tried: time zones, load. Raise --runs to 4" in said
 
 
 def test_a_test_is_not_stable_when_the_time_ran_out_before_a_stress(run):
@@ -169,7 +176,7 @@ def test_output_cannot_act_on_the_terminal(run):
 
 def test_shards_share_the_tests_out_between_them(mihenk):
     def shard(part):
-        done = mihenk("prove", *"dacb", "--command=: {test}", "--runs=1", "--json", "--shard", part)
+        done = mihenk("prove", *"dacb", "--command=: {test}", "--replay", "--json", "--shard", part)
         assert done.code == 0
         return [result["test"] for result in done.json["results"]]
 
@@ -191,6 +198,7 @@ def test_the_command_of_a_proof_in_a_subfolder_runs_from_the_root(repo):
         (["x", "--max-time", "soon"], "not a duration"),
         (["x", "--command", "true"], "no {test} placeholder"),
         (["x", "--replay", "sead=1"], "Did you mean seed?"),
+        (["x", "--command", ": {test}", "--replay", "with=y"], "y did not run with it"),
         (["missing.py"], "no such test"),
         ([], "Name a test"),
     ],

@@ -129,7 +129,7 @@ def test_a_clock_that_disagrees_with_the_file_system_proves_nothing(project):
         "def test_fresh(tmp_path):\n"
         "    assert time.time() - tmp_path.stat().st_mtime < 600\n"
     )
-    result = only_result(suite.prove(suite.file, "--runs", "5"))
+    result = only_result(suite.prove(suite.file, "--runs", "7"))
     assert result["outcome"] == "stable"
     assert any("whenever its clock is moved" in gap for gap in result["not_covered"])
 

@@ -25,11 +25,14 @@ def test_a_hunt_proves_what_failed_and_says_what_it_could_not_load(tmp_path):
     assert outcomes(done) == {
         "test_victim": "flaky",
         "test_broken": "broken",
-        "test_steady": "stable",
-        "test_dirty": "stable",
     }
     assert done.json["results"][0]["polluters"] == ["tests/test_b.py::test_dirty"]
-    assert [each["test"] for each in done.json["unchecked"]] == ["tests/test_c.py"]
+    lost, rest = done.json["unchecked"]
+    assert lost["test"] == "tests/test_c.py"
+    assert (rest["test"], rest["message"]) == (
+        "tests/test_a.py::test_steady and 1 other",
+        "the runs ran out before repeats, time zones, load",
+    )
     assert (done.code, done.json["whole_runs"]) == (1, 2)
 
 
@@ -42,6 +45,15 @@ def test_a_hunt_reads_a_commands_report(mihenk, tmp_path):
     said = " ".join(done.stdout.split())
     assert "FLAKY Cart#day It fails in the time zone Pacific/Kiritimati" in said
     assert ("1 flaky, 1 stable. After 4 whole runs." in said, "Cart#tax" in said) == (True, False)
+
+
+def test_a_test_that_failed_in_each_whole_run_and_passes_later_is_not_broken(mihenk, tmp_path):
+    cases = report(("Cart", "day", "$fault")).replace('"', "'")
+    (tmp_path / "suite.sh").write_text(
+        f'[ -e ~/ran ] || fault="<failure/>"\ntouch ~/ran\necho "{cases}" > "$1"\n'
+    )
+    done = mihenk("prove", "--all", "--runs=1", "--json", "--command", "sh suite.sh {junit}")
+    assert outcomes(done) == {"Cart#day": "flaky"}
 
 
 def test_a_hunt_that_ran_out_of_time_has_not_passed(mihenk):
@@ -62,7 +74,7 @@ def test_history_is_ranked_and_what_is_gone_is_said(tmp_path):
         files[f"ci/{name}.xml"] = report(*cases, timestamp=f"2030-01-0{day + 1}")
     files["ci/coverage.xml"] = "<coverage/>"
 
-    done = Project(tmp_path, runner("pytest"), files).prove("--history", "ci", "--runs", "1")
+    done = Project(tmp_path, runner("pytest"), files).prove("--history", "ci", "--replay")
 
     assert list(outcomes(done)) == ["TestA::test_odd", "TestA::test_fixed"]
     assert [

@@ -8,7 +8,7 @@ from functools import cache
 from mihenk.errors import MihenkError
 from mihenk.prove import replay
 from mihenk.prove.explain import explain, unpinned
-from mihenk.prove.leaks import leaks_of
+from mihenk.prove.leaks import is_by_import, leaks_of
 from mihenk.prove.model import Cause, Reproduction, Result
 from mihenk.prove.options import Options
 from mihenk.prove.plain import plain_command
@@ -22,6 +22,19 @@ _GRACE_SECONDS = 8  # for running the `reproduce` command once
 SEARCH_PART, _EXPLAIN_PART = 0.9, 0.8
 
 
+class UntriedError(MihenkError):
+    """The test never failed, but some stress was not tried, so it cannot be called stable."""
+
+    def __init__(self, result: Result, stresses: list[str], runs_needed: int | None) -> None:
+        super().__init__(
+            f"it passed {count(len(result.runs), 'run')}, but the "
+            f"{'runs' if runs_needed else 'time'} ran out before these were tried: "
+            f"{', '.join(stresses)}",
+            f"Raise --runs to {runs_needed} or more." if runs_needed else "Raise --max-time.",
+        )
+        self.result = result
+
+
 class Attempt:
     def __init__(self, trials: Trials, options: Options, deadline: float, label: str) -> None:
         self._trials, self._options, self._deadline = trials, options, deadline
@@ -33,11 +46,8 @@ class Attempt:
         search.run(lambda stress: self._say(f"trying {stress}"))
         result = Result(self._trials.test, tuple(search.runs))
         if result.outcome == "stable" and search.untried:
-            raise MihenkError(
-                f"it passed {count(len(result.runs), 'run')}, but the time ran out before these "
-                f"were tried: {', '.join(search.untried)}",
-                "Raise --max-time.",
-            )
+            lacking = search.runs_lacking
+            raise UntriedError(result, search.untried, most_runs + lacking if lacking else None)
         if result.outcome != "flaky":
             return result._replace(not_covered=tuple(search.not_covered))
         return self._explained(result)
@@ -65,7 +75,10 @@ class Attempt:
         if not failed.timed_out:
             trials.deadline = deadline
             reproduction = reproduction._replace(plain=plain_command(trials, cause))
-            cause = cause._replace(leaks=leaks_of(trials, cause))
+            if is_by_import(trials, cause):
+                cause = cause._replace(is_by_import=True)
+            else:
+                cause = cause._replace(leaks=leaks_of(trials, cause))
         return result._replace(cause=cause, reproduction=reproduction)
 
     def _reproduced(self, cause: Cause, *, has_hung: bool) -> tuple[Cause, Reproduction]:

@@ -4,7 +4,7 @@ import math
 
 from mihenk.prove.model import Cause, Leak, Past, Report, Result
 from mihenk.prove.replay import fields_of
-from mihenk.runners.model import Conditions
+from mihenk.runners.model import Conditions, Test
 from mihenk.text import count
 
 _MOST_NAMED = 3
@@ -52,6 +52,9 @@ def describe_cause(cause: Cause) -> str:
     words = _describe_stress(cause)
     if not cause.is_narrowed:
         words += " The time ran out before these were narrowed down."
+    if cause.is_by_import:
+        files = dict.fromkeys(Test.from_id(each).file for each in cause.needs or cause.polluters)
+        words += f" It is enough to import {_names(tuple(files))}: look outside the tests there."
     if cause.leaks:
         verb = "It relies on a change to" if cause.needs else "What leaks is"
         words += f" {verb} {_names(tuple(map(_describe_leak, cause.leaks)))}."

@@ -34,6 +34,21 @@ def leaks_of(trials: Trials, cause: Cause) -> tuple[Leak, ...]:
     return ()
 
 
+def is_by_import(trials: Trials, cause: Cause) -> bool:
+    """Whether the neighbours' files turn the test when none of their tests runs."""
+    files = [Test.from_id(each).file for each in cause.needs or cause.polluters]
+    if not (cause.kind == "order" and cause.is_confirmed and files):
+        return False
+    if not trials.runner.sets_order or trials.test.file in files:
+        return False
+    # pytest imports the file of each test that is named, and no test has an empty name.
+    nameless = tuple(Test(file, "").id for file in dict.fromkeys(files))
+    with contextlib.suppress(OutOfTimeError):
+        run = trials.run(cause.conditions._replace(neighbours=nameless))
+        return run.status == ("passed" if cause.needs else "failed")
+    return False
+
+
 def _in_process(trials: Trials, after: Conditions, turned: Status) -> tuple[Leak, ...]:
     @cache
     def is_cured(undo: Items) -> bool:

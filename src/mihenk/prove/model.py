@@ -17,6 +17,7 @@ class Run(NamedTuple):
     seconds: float
     timed_out: bool = False
     stopped_by: str = ""  # the neighbour that was running when the process ended early
+    before: tuple[str, ...] = ()  # the tests that started before it, where that is known
     changes: tuple[str, ...] = ()  # in its process, if `undo` asked
 
     @property
@@ -47,6 +48,8 @@ class Cause(NamedTuple):
     is_confirmed: bool = True
     is_narrowed: bool = True  # False when the time ran out with neighbours left to rule out
     leaks: tuple[Leak, ...] = ()
+    # True when it is enough to import the neighbours' files, and none of their tests is at fault.
+    is_by_import: bool = False
 
     @property
     def polluters(self) -> tuple[str, ...]:

@@ -11,8 +11,8 @@ from mihenk import secrets
 from mihenk.checkout.working_copy import WorkingCopy, layout_of, paths_named, working_copy
 from mihenk.errors import MihenkError
 from mihenk.prove import history, hunt
-from mihenk.prove.attempt import SEARCH_PART, Attempt
-from mihenk.prove.model import Past, Report, Result, Unchecked
+from mihenk.prove.attempt import SEARCH_PART, Attempt, UntriedError
+from mihenk.prove.model import Past, Report, Result, Run, Unchecked
 from mihenk.prove.options import Options
 from mihenk.prove.outline import Outline, within
 from mihenk.prove.search import first_run
@@ -24,6 +24,7 @@ from mihenk.rules.run import check_tests
 from mihenk.runners.base import Runner
 from mihenk.runners.command import Command
 from mihenk.runners.model import Conditions, Test
+from mihenk.runners.names import matches
 from mihenk.syntax import UnreadableError
 
 DEFAULT_RUNS = 200
@@ -181,7 +182,7 @@ class _Prover:
             try:
                 result = attempt.prove(self._findings(test), runs, partial(found.leads, test_id))
             except MihenkError as error:
-                result = Result(test, ())
+                result = error.result if isinstance(error, UntriedError) else Result(test, ())
                 if not any(run.failed for run in found.counted(test_id)):
                     self._unchecked.append(Unchecked(test_id, error))
                     continue
@@ -231,11 +232,25 @@ def _label(test: Test, done: int, total: int) -> str:
     return f"{test.id} ({done + 1} of {total})" if total > 1 else test.id
 
 
+def _absent(trials: Trials, neighbours: Sequence[str], run: Run) -> list[str]:
+    """Runners pass over a test that is named and is not there."""
+    known = list(run.before)
+    if neighbours and not trials.runner.sets_order and not isinstance(trials.runner, Command):
+        circles = trials.runner.neighbours(trials.test)
+        known = [test.id for circle in circles for test in circle(trials.deadline)]
+    return [name for name in neighbours if not any(matches(name, each) for each in known)]
+
+
 def _replay(trials: Trials, conditions: Conditions, most_runs: int) -> Result:
     """Run the test under these conditions until it fails."""
     if conditions.repeat and not trials.runner.can_repeat:
         raise MihenkError("only pytest and go test repeat a test in one process", "Use --runs.")
     runs = [first_run(trials, conditions)]
+    if not runs[0].failed and (absent := _absent(trials, conditions.neighbours, runs[0])):
+        raise MihenkError(
+            f"{absent[0]} did not run with it, so its pass shows nothing",
+            "Give with= the full id of a test that can share its process, or leave it out.",
+        )
     with contextlib.suppress(OutOfTimeError):
         for _ in range(most_runs - 1):
             if runs[-1].failed:

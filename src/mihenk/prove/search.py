@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import shlex
 import time
 from collections import Counter, defaultdict
@@ -23,7 +24,10 @@ _SUSPECT_SHARE = 4
 # Parts of the search's time: for which a suspect comes first, after which only what is not yet
 # covered is run, and which listing the neighbours may take.
 _SUSPECT_PART, _COVERED_PART, _LISTING_PART = 0.35, 0.75, 0.25
-_NEIGHBOURS_PART = 0.1  # for the neighbours of one run
+# The neighbours of one run get this part of the time or, as a slow test costs so much to run
+# after them, this many times its own. Time is kept for it, and for the neighbour that overruns.
+_NEIGHBOURS_PART, _NEIGHBOURS_TIMES, _KEPT_TIMES = 0.1, 3, 2.5
+_LEAST_PATIENCE = 0.001  # seconds; one neighbour always runs
 # Runs that take longer than this go side by side, up to so many.
 _SLOW_SECONDS, _MOST_LANES = 2.0, 4
 
@@ -42,11 +46,13 @@ class Search:
         self._began = time.monotonic()
         self._budget = trials.deadline - self._began
         self._stresses: list[Stress] = []
+        self._order: Stress | None = None
         self._seconds: dict[Stress, float] = defaultdict(float)
         self._counts: Counter[Stress] = Counter()
         self._unlisted: list[Stress] = []  # dropped because listing their runs took too long
         self._gaps: list[str] = []
         self._lanes = 1
+        self._longest_step = 0.0
 
     @property
     def not_covered(self) -> list[str]:
@@ -59,9 +65,13 @@ class Search:
 
     @property
     def untried(self) -> list[str]:
-        """The stresses for which there was no time. A cap on runs is the user's own choice."""
-        untried = [*self._unlisted, *(s for s in self._stresses if not self._is_tried(s))]
-        return [stress.name for stress in untried] if self._runs_left else []
+        """The stresses for which there was no time, or no run left."""
+        return [stress.name for stress in (*self._unlisted, *self._owed())]
+
+    @property
+    def runs_lacking(self) -> int:
+        """How many more runs than are left it would take to try each stress."""
+        return max(0, sum(self._owed().values()) - self._runs_left)
 
     def run(self, progress: Callable[[str], None]) -> None:
         """Until there is proof, or the time or the runs are spent."""
@@ -69,9 +79,9 @@ class Search:
         with contextlib.suppress(OutOfTimeError):
             self._follow_leads()
             while self._runs_left and not self._is_proven() and not self._has_done_enough():
-                stress = min(self._stresses, key=self._priority)
+                stress, lanes = self._next()
                 progress(stress.name)
-                self._try(stress)
+                self._try(stress, min(lanes, self._runs_left) if stress.side_by_side else 1)
 
     def _begin(self) -> None:
         trials = self._trials
@@ -81,10 +91,9 @@ class Search:
         if first.seconds > _SLOW_SECONDS and not first.timed_out:
             self._lanes = min(process.usable_cores(), _MOST_LANES)
         edges = clock.stress(datetime.now())
-        patience = self._budget * _NEIGHBOURS_PART
-        neighbours = order.stress(trials, self._circles(), first.status, patience)
+        self._order = order.stress(trials, self._circles(), first.status, self._patience)
         again = [repeat.stress(trials)] if trials.runner.can_repeat and not first.failed else []
-        self._stresses = [neighbours, zones.stress(), edges, seeds.STRESS, *again, load.stress()]
+        self._stresses = [self._order, seeds.STRESS, *again, zones.stress(), edges, load.stress()]
         if not trials.is_reached:
             self._drop(edges, "the clock can be moved only in Python and Node")
 
@@ -109,6 +118,14 @@ class Search:
                 return
             yield tests
 
+    def _seconds_a_run(self) -> float:
+        return min(run.seconds for run in self.runs)
+
+    def _patience(self) -> float:
+        own, left = self._seconds_a_run(), self._trials.deadline - time.monotonic()
+        wanted = max(self._budget * _NEIGHBOURS_PART, own * _NEIGHBOURS_TIMES)
+        return max(_LEAST_PATIENCE, min(wanted, left - own * _KEPT_TIMES))
+
     def _is_proven(self) -> bool:
         return self.runs[-1].failed != self.runs[0].failed
 
@@ -126,6 +143,28 @@ class Search:
     def _is_tried(self, stress: Stress) -> bool:
         return self._count(stress) >= stress.least
 
+    def _owed(self) -> dict[Stress, int]:
+        """The runs that each stress needs, to have been tried."""
+        return {s: s.least - self._count(s) for s in self._stresses if not self._is_tried(s)}
+
+    def _next(self) -> tuple[Stress, int]:
+        """The stress to run now, and how many of its runs may go side by side."""
+        owed, by_order = self._owed(), self._order if self._order in self._stresses else None
+        # Order is the commonest cause, so no more than one step comes before it.
+        if by_order and not self._seconds[by_order] and any(self._seconds.values()):
+            return by_order, 1
+        # The other stresses repeat the test or slow it, and so take about twice as long.
+        steps = sum(math.ceil(n / self._lanes) if s.side_by_side else 2 for s, n in owed.items())
+        spare = self._trials.deadline - time.monotonic() - steps * self._seconds_a_run()
+        has_spare_runs = self._runs_left - sum(owed.values()) >= self._lanes
+        if not owed or (has_spare_runs and spare > self._longest_step):
+            return min(self._stresses, key=self._priority), self._lanes
+        # If not every stress can be tried, the test cannot be stable, and only proof is of use.
+        if spare < 0 and by_order and by_order.is_pressing():
+            return by_order, 1
+        stress = min(owed, key=self._priority)
+        return stress, min(self._lanes, owed[stress])
+
     def _priority(self, stress: Stress) -> tuple[bool, bool, float, bool]:
         """All are tried, then covered, before any goes further. The least run so far is next."""
         seconds, is_tried = self._seconds[stress], self._is_tried(stress)
@@ -139,8 +178,7 @@ class Search:
         is_done = self._is_covered(stress) and has_had_its_turn
         return is_tried and has_had_its_turn, is_done, seconds / _SUSPECT_SHARE, False
 
-    def _try(self, stress: Stress) -> None:
-        lanes = min(self._lanes, self._runs_left) if stress.side_by_side else 1
+    def _try(self, stress: Stress, lanes: int) -> None:
         began = time.monotonic()
         try:
             batch = list(itertools.islice(stress.runs, lanes))
@@ -159,7 +197,9 @@ class Search:
             self._record(stress, self._again_alone(run) if is_odd else run)
             if self._is_proven() or stress not in self._stresses:
                 break
-        self._seconds[stress] += time.monotonic() - began
+        seconds = time.monotonic() - began
+        self._seconds[stress] += seconds
+        self._longest_step = max(self._longest_step, seconds)
 
     def _record(self, stress: Stress, run: Run) -> None:
         if run.status == "not run":

@@ -24,6 +24,7 @@ _HANG_FACTOR, _HANG_SECONDS, _FIRST_PART = 5, 10, 0.6
 # With less time than this, a run that does not end says nothing of the test.
 _LEAST_SECONDS = 2
 _MOST_REPEATS_WAITED = 4
+_LOOKS = 10  # at a run's progress, within the time after which it has hung
 
 
 class OutOfTimeError(Exception):
@@ -143,14 +144,15 @@ class Trials:
     def _finish(
         self, job: process.Job, conditions: Conditions, space: WorkingCopy, began: float
     ) -> Run:
-        started_at, hangs_at = datetime.now(), began + self.limit(conditions)
-        code = load.wait(job, conditions, min(hangs_at, self.deadline))
+        started_at = datetime.now()
+        code, hangs_at = self._wait(job, conditions, space, began)
         seconds = time.monotonic() - began
         done = process.Finished(code, job.stdout(), "", seconds)
         verdict = self.runner.verdict(self.test, conditions, done, space)
         status, output, *_ = self._with_exit_code(verdict, conditions, done)
         if code is None:
-            is_first_verdict = not self._has_run and status == "failed" and seconds > _LEAST_SECONDS
+            is_first = not self._has_run and not conditions.neighbours
+            is_first_verdict = is_first and status == "failed" and seconds > _LEAST_SECONDS
             if hangs_at > self.deadline and not is_first_verdict:
                 raise OutOfTimeError
             output = f"{output.rstrip()}\nThe test timed out after {seconds:.0f} s."
@@ -165,10 +167,31 @@ class Trials:
         run = run._replace(
             conditions=self._as_run(run, verdict.before),
             stopped_by=stopped_by,
+            before=verdict.before,
             changes=verdict.changes,
         )
         self.latest = run if conditions.neighbours else self.latest
         return run
+
+    def _wait(
+        self, job: process.Job, conditions: Conditions, space: WorkingCopy, began: float
+    ) -> tuple[int | None, float]:
+        """The exit code, and when the run would count as hung.
+
+        Each test has the limit to itself, or slow neighbours would make a sound test time out.
+        """
+        limit, seen = self.limit(conditions), None
+        hangs_at = began + limit
+        while True:
+            end = min(hangs_at, self.deadline)
+            look_at = time.monotonic() + limit / _LOOKS if conditions.neighbours else end
+            code = load.wait(job, conditions, min(look_at, end))
+            if code is not None or not conditions.neighbours:
+                return code, hangs_at
+            if (now := self.runner.progress(job.stdout(), space)) and now != seen:
+                seen, hangs_at = now, time.monotonic() + limit
+            if time.monotonic() >= min(hangs_at, self.deadline):
+                return None, hangs_at
 
     def _as_run(self, run: Run, before: tuple[str, ...]) -> Conditions:
         """The conditions, with the neighbours and repeats that really came before its end."""

@@ -59,6 +59,10 @@ class Runner(Protocol):
     def verdicts(self, done: process.Finished, space: WorkingCopy) -> list[tuple[Test, Verdict]]:
         """What became of each run of each test of `launch_many` that started."""
 
+    def progress(self, output: str, space: WorkingCopy) -> object:
+        """Of a run that is going on: a value that changes when it comes to another test."""
+        return None
+
     def plain(self, test: Test, conditions: Conditions) -> Launch | None:
         """As a user would run the test with its neighbours. The folder is from the root."""
         return None

@@ -83,6 +83,9 @@ class CargoTest(Runner):
     def variables(self) -> dict[str, str]:
         return {"CARGO_TARGET_DIR": str(self._builds), "CARGO_BUILD_BUILD_DIR": str(self._builds)}
 
+    def progress(self, output: str, space: WorkingCopy) -> object:
+        return re.findall(_STARTED, output)[-1:]
+
     def verdict(
         self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:

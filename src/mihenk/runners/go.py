@@ -71,6 +71,9 @@ class GoTest(Runner):
             env = {"_MIHENK_SEED": str(conditions.seed), "GODEBUG": settings}
         return Launch(command, space.root / self._folder, env)
 
+    def progress(self, output: str, space: WorkingCopy) -> object:
+        return re.findall(r'(?m)^\{.*"Action":"run".*\}$', output)[-1:]
+
     def plain(self, test: Test, conditions: Conditions) -> Launch | None:
         tests = [*map(Test.from_id, conditions.neighbours), test]
         command = ["go", "test", *self.tags, f"-count={conditions.repeat or 1}"]

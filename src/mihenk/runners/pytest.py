@@ -98,6 +98,10 @@ class Pytest(Runner):
             [Test.from_id(each).file for each in once], order, space, patience=conditions.patience
         )
 
+    def progress(self, output: str, space: WorkingCopy) -> object:
+        report = base.report_file(space)
+        return report.stat().st_size if report.exists() else None
+
     def plain(self, test: Test, conditions: Conditions) -> Launch | None:
         order = [*_in_order(conditions.neighbours, conditions.shuffle), test.id]
         if self._renamed.intersection(order):

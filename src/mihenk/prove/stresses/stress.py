@@ -17,3 +17,5 @@ class Stress(NamedTuple):
     side_by_side: bool = True  # whether several may run at once
     share: int = 1  # of the time, against the others
     left: Callable[[], str] = lambda: ""  # what it has yet to try, however many runs it has had
+    # Whether its likeliest runs are still to come, and worth more than a first try of another.
+    is_pressing: Callable[[], bool] = lambda: False

@@ -19,6 +19,7 @@ import pytest
 _OFF = {"numprocesses": 0, "dist": "no", "maxfail": 0, "lf": False, "stepwise": False}
 _RETRY_PLUGINS = ("rerunfailures", "flaky", "flaky.runner", "pytest-retry")
 _now = functools.partial(time.monotonic)  # out of the reach of libraries that freeze time
+_encode = json.JSONEncoder().encode  # and of a test that leaves `json.dumps` patched
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -103,10 +104,6 @@ class Reporter:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> Iterator[None]:
         self._began = self._began or _now()
-        if self._patience and nextitem and _now() - self._began > self._patience:
-            # The next one stays, since this one's fixtures are torn down with it in mind.
-            items = item.session.items
-            del items[items.index(nextitem) + 1 : -1]
         if self._undo is not None and self._state is None:
             from mihenk_prove_state import State  # type: ignore[import-not-found]
 
@@ -117,6 +114,16 @@ class Reporter:
                 if name in self._undo:
                     put_back()
         yield
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_teardown(self, item: Any, nextitem: Any) -> None:
+        """When the others have had their time, go straight on to the last test."""
+        items = item.session.items
+        is_over = self._patience and self._began and _now() - self._began > self._patience
+        if is_over and nextitem and nextitem is not items[-1]:
+            del items[items.index(nextitem) : -1]
+            # Fixtures were kept for the test that was to come next.
+            item.config.pluginmanager.get_plugin("runner").pytest_runtest_teardown(item, items[-1])
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
@@ -141,7 +148,7 @@ class Reporter:
 
     def _write(self, test: str, event: str, line: int | None = None, output: str = "") -> None:
         fields = {"test": test, "event": event, "line": line, "output": output}
-        self._report.write(json.dumps(fields) + "\n")
+        self._report.write(_encode(fields) + "\n")
 
 
 def _each_once(items: list[Any]) -> list[Any]:
