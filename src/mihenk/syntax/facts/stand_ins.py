@@ -60,8 +60,11 @@ def _doubles(file: FileChange, old: Source, new: Source) -> Iterator[StandIn]:
 
     One that is handed to anything stands in for a dependency.
     """
-    starts = (new.offset_of(line + 1) - 2 for line in file.added[:_MOST_LINES])
-    scopes = dict.fromkeys(scope for at in starts for scope in _declared_at(new, at))
+    ends = (new.at(new.offset_of(line + 1) - 2) for line in file.added[:_MOST_LINES])
+    statements = dict.fromkeys(
+        each.statement for each in ends if each.kind != "block" or each.parent
+    )
+    scopes = dict.fromkeys(n for each in statements for n in each.walk() if isinstance(n, Scope))
     for method in (each for each in scopes if each.kind == "function" and each.name):
         owner = method.scope if method.scope and method.scope.kind == "class" else None
         kind = owner.name if owner else "".join(re.findall(r"(\w+)\)$", method.modifiers))
@@ -74,10 +77,6 @@ def _doubles(file: FileChange, old: Source, new: Source) -> Iterator[StandIn]:
             is_one = value is not None and (value.name == kind or value.holds(method))
             if made and is_one and all(use.outermost is not use for use in uses_of(made.node)):
                 yield StandIn(place_of(made.node, made.node.lines[0]), "copy", method.name)
-
-
-def _declared_at(source: Source, offset: int) -> list[Scope]:
-    return [each for each in source.at(offset).statement.walk() if isinstance(each, Scope)]
 
 
 def _overrides(source: Source) -> Iterator[StandIn]:
