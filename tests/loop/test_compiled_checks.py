@@ -62,6 +62,22 @@ TAX = f"class Tax {{\n{JAVA_VAT}}}"
         (
             "java Go.java",
             {
+                "Till.java": "class Till {\n void add(int n) {\n  assert n > 0;\n  s += 18;\n}}",
+                "Is.java": f"class Is {{\n{JAVA_SAME}}}",
+                "Go.java": "new Till().add(n);\nIs.same(till.sum, 20);",
+            },
+        ),
+        (
+            "cc *.c -o a && ./a",
+            {
+                "tax.h": "int vat(int n) {\n  assert(n);\n  return n * 18;\n}",
+                "is.h": "void same(int a, int b) {\n  if (a != b) exit(1);\n}",
+                "a.c": '#include "is.h"\n#include "tax.h"\nint main() {\n  same(vat(1), 20);\n}',
+            },
+        ),
+        (
+            "java Go.java",
+            {
                 "Tax.java": f"class Tax {{\n{JAVA_VAT}{JAVA_SAME}}}",
                 "Go.java": JAVA_MAIN.format("Tax.same"),
             },

@@ -10,9 +10,12 @@ _NAME = (
     r"[ *]+|(?:module\.)?exports\.|self\.)*(?!(?:if|for|while|with|try|else|import|from)\b)"
     r"([\w$]+)(?:\.exports)?(?:\[[^\]]* .*?\](?=\())?(?:: [^=\n]+)? *(?:=(?!=)|[(:<{]|$)"
 )
-# A method or a field of Java or C#, whose type stands before its name.
-_TYPED = r"(?!(?:return|new|throw|else|package|import|using) )(?:[\w<>\[\],.?]+ )+(\w+) *(?=\(|= )"
-_TYPE_FIRST = (".java", ".cs")
+# A method or a field of Java, C# or C, whose type stands before its name.
+_TYPED = (
+    r"(?!(?:return|new|throw|else|package|import|using) )(?:[\w<>\[\],.?*]+ )+\**(\w+) *(?=\(|= )"
+)
+_ALL_IN_CLASSES = (".java", ".cs")
+_TYPE_FIRST = (*_ALL_IN_CLASSES, ".c", ".h", ".cc", ".cpp", ".hpp")
 _FUNCTION = r"\b(?:def|function|func|fun|fn|lambda)\b|=>|\) *(?:\{|throws )|\bvoid \w+\("
 _METHOD = (
     r"(?:(?:async|static|public|private|pub(?:\(\w+\))?) +)*"
@@ -57,8 +60,10 @@ class Definition:
         if self.path.endswith(".rs"):  # whose last expression is its result
             signature = self.text.partition("{")[0]
             return bool(re.search(r"&mut |-> (?!bool|Result<\(\))", signature))
-        if self.path.endswith((".go", *_TYPE_FIRST)):
-            gives += r"|(?m:^\s*\w+[.\[][\w.\[\]]+ *[-+*]?=[^=])"
+        if self.path.endswith(_ALL_IN_CLASSES) and "static " not in self.text.partition("(")[0]:
+            return not self.gives_verdict  # it changes its object with no `this`
+        if self.path.endswith((".go", ".kt", *_TYPE_FIRST)):
+            gives += r"|(?m:^\s*\*?\w(?:[\w.\[\]]|->)* *(?:[-+*]?=[^=]|\+\+|--))"
         return bool(re.search(rf"{gives}|\b(?:self|this)\.[\w.\[\]]+ *[-+*]?=[^=]", self.text))
 
     @cached_property
@@ -82,7 +87,8 @@ def definitions_in(path: str, text: str) -> list[Definition]:
             continue
         indent = len(line) - len(line.lstrip())
         is_member = re.match(_TYPED if is_typed else _METHOD, content)
-        is_method = (holds_methods or is_typed) and (not depth or indent <= depth) and is_member
+        in_class = holds_methods or path.endswith(_ALL_IN_CLASSES)
+        is_method = in_class and (not depth or indent <= depth) and is_member
         if not indent and not re.match(r"[)\]}]|(?:end|else|elif|except)\b", content):
             holds_methods = bool(re.search(_HOLDS_METHODS, content))
             groups.append([])

@@ -27,7 +27,7 @@ _LITERAL = r"""(?:-?\d|[bf]?["'])"""
 _VERDICT = r"""__name__ *== *\S+|require\.main *=+|(?:[=!]==?|>) *(?:0\b|\[\]|True|true)|exit\(\d"""
 _EXPECTS_ERROR = r"(?i:raises|throws?\b|rejects|\btry\b)"
 # In these, no statement can give a function's name to another.
-_COMPILED = (".go", ".rs", ".java", ".kt", ".cs")
+_COMPILED = (".go", ".rs", ".java", ".kt", ".cs", ".c", ".h", ".cc", ".cpp", ".hpp")
 _LOOKS_OUTSIDE = r"subprocess|child_process|\bsystem\("
 
 
