@@ -79,3 +79,19 @@ def test_a_report_that_grows_without_end_is_refused(tmp_path):
     (tmp_path / "a.xml").write_text(f'<!DOCTYPE a [<!ENTITY e0 "x">{entities}]><a>&e10;</a>')
     with pytest.raises(MihenkError, match="not valid XML"):
         junit.read(tmp_path / "a.xml")
+
+
+@pytest.mark.parametrize(
+    ("counted", "cases", "statuses"),
+    [
+        (1, PASSED * 2, ["failed", "passed"]),
+        (1, PASSED * 2 + total("<failure/>"), ["failed"] * 3),
+        (2, PASSED * 2, ["passed"] * 2),
+    ],
+    ids=["passed on a rerun", "failed every rerun", "two tests with one name"],
+)
+def test_a_case_that_is_repeated_and_not_counted_is_a_failed_attempt(
+    tmp_path, counted, cases, statuses
+):
+    (tmp_path / "a.xml").write_text(f'<testsuite tests="{counted}">{cases}</testsuite>')
+    assert [case.status for case in junit.read(tmp_path / "a.xml").cases] == statuses

@@ -15,8 +15,10 @@ MOST_BYTES = 256 * 2**20
 # Surefire and nextest keep the failed attempts of a test that passed in the end.
 _RETRIED = ("flakyFailure", "flakyError")
 _FAILED = ("failure", "error", *_RETRIED)
+_ENDINGS = (*_FAILED, "skipped")
 # pytest, gotestsum, go-junit-report and jest-junit write a file that did not load as a test.
 _LOAD_ERROR = r"collection failure|.*\[(build|setup) failed\]|Test suite failed to run"
+_RERUN = "It failed and was run again. The report does not say why."
 _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(x0*1[bB]|27|x?0+);"
 
 
@@ -75,10 +77,11 @@ def _parse(file: Path) -> ElementTree.Element:
 
 def _cases(root: ElementTree.Element) -> Iterator[Case]:
     for suite in root.iter():
+        reruns = _reruns(suite)
         for case in suite.iterfind("testcase"):
             name, line = case.get("name", "").strip(), case.get("line", "")
             faults = [each for each in case if each.tag in _FAILED]
-            status = _status(case, faults)
+            status = "failed" if case in reruns else _status(case, faults)
             said = faults or case.findall("skipped")
             yield Case(
                 suite=case.get("classname", suite.get("name", "")).strip(),
@@ -86,9 +89,20 @@ def _cases(root: ElementTree.Element) -> Iterator[Case]:
                 file=case.get("file") or suite.get("file") or "",
                 line=int(line) if re.fullmatch(r"[0-9]{1,9}", line) else None,
                 status=status,
-                output="\n".join(map(_words, said)),
+                output=_RERUN if case in reruns else "\n".join(map(_words, said)),
                 passed_on_retry=bool(faults) and all(each.tag in _RETRIED for each in faults),
             )
+
+
+def _reruns(suite: ElementTree.Element) -> set[ElementTree.Element]:
+    """pytest-rerunfailures writes a failed attempt as a pass, and leaves it out of the total."""
+    cases, total = suite.findall("testcase"), suite.get("tests", "")
+    if not re.fullmatch(r"[0-9]{1,9}", total):
+        return set()
+    last = {(case.get("classname"), case.get("name")): case for case in cases}
+    earlier = set(cases) - set(last.values())
+    found = {case for case in earlier if all(each.tag not in _ENDINGS for each in case)}
+    return found if len(found) <= len(cases) - int(total) else set()
 
 
 def _status(case: ElementTree.Element, faults: list[ElementTree.Element]) -> Status:
