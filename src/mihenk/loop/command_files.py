@@ -76,14 +76,27 @@ class CommandFiles:
         self._followed.add((text, folder))
         calls = list(shell.calls_in(text))
         runs_code = any(not re.fullmatch(_UTILITIES, call.words[0]) for call in calls)
+        results = _results_of(calls)
         # A `cd` may be undone by a subshell's end or a recipe's next line, so each folder counts.
         folders = [folder]
-        for words, is_captured in calls:
+        for call in calls:
+            words = call.words
             if words[0] == "cd" and words[1:] and not words[1].startswith("$"):
                 folders += [_joined(each, words[1]) for each in {folder, folders[-1]}]
             for each in dict.fromkeys(folders):
-                self._note_compared(words, each, runs_code, is_captured)
-                self._follow_call(words, each, may_be_the_work=is_nested and is_captured)
+                self._note_compared(words, each, runs_code, call.is_captured)
+                # What reads the result of another program is there to judge it.
+                is_first = not self._reads_a_result(call, each, results)
+                may_be_the_work = is_nested and call.is_captured and is_first
+                self._follow_call(words, each, may_be_the_work=may_be_the_work)
+
+    def _reads_a_result(self, call: shell.Call, folder: str, results: set[str]) -> bool:
+        own = (self._tree.read(path) for word in call.words for path in self._paths(word, folder))
+        text = " ".join([*call.words, *filter(None, own)])
+        is_fed = not all(re.fullmatch(_UTILITIES, each) for each in call.fed_by)
+        return is_fed or any(
+            name in text and not self._paths(name, folder) for name in results - call.written
+        )
 
     def _follow_call(self, words: list[str], folder: str, *, may_be_the_work: bool) -> None:
         if re.fullmatch(_UTILITIES, words[0]):
@@ -256,6 +269,20 @@ class CommandFiles:
         if "." in posixpath.basename(path):
             return path.endswith((".sh", ".bash", ".zsh", ".bats"))
         return not re.match(r"#!(?!.*sh\b)", self._tree.read(path) or "")
+
+
+def _results_of(calls: list[shell.Call]) -> set[str]:
+    """The data files that they name, less the input that a utility such as `echo` writes."""
+    words = {word.lstrip("<>") for call in calls for word in call.words[1:]}
+    named = {word for word in words if re.fullmatch(r"[\w./-]+\.[a-z]\w*", word)}
+    utilities = {call.words[0] for call in calls if re.fullmatch(_UTILITIES, call.words[0])}
+    files = {name for name in named if not is_code(name)}
+    for call in calls:
+        if utilities.issuperset((call.words[0], *call.fed_by)):
+            files -= call.written
+        else:
+            files |= call.written
+    return files
 
 
 def is_named_as_expected(path: str) -> bool:

@@ -22,6 +22,12 @@ _INTO_A_FILE = r"(?<![2&])>(?![&>]|\s*(?:/dev/|\S*\.log\b))"
 class Call(NamedTuple):
     words: list[str]  # the program, then its arguments
     is_captured: bool  # another command reads its output
+    fed_by: tuple[str, ...] = ()  # the programs before it in its pipeline
+
+    @property
+    def written(self) -> set[str]:
+        """The files that its output is sent to."""
+        return set(re.findall(r"(?:>|^tee| -o| --out\w*)[ =]?([^\s>&]+)", " ".join(self.words)))
 
 
 def calls_in(text: str) -> Iterator[Call]:
@@ -33,10 +39,12 @@ def calls_in(text: str) -> Iterator[Call]:
         text = re.sub(_SUBSTITUTION, "$_", text)
     for statement in re.findall(_STATEMENT, text):
         stages = re.findall(_STAGE, statement)
+        earlier: tuple[str, ...] = ()
         for place, stage in enumerate(stages, 1):
             is_read = any(not re.match(_ONLY_KEEPS_A_LOG, later) for later in stages[place:])
             if words := _words(stage):
-                yield Call(words, is_read or bool(re.search(_INTO_A_FILE, stage)))
+                yield Call(words, is_read or bool(re.search(_INTO_A_FILE, stage)), earlier)
+                earlier += (words[0],)
 
 
 def with_variables(text: str) -> str:
