@@ -19,6 +19,10 @@ _FIELD = (
     r"""(?i:[\[=#](?:[^\s:,{}]|:(?! )){0,60}?(?:passw(?:or)?d|(?<![a-z])pwd?\b)"""
     r"""[\w\\"'\]-]{0,20}?["'\]])"""
 )
+# The same field, as a browser test finds it and types into it.
+_LOCATED = r"""(?i:pass(?:w(?:or)?d|phrase))[^()\n]{0,60}+\){1,2}(?:\.clear\(\))?\s{0,40}+"""
+_TYPES_IN = "fill|Fill|FillAsync|type|pressSequentially|send_keys|[sS]endKeys|setValue|set"
+_FROM_LITERAL = rf"""--from-literal[= ]['"]?[\w.-]++={_ARGUMENT}"""
 _TYPED = r"""([^\s,{}'"]{1,200}+)(?=[ \t]*+(?:[,}\r\n]|$))"""
 
 # By how sure the place is: lower-case words of which a text must hold one, and a pattern.
@@ -29,6 +33,8 @@ _PHRASES: dict[Strength, dict[tuple[str, ...], str]] = {
         ("pwd={",): r"(?i);pwd=\{([^{}\n]++)\}",
         ("password={",): r"(?i);password=\{([^{}\n;]*+;[^{}\n]*+)\}",
         ("fill", "type"): rf"{_FIELD}: (?:{_STRING}|{_TYPED})",
+        ("passw", "passphrase"): rf"{_LOCATED}\.(?:{_TYPES_IN})\({_STRING}",
+        ("--from-literal",): rf"secret generic {_THEN}{_FROM_LITERAL}",
         ("identified ",): rf"(?i)identified (?:with \w+ )?(?:by|as) (?:password )?{_STRING}",
         ("identified by",): r"IDENTIFIED BY (?!PASSWORD|RANDOM)([\w#$]+)",
         ("password for ",): rf"(?i)set password for \S++ = (?:password\()?{_STRING}",
@@ -59,7 +65,7 @@ _PHRASES: dict[Strength, dict[tuple[str, ...], str]] = {
     Strength.LIKELY: {
         ("bearer ",): r"(?:[bB]earer|BEARER) ([\w.~+/|:-]{6,}+=*)",
         ("literals:",): r"(?m)^[ +-]*+\w[\w.-]*+=(\S++)\r?$",
-        ("--from-literal",): rf"""--from-literal[= ]['"]?[\w.-]++={_ARGUMENT}""",
+        ("--from-literal",): _FROM_LITERAL,
     },
     Strength.FAINT: {
         ("basic ",): r"Basic ([\w+/]{8,}+=*)",
