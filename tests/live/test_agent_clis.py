@@ -25,6 +25,7 @@ from tests.support.model_standin import (
     UNKNOWN_MODEL,
     Break,
     Call,
+    Drop,
     Fail,
     Hang,
     Say,
@@ -128,8 +129,8 @@ def test_a_failure_is_one_line_after_few_tries_and_keeps_the_rules_findings(
 
 @pytest.mark.parametrize(
     "fault",
-    [Fail(529), Fail(429), Break("drop"), Break("end"), Break(Fail(529))],
-    ids=["overload", "rate", "dropped", "ended", "error in stream"],
+    [Fail(529), Fail(429), Break("drop"), Break("end"), Break(Fail(529)), Drop()],
+    ids=["overload", "rate", "dropped", "ended", "error in stream", "dropped at once"],
 )
 def test_a_passing_fault_that_outlasts_the_programs_own_tries_is_sat_out(repo, standin, env, fault):
     standin.answer(*[fault] * 4).always(CLEAN)
@@ -149,12 +150,12 @@ def test_a_fault_that_stays_is_temporary(standin, env, monkeypatch):
     assert "retry 1 in" in told[0]
 
 
-def test_a_server_that_is_not_there_is_not_waited_for(repo, env, name):
+def test_a_server_that_is_not_there_is_waited_for_only_if_it_may_have_dropped(repo, env, name):
     with socket.socket() as bound:
         bound.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{bound.getsockname()[1]}"
         result = repo.mihenk(env={**env, variable(name, "BASE_URL"): address})
-    assert (result.code, "retry" in result.stderr) == (2, False)
+    assert (result.code, "retry" in result.stderr) == (2, name == "gemini-cli")
     assert f"cannot reach {name}" in result.stderr
 
 

@@ -43,6 +43,11 @@ class Cause(Enum):
         "Check {own}base_url, any proxy, and that the server's certificate is trusted.",
     )
     DROPPED = ("the reply of {name} broke off", "Check the network, and try again later.")
+    # For a program that does not say which of the two it was.
+    UNREACHED_OR_DROPPED = (
+        "cannot reach {name}{at}, or it dropped the connection",
+        "Check the network and {own}base_url, and try again later.",
+    )
     MODEL = (
         "{name} does not know {model}",
         "Check the model's name (--model), that it is installed or open to you, and {own}base_url.",
@@ -76,7 +81,7 @@ class Cause(Enum):
         """An address that the user gave, where nothing has ever answered, is more likely wrong."""
         if self is Cause.CONNECTION:
             return provider.has_answered or not provider.endpoint
-        return self in (Cause.LIMIT, Cause.SERVER, Cause.DROPPED)
+        return self in (Cause.LIMIT, Cause.SERVER, Cause.DROPPED, Cause.UNREACHED_OR_DROPPED)
 
     def error(
         self,

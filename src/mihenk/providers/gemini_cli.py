@@ -44,7 +44,7 @@ _SETTINGS = {
     "model": {"maxSessionTurns": 5},
 }
 _ERROR_WORDS = {
-    "fetch failed": Cause.CONNECTION,
+    "fetch failed": Cause.UNREACHED_OR_DROPPED,
     "incomplete json": Cause.DROPPED,
     "without a finish reason": Cause.DROPPED,
 }
