@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import TYPE_CHECKING, Literal
 
 from mihenk.syntax.assertions.claims import claim_of
@@ -14,6 +14,7 @@ from mihenk.syntax.comments import comment_on
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts.clock_reads import reading_of
 from mihenk.syntax.flow import beside, following, loops_around, preceding, runner_of
+from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.in_force import is_tear_down
 from mihenk.syntax.suites import role_of, titles
 from mihenk.syntax.values import number_of, unit_of
@@ -96,8 +97,11 @@ def _only_turns_the_loop(pause: Pause) -> bool:
     """Mocks answer at once, so on a single thread they are done before any timer fires."""
     node, runner = pause.node, runner_of(pause.node)
     is_brief = node.is_awaited and "runs-on-one-thread" in node.source.packs.lists
-    is_brief = is_brief and (pause.seconds or _MOMENT) < _MOMENT
-    return is_brief and runner is not None and node.source.has_word(runner.text, "stand-in-words")
+    if not (runner and is_brief and (pause.seconds or _MOMENT) < _MOMENT):
+        return False
+    calls = (each for each in runner.walk() if each.kind == "call" and each.start < node.start)
+    set_up = chain([runner], filter(None, map(definition_of, calls)))
+    return any(node.source.has_word(each.text, "stand-in-words") for each in set_up)
 
 
 def _checks_in(statements: Iterable[Node]) -> list[Comparison]:
