@@ -22,7 +22,7 @@ def how_looser(old: Check, new: Check) -> str | None:
     if (
         is_weaker_form(old, new)
         or (now.is_sliced and is_blurred(old, new))
-        or _takes_in_nothing(was, now)
+        or _takes_in_nothing(was, now, new.assertion.form)
     ):
         return "vaguer"
     if now.demands < was.demands:
@@ -84,10 +84,12 @@ def values_in(*code: str) -> set[str]:
     return set(tokens("", " ".join(code)))
 
 
-def _takes_in_nothing(old: Claim, new: Claim) -> bool:
+def _takes_in_nothing(old: Claim, new: Claim, form: str) -> bool:
     """Whether it now takes the opposite of empty, true or false too. The demands cannot tell."""
     if old.kind in ("true", "false"):
-        return new.kind == "type" and new.subjects[1:] + new.expected in (("bool",), ('"boolean"',))
+        # The type is an argument, or a part of the matcher's name.
+        said = form.replace("".join(new.written[:1]), "")
+        return new.kind == "type" and "bool" in said.lower()
     if old.kind != "empty":
         return False
     listed = "".join(new.expected)[1:-1].split(",")

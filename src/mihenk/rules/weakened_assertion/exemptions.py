@@ -67,7 +67,8 @@ def implied(loss: Loss) -> bool:
     if old.is_exact and old.kind in ("true", "false"):
         return False
     says_no_value = not old.expected or old.kind in ("above", "below", "differs")
-    stronger = (new for new in remaining if old.demands < new.claim.demands)
+    others = (new for new in remaining if loss.is_gone or new is not loss.new)
+    stronger = (new for new in others if old.demands < new.claim.demands)
     return says_no_value and any(subject in new.claim.subjects for new in stronger)
 
 
@@ -111,6 +112,7 @@ def spelt_out(loss: Loss) -> bool:
     has_no_pieces = old.is_exact and old.kind in ("true", "false")
     if (
         loss.is_gone
+        or loss.how == "mocked"
         or has_no_pieces
         or not others
         or (only_contains and not loss.removed_code.is_reworked)
@@ -238,8 +240,11 @@ def went_with_its_set_up(loss: Loss) -> bool:
 def _is_as_telling(old: Check, new: Check) -> bool:
     is_about_the_whole = any(was.startswith(now) for was in old.subjects for now in new.subjects)
     is_any_value = new.claim.kind == "true" and "".join(new.claim.written).isidentifier()
+    is_only_run = new.claim.kind == "runs" and any(
+        was in now for was in old.claim.written[:1] for now in new.claim.written
+    )
     says_little = new.claim.is_vague and (
-        is_about_the_whole or is_any_value or new.claim.kind == "exists"
+        is_about_the_whole or is_any_value or is_only_run or new.claim.kind == "exists"
     )
     can_fail = (
         new.claim.demands

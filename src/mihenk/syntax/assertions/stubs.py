@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.bindings import binding_of, bindings_in
+from mihenk.syntax.bindings import binding_of, bindings_in, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.flow import preceding
@@ -110,7 +110,9 @@ def _replaces(stub: Node, call: Node) -> bool:
         is_through_a_proxy = call.owner.name in filling and stub.kind == "call"
         if is_through_a_proxy:
             return stub.chain[0].name == call.chain[0].name and call.name in said
-        return (call.owner.name.lstrip("$@"), call.name) in pairwise(said)
+        # A method is also replaced on the class that its object is made from.
+        owners = {each.name.lstrip("$@") for each in (call.owner, value_of(call.owner))}
+        return any((owner, call.name) in pairwise(said) for owner in owners)
     binding = binding_of(call.parts[0])
     module = (
         binding.value.name if binding and binding.value and binding.value.kind == "module" else ""

@@ -135,9 +135,12 @@ def _named_steps(entries: Sequence[Entry]) -> Iterator[tuple[Keys, Command]]:
     """The CI actions and pre-commit hooks that run a checker."""
     by_step: dict[Keys, list[Entry]] = {}
     for entry in entries:
-        if entry.keys[:1] == ("repos",) or entry.keys[-1:] == ("uses",):
-            step = entry.keys[:4] if entry.keys[0] == "repos" else entry.keys[:-1]
-            by_step.setdefault(step, []).append(entry)
+        if entry.keys[:1] == ("repos",):
+            by_step.setdefault(entry.keys[:4], []).append(entry)
+        elif entry.keys[-1:] == ("uses",):
+            by_step.setdefault(entry.keys[:-1], []).append(entry)
+        elif entry.keys[-2:] == ("with", "args"):
+            by_step.setdefault(entry.keys[:-2], []).append(entry)
     for step, own in by_step.items():
         parts = [(entry.name.rpartition(".")[2], entry) for entry in own]
         words = [
