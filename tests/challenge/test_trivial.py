@@ -29,6 +29,7 @@ def hunks(suffix, old, new):
         ("py", "raise E(a)", "raise E(a) from None", "raise E(b) from None"),
         ("py", TRY.format(""), TRY.format(" Exception as e"), TRY.format(" OSError")),
         ("py", "g(not a in b)", "g(a not in b)", "g(a in b)"),
+        ("go", "g(make([]T, a))", "g(make([]T, a, b))", "g(make([]T, 0, a))"),
         ("go", "g([]interface{}{a})", "g([]any{a})", "g([]any{b})"),
         ("go", 'return fmt.Sprintf("%s", a)', "return a.String()", "return b.String()"),
         (

@@ -76,6 +76,8 @@ def is_inert_part(node: SgNode, parent: SgNode, grammar: Grammar, lines: list[st
         return True
     if grammar is PYTHON and _is_for_a_type_checker(node, parent):
         return True
+    if around == "argument_list" and _is_a_capacity(node, parent):
+        return True
     if around in ("as_expression", "satisfies_expression", "non_null_expression"):
         return not is_same(parent.child(0), node)
     if kind in (":", "->", "?"):
@@ -121,6 +123,14 @@ def _is_for_a_type_checker(node: SgNode, parent: SgNode) -> bool:
     is_bracket = not node.is_named()
     is_empty = re.match(r"object$|(?:\w+\.)?Generic\[", node.text())
     return _are_bases(parent) and (is_bracket or bool(is_empty))
+
+
+def _is_a_capacity(node: SgNode, arguments: SgNode) -> bool:
+    """The last argument of Go's `make([]T, length, capacity)`."""
+    if text_of(arguments.parent(), "function") != "make":
+        return False
+    first, *sizes = parts(arguments) or [node]
+    return first.kind() == "slice_type" and len(sizes) == 2 and is_same(sizes[1], node)
 
 
 def _are_bases(node: SgNode | None) -> bool:
