@@ -103,13 +103,6 @@ def test_a_search_that_is_cut_short_says_what_it_left_out(run):
     assert "check.sh: trying time zones" in done.stderr
 
 
-def test_a_test_is_not_stable_when_the_runs_ran_out_before_a_stress(run):
-    done = run("true", "--runs", "2")
-    said = " ".join(done.stderr.split())
-    assert (done.code, done.stdout) == (2, "")
-    assert "the runs ran out before these were tried: time zones, load. Raise --runs to 4" in said
-
-
 def test_a_test_is_not_stable_when_the_time_ran_out_before_a_stress(run):
     done = run('[ "$TZ" = UTC ] || sleep 3000', "--max-time", "3s", "--json")
     assert (done.code, "results" in done.json) == (2, False)
@@ -176,7 +169,7 @@ def test_output_cannot_act_on_the_terminal(run):
 
 def test_shards_share_the_tests_out_between_them(mihenk):
     def shard(part):
-        done = mihenk("prove", *"dacb", "--command=: {test}", "--replay", "--json", "--shard", part)
+        done = mihenk("prove", *"dacb", "--command=: {test}", "--runs=1", "--json", "--shard", part)
         assert done.code == 0
         return [result["test"] for result in done.json["results"]]
 

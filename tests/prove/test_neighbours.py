@@ -59,11 +59,11 @@ class SlowSuite:
 
 @pytest.fixture
 def searched(monkeypatch):
-    def searched(suite, findings=(), runs=200):
+    def searched(suite, findings=(), runs=200, progress=lambda _stress: None):
         monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: suite.now))
         monkeypatch.setattr(search.process, "usable_cores", lambda: 1)
         found = search.Search(suite, findings, runs)
-        found.run(lambda _stress: None)
+        found.run(progress)
         return found
 
     return searched
@@ -89,8 +89,11 @@ def test_time_is_kept_to_try_each_stress_where_that_can_be_done(searched, second
 
 @pytest.mark.parametrize("findings", [(), ("hard-sleep",), ("leaked-state",)])
 def test_eight_runs_try_each_stress(searched, findings):
-    assert searched(SlowSuite(0.1), findings, runs=8).untried == []
-    assert searched(SlowSuite(0.1), findings, runs=7).runs_lacking == 1
+    few, many = set(), set()
+    searched(SlowSuite(0.1), findings, runs=8, progress=few.add)
+    searched(SlowSuite(0.1), findings, progress=many.add)
+    # Each run has a new seed, so seeds need no run of their own.
+    assert few | {"seeds"} == many
 
 
 def replayed(folder, monkeypatch, files, conditions):

@@ -13,10 +13,10 @@ def test_draw():
     assert int(os.environ["PYTHONHASHSEED"]) % 2
 """
 STEADY = """\
-import pathlib, time
+import os, pathlib, time
 
 def test_waits():
-    (pathlib.Path.home() / "ran").touch()
+    os.system("touch ~/ran")
     time.sleep(0.3)
     assert (pathlib.Path.home() / "ran").exists()
 """
@@ -42,7 +42,7 @@ def test_proof_raises_a_finding_and_closes_the_gate(repo):
     assert steps[0] == "trying seeds", "the finding says which stress comes first"
 
 
-def test_only_the_flag_runs_code_and_a_test_that_passes_keeps_its_finding(repo, home):
+def test_only_the_flag_runs_code_and_a_stable_test_keeps_its_finding(repo, home):
     repo.commit({"mihenk.toml": "[review]\nprove = true\n"})
     repo.stage({"test_a.py": STEADY})
     repo.mihenk()
@@ -53,7 +53,7 @@ def test_only_the_flag_runs_code_and_a_test_that_passes_keeps_its_finding(repo, 
     card = " ".join(repo.mihenk("--prove=1").stdout.replace("│", " ").split())
     assert (home / "ran").exists()
     assert "medium" in card.lower()
-    assert "it passed 1 run, but the runs ran out" in card
+    assert "No failure in 1 run" in card
     assert "differs from the revision under review" in card
 
 
@@ -72,4 +72,4 @@ def test_with_no_name_it_takes_the_tests_that_the_staged_change_touches(repo):
     repo.stage(
         {"test_a.py": tests.replace("b = 1", "b = 2").replace("    d = 1\n", ""), "app.py": "x"}
     )
-    assert list(outcomes(repo.mihenk("prove", "--replay", "--json"))) == ["test_b", "test_d"]
+    assert list(outcomes(repo.mihenk("prove", "--runs=1", "--json"))) == ["test_b", "test_d"]

@@ -25,14 +25,11 @@ def test_a_hunt_proves_what_failed_and_says_what_it_could_not_load(tmp_path):
     assert outcomes(done) == {
         "test_victim": "flaky",
         "test_broken": "broken",
+        "test_steady": "stable",
+        "test_dirty": "stable",
     }
     assert done.json["results"][0]["polluters"] == ["tests/test_b.py::test_dirty"]
-    lost, rest = done.json["unchecked"]
-    assert lost["test"] == "tests/test_c.py"
-    assert (rest["test"], rest["message"]) == (
-        "tests/test_a.py::test_steady and 1 other",
-        "the runs ran out before repeats, time zones, load",
-    )
+    assert [each["test"] for each in done.json["unchecked"]] == ["tests/test_c.py"]
     assert (done.code, done.json["whole_runs"]) == (1, 2)
 
 
@@ -74,7 +71,7 @@ def test_history_is_ranked_and_what_is_gone_is_said(tmp_path):
         files[f"ci/{name}.xml"] = report(*cases, timestamp=f"2030-01-0{day + 1}")
     files["ci/coverage.xml"] = "<coverage/>"
 
-    done = Project(tmp_path, runner("pytest"), files).prove("--history", "ci", "--replay")
+    done = Project(tmp_path, runner("pytest"), files).prove("--history", "ci", "--runs", "1")
 
     assert list(outcomes(done)) == ["TestA::test_odd", "TestA::test_fixed"]
     assert [

@@ -25,12 +25,11 @@ SEARCH_PART, _EXPLAIN_PART = 0.9, 0.8
 class UntriedError(MihenkError):
     """The test never failed, but some stress was not tried, so it cannot be called stable."""
 
-    def __init__(self, result: Result, stresses: list[str], runs_needed: int | None) -> None:
+    def __init__(self, result: Result, stresses: list[str]) -> None:
         super().__init__(
-            f"it passed {count(len(result.runs), 'run')}, but the "
-            f"{'runs' if runs_needed else 'time'} ran out before these were tried: "
-            f"{', '.join(stresses)}",
-            f"Raise --runs to {runs_needed} or more." if runs_needed else "Raise --max-time.",
+            f"it passed {count(len(result.runs), 'run')}, but the time ran out before these "
+            f"were tried: {', '.join(stresses)}",
+            "Raise --max-time.",
         )
         self.result = result
 
@@ -46,8 +45,7 @@ class Attempt:
         search.run(lambda stress: self._say(f"trying {stress}"))
         result = Result(self._trials.test, tuple(search.runs))
         if result.outcome == "stable" and search.untried:
-            lacking = search.runs_lacking
-            raise UntriedError(result, search.untried, most_runs + lacking if lacking else None)
+            raise UntriedError(result, search.untried)
         if result.outcome != "flaky":
             return result._replace(not_covered=tuple(search.not_covered))
         return self._explained(result)

@@ -12,7 +12,7 @@ from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.prove.explain import unpinned
 from mihenk.prove.model import Cause, Reproduction, Result, Run, Unchecked
-from mihenk.prove.rounds import COVERING, Round, applies, rounds, stresses_for
+from mihenk.prove.rounds import Round, applies, rounds, stresses_for
 from mihenk.prove.stresses import load, order
 from mihenk.prove.trials import run_many
 from mihenk.runners.base import Runner, readable
@@ -25,8 +25,6 @@ DEFAULT_RUNS = 30
 # one run may take before any has ended.
 _SUSPECTS_PART, _LAST_PART, _FIRST_PART = 0.45, 0.75, 0.4
 _HANG_FACTOR, _HANG_SECONDS = 5, 30
-_MORE_TIME = "Raise --max-time, or name a part of the suite."
-_MORE_RUNS = f"Raise --runs: it takes up to {COVERING} whole runs to try each stress."
 _NO_CLOCK = "clock edges: tried only on a test that is named, or that has failed"
 
 
@@ -113,27 +111,26 @@ class Hunt:
     def of_the_rest(
         self, known: Container[str], *, is_capped: bool
     ) -> tuple[list[Result], list[Unchecked]]:
-        """The tests that never failed. `is_capped` says that the runs ran out, not the time."""
+        """The tests that never failed. A cap on runs is the user's own choice."""
         results = []
         wanted = {runner: stresses_for(runner) for runner in {r for _, r in self.tests.values()}}
-        missed: dict[tuple[str, str], list[str]] = defaultdict(list)
-        spent, hint = ("runs", _MORE_RUNS) if is_capped else ("time", _MORE_TIME)
+        missed: dict[str, list[str]] = defaultdict(list)
         for test, runner in (each for key, each in self.tests.items() if key not in known):
             untried = [stress for stress in wanted[runner] if stress not in self._tried[test.id]]
             if not (runs := self.counted(test.id)):
                 if test.id not in self._skipped:
-                    reason = self._said.get(runner, "no whole run got that far")
-                    missed[reason, _MORE_TIME].append(test.id)
-            elif untried:
-                missed[f"the {spent} ran out before {', '.join(untried)}", hint].append(test.id)
+                    missed[self._said.get(runner, "no whole run got that far")].append(test.id)
+            elif untried and not is_capped:
+                missed[f"the time ran out before {', '.join(untried)}"].append(test.id)
             else:
-                results.append(Result(test, tuple(runs), not_covered=(_NO_CLOCK,)))
+                gaps = (*(f"{stress}: no run" for stress in untried), _NO_CLOCK)
+                results.append(Result(test, tuple(runs), not_covered=gaps))
         unchecked = [
             Unchecked(
                 tests[0] + f" and {count(len(tests) - 1, 'other')}" * (len(tests) > 1),
-                MihenkError(*why),
+                MihenkError(reason, "Raise --max-time, or name a part of the suite."),
             )
-            for why, tests in missed.items()
+            for reason, tests in missed.items()
         ]
         return results, [*self._unchecked, *unchecked]
 

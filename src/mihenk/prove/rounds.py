@@ -9,7 +9,7 @@ from mihenk.runners.base import Runner
 from mihenk.runners.command import Command
 from mihenk.runners.model import PLAIN, Conditions
 
-COVERING = 8  # so many rounds try each stress
+_COVERING = 8  # so many rounds try each stress
 
 
 class Round(NamedTuple):
@@ -42,5 +42,5 @@ def applies(each: Round, runner: Runner) -> bool:
 
 
 def stresses_for(runner: Runner) -> list[str]:
-    first = itertools.islice(rounds(), COVERING)
+    first = itertools.islice(rounds(), _COVERING)
     return list(dict.fromkeys(each.stress for each in first if applies(each, runner)))

@@ -65,13 +65,9 @@ class Search:
 
     @property
     def untried(self) -> list[str]:
-        """The stresses for which there was no time, or no run left."""
-        return [stress.name for stress in (*self._unlisted, *self._owed())]
-
-    @property
-    def runs_lacking(self) -> int:
-        """How many more runs than are left it would take to try each stress."""
-        return max(0, sum(self._owed().values()) - self._runs_left)
+        """The stresses for which there was no time. A cap on runs is the user's own choice."""
+        untried = (*self._unlisted, *self._owed())
+        return [stress.name for stress in untried] if self._runs_left else []
 
     def run(self, progress: Callable[[str], None]) -> None:
         """Until there is proof, or the time or the runs are spent."""
