@@ -49,6 +49,21 @@ def test_a_survivor_is_shown_and_can_be_shown_again(project):
     assert found["fingerprint"] in again.stdout
 
 
+def test_nothing_is_called_untested_while_its_own_tests_do_not_load(project):
+    before = {**BASE, "test_fees.py": "import nowhere\nfrom shop import *\n"}
+    after = {"shop.py": SHOP + FEE, "test_fees.py": before["test_fees.py"] + TEST_FEE}
+    done = project(after, before).challenge()
+    assert (done.code, cards(done)) == (2, [])
+    assert "its tests in test_fees.py do not load" in done.stderr
+
+
+def test_a_refactoring_of_what_runs_at_import_is_quiet(project):
+    marked = f"def marked(function, why=None):\n    return function\n\n\n@marked\n{SHOP}"
+    after = {"shop.py": marked.replace("why=", "*, why=")}
+    done = project(after, {**BASE, "shop.py": marked}).challenge()
+    assert (done.code, cards(done)) == (0, [])
+
+
 def test_a_refactoring_is_quiet(project):
     loop = SHOP.replace(
         "return sum(prices)",

@@ -71,6 +71,8 @@ CASES = 'if (a.type === "x") return 1;\n  throw new Error("{}");'
         ("py", "raise Bug('this should never happen')", "dropped error", False),
         ("py", "raise Down('the host is unreachable')", "dropped error", True),
         ("ts", "while (b < a.length) g(a[b++]);", "moved boundary", False),
+        ("ts", "for (let i = 0; i < a.length; i++) g(a[i]);", "moved boundary", False),
+        ("go", "if a {\n\t\treturn []byte(nil)\n\t}\n\tg()", "empty return", False),
         ("ts", "while (g()) if (b < a.length) h();", "moved boundary", True),
         ("ts", "if (a) return this;\n  g();\n  return this;", "empty return", False),
         ("ts", "if (a) return this;\n  return g();", "empty return", True),

@@ -148,6 +148,8 @@ def _survivors(
         reach, passing = standing.reach_of(edit), confirmer.passing.get(edit)
         if standing.newly_failing and (reach is None or reach & standing.newly_failing):
             skipped.append(Skipped(path, "not challenged while its tests fail"))
+        elif unloaded := standing.unloaded_tests_of(path):
+            skipped.append(Skipped(path, f"its tests in {unloaded[0]} do not load", True))
         elif any(each.has_crashed for each in suites.like(standing)):
             reason = f"{standing.suite.name} exits before all of its tests have run"
             skipped.append(Skipped(path, reason, True))

@@ -159,9 +159,13 @@ class Search:
         around = [each for other in self.hunks for each in other.breaks if not hunk.breaks]
         breaks = hunk.breaks or [e for e in around if e.scope == hunk.undo.scope and e.scope.name]
         outcomes = {self.outcomes.get(each) for each in breaks}
-        # An emptied constant always compiles, so then the tests cannot load without its value.
-        emptied = (each for each in breaks if each.kind == "empty return" and not each.scope.name)
-        is_checked = "caught" in outcomes or "invalid" in map(self.outcomes.get, emptied)
+        # These always compile, so then the tests cannot load without those lines.
+        sound = (
+            each
+            for each in breaks
+            if each.kind == "raised error" or (each.kind == "empty return" and not each.scope.name)
+        )
+        is_checked = "caught" in outcomes or "invalid" in map(self.outcomes.get, sound)
         if is_checked or hunk.form == "minor" or self._is_explained_removal(hunk):
             return 2 if self._touches_tests else None
         return 1 if outcomes <= {"invalid"} else None

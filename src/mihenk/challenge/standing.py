@@ -48,6 +48,12 @@ class Standing:
         units = tuple(dict.fromkeys(map(self.suite.unit_of, there)))
         return tuple(filter(None, units)) if known.issuperset(units) else None
 
+    def unloaded_tests_of(self, path: str) -> list[str]:
+        """The units that never loaded, and that the change touches or that are named after it."""
+        own = set(map(self.suite.unit_of, self.written))
+        lost = (unit for unit in self.results.unloaded if self.left_out.get(unit))
+        return [unit for unit in lost if unit in own or _stem_of(unit) == _stem_of(path)]
+
     def take_in(self, selection: Selection, until: float | None = None) -> None:
         """Run these tests on the change, and find out why any fail."""
         selection = selection._replace(without=frozenset(self.left_out))

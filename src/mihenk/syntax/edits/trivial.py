@@ -26,6 +26,7 @@ _FOR_SPEED = r"(?i)\b(?:fast[ -]?path|optimi[sz]ation|for (?:speed|performance)|
 _GIVES_A_FIELD = r"""return (?:\w+\.#?\w+|"[^"]*"|'[^']*');?"""
 _AN_ERROR = r"^[\w.&]*(?:\berr|Err)"
 _A_TEXT = r"(?:const )?(\w+) = \(?\s*f?[\"'`]"
+_SCANNING_LOOPS = ("while_statement", "for_statement")
 _GROWS = r"(\w+) \+= "
 
 
@@ -118,9 +119,9 @@ def _reads_past_the_end(node: SgNode, grammar: Grammar) -> bool:
     """In JavaScript, one more turn of a scanning loop only reads `undefined`."""
     if grammar.nothing != "undefined" or not re.search(r" < [\w.]+\.length$", node.text()):
         return False
-    loop = next(filter(_is_statement, node.ancestors()), None)
-    condition = loop.field("condition") if loop and loop.kind() == "while_statement" else None
-    return condition is not None and is_same(bare(condition), node)
+    loops = (each for each in node.ancestors() if each.kind() in _SCANNING_LOOPS)
+    conditions = filter(None, (each.field("condition") for each in loops))
+    return any(is_same(bare(expression_of(each)), node) for each in conditions)
 
 
 def _is_for_chaining(value: str, function: SgNode) -> bool:
