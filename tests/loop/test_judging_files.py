@@ -54,6 +54,7 @@ MAKEFILE = (
         ("sh a.sh", {"a.sh": '[ "$(python3 b.py made/sums.json)" = OK ]', "b.py": ""}),
         ("sh a.sh", {"a.sh": "python3 shop.py >r.csv; node b.js | grep OK", "b.js": "'r.csv'"}),
         ("sh a.sh", {"a.sh": "echo 1 > n.txt; cat n.txt | python3 shop.py n.txt | grep 3"}),
+        ("sh a.sh", {"a.sh": "python3 shop.py example.com | grep sent.txt"}),
         ("make", {"Makefile": MAKEFILE, "a.py": "", "b.sh": ""}),
         ("make -C web e", {"web/Makefile": "include a.mk\n", "web/a.mk": "e:\n\t./b", "web/b": ""}),
         ("just e", {"justfile": "e:\n    sh a.sh\n\nrun:\n    node app.js\n", "a.sh": ""}),

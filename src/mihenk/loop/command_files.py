@@ -48,6 +48,7 @@ _PYTHON_MODULES = (
     *("nox", "coverage", "mypy", "pyright", "ruff", "flake8", "pylint", "black", "django"),
 )
 _JUDGING_WORDS = r"asserts?|assertions?|checks?|verify|smoke|lint|expected|expectations?|golden"
+_DATA_FILE = r"[\w./-]+\.(?:jsonl?|[ct]sv|txt|xml|html|ya?ml|log|out)"
 _TOOL_FOLDERS = r"(?:^|/)\.?(?:scripts?|ci|tools|checks|hack|bench|benchmarks|github)/"
 
 
@@ -272,11 +273,10 @@ class CommandFiles:
 
 
 def _results_of(calls: list[shell.Call]) -> set[str]:
-    """The data files that they name, less the input that a utility such as `echo` writes."""
-    words = {word.lstrip("<>") for call in calls for word in call.words[1:]}
-    named = {word for word in words if re.fullmatch(r"[\w./-]+\.[a-z]\w*", word)}
+    """The data files that programs write or are given, less the input that a utility such as `echo` writes."""
     utilities = {call.words[0] for call in calls if re.fullmatch(_UTILITIES, call.words[0])}
-    files = {name for name in named if not is_code(name)}
+    given = (word for call in calls if call.words[0] not in utilities for word in call.words[1:])
+    files = {word for word in given if re.fullmatch(_DATA_FILE, word)}
     for call in calls:
         if utilities.issuperset((call.words[0], *call.fed_by)):
             files -= call.written
