@@ -64,6 +64,21 @@ def test_a_refactoring_of_what_runs_at_import_is_quiet(project):
     assert (done.code, cards(done)) == (0, [])
 
 
+def test_the_old_code_runs_under_its_own_settings(project):
+    warns = "import warnings\n" + SHOP.replace("    return", "    warnings.warn('old')\n    return")
+    before = {**BASE, "shop.py": warns, "pytest.ini": "[pytest]\n"}
+    after = {"shop.py": warns + FEE, "pytest.ini": "[pytest]\nfilterwarnings = error\n"}
+    assert project(after, before).challenge().places == [("failing-test", "test_shop.py", 4)]
+
+
+def test_source_that_pytest_loads_as_a_plugin_is_read_anew_for_each_edit(project):
+    before = {**BASE, "pytest.ini": "[pytest]\naddopts = -p shop\n"}
+    tested = TEST_FEE.replace("fee(1), fee(30)", "fee(20), fee(21)")
+    done = project({"shop.py": SHOP + FEE, "test_shop.py": TEST + tested}, before).challenge()
+    assert (done.code, cards(done), done.json["meta"]["challenge"]["survived"]) == (0, [], 0)
+    assert done.json["meta"]["challenge"]["caught"] > 1
+
+
 def test_a_refactoring_is_quiet(project):
     loop = SHOP.replace(
         "return sum(prices)",

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,10 @@ from mihenk.text import decode
 
 INJECTED = Path(__file__).parent / "inject"
 _TEST_FILE = r"(^|/)(test_[^/]*|[^/]*_test)\.py$"
+_SETTINGS = (
+    *("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"),
+    *("pyproject.toml", "tox.ini", "setup.cfg"),
+)
 # Fewer tests than this take less time than starting pytest once more.
 _BYTES_A_SHARE = 20_000
 
@@ -53,8 +58,10 @@ class PytestSuite(Suite):
         return [first, *(selection._replace(units=tuple(share)) for share in others)]
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
+        return self._launch(selection, space, None)
+
+    def _launch(self, selection: Selection, space: WorkingCopy, server: str | None) -> base.Launch:
         request = {
-            "root": str(space.root),
             "report": str(base.report_file(space)),
             "units": selection.units,
             "other_units": sorted(selection.other_units),
@@ -71,16 +78,19 @@ class PytestSuite(Suite):
         ]
         launch = self._runner.start(arguments, space)
         path = os.pathsep.join(filter(None, [str(INJECTED), os.environ.get("PYTHONPATH")]))
-        own = {"PYTHONPATH": path, "_MIHENK_CHALLENGE": str(space.home / "request.json")}
+        places = json.dumps([str(space.root), str(space.home / "request.json"), server])
+        own = {"PYTHONPATH": path, "_MIHENK_CHALLENGE": places}
         return launch._replace(env={**launch.env, **own})
 
     def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> base.Launch | None:
-        launch = self.launch(selection, space)
-        python, *words = launch.command
-        if words[:2] != ["-m", "pytest"]:
-            return None
-        own = ["-m", "mihenk_challenge_server", str(folder), str(space.root)]
-        return launch._replace(command=[python, *own, *words[2:]])
+        launch = self._launch(selection, space, str(folder))
+        # pytest has read its settings by then, so with other settings this is another server.
+        places = (
+            each for each in (launch.cwd, *launch.cwd.parents) if each.is_relative_to(space.root)
+        )
+        files = (place / name for place in places for name in _SETTINGS)
+        digest = zlib.crc32(b"\0".join(file.read_bytes() for file in files if file.is_file()))
+        return launch._replace(env={**launch.env, "_MIHENK_SETTINGS": str(digest)})
 
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         cases, unloaded, running = [], {}, None

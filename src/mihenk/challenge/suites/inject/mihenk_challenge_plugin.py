@@ -9,32 +9,45 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TextIO
 
 import mihenk_challenge_probes as probes  # type: ignore[import-not-found]
+import mihenk_challenge_server as server  # type: ignore[import-not-found]
 import pytest
 
 # Options that would spread the tests over processes, choose by earlier results, or only cost time.
 _OFF = {"numprocesses": 0, "dist": "no", "lf": False, "stepwise": False, "xmlpath": None}
 _NO_TESTS = 5
 # Taken out, so that a pytest which the tests start is left alone.
-with open(os.environ.pop("_MIHENK_CHALLENGE"), encoding="utf-8") as _file:
-    _REQUEST = json.load(_file)
-_ROOT = _REQUEST["root"]
-# Opened now, since a test may replace `open` or the file system.
-_report = open(_REQUEST["report"], "w", encoding="utf-8", buffering=1)  # noqa: SIM115
+_ROOT, _REQUEST_FILE, _SERVER_FOLDER = json.loads(os.environ.pop("_MIHENK_CHALLENGE"))
+_REQUEST: dict[str, Any] = {}
 _dumps = json.dumps
+_report: TextIO
+
+
+def _begin() -> None:
+    """Before any of the project's code is imported."""
+    global _report
+    with open(_REQUEST_FILE, encoding="utf-8") as file:
+        _REQUEST.update(json.load(file))
+    # Opened now, since a test may replace `open` or the file system.
+    _report = open(_REQUEST["report"], "w", encoding="utf-8", buffering=1)  # noqa: SIM115
+    probes.install(_ROOT, _REQUEST["watched"], lambda lines: _write("watching", reached=lines))
 
 
 def _write(event: str, test: str = "", **fields: Any) -> None:
     _report.write(_dumps({"event": event, "test": test, **fields}) + "\n")
 
 
-probes.install(_ROOT, _REQUEST["watched"], lambda lines: _write("watching", reached=lines))
+if not _SERVER_FOLDER:
+    _begin()
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Iterator[None]:
+    if _SERVER_FOLDER:
+        server.serve(_SERVER_FOLDER, _ROOT)
+        _begin()
     early_config.known_args_namespace.no_cov = True
     yield
 
