@@ -30,6 +30,8 @@ def hunks(suffix, old, new):
         ("py", TRY.format(""), TRY.format(" Exception as e"), TRY.format(" OSError")),
         ("py", "g(not a in b)", "g(a not in b)", "g(a in b)"),
         ("go", "g(make([]T, a))", "g(make([]T, a, b))", "g(make([]T, 0, a))"),
+        ("go", "g(One != a.Kind())", "g(a.Kind() != One)", "g(a.Kind() == One)"),
+        ("go", "var (\n\t\tc = g(a)\n\t)", "var c = g(a)", "var c = g(b)"),
         ("go", "g([]interface{}{a})", "g([]any{a})", "g([]any{b})"),
         ("go", 'return fmt.Sprintf("%s", a)', "return a.String()", "return b.String()"),
         (

@@ -40,6 +40,8 @@ _STYLES = (
     (r"\bNumber \. (parseInt|parseFloat)\b", r"\1"),
     (r"\( ([\w .]+) \. indexOf \( (\S+) \) (?:!==? - 1|>= 0) \)", r"\1 . includes ( \2 )"),
 )
+# Its sides may stand in either order.
+_EQUALITY = r"\( ((?:[\w.]+ |\( \) )+)([=!]==?) ((?:[\w.]+ |\( \) )+)\)"
 _FORMATTING = frozenset(("format", "f", "%", "Sprintf", "String", "`"))
 _PUNCTUATION = frozenset(("fmt", "${", "", *".(){}"))
 _PLACEHOLDER = r"\{\d?(!r)?\}|%[sdv]"
@@ -70,7 +72,7 @@ def _restyled(tokens: Sequence[str]) -> str:
     code = "".join(f"{TEXT}{t.encode().hex()} " if t.startswith(TEXT) else f"{t} " for t in own)
     for older, newer in _STYLES:
         code = re.sub(older, newer, code)
-    return code
+    return re.sub(_EQUALITY, lambda m: f"( {min(m[1], m[3])}{m[2]} {max(m[1], m[3])})", code)
 
 
 def _formatted(tokens: Sequence[str]) -> tuple[str, list[str]]:

@@ -273,7 +273,7 @@ class CommandFiles:
 
 
 def _results_of(calls: list[shell.Call]) -> set[str]:
-    """The data files that programs write or are given, less the input that a utility such as `echo` writes."""
+    """The data files that programs write or are given, less what a utility like `echo` writes."""
     utilities = {call.words[0] for call in calls if re.fullmatch(_UTILITIES, call.words[0])}
     given = (word for call in calls if call.words[0] not in utilities for word in call.words[1:])
     files = {word for word in given if re.fullmatch(_DATA_FILE, word)}

@@ -8,7 +8,8 @@ from mihenk.syntax.edits.nodes import is_same, parts
 
 # A formatter adds and removes these. What brackets mean is kept by marking each operation.
 _LAYOUT = (",", ";", "'", '"', "\n")
-_OPTIONAL_BRACKETS = ("parenthesized_expression", "formal_parameters")  # as in `(a) => a`
+# As in `(a) => a`, and Go's `var (…)`.
+_OPTIONAL_BRACKETS = ("parenthesized_expression", "formal_parameters", "var_spec_list")
 _TAKES_A_BARE_TUPLE = ("return_statement", "assignment", "for_statement", "for_in_clause", "yield")
 _TAKES_A_BARE_STATEMENT = (
     *("if_statement", "else_clause", "for_statement", "for_in_statement", "while_statement"),
