@@ -10,7 +10,8 @@ IN_NAMES = """pass pw pswd psk secret token key auth cred salt pepper cookie ses
     """.split()  # noqa: SIM905
 # Of the phrases that have no telling name in them.
 _IN_PHRASES = """@tcp( @unix( basic identified curl sql mariadb mongo redis-cli oracle: login sudo
-    securestring getconnection pdo( ldap openssl literals:""".split()  # noqa: SIM905
+    securestring getconnection pdo( ldap openssl literals: keystore truststore tochararray
+    --from-literal""".split()  # noqa: SIM905
 _LOGIN = r":[^\n@]{0,200}+@|//[^\s/:]{0,100}+:"
 # A token or a key is a long word.
 _AS_LETTERS = bytes.maketrans(b"_+/-0123456789bcdefghijklmnopqrstuvwxyz", b"a" * 39)

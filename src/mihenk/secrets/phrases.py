@@ -10,6 +10,8 @@ from mihenk.secrets.values import Span
 _ARGUMENT = r"""(?:'([^'\n]{1,200}+)'|"([^"\n]{1,200}+)"|([^\s"'`;|<\\-][^\s"'`;|\\]{0,200}+))"""
 _STRING = r"""b?(?:'([^'\n]{1,200}+)'|"([^"\n]{1,200}+)")"""
 _SKIPPED = r"""(?:'[^'\n]{0,200}+'|"[^"\n]{0,200}+"|[\w.$]{1,60}+|\{[^{}]{0,200}+\}),\s?"""
+_BEFORE_LAST = r"(?:[^()\n]|\([^()\n]{0,100}+\)){1,200}?, "
+_AS_LAST = r"(?:\.toCharArray\(\))?\)"
 # Up to a later word of the command, which may go on in the next lines.
 _THEN = r"(?:[^\n|;&\\]|\\\r?\n|\\.){0,400}?(?<!\S)"
 _USER = r"[\w.@%+${}-]{0,100}+"
@@ -58,6 +60,8 @@ _PHRASES: dict[Strength, dict[tuple[str, ...], str]] = {
         ("getconnection(", "_connect(", "pdo("): (
             rf"(?:getConnection|mysqli?_connect|PDO)\((?:{_SKIPPED}){{2}}{_STRING}"
         ),
+        ("keystore", "truststore"): rf"(?i:(?:key|trust)store)\({_BEFORE_LAST}{_STRING}{_AS_LAST}",
+        (".tochararray(",): rf"\.(?:load|init|getKey)\({_BEFORE_LAST}{_STRING}\.toCharArray\(",
         ("jwt.", "createhmac("): (
             rf"(?:(?:jwt|JWT)\.(?:sign|verify|encode|decode)|createHmac)\({_SKIPPED}{_STRING}"
         ),
