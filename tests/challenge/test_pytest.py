@@ -79,6 +79,15 @@ def test_source_that_pytest_loads_as_a_plugin_is_read_anew_for_each_edit(project
     assert done.json["meta"]["challenge"]["caught"] > 1
 
 
+def test_a_survivor_comes_with_the_changed_tests_that_were_skipped(project):
+    needs = TEST_FEE.replace(
+        "    assert", "    __import__('pytest').importorskip('nowhere')\n    assert"
+    )
+    done = project({"shop.py": SHOP + FEE, "test_shop.py": TEST + needs}).challenge()
+    assert done.places == [("untested-change", "shop.py", 6)]
+    assert "skipped here, so they could catch no edit: test_shop.py::test_fee." in done.stderr
+
+
 def test_a_refactoring_is_quiet(project):
     loop = SHOP.replace(
         "return sum(prices)",

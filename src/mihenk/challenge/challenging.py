@@ -166,6 +166,8 @@ def _survivors(
 def _report(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
     survivors, skipped = _survivors(search, confirmer, suites)
     notices = list(_left_out_tests(suites.all))
+    if survivors and (idle := [test for each in suites.all for test in each.skipped_tests]):
+        notices.append(f"skipped here, so they could catch no edit: {_some(idle)}.")
     skipped += [
         Skipped(p, f"{OUT_OF_TIME} before its tests had run", True) for p in suites.cut_short()
     ]

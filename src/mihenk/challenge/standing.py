@@ -48,6 +48,13 @@ class Standing:
         units = tuple(dict.fromkeys(map(self.suite.unit_of, there)))
         return tuple(filter(None, units)) if known.issuperset(units) else None
 
+    @property
+    def skipped_tests(self) -> list[str]:
+        """Those in the units that the change touches."""
+        own = set(map(self.suite.unit_of, self.written))
+        cases = self.results.cases.values()
+        return [case.id for case in cases if case.status == "skipped" and case.unit in own]
+
     def unloaded_tests_of(self, path: str) -> list[str]:
         """The units that never loaded, and that the change touches or that are named after it."""
         own = set(map(self.suite.unit_of, self.written))
