@@ -1,5 +1,6 @@
 """An installed copy works away from the checkout. Its dependencies are this environment's."""
 
+import json
 import os
 import subprocess
 import sys
@@ -40,7 +41,7 @@ def a_git_address(folder):
 
 
 @pytest.mark.parametrize("make", [a_wheel, a_git_address])
-def test_an_installed_copy_has_its_prompts_and_translations(make, repo, tmp_path):
+def test_an_installed_copy_has_its_prompts_translations_and_plugins(make, repo, tmp_path):
     venv.create(tmp_path / "env")
     (packages,) = tmp_path.glob("env/lib/*/site-packages")
     Path(packages, "dependencies.pth").write_text(sysconfig.get_path("purelib"))
@@ -62,6 +63,15 @@ def test_an_installed_copy_has_its_prompts_and_translations(make, repo, tmp_path
     command = tmp_path / "env/bin/mihenk"
     assert "ORTA test_job.py:6" in output_of(command, "--lang", "tr", cwd=repo.path)
     assert "You review a code change" in output_of(command, "--show-prompt", cwd=repo.path)
+
+    # These have the project's pytest load files from where mihenk is installed.
+    repo.git("rm", "--force", "test_job.py")
+    repo.commit({"job.py": "SIZE = 1\n"})
+    test = "import job\n\n\ndef test_size():\n    assert job.SIZE == 2\n"
+    repo.stage({"job.py": "SIZE = 2\n", "test_job.py": test})
+    challenged = json.loads(output_of(command, "challenge", "--json", cwd=repo.path))
+    assert challenged["meta"]["challenge"]["caught"] == 1
+    assert "STABLE" in output_of(command, "prove", "test_job.py", "--runs=1", cwd=repo.path)
 
 
 def test_without_the_models_extra_the_rules_run_and_the_remedy_is_named(repo, standin):

@@ -15,6 +15,8 @@ from mihenk.git import checkouts
 from mihenk.git.repository import GitError, Repository, discover
 from mihenk.process import own_program
 
+_MIHENK = Path(__file__).parents[1]
+
 
 class Checkout:
     """The copy of `project` is at `root`. That, and whatever else it needs, is inside `home`."""
@@ -67,6 +69,8 @@ class Checkout:
             in_virtualenv = (
                 packages.is_virtualenv(folder) and set(part) <= packages.VIRTUALENV_PARTS
             )
+            if in_virtualenv and path.is_relative_to(_MIHENK):
+                return path  # what mihenk has a runner load, which no view of packages holds
             if in_virtualenv or (is_own and packages.is_node_modules(folder)):
                 return self._view_of(folder) / path.relative_to(folder)
         return self.place_of(path) if is_own else path
