@@ -16,7 +16,7 @@ _WORD_BELOW = rf"""{BREAK}([^\s"'`()]++)(?=["'`]|\r?\n|\Z)"""
 _LOOKUP = r"(?i:env\w*|get\w*|fetch|config\w*|var|(?<!have\.)property|setting|option)"
 # What may stand before a literal that is the value itself: a default, or a conversion.
 _BEFORE_VALUE = (
-    rf"(?:(?:\|\||\?\?|\?:| or| else|^ to|default[=:]|{_LOOKUP}\([^(),]+,) ?"
+    rf"(?:(?:\|\||\?\?|\?:| or| else|^ to|by lazy \{{|default[=:]|{_LOOKUP}\([^(),]+,) ?"
     r"|(?:\[\]byte|(?<!to)String|Str|[sS]ecret|Some|Ptr|\.from|::from|::new|\.of|[eE]ncode|orElse"
     r"|unwrap_or|getOrElse|default)\()$"
 )
