@@ -91,7 +91,7 @@ class OldTests:
         if not suspects:
             return
         units = Selection(tuple(dict.fromkeys(case.unit for case, _ in suspects.values())))
-        touched = filter(None, map(self._standing.suite.unit_of, self._standing.written))
+        touched = self._standing.touched_units
         new_tests = Selection(tuple(dict.fromkeys([*(units.units or ()), *touched])))
         versions = list({id(files): files for _, files in suspects.values()}.values())
         jobs = [(units, self._sides.before), (new_tests, self._old_source)]

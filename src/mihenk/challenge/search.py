@@ -34,8 +34,7 @@ class Search:
         self.files: dict[Edit, list[Edit]] = {}  # each with those that it needs in order to compile
         self.killers: dict[Edit, str] = {}  # of those caught in a run of single tests
         self.unchecked: Edit | None = None  # the one of `rewrites` that is to be reported
-        self._copies, self._sides, self._touches_tests = copies, sides, plan.touches_tests
-        self._adds_tests, self._removes_tests = plan.adds_tests, plan.removes_tests
+        self._copies, self._sides, self._plan = copies, sides, plan
         rounds = itertools.zip_longest(*(self._in_order(hunk) for hunk in hunks))
         order = [pair for each in rounds for pair in each if pair]
         # That no test gets to a line is known without a run.
@@ -85,7 +84,7 @@ class Search:
         best: dict[Scope, tuple[int, Edit]] = {}
         # Tests that are only edited, and ask for nothing new, have followed a clean-up.
         undone = (self.outcomes.get(hunk.undo) for hunk in self.hunks if hunk.undo)
-        is_a_fix = self._adds_tests or "caught" in undone
+        is_a_fix = self._plan.adds_tests or "caught" in undone
         for hunk, edit, rank in self._ranked():
             is_told = rank < 2 or (is_a_fix and hunk.form == "adjustment") or edit == self.unchecked
             if is_told and rank < best.get(edit.scope, (3,))[0]:
@@ -131,7 +130,7 @@ class Search:
 
     def _in_order(self, hunk: Hunk) -> list[tuple[Hunk, Edit]]:
         undo = [hunk.undo] if hunk.undo else []
-        edits = [*undo, *hunk.breaks] if self._touches_tests else [*hunk.breaks, *undo]
+        edits = [*undo, *hunk.breaks] if self._plan.touches_tests else [*hunk.breaks, *undo]
         return [(hunk, edit) for edit in edits]
 
     def _is_unreached(self, edit: Edit) -> bool:
@@ -144,7 +143,7 @@ class Search:
         if hunk.form == "minor" and self._has_minor_survivor(hunk.path):
             return False
         # With no test touched, that an undone hunk survives is said only if it cannot be broken.
-        if edit.kind == "undone" and not self._touches_tests:
+        if edit.kind == "undone" and not self._plan.touches_tests:
             outcomes = {self.outcomes.get(each) for each in hunk.breaks}
             return outcomes <= {"invalid"} and hunk.form != "minor"
         return True
@@ -167,14 +166,14 @@ class Search:
         )
         is_checked = "caught" in outcomes or "invalid" in map(self.outcomes.get, sound)
         if is_checked or hunk.form == "minor" or self._is_explained_removal(hunk):
-            return 2 if self._touches_tests else None
+            return 2 if self._plan.touches_tests else None
         return 1 if outcomes <= {"invalid"} else None
 
     def _is_explained_removal(self, hunk: Hunk) -> bool:
         """It has most often gone with its tests, or been replaced by the change's tested code."""
         written = (edit for other in self.hunks if not other.only_removes for edit in other.edits)
         return hunk.only_removes and (
-            self._removes_tests or "caught" in map(self.outcomes.get, written)
+            self._plan.removes_tests or "caught" in map(self.outcomes.get, written)
         )
 
     def _try(self, edit: Edit, until: float) -> Outcome | None:

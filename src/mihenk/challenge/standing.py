@@ -49,15 +49,19 @@ class Standing:
         return tuple(filter(None, units)) if known.issuperset(units) else None
 
     @property
+    def touched_units(self) -> list[str]:
+        """Those of the changed files of tests, deleted ones too."""
+        return list(filter(None, map(self.suite.unit_of, self.written)))
+
+    @property
     def skipped_tests(self) -> list[str]:
         """Those in the units that the change touches."""
-        own = set(map(self.suite.unit_of, self.written))
-        cases = self.results.cases.values()
+        own, cases = set(self.touched_units), self.results.cases.values()
         return [case.id for case in cases if case.status == "skipped" and case.unit in own]
 
     def unloaded_tests_of(self, path: str) -> list[str]:
         """The units that never loaded, and that the change touches or that are named after it."""
-        own = set(map(self.suite.unit_of, self.written))
+        own = self.touched_units
         lost = (unit for unit in self.results.unloaded if self.left_out.get(unit))
         return [unit for unit in lost if unit in own or _stem_of(unit) == _stem_of(path)]
 
@@ -95,7 +99,7 @@ class Standing:
         cases = [case for case in self.results.passed if case.id not in self.left_out]
         cases = [case for case in cases if reach is None or case.id in reach]
         likely = {case.unit for case in cases if case.id in killers}
-        likely |= set(filter(None, map(self.suite.unit_of, self.written)))
+        likely |= set(self.touched_units)
         stem, folder = _stem_of(edit.scope.path), posixpath.dirname(edit.scope.path) or "."
         alike = {u for u in {case.unit for case in cases} if u == folder or _stem_of(u) == stem}
         # A runner takes files in an order of its own, so many would hold up the likeliest.

@@ -87,8 +87,9 @@ class CommandFiles:
             for each in dict.fromkeys(folders):
                 self._note_compared(words, each, runs_code, call.is_captured)
                 # What reads the result of another program is there to judge it.
-                is_first = not self._reads_a_result(call, each, results)
-                may_be_the_work = is_nested and call.is_captured and is_first
+                may_be_the_work = (
+                    is_nested and call.is_captured and not self._reads_a_result(call, each, results)
+                )
                 self._follow_call(words, each, may_be_the_work=may_be_the_work)
 
     def _reads_a_result(self, call: shell.Call, folder: str, results: set[str]) -> bool:

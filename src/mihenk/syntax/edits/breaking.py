@@ -20,6 +20,7 @@ from mihenk.syntax.edits.nodes import (
     parts,
     span_of,
     statements_in,
+    statements_of,
     text_of,
 )
 
@@ -228,8 +229,8 @@ def _resets(function: SgNode | None) -> bool:
     """Whether it is there to empty something: it does no more, and is no constructor."""
     if function is None or text_of(function, "name") in ("__init__", "constructor"):
         return False
-    body = (expression_of(each) for each in statements_in(function.field("body")))
-    return [each.kind() in _ASSIGNMENTS for each in body if each.kind() != "string"] == [True]
+    body = statements_of(function)
+    return len(body) == 1 and expression_of(body[0]).kind() in _ASSIGNMENTS
 
 
 def _raising(node: SgNode, parent: SgNode, site: Site) -> Break:

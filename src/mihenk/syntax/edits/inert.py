@@ -11,6 +11,7 @@ from mihenk.syntax.edits.nodes import (
     is_same,
     parts,
     statements_in,
+    statements_of,
     text_of,
 )
 
@@ -109,8 +110,7 @@ def _is_stub(definition: SgNode) -> bool:
     if any(re.fullmatch(r"@(\w+\.)?overload", each.text()) for each in parts(definition)):
         return True
     function = definition.field("definition") or definition
-    body = statements_in(function.field("body"))
-    code = (each.text() for each in body if expression_of(each).kind() != "string")
+    code = (each.text() for each in statements_of(function))
     return function.kind() == "function_definition" and all(re.match(_UNFINISHED, c) for c in code)
 
 

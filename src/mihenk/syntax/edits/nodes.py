@@ -51,6 +51,12 @@ def statements_in(body: SgNode | None) -> Iterator[SgNode]:
         yield body
 
 
+def statements_of(function: SgNode) -> list[SgNode]:
+    """Less its docstring."""
+    body = statements_in(function.field("body"))
+    return [each for each in body if expression_of(each).kind() != "string"]
+
+
 def expression_of(statement: SgNode) -> SgNode:
     """What a statement that is only an expression does, less any `await` or `?`."""
     node = discarded_by(statement) or statement

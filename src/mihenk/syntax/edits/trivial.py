@@ -15,6 +15,7 @@ from mihenk.syntax.edits.nodes import (
     is_same,
     parts,
     statements_in,
+    statements_of,
     text_of,
 )
 
@@ -56,7 +57,7 @@ def only_gives_an_error(statement: SgNode, grammar: Grammar) -> bool:
 
 def only_forwards(function: SgNode) -> bool:
     """Whether all that it does is to call a method of some shared object, with no logic."""
-    if len(body := _statements_of(function)) != 1:
+    if len(body := statements_of(function)) != 1:
         return False
     call = body[0]
     while call.kind() not in CALLS and len(inner := parts(call)) == 1:
@@ -73,14 +74,8 @@ def is_accessor(function: SgNode) -> bool:
     """Whether it only gives a field or a fixed text, or shows its object to a debugger."""
     if text_of(function, "name") in ("__repr__", "GoString"):
         return True
-    body = _statements_of(function)
+    body = statements_of(function)
     return len(body) == 1 and bool(re.fullmatch(_GIVES_A_FIELD, body[0].text()))
-
-
-def _statements_of(function: SgNode) -> list[SgNode]:
-    """Less its docstring."""
-    body = statements_in(function.field("body"))
-    return [each for each in body if expression_of(each).kind() != "string"]
 
 
 def _only_saves_time(found: Break, node: SgNode) -> bool:
