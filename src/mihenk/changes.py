@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from mihenk.secrets import holds_secrets
 from mihenk.text import split_lines
+from mihenk.tuples import NamedTuple
 
 
 class Hunk(NamedTuple):

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from mihenk.findings import SEVERITIES
+from mihenk.tuples import NamedTuple
 
 FORMAT_VERSION = 1
 LANGUAGES = ("en", "tr")

@@ -1,9 +1,10 @@
 """What the caller of a review or a scan decides for one run."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from mihenk.patterns import PathTest
+from mihenk.tuples import NamedTuple
 
 NewSuppressions = Literal["counted", "shown", "refused"]
 

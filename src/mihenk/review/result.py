@@ -1,11 +1,12 @@
 """What a review or a scan returns, and the gate that reads it."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from mihenk.changes import Skipped
 from mihenk.errors import Exit, MihenkError
 from mihenk.findings import Counts, Finding, Severity, at_least
 from mihenk.providers.usage import Usage
+from mihenk.tuples import NamedTuple
 
 
 class Excused(NamedTuple):

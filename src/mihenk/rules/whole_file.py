@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.rules.catalog import text_of
 from mihenk.rules.rule import Hit
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.config.settings import Settings

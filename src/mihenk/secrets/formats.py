@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from mihenk.tuples import NamedTuple
 
 
 class Secret(NamedTuple):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from mihenk.tuples import NamedTuple
 
 _NUMBER = r"[ ]*+\d{1,7}+(?:[:\t→]|-(?=[ ]))"
 _SIGNS = r"(?:[ \t]*+\d{1,7}+[ ](?=[ |+-]))?[ \t]*+(?:(?:[+>|]|-(?!---))[ \t]*+){0,2}+"

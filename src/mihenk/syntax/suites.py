@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.syntax.bindings import value_of
 from mihenk.syntax.callees import means, spellings
 from mihenk.syntax.node import Scope
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

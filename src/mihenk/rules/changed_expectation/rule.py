@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.places import added_line
 from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax.paths import is_expected_output, is_prose
 from mihenk.text import lines_of, one_line, shorten
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

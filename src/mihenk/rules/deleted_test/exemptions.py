@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.words import bare, terms, tokens
 from mihenk.rules.deleted_test.replacements import Copies, NewTestCode, Remains
 from mihenk.rules.rule import Exemptions
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.narrowed_tests.runs import Runs, edited_commands
@@ -14,6 +13,7 @@ from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.commands import Command
 from mihenk.syntax.tooling.options import Effect, Option
 from mihenk.syntax.tooling.tools import tools
+from mihenk.tuples import NamedTuple
 
 _DESCRIPTIONS: dict[Effect, str] = {
     "tolerates": "failure",

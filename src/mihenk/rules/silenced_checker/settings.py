@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.rule import Hit
@@ -13,6 +12,7 @@ from mihenk.rules.tooling.hits import removed_hit, written_hit
 from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.options import SWITCHES, Option
 from mihenk.syntax.tooling.tools import tools
+from mihenk.tuples import NamedTuple
 
 RULE = "silenced-checker"
 _DESCRIPTIONS = {

@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import cache
 from glob import escape
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.words import tokens
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.facts.declarations import declarations_of
 from mihenk.syntax.paths import is_prose, may_hold_inline_tests
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.matchers import (
     DEMANDS,
@@ -18,6 +18,7 @@ from mihenk.syntax.expansion import Expanded, plain
 from mihenk.syntax.helpers import start_of_tests
 from mihenk.syntax.node import LITERALS
 from mihenk.syntax.values import is_literal, number_of, sliced
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

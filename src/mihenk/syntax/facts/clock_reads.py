@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from mihenk.syntax.bindings import MAX_STEPS, binding_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.node import Scope
 from mihenk.syntax.values import quantity_of
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.assertions.finding import is_assertion
@@ -20,6 +20,7 @@ from mihenk.syntax.node import Block, Scope
 from mihenk.syntax.source import source_of
 from mihenk.syntax.suites import Test, call_role, tests_in
 from mihenk.syntax.values import number_of
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator

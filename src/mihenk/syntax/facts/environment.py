@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.syntax.bindings import MAX_STEPS, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.values import string_of
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node

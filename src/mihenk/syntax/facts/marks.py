@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.guards import leaves
@@ -15,6 +15,7 @@ from mihenk.syntax.flow import branches_around, only_tries_again, runner_of
 from mihenk.syntax.helpers import callers_of
 from mihenk.syntax.suites import role_of
 from mihenk.syntax.values import number_of
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence

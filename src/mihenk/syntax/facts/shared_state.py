@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.syntax.bindings import assignment_at, binding_of
 from mihenk.syntax.callees import entry_for, means
@@ -13,6 +13,7 @@ from mihenk.syntax.flow import runner_of
 from mihenk.syntax.in_force import is_tear_down, set_up_files
 from mihenk.syntax.node import STEPS
 from mihenk.syntax.suites import case_around, role_of
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

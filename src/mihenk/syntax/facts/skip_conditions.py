@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.claims import claim_of
 from mihenk.syntax.assertions.finding import asserts
@@ -11,6 +11,7 @@ from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.facts.environment import variable_test
 from mihenk.syntax.flow import branches_around, following, preceding, runner_of
 from mihenk.syntax.values import truth_of
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.bindings import binding_of, bindings_in, uses_of
@@ -14,6 +14,7 @@ from mihenk.syntax.helpers import definition_of, is_support
 from mihenk.syntax.node import Scope
 from mihenk.syntax.source import source_of
 from mihenk.syntax.words import words
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.guards import leaves
@@ -14,6 +14,7 @@ from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.flow import is_counted
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.values import number_of
+from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
