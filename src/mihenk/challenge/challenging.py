@@ -85,9 +85,10 @@ def challenge(
             source = old_source(sides, plan, is_test_side)
             search.unchecked = unchecked_rewrite(search, copies, sides, source)
             confirmer.confirm(progress)
+        # This may yet look for a suite, which takes a copy.
+        report = _report(search, confirmer, suites)
     failures += [each for standing in suites.all for each in standing.failures]
     failures = [_placed(each, changed, sides) for each in failures if is_for_tests]
-    report = _report(search, confirmer, suites)
     notices = [_left_out(layout.left_out, root)] if layout.left_out and failures else []
     if options.only and not (hunks or failures or is_test_side(options.only[0])):
         notices.append("the change has nothing to challenge at {}:{}.".format(*options.only))
