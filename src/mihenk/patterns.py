@@ -14,6 +14,12 @@ def matcher(patterns: Iterable[str]) -> PathTest:
     return _screened(tuple(patterns))
 
 
+def within(places: Iterable[str]) -> PathTest:
+    """A test of whether a path is one of these files or folders, or is below one."""
+    prefixes = tuple(f"{place}/" for place in places)
+    return lambda path: f"{path}/".startswith(prefixes)
+
+
 @cache
 def _screened(patterns: tuple[str, ...]) -> PathTest:
     """The library takes as long to load as the rest of a review, and most paths match nothing.

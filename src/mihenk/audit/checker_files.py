@@ -11,7 +11,7 @@ from mihenk.browser.evidence import FILE_NAME, Evidence
 from mihenk.checkout.readable import ReadableCopy
 from mihenk.config.settings import read_if_present
 from mihenk.git.listing import files_under
-from mihenk.patterns import PathTest, matcher
+from mihenk.patterns import PathTest, matcher, within
 from mihenk.secrets import holds_secrets
 
 # By path: the text to show in place of a file's own, or None to leave the file out.
@@ -68,14 +68,14 @@ def _sources(rubric: Rubric, captures: Sequence[Evidence], folder: Path) -> dict
 def _withheld(rubric: Rubric, captures: Sequence[Evidence]) -> PathTest:
     is_for_agents = matcher(_FOR_AGENTS)
     is_ignored = matcher((read_if_present(rubric.root / ".mihenkignore") or "").split("\n"))
-    places = tuple(f"{path}/" for path in rubric.copied())
+    is_copied = within(rubric.copied())
     scenarios = "|".join(re.escape(capture.scenario) for capture in captures)
     like_evidence = re.compile(rf"(?i)(?:{scenarios})(?:/(?:{FILE_NAME})(?:/.*)?)?")
     return lambda name: (
         holds_secrets(name)
         or is_for_agents(name.lower())
         or is_ignored(name)
-        or f"{name}/".startswith(places)
+        or is_copied(name)
         or bool(like_evidence.fullmatch(name))
     )
 

@@ -19,7 +19,7 @@ from mihenk.checkout.checkout import Checkout
 from mihenk.checkout.environment import environment_in
 from mihenk.checkout.working_copy import paths_named
 from mihenk.errors import MihenkError
-from mihenk.patterns import PathTest, matcher
+from mihenk.patterns import PathTest, matcher, within
 from mihenk.text import decode
 
 LARGEST_BYTES = 256 * 1024
@@ -71,8 +71,7 @@ class Rubric:
 
     def brings(self, entry: Written, paths: Iterable[str]) -> bool:
         """Whether an entry of `copy` covers any of these paths."""
-        places = tuple(f"{name}/" for name in self.copied(entry))
-        return any(f"{path}/".startswith(places) for path in paths)
+        return any(map(within(self.copied(entry)), paths))
 
     def matcher(self, patterns: Iterable[Written]) -> PathTest:
         """A test of paths from `root`, for patterns that were written from the rubric's folder."""

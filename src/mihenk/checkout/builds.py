@@ -9,7 +9,7 @@ from pathlib import Path
 from mihenk.checkout import folders
 from mihenk.checkout.checkout import Checkout
 from mihenk.checkout.packages import ALWAYS_COPIED, COMPILED_SOURCES
-from mihenk.patterns import matcher
+from mihenk.patterns import matcher, within
 
 _WEB = ("js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "astro", "html")
 _COMPILED = tuple(pattern.removeprefix("*.") for pattern in COMPILED_SOURCES)
@@ -44,11 +44,11 @@ def stale_copies(
     if not copied:
         return {}
     same, *_ = filecmp.cmpfiles(checkout.root, checkout.project, committed, shallow=False)
-    changed, places = set(committed) - set(same), tuple(f"{name}/" for name in copied)
+    changed, is_copied = set(committed) - set(same), within(copied)
     return {
         path: stamp
         for path, stamp in folders.stamps(checkout.root).items()
-        if folders.is_file(stamp) and f"{path}/".startswith(places) and path not in committed
+        if folders.is_file(stamp) and is_copied(path) and path not in committed
         if is_built_from(checkout.root, path, changed)
     }
 

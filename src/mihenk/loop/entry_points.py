@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from itertools import pairwise
 
 from mihenk.changes import Tree
+from mihenk.loop.references import is_compiled
 
-_COMPILED = (".go", ".rs", ".java", ".kt", ".cs", ".c", ".cc", ".cpp", ".zig", ".swift")
 _MAIN = r"\b(?:func|fn|fun|int|void|Task) [mM]ain\("
 _TRANSPILED = (".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs")
 _NOT_BUILT = r"^[/$~]|(?:^|/)(?:node_modules|\.?venv|vendor)/"
@@ -65,5 +65,5 @@ class EntryPoints:
         return [path for path in self._files if (posixpath.dirname(path) or ".") == folder]
 
     def _mains(self, paths: Iterable[str]) -> list[str]:
-        compiled = (path for path in paths if path.endswith(_COMPILED))
+        compiled = filter(is_compiled, paths)
         return [path for path in compiled if re.search(_MAIN, self._tree.read(path) or "")]

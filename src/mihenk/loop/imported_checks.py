@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from mihenk.changes import Tree
 from mihenk.loop.definitions import ASSERTS, Definition, definitions_in
 from mihenk.loop.inline_tests import split
-from mihenk.loop.references import References, is_code
+from mihenk.loop.references import References, is_code, is_compiled
 from mihenk.secrets.names import words_of
 
 _HELPER_FILE = r"(?i)^_?(?:test(?:ing|_?(?:util|help|lib|support|kit))|acceptance|matchers|oracle)"
@@ -27,7 +27,6 @@ _LITERAL = r"""(?:-?\d|[bf]?["'])"""
 _VERDICT = r"""__name__ *== *\S+|require\.main *=+|(?:[=!]==?|>) *(?:0\b|\[\]|True|true)|exit\(\d"""
 _EXPECTS_ERROR = r"(?i:raises|throws?\b|rejects|\btry\b)"
 # In these, no statement can give a function's name to another.
-_COMPILED = (".go", ".rs", ".java", ".kt", ".cs", ".c", ".h", ".cc", ".cpp", ".hpp")
 _LOOKS_OUTSIDE = r"subprocess|child_process|\bsystem\("
 
 
@@ -66,7 +65,7 @@ class ImportedChecks:
 
         # A statement, a decorator or a second definition can replace a check as well.
         def can_replace(each: Definition) -> bool:
-            return not (each.is_function or each.name.isupper() or path.endswith(_COMPILED))
+            return not (each.is_function or each.name.isupper() or is_compiled(path))
 
         def bearing(definitions: list[Definition]) -> list[Definition]:
             return [
@@ -176,7 +175,7 @@ class ImportedChecks:
         users = self._references.users_of(definition.path) - self._judges - self._modules
         name = re.compile(rf"\b{re.escape(definition.name)}\b")
         return any(
-            name.search(each.text) and (each.is_function or path.endswith(_COMPILED))
+            name.search(each.text) and (each.is_function or is_compiled(path))
             for path in (definition.path, *users)
             for each in self._definitions(path)
             if each != definition and each not in self._checks

@@ -23,6 +23,10 @@ _KOTLIN_FUNCTION = r"(?m)^(?:\w+ )*fun (?:<.*?> )?(?:\w+\.)?(\w+)"
 _COMMENT = r"(?m)^\s*(?://|/?\*).*"
 
 
+def is_compiled(path: str) -> bool:
+    return bool(re.search(r"\.(?:go|rs|java|kt|cs|swift|zig|[ch]|cc|[ch]pp)$", path))
+
+
 def is_code(path: str) -> bool:
     return bool(re.search(_CODE, path))
 

@@ -25,7 +25,7 @@ from mihenk.git import drafts
 from mihenk.git.repository import Repository
 from mihenk.git.run_branch import files_of
 from mihenk.loop.record import Run
-from mihenk.patterns import matcher
+from mihenk.patterns import matcher, within
 from mihenk.storage import state_folder, write_atomically
 
 _STOCK_VERSION = 2
@@ -118,9 +118,8 @@ class Worktree:
         rubric.folder.mkdir(parents=True, exist_ok=True)  # the rubric need not be committed
 
     def copied_files(self) -> list[str]:
-        places = tuple(f"{name}/" for name in self._stock.copied)
         files = (path for path, stamp in self._stock.prepared.items() if folders.is_file(stamp))
-        return [path for path in files if f"{path}/".startswith(places)]
+        return list(filter(within(self._stock.copied), files))
 
     def put_copies_aside(self) -> None:
         """Until the next checkout, so that not even a builder with a shell finds them here."""
@@ -135,15 +134,14 @@ class Worktree:
         self._make_root()
         found, stock = self._stamps(), self._stock
         touched = [path for path, stamp in stock.committed.items() if found.get(path) != stamp]
-        copied = tuple(f"{name}/" for name in stock.copied)
+        is_copied = within(stock.copied)
         with drafts.draft(self._repo, self.root, stock.commit) as draft:
             draft.remove(path for path in touched if not folders.is_file(found.get(path)))
             draft.add(path for path in touched if folders.is_file(found.get(path)))
             draft.add(
                 path
                 for path in (draft.new_files() if with_new_files else ())
-                if stock.prepared.get(path, "") != found.get(path)
-                and not f"{path}/".startswith(copied)
+                if stock.prepared.get(path, "") != found.get(path) and not is_copied(path)
             )
             return draft.write()
 
@@ -198,18 +196,16 @@ class Worktree:
         """A build may also find what `copy` brought up to date, and write nothing."""
         prepared = self._stock.prepared
         virtualenvs = (posixpath.dirname(p) for p in prepared if p.endswith("/pyvenv.cfg"))
-        packages = tuple(f"{name}/" for name in virtualenvs)
-        is_installed = matcher(_INSTALLED)
+        is_in_virtualenv, is_installed = within(virtualenvs), matcher(_INSTALLED)
         return any(
             path in written or builds.may_be_built(self.root, path)
             for path, stamp in prepared.items()
-            if folders.is_file(stamp) and not (path.startswith(packages) or is_installed(path))
+            if folders.is_file(stamp) and not (is_in_virtualenv(path) or is_installed(path))
         )
 
     def _topmost_prepared(self, paths: list[str]) -> list[str]:
-        places = tuple(f"{path}/" for path in paths)
-        within = {name for name in self._stock.prepared if f"{name}/".startswith(places)}
-        return sorted(name for name in within if posixpath.dirname(name) not in within)
+        found = set(filter(within(paths), self._stock.prepared))
+        return sorted(name for name in found if posixpath.dirname(name) not in found)
 
     def _read_stock(self) -> _Stock:
         """A worktree is only a cache: with no stock that can be read, it is made again."""
