@@ -25,6 +25,7 @@ EDITS = {
     "picks-paths": ("tests/", "tests/dual"),
     "picks-files": ("tests/", "tests/dual"),
     "picks-rules": ("dual", None),
+    "covers": ("true", None),
     "floor": ("9", "1"),
 }
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
+from mihenk.findings import Severity
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.narrowed_tests.runs import Runs, edited_commands
 from mihenk.rules.narrowed_tests.selection import negations
@@ -11,7 +13,7 @@ from mihenk.rules.tooling import limits
 from mihenk.rules.tooling.hits import removed_hit, written_hit
 from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.commands import Command
-from mihenk.syntax.tooling.options import Effect, Option
+from mihenk.syntax.tooling.options import Effect, Option, ReachEffect
 from mihenk.syntax.tooling.tools import tools
 from mihenk.tuples import NamedTuple
 
@@ -25,7 +27,15 @@ _DESCRIPTIONS: dict[Effect, str] = {
     "ceiling": "floor",
     "unmeasured": "unmeasured",
     "retries": "setting",
+    "picks-changes": "filter",
+    "drops-changes": "filter",
 }
+# Much code is not worth measuring, and runs are often cut on purpose, to save time or money.
+_AT_MOST: dict[Effect, Severity] = {
+    "unmeasured": "info",
+    **dict.fromkeys(get_args(ReachEffect), "low"),
+}
+_SHOWN_BY_VALUE = ("picks-paths", "picks-changes", "covers")
 _FEW_COMMANDS = 2
 # Each value is weighed against all those of its kind. The rest get no exemption.
 _MOST_WEIGHED = 200
@@ -92,8 +102,7 @@ def _compare(edit: Edit) -> Iterator[Hit]:
         # The values that fare alike share a finding.
         for verdict, alike in grouped(weighed, lambda pair: pair[0].exemption).items():
             hit = _hit(edit, [option for _, option in alike], is_written=bool(written))
-            # Much code is not worth measuring, and every test still runs.
-            hit = hit._replace(at_most="info") if kind[0] == "unmeasured" else hit
+            hit = hit._replace(at_most=_AT_MOST.get(kind[0]))
             yield hit._replace(exemption=verdict, is_doubtful=alike[0][0].is_doubtful)
 
 
@@ -111,7 +120,7 @@ def _hit(edit: Edit, options: list[Option], *, is_written: bool) -> Hit:
         values = "" if is_bare else ", ".join(dict.fromkeys(each.value for each in options))
         hit = written_hit(rule, file, option, f"{option.name} {values}", description)
     else:
-        text = option.value if option.effect == "picks-paths" else option.name
+        text = option.value if option.effect in _SHOWN_BY_VALUE else option.name
         hit = removed_hit("narrowed-tests", file, option.line, text, description)
     suggestion = "floor" if description == "floor" else "default"
     return hit._replace(scope=edit.command.place if edit.command else "", suggestion=suggestion)
@@ -155,7 +164,7 @@ def gates_no_test(found: Loosening) -> bool:
 @EXEMPTIONS.certain
 def split_run(found: Loosening) -> bool:
     """Of a command that became several, each may take a share of the tests."""
-    return found.edit.is_split and found.option.effect.startswith(("picks", "drops"))
+    return found.edit.is_split and found.option.effect.startswith(("picks", "drops", "covers"))
 
 
 @EXEMPTIONS.certain
@@ -187,6 +196,23 @@ def holds_no_tests(found: Loosening) -> bool:
         return not selection.package_holds(found.edit.sides.file.path, word)
     is_path = option.effect == "drops-paths" or option.name == "pytest_ignore_collect"
     return is_path and not selection.hides_tests(option.value)
+
+
+@EXEMPTIONS.certain
+def starts_for_the_same_code(found: Loosening) -> bool:
+    option, selection = found.option, found.edit.runs.selection
+    if option.effect == "picks-changes" and not found.was:
+        return selection.takes_every_test(found.now)
+    return option.effect.endswith("-changes") and not selection.takes_code(option.value)
+
+
+@EXEMPTIONS.certain
+def oldest_version_retired(found: Loosening) -> bool:
+    def version(value: str) -> list[int]:
+        return [int(each) for each in re.findall(r"\d{1,9}", value)]
+
+    own, others = version(found.option.value), filter(None, map(version, found.now))
+    return found.option.effect == "covers" and bool(own) and own < min(others, default=[])
 
 
 @EXEMPTIONS.certain

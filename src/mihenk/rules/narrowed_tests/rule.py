@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from mihenk.rules.comparing.comparison import Comparison
+from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.narrowed_tests.loosenings import loosening_hits
 from mihenk.rules.narrowed_tests.lost_commands import lost_command_hits
 from mihenk.rules.narrowed_tests.runs import Runs
@@ -25,7 +26,10 @@ def runner_hits(comparison: Comparison) -> Iterator[Hit]:
     ]
     runs = Runs(read, comparison.change, comparison.project.is_test)
     for sides in read:
-        yield from loosening_hits(sides, runs)
+        # What a job or a workflow says is found once for each of its commands.
+        hits = sorted(loosening_hits(sides, runs), key=lambda hit: bool(hit.exemption))
+        alike = grouped(hits, lambda hit: (hit.rule, hit.line, *hit.values.values()))
+        yield from (first for first, *_ in alike.values())
         yield from lost_command_hits(sides, runs)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mihenk.rules.tooling import limits
+from mihenk.syntax import language_name
 from mihenk.syntax.tooling.formats import MANIFESTS, format_of
 from mihenk.syntax.tooling.path_patterns import path_test
 
@@ -73,6 +74,15 @@ class Selection:
         words = _all_words(pattern) - {"class"}
         named = {path for path in self._around.paths if _fits(words, path)}
         return not named or not named.isdisjoint(self._old_tests)
+
+    def takes_every_test(self, globs: list[str]) -> bool:
+        tests = [each for glob in globs[:_MAX_PATTERNS] if (each := path_test(glob, "wildcard"))]
+        code = [path for path in self._old_tests if language_name(path)]
+        return bool(code) and all(any(takes(path) for takes in tests) for path in code)
+
+    def takes_code(self, glob: str) -> bool:
+        takes = None if re.search(_NOT_TESTS, glob) else path_test(glob, "wildcard")
+        return bool(takes and any(map(language_name, filter(takes, self._around.paths))))
 
     def names_only_new_tests(self, was: list[str], now: list[str]) -> bool:
         """Whether the tags that are now left out come with the tests that bear them."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.rule import Hit
@@ -10,7 +11,7 @@ from mihenk.rules.silenced_checker.exemptions import EXEMPTIONS, Edit, Loosening
 from mihenk.rules.tooling import limits
 from mihenk.rules.tooling.hits import removed_hit, written_hit
 from mihenk.rules.tooling.sides import Sides
-from mihenk.syntax.tooling.options import SWITCHES, Option
+from mihenk.syntax.tooling.options import SWITCHES, Option, ReachEffect
 from mihenk.syntax.tooling.tools import tools
 from mihenk.tuples import NamedTuple
 
@@ -49,7 +50,7 @@ def _compare(edit: Edit) -> Iterator[Hit]:
     written, count = set(map(id, edit.after)), 0
     for kind in {**old, **new}:
         was, now = old[kind], new[kind]
-        if [each.value for each in was] == [each.value for each in now]:
+        if kind[1] in get_args(ReachEffect) or [o.value for o in was] == [o.value for o in now]:
             continue
         # What is set for some files is measured against what holds for all.
         in_force = was or old[(*kind[:3], "")]

@@ -17,6 +17,15 @@ def added(was: list[str], now: list[str]) -> list[str]:
     return [value for value in now if value not in known]
 
 
+def fewer(was: list[str], now: list[str]) -> list[str]:
+    """One that gives way to another is no loss."""
+    return added(now, was) if len({*now}) < len({*was}) else []
+
+
+def first_or_fewer(was: list[str], now: list[str]) -> list[str]:
+    return fewer(was, now) if was and now else now
+
+
 def switched_on(was: list[str], now: list[str]) -> list[str]:
     return [] if _on(was) else _on(now)
 
@@ -64,6 +73,10 @@ def _numbers(values: list[str]) -> dict[float, str]:
 
 
 JUDGES: dict[Effect, Judge] = {
+    "covers": fewer,
+    "drops-variants": lambda was, now: fewer(now, was),
+    "picks-changes": first_or_fewer,
+    "drops-changes": added,
     "drops-all": switched_on,
     "tolerates": switched_on,
     "insists": switched_off,

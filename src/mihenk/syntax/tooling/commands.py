@@ -5,7 +5,8 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 
 from mihenk.syntax.tooling.entries import Entry, Keys, logical_lines, split_words
-from mihenk.syntax.tooling.options import Option, flag_options, meanings
+from mihenk.syntax.tooling.jobs import job_options
+from mihenk.syntax.tooling.options import Option, flag_options
 from mihenk.syntax.tooling.tools import may_run_a_tool, tool_of, tool_of_step, tools
 from mihenk.tuples import NamedTuple
 
@@ -13,10 +14,9 @@ _LONGEST = 4_000
 _SCRIPT_KEYS = {"run", "script", "scripts", "command", "commands", "cmd", "cmds", "tasks", "bash"}
 # These succeed whatever the command before them did, and a pipe has its last command's status.
 _PIPES = ("| tee", "| cat", "| tail", "| head")
-# `$(go list ./... | grep -v slow)`: what is listed, and the filters.
-_FILTERED_LIST = (
-    r"""\$\$?\((?:[^|()\s]+ )+([^|()\s]+) *((?:\| *grep -\w*v(?:'[^']*'|"[^"]*"|[^|()'"])*)+)\)"""
-)
+_FILTERS = r"""(?:\| *e?grep (?:-\w+ )?-\w*v(?:'[^']*'|"[^"]*"|[^|()'"])*+)++"""
+# `$(go list ./... | grep -v slow)`, and what it lists.
+_FILTERED_LIST = rf"\$\$?\((?:[^|()\s]+ )+([^|()\s]+) *{_FILTERS}\)"
 _NO_OPS = ("true", ":", "echo", "printf")
 
 
@@ -62,7 +62,7 @@ def scripts_in(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def commands_in(entries: Sequence[Entry]) -> Iterator[Command]:
-    around = _job_options(entries)
+    around = job_options(entries)
 
     def inherited(keys: Keys) -> list[Option]:
         return [option for end in range(len(keys) + 1) for option in around.get(keys[:end], ())]
@@ -106,31 +106,6 @@ def _shell_options(so_far: list[Option], line: str, number: int, script: Entry) 
     return [Option("insists", "set -e", "true", number)] if is_own_file else []
 
 
-def _job_options(entries: Sequence[Entry]) -> dict[Keys, list[Option]]:
-    around: dict[Keys, list[Option]] = {}
-    known = meanings(tools()["ci"].job)
-    names = {meaning.name for meaning in known}
-    for keys, written, line in entries:
-        keys = keys[:-1] if keys[-2:] in (("retry", "max"), ("stages", "0")) else keys
-        for meaning in known if keys and keys[-1] in names else ():
-            if meaning.name == keys[-1] and (value := meaning.value_of(written)) is not None:
-                option = Option(meaning.effect, meaning.name, value, line)
-                around.setdefault(keys[:-1], []).append(option)
-    return around
-
-
-def triggers_in(entries: Sequence[Entry]) -> Iterator[Option]:
-    """A switch that is on in a workflow which runs before a change is merged."""
-    own = [each for each in entries if each.keys[:1] == ("on",)]
-    named = [(each.name.split(".")[1:] or [each.value], each) for each in own]
-    for event, limits in tools()["ci"].events.items() if own else ():
-        found = [(keys, entry) for keys, entry in named if keys[0] == event]
-        values = [entry.value for keys, entry in found if keys[-1] in limits]
-        if found and (not values or "**" in values):
-            yield Option("insists", "pull_request", "true", found[0][1].line, "ci")
-            return
-
-
 def _named_steps(entries: Sequence[Entry]) -> Iterator[tuple[Keys, Command]]:
     """The CI actions and pre-commit hooks that run a checker."""
     by_step: dict[Keys, list[Entry]] = {}
@@ -167,8 +142,8 @@ def _commands_on(line: str, place: str, number: int, checks: Container[str]) -> 
     dashed = bool(re.match(r"@?-\s*[\w$.@]", line))
     filtered = [
         Option("drops-paths", "grep -v", pattern, number)
-        for found in re.finditer(_FILTERED_LIST, line)
-        for pattern in _patterns_of_grep(found[2])
+        for found in re.finditer(rf"{_FILTERS}(?=\)|\| *xargs )", line)
+        for pattern in _patterns_of_grep(found[0])
     ]
     words = split_words(re.sub(_FILTERED_LIST, r"\1", line).lstrip("@-+ "))
     parts = [
@@ -193,7 +168,11 @@ def _commands_on(line: str, place: str, number: int, checks: Container[str]) -> 
 
 
 def _patterns_of_grep(pipes: str) -> list[str]:
-    words = (word for word in split_words(pipes) if word not in ("|", "grep") and word[:1] != "-")
+    words = (
+        word
+        for word in split_words(pipes)
+        if word not in ("|", "grep", "egrep") and word[:1] != "-"
+    )
     return [each.strip("()") for word in words for each in re.split(r"\\?\|", word)]
 
 

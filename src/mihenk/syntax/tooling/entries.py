@@ -20,6 +20,7 @@ _PAIRS = ("pair", "block_mapping_pair", "flow_pair")
 _LISTS = ("array", "block_sequence", "flow_sequence", "arguments")
 _SCALARS = ("string", "number", "true", "false", "regex", "template_string", "identifier")
 _CALLS_AS_KEYS = ("globalIgnores",)
+_GUARD = "onlyIf"  # its block holds a condition, and no settings
 _MAX_DEPTH = 40
 _STRING = r"""["']([^"'\n]+)["']"""
 _PIECE = r"""(?:"[^"]*"|'[^']*'|[^{};"'])++\{?|\}"""
@@ -156,6 +157,8 @@ def _code(text: str) -> Iterator[Entry]:
             blocks.pop()
         if code.endswith(("{", "|", " do")):
             blocks.append((indent, "-".join(re.findall(r"\w+", code))))
+        elif blocks and _GUARD in blocks[-1][1]:
+            yield Entry((*(name for _, name in blocks), _GUARD), code, number)
         elif (setting := re.match(r"([\w.]+)[ =(]+(.*)", code)) and len(blocks) < _MAX_DEPTH:
             keys = (*(name for _, name in blocks), *setting[1].removesuffix(".set").split("."))
             for value in re.findall(_STRING, setting[2]) or setting[2].rstrip(");").split(","):

@@ -11,7 +11,15 @@ from mihenk.syntax.tooling.formats import format_of
 from mihenk.syntax.tooling.tools import Tool, expanded, tools
 from mihenk.tuples import NamedTuple
 
+# How far a run reaches, beyond its choice of tests.
+ReachEffect = Literal[
+    "covers",  # one more thing that it runs for: every package, a feature, a value of a matrix
+    "drops-variants",  # leaves a value out of a matrix
+    "picks-changes",  # starts only for a change to these files
+    "drops-changes",  # does not start for a change to only these
+]
 RunEffect = Literal[
+    ReachEffect,
     "drops-paths",  # leaves out the files that it names
     "drops-names",  # leaves out tests by name, tag or group
     "picks-paths",  # runs only these files
@@ -54,6 +62,8 @@ _HANDED_ON = ("drops-paths", "drops-names", "picks-names", "tolerates", "floor",
 _LONGEST_NAME = 300
 _MOST_SCOPES = 50
 _BREAK = "\x1f"  # between two keys, each of which may hold dots
+# The block of an `if` in a build script. To be in CI is no real condition.
+_CONDITION = rf"{_BREAK}(else-)?if-(?!true{_BREAK}|[^{_BREAK}]*CI\b)"
 _KEY_PARTS = {
     "**.": f"(?:.*{_BREAK})?",
     "**": ".*",
@@ -115,6 +125,7 @@ def flag_options(tool: Tool, words: Sequence[str], line: int) -> Iterator[Option
         for meaning in flags.get(name, ()):
             is_bare = meaning.effect in SWITCHES and not meaning.only_value
             value = meaning.value_of(written if equals else "true" if is_bare else following)
+            value = name if meaning.effect == "covers" and not meaning.only_value else value
             if value is not None:
                 yield from _each(Option(meaning.effect, name, value, line, tool.name), tool)
         if tool.targets and _is_target(tool, word, previous):
@@ -136,11 +147,11 @@ def _is_target(tool: Tool, word: str, previous: str) -> bool:
     if not re.fullmatch(r"[\w./*][\w./*:{},-]*", word):
         return False
     known = _flags(tool.name).get(previous, ())
-    if any(each.effect != "insists" or each.only_value for each in known):
+    if any(each.effect not in ("insists", "covers") or each.only_value for each in known):
         return False
     takes_a_value = not known and previous.startswith("-") and "=" not in previous
     if takes_a_value and not re.fullmatch(
-        r"-[vqxs]+|--?(cover|coverage|ci|verbose|workspace|all-features|locked|)", previous
+        r"-[vqxs]+|--?(cover|coverage|ci|verbose|locked|)", previous
     ):
         return False
     if tool.targets == "picks-paths":
@@ -184,9 +195,9 @@ def _options(
             if value is not None and (meaning.effect != "level" or _is_level(tool, entry)):
                 about = match.groupdict()
                 where = entry.name, about.get("rule", ""), about.get("path", "")
-                return _each(
-                    Option(meaning.effect, last, value, entry.line, tool.name, *where), tool
-                )
+                option = Option(meaning.effect, last, value, entry.line, tool.name, *where)
+                is_conditional = meaning.effect.startswith("drops") and re.search(_CONDITION, name)
+                return _each(option._replace(depends_on="variable" if is_conditional else ""), tool)
     return []
 
 
