@@ -12,7 +12,9 @@ __all__ = ["NamedTuple"]
 
 def _first_value(cls: Any, /, *values: object, **named: object) -> object:
     defaults = cls._field_defaults.values()
-    model = vars(namedtuple(cls.__name__, cls._fields, defaults=defaults))
+    # Without a name of its own, the collector could empty the class while it is read.
+    finished = namedtuple(cls.__name__, cls._fields, defaults=defaults)  # type: ignore[misc]
+    model = vars(finished)
     methods = [name for name in model if name not in vars(cls)]
     # The constructor comes last, so that no other thread gets a value of an unfinished class.
     for name in (*methods, *cls._fields, "__new__"):
