@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mihenk import secrets
 from mihenk.challenge import planning
+from mihenk.challenge.builds.building import BuildingCopies
 from mihenk.challenge.changed import Changed
 from mihenk.challenge.choosing import Suites
 from mihenk.challenge.confirming import Confirmer
@@ -62,7 +63,7 @@ def challenge(
     layout = layout_of(
         root, wanted, [each.file.path for each in plan.tests], options.template or ""
     )
-    with Copies(root, layout, sides.after, began + options.seconds) as copies:
+    with BuildingCopies(root, layout, sides, is_test_side, began + options.seconds) as copies:
         progress("running the project's tests, in a copy")
         suites = Suites(copies, sides, is_test_side, options)
         suites.run_chosen(changed, hunks, began + options.seconds * _FIRST_RUN)
@@ -149,6 +150,8 @@ def _survivors(
         reach, passing = standing.reach_of(edit), confirmer.passing.get(edit)
         if standing.newly_failing and (reach is None or reach & standing.newly_failing):
             skipped.append(Skipped(path, "not challenged while its tests fail"))
+        elif reason := suites.why_unbuilt(standing):
+            skipped.append(Skipped(path, reason, True))
         elif unloaded := standing.unloaded_tests_of(path):
             skipped.append(Skipped(path, f"its tests in {unloaded[0]} do not load", True))
         elif any(each.has_crashed for each in suites.like(standing)):

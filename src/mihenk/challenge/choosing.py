@@ -6,26 +6,25 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from mihenk.challenge.builds.building import BuildingCopies
 from mihenk.challenge.changed import Changed
-from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Hunk, Options
 from mihenk.challenge.planning import is_shipped
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites import family_of, suite_for
 from mihenk.challenge.suites.command import CommandSuite
-from mihenk.challenge.suites.suite import Suite
+from mihenk.challenge.suites.suite import Suite, cause_in
 from mihenk.changes import Skipped
 from mihenk.errors import MihenkError
 from mihenk.runners.base import SlowLoadError
-from mihenk.text import shorten
 
 _SAMPLE_PROJECTS = r"(^|/)((__)?fixtures?(__)?|testdata|templates?|vendor|node_modules)/"
 
 
 class Suites:
     def __init__(
-        self, copies: Copies, sides: Sides, is_test: Callable[[str], bool], options: Options
+        self, copies: BuildingCopies, sides: Sides, is_test: Callable[[str], bool], options: Options
     ) -> None:
         self._copies, self._sides, self._is_test = copies, sides, is_test
         self._standings: dict[tuple[str, str], Standing] = {}
@@ -63,6 +62,10 @@ class Suites:
         """It, and the project's other suites in the same language."""
         path = next(path for path, each in self._by_path.items() if each is standing)
         return list(dict.fromkeys([standing, *([] if self._command else self._of_family(path))]))
+
+    def why_unbuilt(self, standing: Standing) -> str:
+        """Why some tests in its language could not be run, if that is so."""
+        return max(self._copies.why_unbuilt(each.suite) for each in self.like(standing))
 
     def finds_none_of_the_tests(self, path: str) -> bool:
         """As when they are for another runner. Skipped tests were at least found."""
@@ -104,14 +107,16 @@ class Suites:
             self._give_up([path for path in paths if path in choice.unbuilt], "not built here")
             if choice.selection.units != ():
                 standing.take_in(choice.selection._replace(watched=watched), until)
-        if standing.units:
+        if reason := self._copies.why_unbuilt(standing.suite):
+            self._give_up(paths, reason, unchecked=True)
+        if reason or standing.units:
             return
         if standing.newly_failing:
             self._give_up(paths, "not challenged while its tests fail")
         elif standing.left_out:
             results = standing.results
             said = [*results.unloaded.values(), *(case.output for case in results.failed)][0]
-            reason = f"{standing.suite.name} failed before the change too: {_cause_in(said)}"
+            reason = f"{standing.suite.name} failed before the change too: {cause_in(said)}"
             self._give_up(paths, reason, unchecked=True)
         elif standing.is_cut:
             self._untriable |= set(paths)
@@ -150,9 +155,3 @@ class Suites:
     def _standing(self, suite: Suite) -> Standing:
         fresh = Standing(suite, self._copies, self._sides)
         return self._standings.setdefault((suite.name, suite.folder), fresh)
-
-
-def _cause_in(output: str) -> str:
-    lines = output.strip().split("\n")
-    causes = (line for line in lines if re.match(r"E  |\s*\w*(?:Error|error)\b", line))
-    return shorten(" ".join(next(causes, lines[-1]).removeprefix("E  ").split()), 200)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import psutil
 
@@ -95,7 +95,7 @@ class Copies:
         self._turn, self._stopping = threading.Condition(), threading.Event()
         self._stack = contextlib.ExitStack()
 
-    def __enter__(self) -> "Copies":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:

@@ -121,11 +121,13 @@ def warn_about(review: Review) -> None:
             if skip.reason == "unmerged"
             else "Run `mihenk challenge` with more --max-time, or with --shard."
             if skip.reason.startswith("the time ran out")
+            else ""
+            if "--command" in skip.reason
             else "Fix it, or list it in .mihenkignore."
         )
         console.notice(
             f"{count(len(review.unchecked), 'file')} could not be checked, such as {skip.file} "
-            f"({skip.reason}). {step}"
+            f"({skip.reason}). {step}".rstrip()
         )
 
 

@@ -27,7 +27,7 @@ _ERROR = r"\b(?:Type|Attribute|NoMethod|Argument)Error\b"
 
 
 class CommandSuite(Suite):
-    name = "the command"
+    name, built_families = "the command", ("node", "go")
 
     def __init__(self, template: str, folder: str, tests: Sequence[str]) -> None:
         """`tests` are the project's tests and their helpers."""

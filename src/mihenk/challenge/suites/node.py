@@ -25,7 +25,7 @@ _SETS_WORKERS_FOR_EACH_RUN = (4, 0)
 
 
 class _NodeSuite(Suite):
-    is_parallel = True
+    built_families, is_parallel = ("node",), True
     kind: ClassVar[type[NodeRunner]]
 
     def __init__(self, file: str, space: WorkingCopy) -> None:

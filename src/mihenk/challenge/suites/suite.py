@@ -3,6 +3,7 @@
 A unit is what a runner is told to run: a test file, or for Go a package's folder.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from mihenk import process
 from mihenk.challenge.model import Edit, Files
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners.base import Launch, readable
+from mihenk.text import shorten
 
 WHOLE_RUN = "(the test run)"
 
@@ -86,6 +88,8 @@ class Suite(ABC):
 
     name: str
     folder: str  # from the root
+    # The languages whose built output its tests may run, although it builds none itself.
+    built_families: ClassVar[tuple[str, ...]] = ()
     # It spreads a run's units over the cores by itself.
     is_parallel: ClassVar[bool] = False
     runs_single_tests: ClassVar[bool] = False
@@ -162,3 +166,10 @@ def joined(parts: Sequence[Results]) -> Results:
         sum(part.seconds for part in parts),
         reach,
     )
+
+
+def cause_in(output: str) -> str:
+    """The line that says what went wrong."""
+    lines = output.strip().split("\n")
+    causes = (line for line in lines if re.match(r"E  |\s*\w*(?:Error|error)\b|.*error TS", line))
+    return shorten(" ".join(next(causes, lines[-1]).removeprefix("E  ").split()), 200)

@@ -1,0 +1,1 @@
+"""Building the source in the copy, for tests that run its built output."""
