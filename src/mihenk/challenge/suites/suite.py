@@ -17,6 +17,7 @@ from mihenk.runners.base import Launch, readable
 from mihenk.text import shorten
 
 WHOLE_RUN = "(the test run)"
+_CAUSE = r"E  |\W*\w*(?:Error|error|ERROR)\b|.*\berror TS\d|\s*Cannot find module"
 
 
 class Selection(NamedTuple):
@@ -170,6 +171,6 @@ def joined(parts: Sequence[Results]) -> Results:
 
 def cause_in(output: str) -> str:
     """The line that says what went wrong."""
-    lines = output.strip().split("\n")
-    causes = (line for line in lines if re.match(r"E  |\s*\w*(?:Error|error)\b|.*error TS", line))
+    lines = re.sub(r"\n\s+at .*", "", output).strip().split("\n")
+    causes = (line for line in lines if re.match(_CAUSE, line))
     return shorten(" ".join(next(causes, lines[-1]).removeprefix("E  ").split()), 200)
