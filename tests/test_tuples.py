@@ -1,3 +1,5 @@
+import gc
+import sys
 import typing
 
 import pytest
@@ -43,3 +45,13 @@ def test_a_first_value_that_lacks_a_field_is_refused(base):
 @BASES
 def test_the_first_value_may_come_from_a_stored_record(base):
     assert TypeAdapter(new_class(base)).validate_python({"first": "3"}) == (3, None, 1)
+
+
+def test_a_collection_may_come_while_the_first_value_is_made():
+    span = new_class(tuples.NamedTuple)
+    sys.setprofile(lambda _frame, _event, called: called is setattr and gc.collect())
+    try:
+        value = span(3)
+    finally:
+        sys.setprofile(None)
+    assert value._replace(last=4) == (3, 4, 1)
