@@ -123,6 +123,11 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
         ("a.py", "if sys.version_info < (3,):\n    g()\nelse:\n    h()\n", "h()\n"),
         ("a.js", "if (a) g();\n", "if (a) {\n  g();\n}\n"),
         ("a.go", "package a\nconst (\n\tA = 1\n)\n", "package a\nconst (\n\tA = 1\n\tB = 2\n)\n"),
+        (
+            "a.rs",
+            "fn f() {\nmatch a {\nA => { g() }\n}\n}\n",
+            "fn f() {\nmatch a {\nA => g(),\n}\n}\n",
+        ),
         ("bench.mjs", "run(1);\n", "run(2);\n"),
         ("a.json", "[1]\n", "[2]\n"),
         ("examples/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),

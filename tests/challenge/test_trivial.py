@@ -10,6 +10,10 @@ SHELLS = {
     "ts": "function f(a: A, b: B) {{\n  {}\n}}\n",
 }
 TRY = "try:\n        g()\n    except{}:\n        h()"
+WRAPPED = "c = a or (\n        b and a\n    )"
+# The diff keeps the lone bracket, which closes another call in each.
+CUT = "h(\n        a\n    )\n    {}"
+CUT_LATER = "h(a)\n    g(\n{}\n    )"
 
 
 def hunks(suffix, old, new):
@@ -29,6 +33,15 @@ def hunks(suffix, old, new):
         ("py", "raise E(a)", "raise E(a) from None", "raise E(b) from None"),
         ("py", TRY.format(""), TRY.format(" Exception as e"), TRY.format(" OSError")),
         ("py", "g(not a in b)", "g(a not in b)", "g(a in b)"),
+        ("py", "g(0., .5)", "g(0.0, 0.5)", "g(0, 0.5)"),
+        (
+            "py",
+            "c = (\n        a\n        or (b and a)\n    )",
+            WRAPPED,
+            WRAPPED.replace("or", "and"),
+        ),
+        ("py", CUT.format("g(a, b)"), CUT_LATER.format("a,\n b"), CUT_LATER.format("b,\n a")),
+        ("ts", r'g("a \"b\"\n");', r"""g('a "b"\n');""", r"""g('a "b"n');"""),
         ("go", "g(make([]T, a))", "g(make([]T, a, b))", "g(make([]T, 0, a))"),
         ("go", "g(One != a.Kind())", "g(a.Kind() != One)", "g(a.Kind() == One)"),
         ("go", "var (\n\t\tc = g(a)\n\t)", "var c = g(a)", "var c = g(b)"),
@@ -80,6 +93,11 @@ CASES = 'if (a.type === "x") return 1;\n  throw new Error("{}");'
         ("ts", "if (a) return this;\n  return g();", "empty return", True),
         ("ts", "a.hooks[b] = undefined;", "dropped assignment", True),
         ("ts", "a.hooks[b] = undefined;\n  g(a);", "dropped assignment", False),
+        ("py", "import zlib\n    return a if hasattr(zlib, 'x') else b", "false condition", False),
+        ("py", "return g() if hasattr(a, 'x') else b", "false condition", True),
+        ("py", "return a if os.name == 'nt' else b", "negated condition", False),
+        ("ts", 'return typeof window === "undefined" ? a : b;', "negated condition", False),
+        ("ts", 'return typeof a === "undefined" ? a : b;', "negated condition", True),
         ("py", "# A fast path.\n    if a:\n        return g(a)", "false condition", False),
         ("py", "# A fast path.\n    if a:\n        return g(a)", "empty return", True),
         ("go", "if a < 9 {\n\t// For speed.\n\treturn g(a)\n}", "moved boundary", False),

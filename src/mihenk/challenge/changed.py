@@ -1,7 +1,7 @@
 """A changed file in a programming language, and which of its hunks are source or tests."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mihenk import changes
@@ -52,7 +52,7 @@ def read_changed(file: FileChange) -> Changed | None:
     new = read_code(file.path, file.new_text or "", lines)
     if old is None or new is None:
         return None
-    new = _less_old_branches(file, old, new)
+    old, new = _less_layout(file, old, _less_old_branches(file, old, new))
     inline = (
         hunk
         for hunk in file.hunks
@@ -70,7 +70,40 @@ def _less_old_branches(file: FileChange, old: Code, new: Code) -> Code:
         unread -= {before[line - 1].strip() for line in hunk.old if line in old.tokens}
         own = [line for line in hunk.new if line in new.tokens]
         kept |= set(own) if all(after[line - 1].strip() in unread for line in own) else set()
-    return new._replace(tokens={n: tokens for n, tokens in new.tokens.items() if n not in kept})
+    return _without(new, kept)
+
+
+def _less_layout(file: FileChange, old: Code, new: Code) -> tuple[Code, Code]:
+    """A diff may cut code that is only laid out anew into hunks that each gain or lose some."""
+    if not (spans := list(_balanced_spans(file.hunks, old, new))):
+        return old, new
+    before = read_code(file.path, file.old_text or "", [n for s in spans for n in s.old]) or old
+    after = read_code(file.path, file.new_text or "", [n for s in spans for n in s.new]) or new
+    same = [each for each in spans if before.tokens_on(each.old) == after.tokens_on(each.new)]
+    return (
+        _without(old, {line for each in same for line in each.old}),
+        _without(new, {line for each in same for line in each.new}),
+    )
+
+
+def _balanced_spans(hunks: Sequence[changes.Hunk], old: Code, new: Code) -> Iterator[changes.Hunk]:
+    """Runs of hunks that together add just the tokens that they remove, with the lines between."""
+    balance, starts = 0, {}
+    for hunk in hunks:
+        lost, gained = old.tokens_on(hunk.old), new.tokens_on(hunk.new)
+        if lost == gained:
+            continue
+        starts[balance] = hunk
+        balance += sum(map(hash, gained)) - sum(map(hash, lost))
+        if (first := starts.get(balance, hunk)) != hunk:
+            yield changes.Hunk(
+                range(first.old.start, hunk.old.stop), range(first.new.start, hunk.new.stop)
+            )
+            starts = {}
+
+
+def _without(code: Code, lines: set[int]) -> Code:
+    return code._replace(tokens={n: own for n, own in code.tokens.items() if n not in lines})
 
 
 def _overlaps(lines: range, others: Sequence[range]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from mihenk.syntax.edits import returns
+from mihenk.syntax.edits import inert, returns
 from mihenk.syntax.edits.grammars import GO, PYTHON, RUST, Grammar
 from mihenk.syntax.edits.model import Break, Kind
 from mihenk.syntax.edits.nodes import (
@@ -60,7 +60,8 @@ class Site(NamedTuple):
 
 def breaks_at(node: SgNode, parent: SgNode, site: Site) -> Iterator[tuple[Break, range]]:
     """Each with the lines that it may be said to break."""
-    if (condition := _condition_of(node)) is not None:
+    condition = _condition_of(node)
+    if condition is not None and not inert.is_fixed_here(condition, site.lines):
         yield from ((each, lines_of(condition)) for each in _of_branch(node, condition, site))
     found = [*_of_operator(node, parent), *_of_chain(node, parent)]
     if site.function is not None:

@@ -30,6 +30,10 @@ _SETTING = (
     r"|process\.platform|runtime\.GO(?:OS|ARCH)|require\.main|import\.meta\.(?:main|vitest)|cfg!\("
     r"|^(?:not )?_?(?:IS_)?WIN(?:DOWS)?\b"
 )
+_FEATURE = (
+    r"\btypeof (?:window|document|navigator|process|self|global(?:This)?|Buffer|Deno|Bun) [=!]"
+    r"|\bprocess\??\.versions?\b|\bhasattr\((\w+), [\"']"
+)
 _TYPE = r"(?:(?:\w+\.)?[A-Z][a-z]\w*|str|bytes|int|float|bool|list|dict|set|tuple|type)"
 _TYPE_OR_IMPORT = (
     r"__\w+__\s*(?::[^=]+)?\+?=|\w+\s*:\s*\S*TypeAlias"
@@ -87,6 +91,14 @@ def is_inert_part(node: SgNode, parent: SgNode, grammar: Grammar, lines: list[st
         )
     typed = ("type", "return_type") if around in _TYPED else ("result",)
     return any(is_same(parent.field(name), node) for name in typed)
+
+
+def is_fixed_here(condition: SgNode, lines: list[str]) -> bool:
+    """Whether it asks about the machine or a library's version, so no test takes the other way."""
+    feature = re.search(_FEATURE, condition.text())
+    if feature and feature[1]:
+        return any(re.fullmatch(rf"\s*import (?:.* as )?{feature[1]}\b.*", each) for each in lines)
+    return bool(feature or re.search(_SETTING, condition.text()))
 
 
 def is_inline_test(node: SgNode) -> bool:

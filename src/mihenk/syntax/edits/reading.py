@@ -22,10 +22,6 @@ from mihenk.syntax.edits.nodes import (
 )
 
 _NAMING = ("variable_declarator", "pair", "assignment_expression", "public_field_definition")
-_WHOLE_TOKENS = (
-    *("string_content", "string_fragment", "raw_string_literal", "regex_pattern"),
-    "interpreted_string_literal",
-)
 
 
 class _Place(NamedTuple):
@@ -66,7 +62,7 @@ class _Reader:
         while pending:
             node, parent, place = pending.pop()
             if node is None:
-                self._add(lines_of(parent)[-1], ")", None)
+                self._add(lines_of(_operand_at(parent, -1))[-1], ")", None)
             elif inner := self._visit(node, parent, place):
                 pending += [(None, node, inner)] * (node.kind() in BINARY)
                 pending += [(child, node, inner) for child in reversed(_children(node))]
@@ -105,11 +101,11 @@ class _Reader:
             place = self._enter_statement(node, lines, place)
         elif inert.is_inert_part(node, parent, grammar, self._lines):
             return None
-        if node.is_leaf() or kind in _WHOLE_TOKENS:
+        if node.is_leaf() or spelling.is_text(node):
             self._add_leaf(node, parent, place)
             return None
         if kind in BINARY:
-            self._add(lines.start, "(", None)
+            self._add(lines_of(_operand_at(node, 0)).start, "(", None)
         if place.is_breakable:
             site = breaking.Site(grammar, place.function, self._lines, is_statement)
             for found, extent in breaking.breaks_at(node, parent, site):
@@ -163,7 +159,7 @@ class _Reader:
         text = spelling.plain_text(node, parent)
         for line, piece in enumerate(text.split("\n"), node.range().start.line + 1):
             if piece := piece.strip() if kind == "jsx_text" else piece:
-                self._add(line, TEXT * (kind in _WHOLE_TOKENS) + piece, place.statement)
+                self._add(line, TEXT * spelling.is_text(node) + piece, place.statement)
 
     def _add(self, line: int, token: str, statement: tuple[int, int] | None) -> None:
         if self._is_wanted(range(line, line + 1)):
@@ -174,6 +170,13 @@ class _Reader:
     def _is_wanted(self, lines: range) -> bool:
         index = bisect_left(self._wanted, lines.start)
         return index < len(self._wanted) and self._wanted[index] < lines.stop
+
+
+def _operand_at(node: SgNode, end: int) -> SgNode:
+    """An operation's first or last, since a formatter may give its brackets lines of their own."""
+    while node.kind() in (*BINARY, "parenthesized_expression") and (inner := parts(node)):
+        node = inner[end]
+    return node
 
 
 def _children(node: SgNode) -> list[SgNode]:

@@ -14,6 +14,10 @@ _TAKES_A_BARE_TUPLE = ("return_statement", "assignment", "for_statement", "for_i
 _TAKES_A_BARE_STATEMENT = (
     *("if_statement", "else_clause", "for_statement", "for_in_statement", "while_statement"),
 )
+_TEXTS = (
+    *("string_content", "string_fragment", "raw_string_literal", "regex_pattern"),
+    "interpreted_string_literal",
+)
 _NUMBERS = ("integer", "float", "number", "int_literal", "float_literal", "integer_literal")
 _PARAMETER_LISTS = ("parameters", "lambda_parameters", "formal_parameters", "closure_parameters")
 _GROUPS = (
@@ -38,14 +42,24 @@ def is_layout(leaf: SgNode, parent: SgNode) -> bool:
         return len(parts(parent)) > 1 and _is_in(parent, _TAKES_A_BARE_TUPLE)
     if kind in ("{", "}") and around == "statement_block":
         return len(parts(parent)) == 1 and _is_in(parent, _TAKES_A_BARE_STATEMENT)
+    if kind in ("{", "}") and around == "block" and _is_in(parent, ("match_arm",)):
+        return len(inner := parts(parent)) == 1 and not inner[0].text().endswith(";")
     return kind in _LAYOUT or (kind in ("(", ")") and around in _OPTIONAL_BRACKETS)
 
 
+def is_text(node: SgNode) -> bool:
+    """Whether it is one token, of a string or a pattern. Only Python's strings may hold code."""
+    start = node.child(0) if node.kind() == "string" else None
+    return node.kind() in _TEXTS or (start is not None and start.kind() != "string_start")
+
+
 def plain_text(leaf: SgNode, parent: SgNode) -> str:
-    """The same for each way to write one number, or one string of Python's."""
+    """The same for each way to write one number or one string."""
     kind, text = leaf.kind(), leaf.text()
     if kind in _NUMBERS:
-        return text.replace("_", "").lower()
+        return re.sub(r"^0(?=\.)|(?<=\.)0$", "", text.replace("_", "").lower())
+    if kind == "string":
+        return re.sub(r"""\\(['"])|(\\.)""", r"\1\2", text[1:-1])
     if kind == "string_start":
         return re.sub("[ur'\"]", "", text.lower())
     if kind == "string_content" and (start := parent.child(0)) and start.kind() == "string_start":
