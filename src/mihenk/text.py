@@ -23,6 +23,15 @@ def split_lines(text: str) -> list[str]:
 lines_of = lru_cache(maxsize=4)(split_lines)
 
 
+def occurrences(needle: str, text: str) -> list[int]:
+    """Every offset at which it starts, also within an earlier one."""
+    found, offset = [], text.find(needle)
+    while offset >= 0:
+        found.append(offset)
+        offset = text.find(needle, offset + 1)
+    return found
+
+
 def inert(text: str) -> str:
     """The text with each control character spelt out, so that a terminal only shows it."""
     if text.replace("\n", "").isprintable():

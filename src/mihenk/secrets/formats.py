@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from mihenk.text import occurrences
 from mihenk.tuples import NamedTuple
 
 
@@ -21,6 +22,7 @@ _START = rf"(?:(?<!\w)|{_AFTER_ESCAPE})"
 _START_OF_NAME = rf"(?:(?<![\w-])|{_AFTER_ESCAPE})"
 _PARAMETER = r"[?#&;,][\w.-]{1,40}+[=:]"
 # Kind, words of which a match must hold one, pattern. The words spare most text every pattern.
+# Where the pattern begins with one of the two starts above, a match must begin with a word.
 _FORMATS = (
     ("AWS access key", ("AKIA", "ASIA"), rf"{_START}(?:AKIA|ASIA)[A-Z0-9]{{16}}\b"),
     (
@@ -43,7 +45,7 @@ _FORMATS = (
     ("Google key", ("AIza", "GOCSPX-"), rf"{_START}(?:AIza{_BODY}{{35,}}|GOCSPX-{_BODY}{{28,}})"),
     ("Slack token", ("xox",), rf"{_START}xox[abeprs]-\d[A-Za-z0-9-]{{10,}}"),
     ("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<value>T[\w/]{30,})"),
-    ("Stripe key", ("k_live_",), rf"{_START}[sr]k_live_[A-Za-z0-9]{{20,}}"),
+    ("Stripe key", ("sk_live_", "rk_live_"), rf"{_START}[sr]k_live_[A-Za-z0-9]{{20,}}"),
     ("npm token", ("npm_",), rf"{_START}npm_[A-Za-z0-9]{{36}}\b"),
     ("PyPI token", ("pypi-AgE",), rf"{_START}pypi-AgE{_BODY}{{50,}}"),
     ("Hugging Face token", ("hf_",), rf"{_START}hf_[A-Za-z0-9]{{34}}\b"),
@@ -51,7 +53,7 @@ _FORMATS = (
     ("Azure storage key", ("AccountKey=",), r"AccountKey=(?P<value>[A-Za-z0-9+/]{86}==)"),
     (
         "JSON web token",
-        (".eyJ",),
+        ("eyJ",),
         rf"{_START_OF_NAME}eyJ{_BODY}{{10,}}+\.eyJ{_BODY}{{10,}}+\.{_BODY}{{20,}}",
     ),
     (
@@ -85,11 +87,23 @@ def find(text: str) -> list[Secret]:
 def _candidates(text: str) -> Iterator[Secret]:
     for kind, words, pattern in _FORMATS:
         if any(word in text for word in words):
-            for match in re.finditer(pattern, text):
+            for match in _matches(pattern, words, text):
                 start, end = match.span("value" if "value" in match.re.groupindex else 0)
                 yield Secret(kind, start, end, _is_placeholder(text[start:end], match))
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
+
+
+def _matches(pattern: str, words: tuple[str, ...], text: str) -> Iterator[re.Match[str]]:
+    """As `re.finditer`, which would try a pattern that first looks behind at every character."""
+    if not pattern.startswith((_START, _START_OF_NAME)):
+        yield from re.finditer(pattern, text)
+        return
+    match_at, end = re.compile(pattern).match, 0
+    for start in sorted(start for word in words for start in occurrences(word, text)):
+        if start >= end and (match := match_at(text, start)):
+            end = match.end()
+            yield match
 
 
 def _is_placeholder(value: str, match: re.Match[str]) -> bool:

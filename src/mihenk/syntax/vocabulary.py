@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain, islice, takewhile
+
+from mihenk.text import occurrences
 
 _WORDS_ONLY = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
 _PIECE = r"(?s).{1,50000}[^ ]*"
@@ -37,13 +40,20 @@ class Vocabulary:
         later = islice(self._sorted, bisect_left(self._sorted, stem), None)
         return list(takewhile(lambda word: word.startswith(stem), later))
 
+    def containing(self, pieces: Iterable[str]) -> list[str]:
+        """The words that, in lower case, have one of these in them."""
+        present = [piece for piece in pieces if piece in self._lowered]
+        return list(
+            {word: None for piece in present for word in self.words if piece in word.lower()}
+        )
+
     def offsets(self, word: str) -> list[int]:
         """Where the word starts, in code, comments and strings alike."""
         if not (word.isascii() and word.replace("_", "a").isalnum()):
             return self._offsets_of_name(word)
-        if word not in self._offsets and not self._is_indexed:
+        if word not in self._offsets and not self._is_indexed and word in self.words:
             if len(self._offsets) < _MOST_SEARCHES:
-                self._offsets[word] = _occurrences(f" {word} ", self._spaced)
+                self._offsets[word] = occurrences(f" {word} ", self._spaced)
             else:
                 self._index()
         return self._offsets.get(word, [])
@@ -53,7 +63,7 @@ class Vocabulary:
         parts = re.finditer(r"(?a)\w+", name)
         part = max(parts, key=lambda each: len(each[0]), default=None)
         if part is None:
-            return _occurrences(name, self._text) if name else []
+            return occurrences(name, self._text) if name else []
         starts = (offset - part.start() for offset in self.offsets(part[0]))
         return [start for start in starts if start >= 0 and self._text.startswith(name, start)]
 
@@ -68,13 +78,9 @@ class Vocabulary:
         return f" {self._text} ".encode("ascii", "replace").translate(_WORDS_ONLY).decode()
 
     @cached_property
+    def _lowered(self) -> str:
+        return " ".join(self.words).lower()
+
+    @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self.words)
-
-
-def _occurrences(needle: str, text: str) -> list[int]:
-    found, offset = [], text.find(needle)
-    while offset >= 0:
-        found.append(offset)
-        offset = text.find(needle, offset + 1)
-    return found

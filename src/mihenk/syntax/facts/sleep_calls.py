@@ -57,7 +57,7 @@ def pauses_in(source: Source) -> list[Pause]:
 
 def _by_name_only(source: Source) -> Iterator[Pause]:
     """`timing.sleepABit()` or `sleep_past(expiry)`, whose definition is out of reach."""
-    names = (word for word in source.vocabulary.words if "sleep" in word.lower())
+    names = source.vocabulary.containing(["sleep"])
     for call in source.named(name for name in names if source.has_word(name, "sleep-words")):
         owners = " ".join(each.name for each in call.chain[:-1][:1])
         is_a_step = call.kind == "call" and call is call.statement and not means(call, "sleep")

@@ -70,8 +70,7 @@ def _named(source: Source) -> Iterator[Setting]:
 
 def _limit_names(source: Source) -> Iterator[str]:
     """The file's words that name a time-out, or how long something lives."""
-    stems = list(source.listed("limit-words"))
-    likely = (word for word in source.vocabulary.words if any(s in word.lower() for s in stems))
+    likely = source.vocabulary.containing(source.listed("limit-words"))
     return (w for w in likely if "timeout" in w.lower() or source.has_word(w, "limit-words"))
 
 
