@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from functools import cached_property
 from pathlib import Path
 
 from mihenk.changes import Tree
@@ -35,7 +36,7 @@ class StoredTree:
         if self._side == INDEX:
             return self._repo.names("ls-files", "-z", "--", f":(glob){pattern}")
         # ls-tree takes no globs, but a comparison with nothing does.
-        every_file = ("diff-tree", "-r", "-z", "--name-only", empty_tree(self._repo), self._side)
+        every_file = ("diff-tree", "-r", "-z", "--name-only", self._nothing, self._side)
         return self._repo.names(*every_file, "--", f":(glob){pattern}")
 
     def grep(self, word: str) -> list[str]:
@@ -43,6 +44,10 @@ class StoredTree:
             return self._repo.names(*_GREP, "--cached", "-e", word, ok=(0, 1))
         found = self._repo.names(*_GREP, "-e", word, self._side, "--", ok=(0, 1))
         return [name.removeprefix(f"{self._side}:") for name in found]
+
+    @cached_property
+    def _nothing(self) -> str:
+        return empty_tree(self._repo)
 
 
 class LinkedTree(StoredTree):
