@@ -33,12 +33,12 @@ def check_set_up(comparison: Comparison) -> Iterator[Hit]:
         yield from _narrower_checks(edit)
         yield from _rounds_left_out(edit)
         yield from _fewer_rounds(edit)
-    units = [unit for version in comparison.pairing.new for unit in version.cases]
+    cases = {version.file.path: version.cases for version in comparison.pairing.new}
     for file in comparison.edited_test_files:
         for line, was in longer_time_limits(file):
             hit = Hit(ID, file.path, line, line, description="time", values={"was": was})
             yield hit.doubted("may-be-a-slow-machine")._replace(at_most="info")
-        fresh = [unit.lines for unit in units if unit.version.file is file and not unit.twin]
+        fresh = [unit.lines for unit in cases.get(file.path, ()) if not unit.twin]
         for (first, last, titles), kind, name in new_stand_ins(file, comparison.change):
             if not any(start <= first <= end for start, end in fresh):
                 hit = Hit(
