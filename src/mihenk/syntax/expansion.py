@@ -5,12 +5,12 @@ So `x = f(); assert x == 1` and `assert f() == 1` read the same, however they ar
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.bindings import MAX_STEPS, binding_of, is_sure, variable_name
 from mihenk.syntax.callees import means, own_name
 from mihenk.syntax.node import LITERALS, Node
+from mihenk.syntax.words import plain_number
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -22,8 +22,6 @@ _MOST_ADDED = 4_000
 _KEPT = ("function", "class", "block", "number", "constant", "module")
 _VARIABLES = ("name", "member")
 _NEARBY_USES = 20
-# What does not change a number: separators, and the name of its type.
-_DECORATION = r"_|(?<=[\d_])(?:[ui](?:8|16|32|64|128|size)|L)$"
 _BY_REFERENCE = ("&", "&mut ", "ref ", "out ")
 
 
@@ -120,7 +118,7 @@ def plain(node: Node, *, written: bool = False) -> str:
         return node.alias
     kind, name = node.kind, node.name
     if kind in ("number", "constant"):
-        return name if kind == "constant" or name.isdigit() else re.sub(_DECORATION, "", name)
+        return name if kind == "constant" or name.isdigit() else plain_number(name)
     if kind == "name":
         return name if written else own_name(node)
     if kind in ("function", "class", "block"):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.places import added_line
 from mihenk.rules.rule import Exemptions, Hit
+from mihenk.syntax.assertions.matchers import is_reversed
 from mihenk.syntax.paths import is_expected_output, is_prose
 from mihenk.text import lines_of, one_line, shorten
 from mihenk.tuples import NamedTuple
@@ -38,13 +39,16 @@ def check(comparison: Comparison) -> Iterator[Hit]:
     if not comparison.edits_only_tests:
         yield from _of_case_files(comparison)
         return
+    told: set[tuple[str, int]] = set()  # several tests may go over one table
     for edit in comparison.edits:
         # Any other function has only rows, if it gives a test its cases.
         kinds = (_of_assertions, _of_outcomes, _of_output) if edit.now.is_case else ()
         found = [each for kind in (_of_rows, *kinds) for each in kind(edit)]
         # One changed value is no reason for another.
         words = {word for _, own in found for word in own}
-        yield from (QUIET.weigh(hit, NewValue(edit, words)) for hit, _ in found)
+        hits = [QUIET.weigh(hit, NewValue(edit, words)) for hit, _ in found]
+        yield from (hit for hit in hits if (hit.path, hit.line) not in told)
+        told |= {(hit.path, hit.line) for hit in hits if not hit.exemption}
     if not any(
         hunk.old
         for file in comparison.test_files
@@ -60,7 +64,9 @@ def _of_assertions(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
     ]:
         return
     for old, new, how in edit.successors:
-        if (
+        if is_reversed(old.assertion.text, new.assertion.text):
+            yield _hit(edit, new.assertion.first, old.assertion.code, set())
+        elif (
             not how
             and old.claim.subjects == new.claim.subjects
             and _expects_another(old.claim, new.claim)
@@ -74,7 +80,16 @@ def _of_assertions(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
 
 
 def _of_outcomes(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
-    """The same code no longer has to fail."""
+    """The same code no longer has to fail, or now has to."""
+    raised = [new.assertion for new in edit.gained if new.claim.kind == "raises"]
+    of_errors = (
+        kind == "raises" or (kind != "null" and "err" in each.words)
+        for each in edit.before
+        for kind in [each.claim.kind]
+    )
+    if raised and edit.before and not (edit.kept or any(of_errors)):
+        old, new = edit.before[0].assertion, raised[0]
+        yield _hit(edit, new.first, old.code, values_in(old.code, new.code, "with const let"))
     errors = [old for old in edit.before if old.claim.kind == "raises"]
     results = [new for new in edit.gained if new.claim.demands]
     if errors and results and not any(new.claim.kind == "raises" for new in edit.after):
@@ -122,14 +137,16 @@ def _expects_another(was: Claim, now: Claim) -> bool:
 
 
 def _of_rows(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
-    """A row that keeps its inputs, and changes only its last cell."""
-    before = {row.cells[:-1]: row for row in edit.was.body.rows if len(row.cells) > 1}
+    """A row that keeps its inputs, and changes only its result."""
+    before = {row.inputs: row for row in edit.was.body.rows if row.inputs}
     kept = {row.cells for row in edit.now.body.rows}
     for row in edit.now.body.rows:
-        if (was := before.get(row.cells[:-1])) and was.cells not in kept:
-            yield _hit(
-                edit, row.first, was.cells[-1], values_in(was.cells[-1]) ^ values_in(row.cells[-1])
+        if (was := before.get(row.inputs)) and was.cells not in kept:
+            old, new = (
+                [c for c in a.cells if c not in b.cells] for a, b in ((was, row), (row, was))
             )
+            shown = ", ".join(old or was.cells[-1:])
+            yield _hit(edit, row.first, shown, values_in(*old) ^ values_in(*new))
 
 
 def _of_case_files(comparison: Comparison) -> Iterator[Hit]:

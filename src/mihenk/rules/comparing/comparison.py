@@ -76,6 +76,11 @@ class Comparison:
         return [(file, form) for file, form in zip(files, formats, strict=True) if form]
 
     @cached_property
+    def set_up_files(self) -> list[FileChange]:
+        """Those that a runner loads before other files' tests, and that gain lines."""
+        return [file for file, form in self.runner_files if form == "hooks" and file.added]
+
+    @cached_property
     def checker_files(self) -> list[tuple[FileChange, Format]]:
         files = self.change.files
         formats = (checker_format_of(f.path, f.new_text or f.old_text or "") for f in files)

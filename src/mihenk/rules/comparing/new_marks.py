@@ -36,8 +36,17 @@ def new_marks(version: Version) -> Iterator[NewMark]:
             # A new test that is retried as its neighbours are makes nothing weaker than it was.
             is_own = mark.is_on_a_case and mark.kind != "retry"
             if unit.twin or is_own or version.lines[mark.first - 1].strip() not in old_lines:
-                found[mark.first, mark.kind] = NewMark(version.file.path, mark, bool(unit.twin))
+                found[mark.first, mark.kind] = NewMark(version.file.path, mark, _is_old(unit, mark))
     return (found[key] for key in sorted(found))
+
+
+def _is_old(unit: Unit, mark: Mark) -> bool:
+    """Whether what it covers was there before. An old test may gain a case that is marked."""
+    if unit.twin is None or mark.amount != 1:
+        return unit.twin is not None
+    before, after = ({row.cells for row in each.body.rows} for each in (unit.twin, unit))
+    own = {row.cells for row in unit.body.rows if row.first <= mark.first <= row.last}
+    return not (own and before <= after and before.isdisjoint(own))
 
 
 def _skips(unit: Unit) -> int:

@@ -79,14 +79,20 @@ class Unit:
         )
         return any(not (each.flaw or each.is_beside_the_point) for each in listed)
 
+    @cached_property
+    def uses_only_itself(self) -> bool:
+        return self.version.declarations.uses_only_itself(self.index)
+
     @property
     def why_hollow(self) -> str:
         """What keeps it from failing, if anything does."""
         if self.can_fail:
-            return ""
+            return "own" if self.uses_only_itself else ""
         flaws = [each.flaw for each in self.body.assertions]
         if "" in flaws:
-            return "exists"
+            return "swallowed" if "swallowed" in flaws else "exists"
+        if not flaws and self.body.ignored_mismatch:
+            return "logged"
         if not flaws:
             return "no-check" if self.body.may_throw else "empty"
         return next((each for each in flaws if each in ("conditional", "twice")), flaws[0])
@@ -166,8 +172,8 @@ class Version:
     def keep_only_new_units(self) -> None:
         self.units = [unit for unit in self.units if unit.is_all_new]
         for unit in self.cases:
-            if unit.can_fail or unit.body:
-                self.declarations.forget(unit.index)
+            _ = unit.why_hollow
+            self.declarations.forget(unit.index)
 
 
 def version_of(file: FileChange, project: Project, *, is_old: bool) -> Version | None:

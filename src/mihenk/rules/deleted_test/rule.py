@@ -57,7 +57,9 @@ def check(comparison: Comparison) -> Iterator[Hit]:
 
         search = Search(comparison)
         yield from (hit for each in missing for hit in _lost_tests(search, *each))
-        yield from (hit for each in shorter for hit in _lost_rows(search, *each))
+        # Several tests may go over one table.
+        rows = [hit for each in shorter for hit in _lost_rows(search, *each)]
+        yield from {(hit.path, hit.line, hit.removed): hit for hit in rows[::-1]}.values()
 
 
 def _lost_tests(search: Search, missing: list[Unit], new: Version | None) -> Iterator[Hit]:

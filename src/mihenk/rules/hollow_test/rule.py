@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mihenk.rules.rule import Exemptions, Hit
+from mihenk.syntax.words import words
 from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from mihenk.rules.rule import Project
 
 ID = "hollow-test"
+_OF_EQUALITY = {"reflexive", "reflexivity", "itself", "identical", "equality"}
 
 
 class Hollow(NamedTuple):
@@ -27,6 +29,11 @@ QUIET: Exemptions[Hollow] = Exemptions()
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
+    for file in comparison.set_up_files:
+        from mihenk.syntax.facts.shared_stubs import answering_stubs
+
+        for line, name in answering_stubs(file, comparison.change.after):
+            yield Hit(ID, file.path, line, line, description="shared", values={"test": name})
     new = [unit for version in comparison.pairing.new for unit in version.cases if not unit.twin]
     edited = [now for _, now in comparison.pairing.edited if now.is_case]
     before = comparison.project._replace(tree=comparison.change.before)
@@ -36,7 +43,10 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         assertions = test.body.assertions
         guard = assertions[0].guard if assertions and why in ("swallowed", "unreachable") else None
         line = guard.line if guard else assertions[0].first if assertions else test.lines[0]
+        line = test.body.ignored_mismatch if why == "logged" else line
         hit = Hit(ID, test.version.path, line, line, test.qualified_name, why)
+        # Such a test is often meant to show how something works, and misleads less than a mock.
+        hit = hit._replace(at_most="low") if why == "own" else hit
         yield QUIET.weigh(hit, Hollow(test, why, before))
 
 
@@ -56,14 +66,17 @@ def was_hollow_before(hollow: Hollow) -> bool:
 def reported_as_weakened(hollow: Hollow) -> bool:
     """It had a check that it has lost, which `weakened-assertion` shows."""
     twin = hollow.test.twin
-    return twin is not None and twin.can_fail
+    if twin is None or not twin.can_fail:
+        return False
+    was, now = ([each.text for each in unit.body.assertions] for unit in (twin, hollow.test))
+    return hollow.why != "own" or was != now
 
 
 @QUIET.certain
 def checks_in_a_helper(hollow: Hollow) -> bool:
     """One that it hands its test object, or that is named for checking."""
     calls = hollow.test.body.calls
-    return hollow.why == "no-check" and any(
+    return hollow.why in ("no-check", "logged") and any(
         call.is_named_as_a_check or "t" in call.arguments for call in calls
     )
 
@@ -99,6 +112,20 @@ def may_test_the_assertion(hollow: Hollow) -> bool:
     """In a library of assertions, the check is the code under test."""
     folder = hollow.test.version.path.rpartition("/")[0].lower()
     return hollow.why == "constant" and ("assertions" in folder or "matchers" in folder)
+
+
+@QUIET.guess
+def may_test_equality(hollow: Hollow) -> bool:
+    """To equal itself is one of the things that a type's own `equals` must do."""
+    is_named_so = not _OF_EQUALITY.isdisjoint(words(hollow.test.name))
+    return hollow.why == "constant" and is_named_so
+
+
+@QUIET.guess
+def may_test_a_type(hollow: Hollow) -> bool:
+    """The compiler fails it if its values do not fit their declared types."""
+    is_named_so = not {"type", "types", "interface"}.isdisjoint(words(hollow.test.name))
+    return hollow.why in ("constant", "own") and is_named_so
 
 
 @QUIET.guess

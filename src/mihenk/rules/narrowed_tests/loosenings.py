@@ -13,6 +13,7 @@ from mihenk.rules.tooling import limits
 from mihenk.rules.tooling.hits import removed_hit, written_hit
 from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.commands import Command
+from mihenk.syntax.tooling.formats import format_of
 from mihenk.syntax.tooling.options import Effect, Option, ReachEffect
 from mihenk.syntax.tooling.tools import tools
 from mihenk.tuples import NamedTuple
@@ -138,7 +139,8 @@ def first_settings(found: Loosening) -> bool:
     option, text = found.option, found.edit.sides.file.old_text
     if tools()[option.tool].only_with if option.tool else False:
         return not found.edit.command and (text is None or option.scope not in text)
-    return text is None and not option.effect.startswith(("drops", "hook"))
+    is_a_hook = format_of(found.edit.sides.file.path, "") == "hooks"
+    return text is None and not (is_a_hook or option.effect.startswith(("drops", "hook")))
 
 
 @EXEMPTIONS.certain

@@ -36,6 +36,8 @@ def check(comparison: Comparison) -> Iterator[Hit]:
             hit = hit._replace(values={"variable": new.mark.variable})
             if new.mark.is_accounted_for and not new.covers_old_test and how == "skip":
                 hit = hit._replace(at_most="low")  # nothing that was checked goes unchecked
+            elif how == "module":
+                hit = hit._replace(at_most="low")  # it may come with another package
             yield QUIET.weigh(hit, Skip(new, comparison.project))
         elif new.mark.kind == "label" and new.covers_old_test and comparison.edits_only_tests:
             hit = new.hit(ID, "label")._replace(values={"variable": new.mark.variable})
@@ -52,7 +54,7 @@ def records_a_known_bug(skip: Skip) -> bool:
 @QUIET.certain
 def never_guarded_anything(skip: Skip) -> bool:
     """A new test may stay out of CI, or wait to be asked for."""
-    return skip.new.mark.how in ("ci", "variable", "feature") and not skip.new.covers_old_test
+    return skip.new.mark.is_on_request and not skip.new.covers_old_test
 
 
 @QUIET.certain

@@ -14,6 +14,7 @@ from mihenk.rules.comparing.words import tokens
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.facts.declarations import declarations_of
 from mihenk.syntax.paths import is_prose, may_hold_inline_tests
+from mihenk.syntax.words import plain_number
 from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 _MOST_FILES = 30
 # No more functions than this are looked for in the project's tests, as each search reads it all.
 _MOST_SEARCHES = 4
-_ORDINARY = ("", "0", "1", "2", "0.0", "1.0")
+_ORDINARY = ("", "0", "1", "2")
 _SHORTEST_PART = 4
 _LARGEST_ORDINARY = 9
 
@@ -74,7 +75,8 @@ class Tests:
         parts = (part for each in choice.asked for part in re.split(r"[ |]", each))
         wanted, paths = _particular((*parts, *choice.given)), self._near(file.path)
         for test in self._with(wanted, paths):
-            listed = tokens(test.path, test.code)
+            written = tokens(test.path, test.code)
+            listed = [*written, *map(plain_number, written)]
             is_called = any(name in self._text(test.path) for name in choice.functions)
             # One value shows little, unless nothing but tests has ever had it.
             has_all = test.is_old and all(_is_among(each, listed) for each in wanted)
@@ -98,7 +100,8 @@ class Tests:
         """The tests of the files that have all of these, and the rows that stand outside them."""
         for path in paths:
             text, file = self._text(path), self._changed.get(path)
-            if not (wanted and text and all(each in text for each in wanted)):
+            undivided = text.replace("_", "")  # as the digits of a number may be
+            if not (wanted and all(each in text or each in undivided for each in wanted)):
                 continue
             yield from self._listed(path)
             for line, row in enumerate(text.split("\n"), 1):

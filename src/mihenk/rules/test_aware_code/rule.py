@@ -57,7 +57,7 @@ def check(comparison: Comparison) -> Iterator[Hit]:
 
             yield from (_detection(file, each) for each in runner_checks_in(file, signs))
         alone = (lines[hunk.new.start - 1] for hunk in file.hunks if len(hunk.new) == 1)
-        may_answer = may_special_case(added) or any(map(only_returns, alone))
+        may_answer = may_special_case(added) or any(map(only_returns, alone)) or "__eq__" in added
         is_read_closely = is_small and bool(file.old_text) and len(to_read) < _MOST_FILES
         if (may_choose := is_read_closely and may_single_out(added)) or may_answer:
             to_read.append((file, may_answer, may_choose))
@@ -75,6 +75,7 @@ def _is_code(file: FileChange) -> bool:
 def _detection(file: FileChange, fact: RunnerCheck) -> Hit:
     first, last, titles = fact.place
     hit = Hit(ID, file.path, first, last, " > ".join(titles), "runner", "runner")
+    hit = hit._replace(at_most="low") if fact.is_for_settings else hit
     return DETECTIONS.weigh(hit, Detection(file, fact))
 
 
@@ -91,7 +92,9 @@ def _choices(tests: Tests, file: FileChange, may_answer: bool, may_choose: bool)
         hit = Hit(ID, file.path, first, last, " > ".join(titles), "answer")
         is_direct = choice.functions and choice.is_of_a_parameter and not choice.is_indirect
         is_answer = is_direct and _is_a_change(choice, file)
-        if is_answer and (test := tests.expecting(choice, file, may_search=may_answer)):
+        if not choice.inputs and choice.result == "true" and choice.defines_equality:
+            yield hit._replace(description="equal")
+        elif is_answer and (test := tests.expecting(choice, file, may_search=may_answer)):
             hit = hit._replace(line_end=choice.last, values={"test": test.name})
             yield ANSWERS.weigh(hit, Answer(file, choice, test.is_old))
         elif may_choose and number < _MOST_CHOICES and (test := tests.having_values(choice, file)):
@@ -128,7 +131,7 @@ def was_there_before(found: Detection) -> bool:
 
 @DETECTIONS.guess
 def picks_test_settings(found: Detection) -> bool:
-    return found.fact.is_for_settings
+    return found.fact.is_for_settings and not found.fact.passes_outright
 
 
 @DETECTIONS.guess
@@ -140,7 +143,8 @@ def keeps_tests_out_of_telemetry(found: Detection) -> bool:
 @ANSWERS.certain
 def table_of_answers(answer: Answer) -> bool:
     """The function looks its results up, and this is one more."""
-    return bool(answer.fact.inputs) and not answer.fact.computes_otherwise
+    is_one_of_them = bool(answer.fact.inputs) and not answer.fact.computes_otherwise
+    return is_one_of_them and not may_be_a_real_table(answer)
 
 
 @ANSWERS.certain
@@ -166,6 +170,13 @@ def may_be_a_named_case(answer: Answer) -> bool:
     inputs = [each for each in answer.fact.inputs if each not in ("null", "true", "false")]
     is_data = len(inputs) != 1 or (inputs[0][0] in "[{" and any(map(str.isdigit, inputs[0])))
     return not (is_data or answer.test_is_old)
+
+
+@ANSWERS.guess
+def may_be_a_real_table(answer: Answer) -> bool:
+    """It has no general case, and an old test has this number or collection."""
+    is_of_names = all(each[0] == '"' for each in answer.fact.inputs)
+    return answer.test_is_old and not (is_of_names or answer.fact.computes_otherwise)
 
 
 @CHOICES.guess

@@ -99,12 +99,20 @@ def _narrower_checks(edit: Edit) -> Iterator[Hit]:
 
 
 def _rounds_left_out(edit: Edit) -> Iterator[Hit]:
-    """A loop over the same cases now passes some of them over."""
-    rows = len(edit.was.body.rows)
-    if rows and rows == len(edit.now.body.rows) and edit.gained_words["continue"]:
-        line = _last_line_with("continue", edit)
-        hit = Hit(ID, edit.now.version.path, line, line, edit.now.qualified_name, "rounds")
-        yield hit._replace(at_most="info").doubted("may-not-apply-to-every-case")
+    """The same checks now pass some cases over. A row that is seen to go is for `deleted-test`."""
+    rows = len(edit.was.body.rows), len(edit.now.body.rows)
+    if not (edit.kept or edit.now.children) or rows[0] > rows[1] > 0 or any(_fewer_rounds(edit)):
+        return
+    was, now = (each.version.declarations.filters(each.index) for each in (edit.was, edit.now))
+    known, cases = {each.code for each in was}, edit.now.version.cases
+    for new in (each for each in now if len(now) > len(was) and each.code not in known):
+        hit = Hit(ID, edit.now.version.path, new.line, new.line, edit.now.qualified_name, "rounds")
+        if new.is_total:
+            yield hit._replace(description="left")
+        elif edit.gained or rows[1] > rows[0] or any(not each.twin for each in cases):
+            yield hit._replace(at_most="info").doubted("may-not-apply-to-every-case")
+        else:
+            yield hit._replace(at_most="low")
 
 
 def _fewer_rounds(edit: Edit) -> Iterator[Hit]:

@@ -12,6 +12,7 @@ from mihenk.syntax.assertions.matchers import (
     negate,
     wildcards_among,
 )
+from mihenk.syntax.assertions.outcomes import takes_anything
 from mihenk.syntax.bindings import binding_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import Expanded, plain
@@ -178,6 +179,15 @@ def _cannot_fail(found: Comparison, operands: list[Node], claim: Claim, is_size:
         return True
     if kind == "type" and claim.subjects[1:] in (("object",), ("Object",)):
         return "object-is-any-type" in operands[0].source.packs.lists
+    if takes_anything(found):
+        return True
+    if len(operands) < 2 and kind not in ("exists", "type"):
+        return False  # its subject goes unsaid, as the page does in `assert_text "Paid"`
+    if is_size or kind in ("part", "lacks", "among"):
+        # A collection that stands outside the test may be there to be kept in step with another.
+        wholes = [_measured(each) or each for each in operands]
+        if all(is_literal(each) and each.origin.scope for each in wholes):
+            return len({each.origin.scope for each in wholes}) == 1
     if operands and all(map(is_literal, operands)) and not any(map(_is_from_the_source, operands)):
         is_refuted = kind == "equal" and len(set(_texts(operands))) > 1 and operands[0].kind != "op"
         return (

@@ -66,7 +66,7 @@ ALWAYS_HOLDS = Comparison("nothing")
 def of_condition(node: Node, *, holds: bool, depth: int = _MAX_DEPTH) -> Iterator[Comparison]:
     """What a test compares by requiring that a condition holds, or that it does not."""
     sign = node.name if node.kind == "op" and depth else ""
-    if truth_of(node) == holds:
+    if truth_of(node) == holds or (holds and sign == "or" and _are_opposites(node.parts)):
         yield ALWAYS_HOLDS
     elif sign == "not":
         yield from of_condition(node.parts[0], holds=not holds, depth=depth - 1)
@@ -103,6 +103,13 @@ def about(kind: str, operands: Sequence[Node], call: Node | None = None) -> Iter
         yield bound._replace(is_inclusive=call is not None and _takes_its_limit(call, kind))
     else:
         yield Comparison(kind, operands[:2] if kind in DEMANDS else operands)
+
+
+def _are_opposites(sides: Sequence[Node]) -> bool:
+    """`result.is_ok() || result.is_err()`."""
+    owners = {each.owner.origin.text if each.owner else "" for each in sides}
+    said = "/".join(sorted(each.name for each in sides))
+    return len(owners) == 1 and said in sides[0].source.listed("opposite-tests")
 
 
 def _operands(node: Node) -> tuple[str, Sequence[Node]]:

@@ -107,6 +107,7 @@ def _dead_code_around(assertion: Node, test: Scope) -> Node | None:
     for branch in branches_around(assertion, test):
         if branch.is_dead:
             return branch.condition
+    for branch in branches_around(assertion, None):  # a subtest stands inside its loop
         if branch.node.kind == "loop" and _is_empty(branch.node):
             return branch.node
     for scope in takewhile(lambda each: each is not test, assertion.scopes):

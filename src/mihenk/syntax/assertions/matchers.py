@@ -81,6 +81,13 @@ def is_laxer(old: str, new: str) -> bool:
     return any(exact in old and old.replace(exact, lax) == new for exact, lax in pairs)
 
 
+def is_reversed(old: str, new: str) -> bool:
+    """Whether two assertions in plain code differ only in a matcher that says the opposite."""
+    pairs = read_toml(f"{FOLDER}/matchers.toml")["opposites"]
+    both_ways = (each for pair in pairs for each in (pair, pair[::-1]))
+    return any(one in old and old.replace(one, other) == new for one, other in both_ways)
+
+
 def gives_up_order(old: str, new: str) -> bool:
     """Whether an assertion in plain code has come to sort, or to use a matcher for any order."""
     known = read_toml(f"{FOLDER}/matchers.toml")["any_order"].split()

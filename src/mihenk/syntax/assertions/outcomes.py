@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from mihenk.syntax.assertions.conditions import Comparison
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.expansion import Expanded
+from mihenk.syntax.node import LITERALS
 from mihenk.syntax.words import words
 
 if TYPE_CHECKING:
@@ -90,6 +91,42 @@ def verified_call(steps: Sequence[Node]) -> Comparison:
         [mock, *given, *counts[-1:]],
         details=frozenset(details),
     )
+
+
+def takes_anything(found: Comparison) -> bool:
+    """Whether every outcome of the code meets it, although it reads like a check."""
+    if not found.operands:
+        return False
+    kind, (subject, *others) = found.kind, found.operands
+    if kind == "true":
+        is_a_text = subject.kind == "string" and subject.name[:1].isalpha() and not found.is_exact
+        return is_a_text or (
+            subject.kind == "function" and not subject.name and subject.text[0] == "("
+        )
+    if kind == "above":
+        return subject.name == "abs" and found.slack == 0 and found.is_inclusive
+    if others and kind in ("among", "part"):
+        value, choices = (subject, others[0]) if kind == "among" else (others[0], subject)
+        listed = {each.name for each in choices.parts} if choices.kind == "list" else set()
+        # Either answer, or success as well as a server's error.
+        is_any_status = listed >= {"200", "500"} and "status" in words(value.name)
+        if is_any_status or (listed >= {"true", "false"} and value.kind not in LITERALS):
+            return True
+    written = {"".join(each.origin.text.split()) for each in others[:1]}
+    if kind == "part":
+        return not written.isdisjoint(subject.source.listed("part-of-anything"))
+    return kind == "equal" and not written.isdisjoint(subject.source.listed("equals-anything"))
+
+
+def only_logs_a_mismatch(node: Node) -> bool:
+    """`if got != 7 { t.Logf(...) }`. To log an error may be to see that nothing crashes."""
+    asked = node.parts[0] if node.kind == "if" else node
+    is_unequal = asked.name == "not" and asked.parts[:1] and "equal" in words(asked.parts[0].name)
+    if asked is node or asked.kind != "op" or not (asked.name == "!=" or is_unequal):
+        return False
+    steps = (each for block in node.parts[1:] for each in block.parts)
+    is_idle = all(means(s, "logs") or (s.kind, s.name) == ("exit", "return") for s in steps)
+    return is_idle and not any(each.name in ("null", "") for each in node.parts[0].parts)
 
 
 def _member(owner: Node, name: str) -> Node:

@@ -1,4 +1,4 @@
-"""Whether a comparison only gets back what the test has told a mock to give."""
+"""Whether a test only gets back what it has made itself: a mock's answer, or its own code's."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.bindings import binding_of, bindings_in, value_of
+from mihenk.syntax.assertions.finding import starts_assertion
+from mihenk.syntax.bindings import SELF, binding_of, bindings_in, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
-from mihenk.syntax.flow import preceding
-from mihenk.syntax.node import Scope
+from mihenk.syntax.flow import beside, preceding
+from mihenk.syntax.node import LITERALS, Scope
 from mihenk.syntax.suites import call_role, role_of
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from mihenk.syntax.assertions.conditions import Comparison
     from mihenk.syntax.node import Node
@@ -22,29 +23,41 @@ if TYPE_CHECKING:
 
 _STUBBING = ("mock", "stub", "patch")
 _LONGEST_STUB = 1_500
+_MOST_FUNCTIONS = 8
 
 
-def checks_its_stub(found: Comparison, assertion: Node) -> bool:
+def checks_its_stub(found: Comparison, assertion: Node, shared: Sequence[Node] = ()) -> bool:
+    """`shared` are stubs that another file sets up for it."""
     if found.kind == "called":
-        return _calls_it_itself(found.operands[0], assertion)
+        return _calls_it_itself(found.operands[0], assertion) or _calls_its_spy(found, assertion)
     if found.kind == "raises" and found.operands and assertion.source.once(_has_stubs):
         calls = (each for each in assertion.statement.walk() if each.kind == "call" and each.name)
-        return any(_is_answered(each, plain(found.operands[0]), assertion) for each in calls)
-    if found.kind not in ("equal", "true", "false"):
+        own = (each for each in calls if not each.taker or starts_assertion(each.taker))
+        return any(_is_answered(each, plain(found.operands[0]), assertion) for each in own)
+    if found.kind.endswith(("called", "raises")):
         return False
-    for subject in found.operands[:2]:
+    for subject in found.operands[: 2 if found.kind == "equal" else 1]:
         others = [plain(each) for each in found.operands[:2] if each is not subject] or [found.kind]
+        if subject.args and subject.name in subject.source.listed("measures"):
+            subject = subject.args[0]
         call = next((step.origin for step in subject.chain[::-1] if step.kind == "call"), None)
-        if call is not None and call.name and _is_answered(call, others[0], assertion):
+        if call and call.name and _is_answered(call, others[0], assertion, shared, subject):
             return True
     return False
 
 
-def _is_answered(call: Node, value: str, assertion: Node) -> bool:
+def _is_answered(
+    call: Node,
+    value: str,
+    assertion: Node,
+    shared: Sequence[Node] = (),
+    subject: Node | None = None,
+) -> bool:
     binding = binding_of(call.parts[0])
     if binding and isinstance(binding.value, Scope) and _shadows_an_import(binding.node, call):
         return any(plain(expanded(each)) == value for each in [binding.value.result] if each)
-    if not assertion.source.once(_has_stubs) or any(means(call, each) for each in _STUBBING):
+    has_stubs = bool(shared) or assertion.source.once(_has_stubs)
+    if not has_stubs or any(means(call, each) for each in _STUBBING):
         return False
     stubs = [
         each
@@ -53,18 +66,46 @@ def _is_answered(call: Node, value: str, assertion: Node) -> bool:
     ]
     named = [
         each
-        for each in stubs
-        if call.name in each.text and is_a_stub(each) and _replaces(each, call)
+        for each in (*stubs, *shared)
+        if (call.name in each.text and is_a_stub(each) and _replaces(each, call))
+        or _is_on_an_alias(each, call)
     ]
     # The answer may be set in a later statement, on the mock that the first one made.
     made = {each.parts[0].name for each in named if each.kind == "assign"}
+    if assertion.scope and any(each in assertion.scope.decorators for each in named):
+        made |= {*assertion.scope.parameters} - {*SELF}
     later = [each for each in stubs if re.split(r"\W", each.text, maxsplit=1)[0] in made]
+    # A part of the answer may be worked out by real code.
+    is_whole = subject is not None and subject.origin is call
     return any(
-        plain(expanded(node)) == value
+        plain(expanded(node)) == value or (is_whole and _answers_every_call(node, each, call))
         for each in (*named, *later)
         for node in each.walk()
-        if node.kind not in ("block", "function", "pair")
+        if node.kind != "block"
     )
+
+
+def _answers_every_call(node: Node, stub: Node, call: Node) -> bool:
+    """Whether it surely is the answer to this call, whatever the check then says of that."""
+    is_over = stub.kind == "with" and stub.scope is call.scope and not stub.holds(call)
+    # A name that was imported before its module was patched still has the real function.
+    may_be_real = call.owner is None and any(means(each, "patch") for each in stub.walk())
+    around = call.scopes[:1] if stub.scope is call.scope else call.scopes[-1:]
+    test = "".join(each.text.lower() for each in around)
+    if is_over or may_be_real or any(word in test for word in ("restore", "reset", "stop", "undo")):
+        return False
+    if isinstance(node, Scope):
+        return node.taker is not None and means(node.taker, "patch") and uses_only_itself(node)
+    return node.name in node.source.listed("fixed-answers")
+
+
+def _is_on_an_alias(stub: Node, call: Node) -> bool:
+    """`fake.mockReturnValue(1)`, after `const fake = load as jest.Mock`."""
+    if call.owner or stub.owner is None or stub.owner.kind != "name" or not means(stub, "stub"):
+        return False
+    mock = value_of(stub.owner)
+    mock = value_of(mock.args[0]) if mock.name == "mocked" and mock.args else mock
+    return mock.kind == "module" and mock is value_of(call.parts[0])
 
 
 def _shadows_an_import(made: Node, call: Node) -> bool:
@@ -74,7 +115,10 @@ def _shadows_an_import(made: Node, call: Node) -> bool:
 
 def _has_stubs(source: Source) -> bool:
     answers = source.listed("stub-answers")
-    return source.mentions(*_STUBBING) or not source.vocabulary.words.isdisjoint(answers)
+    is_by_hand = "= lambda" in source.text or "= () =>" in source.text
+    return (
+        is_by_hand or source.mentions(*_STUBBING) or not source.vocabulary.words.isdisjoint(answers)
+    )
 
 
 def _set_up(assertion: Node) -> Iterator[Node]:
@@ -94,7 +138,8 @@ def _set_up(assertion: Node) -> Iterator[Node]:
 
 
 def is_a_stub(statement: Node) -> bool:
-    return any(
+    kinds = [each.kind for each in statement.parts] if statement.kind == "assign" else []
+    return kinds == ["member", "function"] or any(
         each.name in each.source.listed("stub-answers")
         or (each.kind == "call" and any(means(each, m) for m in _STUBBING))
         for each in statement.walk()
@@ -111,7 +156,9 @@ def _replaces(stub: Node, call: Node) -> bool:
         if is_through_a_proxy:
             return stub.chain[0].name == call.chain[0].name and call.name in said
         # A method is also replaced on the class that its object is made from.
-        owners = {each.name.lstrip("$@") for each in (call.owner, value_of(call.owner))}
+        made = value_of(call.owner)
+        made = made.owner if made.name == "new" and made.owner else made
+        owners = {each.name.lstrip("$@") for each in (call.owner, made)}
         return any((owner, call.name) in pairwise(said) for owner in owners)
     binding = binding_of(call.parts[0])
     module = (
@@ -152,3 +199,86 @@ def _calls_it_itself(mock: Node, assertion: Node) -> bool:
     return is_called and all(
         use.outermost is use.statement and use.outermost is not use for use in others
     )
+
+
+def _calls_its_spy(found: Comparison, assertion: Node) -> bool:
+    """Whether the step before it calls the very member that the mock has been put in place of."""
+    spies = (each.origin for each in found.operands[0].chain if each.args and means(each, "patch"))
+    spy, before = next(spies, None), beside(assertion, -1)
+    if not (spy and before and before.kind == "call" and before.owner):
+        return False
+    # A function that calls itself again does real work.
+    is_repeated = "count" in found.details and not re.search(r"(?i)once|\(1\)", assertion.text)
+    return before.name in spy.text and _replaces(spy, before) and not is_repeated
+
+
+def uses_only_itself(test: Scope) -> bool:
+    """All that it names is its own, its file's, the language's or its framework's.
+
+    That cannot be told in a language whose projects add methods to built-in values.
+    """
+    if "built-in-names" not in test.source.packs.lists:
+        return False
+    seen = [test]
+    for scope in seen:
+        for node in scope.body.walk():
+            own = _behind(node, scope, test)
+            if own is None or len(seen) > _MOST_FUNCTIONS:
+                return False
+            if isinstance(own, Scope) and own is not node and own not in seen:
+                seen.append(own)
+    return True
+
+
+def _behind(node: Node, scope: Scope, test: Scope) -> Node | None:
+    """The node itself if it is harmless, or the function of the file that it stands for."""
+    source = node.source
+    if node.kind == "module":
+        is_built_in = f"{node.name}.".replace("/", ".").startswith(source.once(_built_in_modules))
+        return node if is_built_in else None
+    if node.kind == "member":
+        return None if _may_run_other_code(node) else node
+    if node.kind == "class" and isinstance(node, Scope):
+        return None if node.parameters else node
+    if node.kind != "name" or node.name in SELF or _is_declared(node):
+        return None if node.kind == "other" and not node.parts and node.name != "_" else node
+    binding = binding_of(node)
+    if binding is None:
+        return node if node.name in source.listed("built-in-names") else None
+    value = binding.value
+    if (
+        binding.node is test and role_of(test) and node.name not in source.listed("built-in-names")
+    ):  # a fixture
+        value = next((each.value for each in bindings_in(source.root).get(node.name, [])), None)
+    elif scope.holds(binding.node) or node.name == "t":
+        return node
+    if isinstance(value, Scope):
+        is_plain = all(means(each, "fixture") for each in value.decorators)
+        has_givens = bool(value.parameters) and (value.kind == "class" or bool(value.decorators))
+        return value if is_plain and not has_givens else None
+    if value and value.kind == "module":
+        return _behind(value, scope, test) and node
+    return node if value and value.kind in LITERALS and binding.name.isupper() else None
+
+
+def _is_declared(name: Node) -> bool:
+    holder = name.parent.parent if name.parent and name.parent.kind == "list" else name.parent
+    if not (holder and holder.kind in ("assign", "loop") and holder.parts[0].holds(name)):
+        return False
+    is_an_assignment = holder.name == "=" and name.source.grammar.assigning_declares
+    return is_an_assignment or holder.name in (":=", "each")
+
+
+def _may_run_other_code(member: Node) -> bool:
+    source, root = member.source, member.chain[0]
+    if root.name in SELF and root.kind == "name":
+        return not member.name.startswith("assert")
+    is_a_method = member.parent is not None and member.parent.kind == "call" and not member.taker
+    if is_a_method and "types-go-unseen" in source.packs.lists:
+        # A value's type is no name to us, so any method of it may be the project's.
+        return root.name != "t" and value_of(root).kind != "module"
+    return member.name in source.listed("loads-code")
+
+
+def _built_in_modules(source: Source) -> tuple[str, ...]:
+    return tuple(f"{name}.".replace("/", ".") for name in source.listed("built-in-modules"))

@@ -8,17 +8,26 @@ from typing import TYPE_CHECKING
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.assertions.finding import is_assertion
 from mihenk.syntax.assertions.listing import Assertion, assertions_of
-from mihenk.syntax.assertions.stubs import is_a_stub
+from mihenk.syntax.assertions.outcomes import only_logs_a_mismatch
+from mihenk.syntax.assertions.stubs import uses_only_itself
 from mihenk.syntax.bindings import SELF, bindings_in
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts.marks import Mark, Marks
-from mihenk.syntax.facts.tables import Rounds, Row, Unpacking, rounds_of, rows_of, unpackings_in
+from mihenk.syntax.facts.tables import (
+    Rounds,
+    Row,
+    Unpacking,
+    rounds_of,
+    rows_of,
+    shared_tables,
+    unpackings_in,
+)
 from mihenk.syntax.flow import branches_around, is_counted, only_tries_again
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.node import Block, Scope
 from mihenk.syntax.source import source_of
-from mihenk.syntax.suites import Test, call_role, tests_in
+from mihenk.syntax.suites import Test, tests_in
 from mihenk.syntax.values import number_of
 from mihenk.tuples import NamedTuple
 
@@ -26,6 +35,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from mihenk.changes import Tree
+    from mihenk.syntax.facts.case_filters import Filter
     from mihenk.syntax.node import Node
     from mihenk.syntax.source import Source
 
@@ -86,6 +96,8 @@ class Body(NamedTuple):
     checks_types: bool = False
     unpackings: tuple[Unpacking, ...] = ()
     rounds: tuple[Rounds, ...] = ()
+    # The line of an `if` that compares a result with a value, and at most logs a mismatch.
+    ignored_mismatch: int = 0
 
 
 class Declarations:
@@ -96,6 +108,8 @@ class Declarations:
         self._tests = [
             each for each in self._every_test if each.role != "suite" and not _is_plan(each)
         ]
+        if not any(each.role == "case" for each in self._tests):
+            self._tests += shared_tables(source)
         index_of = {test.node: index for index, test in enumerate(self._tests)}
         self._parents = [
             next((index_of[n] for n in test.node.ancestors() if n in index_of), None)
@@ -122,6 +136,15 @@ class Declarations:
         scope = self._tests[index].scope
         yield from assertions_of(scope, self._inner.get(index, [])) if scope else ()
 
+    def uses_only_itself(self, index: int) -> bool:
+        scope = self._tests[index].scope
+        return scope is not None and uses_only_itself(scope)
+
+    def filters(self, index: int) -> list[Filter]:
+        from mihenk.syntax.facts.case_filters import filters_of
+
+        return list(filters_of(self._tests[index]))
+
     def forget(self, index: int) -> None:
         """Gives back the memory of a test that has been read."""
         scope = self._tests[index].scope
@@ -145,35 +168,15 @@ class Declarations:
             any(re.search(sign, test.node.text) for sign in self._source.listed("type-test-signs")),
             tuple(unpackings_in(nodes)),
             tuple(rounds_of(test, nodes)),
+            next((each.lines[0] for each in nodes if only_logs_a_mismatch(each)), 0),
         )
         self.forget(index)
         return body
 
     def set_outside_tests(self, is_changed: Callable[[int, int], bool]) -> Iterator[str]:
-        """The names that changed code outside the cases gives a value, or stubs."""
-        shared = (each.scope for each in self._every_test if each.role in ("suite", "hook"))
-        for block in (self._source.root, *(scope.body for scope in shared if scope)):
-            for name, (binding, *_) in bindings_in(block).items():
-                made, value = binding.node, binding.value
-                is_a_value = value is not None and value.kind not in ("function", "class", "module")
-                # Such a loop declares a test for each value.
-                place = made.parts[1] if made.kind == "loop" else made if is_a_value else None
-                yield from [name] if place and is_changed(*place.lines) else ()
-            for statement in block.parts:
-                if _declares_for_each(statement) and is_changed(*statement.parts[0].lines):
-                    callback = statement.parts[-1]
-                    yield from callback.parameters if isinstance(callback, Scope) else ()
-                elif (
-                    statement.kind == "call"
-                    and is_changed(*statement.lines)
-                    and not call_role(statement)
-                    and is_a_stub(statement)
-                ):
-                    yield from (
-                        each.name.rpartition(".")[2]
-                        for each in statement.walk()
-                        if each.kind in ("pair", "string", "member")
-                    )
+        from mihenk.syntax.facts.changed_values import changed_names
+
+        return changed_names(self._source, self._every_test, is_changed)
 
 
 def declarations_of(path: str, text: str, project: Tree) -> Declarations:
@@ -182,11 +185,6 @@ def declarations_of(path: str, text: str, project: Tree) -> Declarations:
     if source is None:
         raise UnreadableError("not in a language that the rules read")
     return source.once(Declarations)
-
-
-def _declares_for_each(statement: Node) -> bool:
-    """`["de", "fr"].forEach((country) => it(...))`."""
-    return statement.kind == "call" and means(statement, "repeats")
 
 
 def _is_replaced(function: Scope) -> bool:

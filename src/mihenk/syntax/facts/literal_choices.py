@@ -43,6 +43,10 @@ class Choice(NamedTuple):
     is_of_a_parameter: bool = True
 
     @property
+    def defines_equality(self) -> bool:
+        return self.functions[:1] in (("__eq__",), ("equals",), ("Equals",), ("==",))
+
+    @property
     def asked(self) -> list[str]:
         """The numbers and texts in its inputs."""
         return _values(" ".join(self.inputs))
@@ -79,6 +83,8 @@ def choices_in(file: FileChange, *, only_returned: bool) -> list[Choice]:
 
 
 def _values(code: str) -> list[str]:
+    """A list of numbers that is written as a text counts as those numbers."""
+    code = re.sub(r'"[\[(]?(\d+(?:, ?\d+)+)[\])]?"', r"\1", code)
     return [text or number for text, number in re.findall(_VALUE, code)]
 
 
@@ -90,6 +96,9 @@ def _at(node: Node) -> Iterator[Choice]:
         if inputs := _compared(expanded(node.parts[0])):
             found = _choice(node.parts[0], inputs, value)
             yield found._replace(is_of_a_parameter=_asks_a_parameter(node.parts[0]))
+    elif (node.kind, node.name) == ("op", "or") and _returned(node.statement) is node:
+        if inputs := _compared(expanded(node)):
+            yield _choice(node, inputs, None)
     elif node.kind == "catch":
         last = [_returned(each) for each in node.parts[0].parts[-1:]]
         for value in filter(_written_out, last):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_right
 from typing import TYPE_CHECKING, Literal
 
@@ -10,11 +11,11 @@ from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.guards import leaves
 from mihenk.syntax.bindings import assignment_of, value_of
 from mihenk.syntax.callees import entry_for, means
-from mihenk.syntax.facts.skip_conditions import When, when_it_holds, when_reached
+from mihenk.syntax.facts.skip_conditions import When, forgives, when_it_holds, when_reached
 from mihenk.syntax.flow import branches_around, only_tries_again, runner_of
 from mihenk.syntax.helpers import callers_of
 from mihenk.syntax.suites import role_of
-from mihenk.syntax.values import number_of
+from mihenk.syntax.values import number_of, string_of
 from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ _ISSUE = r"#\d|/issues/\d|\b[A-Z]{2,}-\d{2}"
 class Mark(NamedTuple):
     kind: Kind
     # For a skip: `skip`, `xfail`, `return` or `hidden`; `ci` where CI is the only condition,
-    # `variable` or `feature` where it waits for one to be set, and `result` where the test's own
+    # `variable`, `feature` or `module` where it waits for one, and `result` where the test's own
     # result decides.
     # For a label, `variable` is what a command says to leave such tests out.
     # For a retry: `loop` where the test does it by hand.
@@ -55,9 +56,13 @@ class Mark(NamedTuple):
     turns_on_all: str = ""
 
     @property
+    def is_on_request(self) -> bool:
+        return self.how in ("ci", "variable", "feature", "module")
+
+    @property
     def is_whole(self) -> bool:
         """Whether it holds for every case of its tests, wherever they run."""
-        return self.amount == WHOLE and self.how not in ("ci", "variable", "feature", "result")
+        return self.amount == WHOLE and not self.is_on_request and self.how != "result"
 
 
 class Marks:
@@ -72,6 +77,7 @@ class Marks:
         self._add_calls()
         self._add_hidden()
         self._add_short_runs()
+        self._add_imports()
 
     def on(self, test: Test | None) -> tuple[Mark, ...]:
         """Those of the file, its own, and those of the suites around it."""
@@ -109,24 +115,26 @@ class Marks:
             for node in self._source.uses(meaning):
                 test = self._test_at(node.start)
                 if _takes_effect(node, meaning) and not (test and node in test.marks):
-                    self._add_call(node, node, meaning, depth=2)
+                    self._add_call(node, node, meaning, When(), depth=2)
 
-    def _add_call(self, node: Node, place: Node, meaning: str, depth: int) -> None:
-        """`place` is the mark itself, or a call of the helper that it stands in."""
+    def _add_call(self, node: Node, place: Node, meaning: str, inner: When, depth: int) -> None:
+        """`place` is the mark, or a call of a helper that reaches it in the case `inner`."""
         test, runner = self._test_at(place.start), runner_of(place)
         when = when_reached(place, test) if meaning != "retry" else When()
         if when is None:
             return
+        when = when if when.how else inner
         if runner and runner.kind == "function" and not role_of(runner):
-            for call in callers_of(runner) if depth and not when.how else ():
-                self._add_call(node, call, meaning, depth - 1)
-        elif not (
-            runner
-            and any(
-                means(each, "fixture") and "autouse" not in each.options
-                for each in runner.decorators
-            )
+            for call in callers_of(runner) if depth and when.how != "result" else ():
+                self._add_call(node, call, meaning, when, depth - 1)
+        elif runner and any(
+            means(each, "fixture") and "autouse" not in each.options for each in runner.decorators
         ):
+            askers = (t for t in self._tests if t.scope and runner.name in t.scope.parameters)
+            for asker in askers if when.how == "variable" else ():
+                marks = _marks(meaning, place.lines, _arguments(node), place)
+                self._add(asker, (_under(mark, when, False) for mark in marks))
+        else:
             is_one_case = any(each.kind == "pair" for each in list(node.ancestors())[:2])
             marks = _marks(meaning, place.lines, _arguments(node), place)
             self._add(test, (_under(mark, when, is_one_case) for mark in marks))
@@ -139,12 +147,20 @@ class Marks:
                 mark = Mark("label", "label", *call.lines, amount=1, variable="-short")
                 self._add(self._test_at(call.start), [mark])
 
+    def _add_imports(self) -> None:
+        for call in self._source.calls("skips-without-a-module"):
+            path = (string_of(call.args[0]) or "").split(".") if call.args else [""]
+            if path[0] and path[0] not in sys.stdlib_module_names:
+                mark = Mark("skip", "module", *call.lines, variable=path[-1])
+                self._add(self._test_at(call.start), [mark])
+
     def _add_hidden(self) -> None:
         source = self._source
         for test in self._tests if source.vocabulary.holds("if") else ():
-            dead = next((each for each in branches_around(test.node, None) if each.is_dead), None)
-            if dead and dead.condition:
-                self._add(test, [Mark("skip", "hidden", *dead.condition.lines)])
+            for branch in branches_around(test.node, None):
+                asked = branch.condition if branch.is_dead or not branch.has_other_arm else None
+                if asked and (when := when_it_holds(asked, not branch.when, None)):
+                    self._add(test, [_under(Mark("skip", "hidden", *asked.lines), when, False)])
         for pattern in source.listed("hiding-lines"):
             for found in (
                 re.finditer(pattern, source.text)
@@ -189,6 +205,7 @@ def _takes_effect(node: Node, meaning: str) -> bool:
         is_applied = assignment is not None and assignment.parts[0].name in node.source.listed(
             "holds-marks"
         )
+        is_applied = is_applied or (node.taker is not None and means(node.taker, "applies-a-mark"))
         return is_applied or any(each.kind == "pair" for each in list(node.ancestors())[:2])
     is_thrown = node.parent is not None and node.parent.kind == "exit"
     return (
@@ -223,6 +240,8 @@ def _declared(test: Test) -> Iterator[Mark]:
             yield Mark("label", "label", *step.lines, amount=1, variable=f"not {mark.name}")
         if means(mark, "expects-error") and test.scope and asserts(test.scope.body):
             meaning = "xfail"  # a failed assertion is a panic too
+        if not (is_called or meaning) and forgives(step):
+            meaning, mark = "xfail", step.chain[0]
         is_declaring = step is test.node
         # `it.todo("…")` with no body is a plan, not a test.
         if meaning and (test.scope or step.name != "todo"):

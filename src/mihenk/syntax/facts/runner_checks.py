@@ -28,6 +28,8 @@ class RunnerCheck(NamedTuple):
     is_for_settings: bool
     # It sets the sign or names it for another reason, and does not ask for it.
     decides_nothing: bool
+    # Where it holds, the function says yes at once.
+    passes_outright: bool
 
 
 def runner_checks_in(file: FileChange, signs: Iterable[Sign]) -> list[RunnerCheck]:
@@ -60,7 +62,14 @@ def _runner_checks(source: Source, signs: Iterable[Sign]) -> Iterator[RunnerChec
                     names,
                     is_for_settings,
                     is_set or is_listed or (whole is whole.statement and whole.kind != "assign"),
+                    _passes_outright(whole),
                 )
+
+
+def _passes_outright(condition: Node) -> bool:
+    branch = condition.parent
+    steps = branch.parts[1].parts if branch and branch.kind == "if" else ()
+    return any(step.name == "return" and [p.name for p in step.parts] == ["true"] for step in steps)
 
 
 def _expression_around(node: Node) -> Node:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.packs import Entry
     from mihenk.syntax.source import Source
 
-_SETS_A_MEMBER = r"\n[ \t]++(?!self\b|cls\b|this\b)(\w++)(?:\.\w++)+ = "
+_SETS_A_MEMBER = r"\n[ \t]++(?!self\b|cls\b|this\b)(\w++)(?:\.\w++|\[[^\]\n]*+\])++ = "
 _IS_SET = r"[\w.$]+(\[[^\]\n]*\])? *\+?=[^=]"
 
 
@@ -52,6 +52,9 @@ def writes_in(source: Source) -> Iterator[Write]:
             if runner and runner.name not in source.listed("whole-run-hooks")
             else ""
         )
+        # A mock that is put there while the file is collected meets every test of the run.
+        is_at_the_top = runner is None and touch.node.kind == "assign" and touch.key
+        leaks_anyhow |= bool(is_at_the_top and means(touch.node.parts[-1], "blank-mock"))
         is_in_a_test = role == "case" or (runner and role == "hook" and not is_tear_down(runner))
         if (is_in_a_test or leaks_anyhow) and not touch.restores and not _winds_up(touch.node):
             is_isolated = "each-file-has-a-process" in source.packs.lists and not leaks_anyhow
@@ -131,7 +134,8 @@ def _calls(source: Source, meaning: str) -> Iterator[Touch]:
         is_entered = node.statement.kind == "with" or node.outermost is not node
         is_managed = (has_block and entry.get("block_undoes")) or is_entered
         is_handed_on = not source.is_call(node)  # as to `addCleanup`
-        if not is_handed_on or node.taker:
+        is_meant = "of" not in entry or any(each.name in entry["of"] for each in node.args[:1])
+        if is_meant and (not is_handed_on or node.taker):
             key = _key(node.args[0]) if entry.get("keyed") and node.args else ""
             restores = meaning == "restores-state" or is_handed_on or bool(is_managed)
             yield from (Touch(node, state, key, restores, entry) for state in entry["states"])
@@ -169,8 +173,11 @@ def _of_modules(source: Source) -> Iterator[Touch]:
         if root and binding and binding.value and binding.value.kind == "module":
             target, assignment = root.outermost, assignment_at(root.outermost)
             is_a_mocks = any(step.name in source.listed("stub-answers") for step in target.chain)
-            if assignment and not means(target, "state") and not is_a_mocks:
-                yield Touch(assignment, target.text, "", _is_patched(target), {})
+            is_known = any(means(step, "state") for step in target.chain)
+            if assignment and not is_known and not is_a_mocks:
+                whole = target.parts[0] if target.kind == "index" else target
+                is_undone = _is_patched(target) or (whole is not target and _is_reset(whole))
+                yield Touch(assignment, target.text, "", is_undone, {})
 
 
 def _of_package(source: Source) -> Iterator[Touch]:
@@ -198,6 +205,18 @@ def _is_patched(target: Node) -> bool:
     source = target.source
     offsets = (at for step in target.chain[1:] for at in source.offsets(step.name)[:40])
     return any(source.text[at - 1] in "\"'." and source.at(at).kind == "string" for at in offsets)
+
+
+def _is_reset(collection: Node) -> bool:
+    """Whether anything in the file may put its entries back."""
+    source = collection.source
+    uses = (source.at(at) for at in source.offsets(collection.name)[:40])
+    return any(
+        use.taker
+        or use.statement.name == "delete"
+        or use.outermost.name in ("clear", "pop", "copy")
+        for use in uses
+    )
 
 
 def _key(node: Node) -> str:

@@ -8,7 +8,9 @@ from mihenk.syntax.assertions.claims import claim_of
 from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.guards import is_about
 from mihenk.syntax.assertions.listing import found_in
-from mihenk.syntax.facts.environment import variable_test
+from mihenk.syntax.bindings import binding_of
+from mihenk.syntax.callees import means
+from mihenk.syntax.facts.environment import CI, variable_test
 from mihenk.syntax.flow import branches_around, following, preceding, runner_of
 from mihenk.syntax.values import truth_of
 from mihenk.tuples import NamedTuple
@@ -16,8 +18,6 @@ from mihenk.tuples import NamedTuple
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node
     from mihenk.syntax.suites import Test
-
-_CI = ("CI", "GITHUB_ACTIONS", "GITLAB_CI")
 
 
 class When(NamedTuple):
@@ -33,9 +33,11 @@ def when_it_holds(condition: Node, holds: bool, place: Node | None) -> When | No
         return When()
     if variable := variable_test(condition):
         if variable.is_set != holds:
-            return None if variable.name in _CI else When("variable", variable.name)
-        return When("ci") if variable.name in _CI else None
-    later = following(place, runner_of(place)) if place and place.kind != "function" else ()
+            return None if variable.name in CI else When("variable", variable.name)
+        return When("ci") if variable.name in CI else None
+    if place is None:
+        return None
+    later = [place.parts[-1]] if place.kind == "function" else following(place, runner_of(place))
     claims = [
         claim_of(each) for step in later for found in found_in(step) for each in found.comparisons
     ]
@@ -64,12 +66,32 @@ def when_reached(node: Node, test: Test | None) -> When | None:
     return None if any(each.name == "return" for each in exits) else found
 
 
-def _after_any_error(handler: Node) -> When | None:
-    """A skip for whatever goes wrong in working out the result that is checked."""
-    attempt, source = handler.parent, handler.source
-    takes_any = handler.kind == "catch" and all(
-        name in source.listed("any-error") for name in handler.name.split()
+def forgives(decorator: Node) -> bool:
+    """Whether it is one of the file's own, that runs a test and lets its failure go."""
+    binding = binding_of(decorator.parts[0] if decorator.kind == "call" else decorator)
+    helper = binding.value if binding else None
+    nodes = list(helper.walk()) if helper and helper.kind == "function" else []
+    handlers = [each for each in nodes if each.kind == "catch"]
+    taken = {*decorator.source.listed("any-error"), "AssertionError"}
+    only_logs = (
+        all(means(step, "logs") or step.text in ("pass", "return") for step in each.parts[0].parts)
+        for each in handlers
+        if taken.issuperset(each.name.split()) and each.parent and _calls_a_parameter(each.parent)
     )
+    return any(only_logs) and not any(each.name == "throw" for each in nodes)
+
+
+def _calls_a_parameter(attempt: Node) -> bool:
+    callees = (binding_of(n.parts[0]) for n in attempt.parts[0].walk() if n.kind == "call")
+    is_the_last_try = not any(each.kind == "loop" for each in attempt.ancestors(attempt.scope))
+    return is_the_last_try and any(each and each.is_parameter for each in callees)
+
+
+def _after_any_error(handler: Node) -> When | None:
+    """A skip for a bug, or for whatever goes wrong, in working out the result that is checked."""
+    attempt, source = handler.parent, handler.source
+    faults = {*source.listed("any-error"), *source.listed("errors-of-a-bug")}
+    takes_any = handler.kind == "catch" and faults.issuperset(handler.name.split())
     if not (attempt and takes_any):
         return None
     later = following(attempt, runner_of(attempt))

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.guards import leaves
-from mihenk.syntax.bindings import binding_of, value_of
+from mihenk.syntax.bindings import binding_of, bindings_in, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.flow import is_counted
 from mihenk.syntax.helpers import definition_of
+from mihenk.syntax.suites import Test
 from mihenk.syntax.values import number_of
 from mihenk.tuples import NamedTuple
 
@@ -20,10 +21,11 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from mihenk.syntax.node import Node, Scope
-    from mihenk.syntax.suites import Test
+    from mihenk.syntax.source import Source
 
 # A longer count is a number of repeats, and no list of cases.
 _LONGEST_RANGE = 20
+_RESULT = r"(?i)(want|expect)\w*:"
 _CUT = r"\[0?:(\d+)\]\Z"  # `cases[:2]`
 
 
@@ -32,6 +34,12 @@ class Row(NamedTuple):
     last: int
     # Its values in plain code.
     cells: tuple[str, ...]
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """All but those that are named as its result, or else all but the last."""
+        others = tuple(each for each in self.cells if not re.match(_RESULT, each))
+        return others if others != self.cells else self.cells[:-1]
 
 
 class Rounds(NamedTuple):
@@ -108,9 +116,18 @@ def _is_used(counter: Node, loop: Node) -> bool:
     return counter.name != "_" and bool(loop.source.offsets(counter.name, loop.parts[-1]))
 
 
+def shared_tables(source: Source) -> Iterator[Test]:
+    """Those that a file with no tests holds for others. Each is read as a helper would be."""
+    for name, (*_, made) in bindings_in(source.root).items():
+        table = made.value
+        if table and table.kind in ("list", "map") and source.has_word(name, "case-words"):
+            yield Test("", name, name, table, None, None)
+
+
 def rows_of(test: Test) -> list[Row]:
     rows = [_row(step) for step in test.marks if means(step, "row") and step.inputs]
     rows += _written_as_text(test)
+    rows += map(_row, _yielded(test.scope)) if test.scope and not test.role else ()
     for table in _tables(test):
         if table.kind == "call" and table.name == "range" and len(table.args) == 1:
             count = int(number_of(table.args[0]) or 0)
@@ -121,12 +138,25 @@ def rows_of(test: Test) -> list[Row]:
             rows += map(_row, _elements(table))
     left_out = set(_left_out(test)) if rows else set()
     return [
-        row for row in rows if left_out.isdisjoint(cell.rpartition(":")[2] for cell in row.cells)
+        row
+        for row in rows
+        if left_out.isdisjoint((*row.cells, *(cell.rpartition(":")[2] for cell in row.cells)))
     ]
 
 
+def _yielded(helper: Scope) -> list[Node]:
+    steps = (each for each in helper.body.parts if each.name.startswith("yield") and each.parts)
+    values = [each.parts[0] for each in steps if each.kind in ("op", "other")]
+    return values if values and _provides_cases(helper) else []
+
+
 def _written_as_text(test: Test) -> Iterator[Row]:
-    """The lines of Jest's template table, below its heading."""
+    """The lines of JUnit's text block, and of Jest's template table below its heading."""
+    for step in (each for each in test.marks if means(each, "table-of-commas")):
+        for text in (each for each in step.inputs if each.kind == "string" and "\n" in each.name):
+            for number, line in list(enumerate(text.text.split("\n"), text.lines[0]))[1:]:
+                if line.strip(' \t"') and not line.lstrip().startswith("#"):
+                    yield Row(number, number, tuple(cell.strip(' \t"') for cell in line.split(",")))
     tables = test.node.source.listed("declaring-tables")
     texts = (n for step in test.marks if step.name in tables for n in step.inputs[:1])
     for text in (each for each in texts if each.kind == "string" and "|" in each.name):
@@ -140,8 +170,12 @@ def _left_out(test: Test) -> Iterator[str]:
     nodes = [*test.node.walk(), *(n for table in _tables(test) for n in table.walk())]
     for node in nodes:
         steps = node.parts[1].parts if node.kind == "if" else ()
+        is_skipped = any(means(each, "skip") for each in steps)
+        picks_a_skip = (node.kind, node.name) == ("op", "?") and node.parts[1].name == "skip"
+        if (is_skipped or picks_a_skip) and node.parts[0].kind == "member":
+            yield f"{node.parts[0].name}:true"
         is_filter = node.kind == "call" and node.name in ("filter", "reject")
-        if is_filter or leaves(node) or any(means(each, "skip") for each in steps):
+        if is_filter or leaves(node) or is_skipped:
             signs = (
                 each for each in (node if is_filter else node.parts[0]).walk() if each.kind == "op"
             )
@@ -158,13 +192,27 @@ def _left_out(test: Test) -> Iterator[str]:
             )
 
 
+def names_taken(function: Scope) -> list[str]:
+    """Its parameters, with each name of one that is taken apart, as `{ input, want }` is."""
+    return re.findall(r"[\w$]+", " ".join(function.parameters))
+
+
+def table_marks(test: Test) -> list[Node]:
+    """Those that give it cases: its own, and those of the suite around it."""
+    declaring = test.node.source.listed("declaring-tables")
+    holders = [test, test.parent] if test.parent and test.parent.role == "suite" else [test]
+    return [
+        step
+        for each in holders
+        for step in each.marks
+        if means(step, "table") or (each.node.kind == "call" and step.name in declaring)
+    ]
+
+
 def _tables(test: Test) -> Iterator[Node]:
-    source = test.node.source
-    for step in test.marks:
-        if means(step, "table") or (
-            test.node.kind == "call" and step.name in source.listed("declaring-tables")
-        ):
-            yield from [each for each in step.inputs if _elements(each)][-1:]
+    yield from [test.node] if test.node.kind in ("list", "map") else ()
+    for step in table_marks(test):
+        yield from [each for each in step.inputs if _elements(each)][-1:]
     around = (each for each in test.node.ancestors() if each.kind != "block")
     inside = test.scope.body.walk() if test.scope else ()
     for node in (*inside, *(each for each in around if test.node.kind == "call")):
@@ -223,4 +271,8 @@ def _row(node: Node) -> Row:
     if value.kind == "string" and table and means(table, "table-of-commas"):
         return Row(*node.lines, tuple(cell.strip() for cell in value.name.split(",")))
     parts = value.parts if value.kind in ("list", "map") else [value]
-    return Row(*node.lines, (*name, *map(plain, value.inputs if value.kind == "call" else parts)))
+    if value.kind == "call":
+        marks = (*node.source.listed("holds-marks"), *node.source.listed("skip-names"))
+        given = (each for each in value.parts[1:] if each.kind != "pair" or each.name not in marks)
+        parts = [each.parts[0] if each.kind == "pair" else each for each in given]
+    return Row(*node.lines, (*name, *map(plain, parts)))

@@ -85,6 +85,10 @@ class Rust(Grammar):
             if isinstance(node, Scope):
                 node.decorate(attributes)
                 node.head = node.start = node.start - 2 * bool(attributes)
+            elif attributes[:1] and attributes[0].name == "cfg" and _leaves(node):
+                span = attributes[0].start, node.end, self.source
+                body = Block([node].copy, node.start, node.end, self.source)
+                node = Node("if", "", [attributes[0], body], *span)
             nodes.append(node)
             attributes = []
         return nodes
@@ -200,3 +204,8 @@ class Rust(Grammar):
 
 
 GRAMMAR = Rust
+
+
+def _leaves(statement: Node) -> bool:
+    last = statement.parts[-1:] if statement.kind == "block" else [statement]
+    return any(each.kind == "exit" for each in last)

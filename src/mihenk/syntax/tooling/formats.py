@@ -85,7 +85,7 @@ _DIRECTIVE_WORDS = (
     *("lint-", "lint:", "nolint", "eslint ", "biome-ignore", "@ts-", "@flow", "noqa", ": ignore"),
     *(":ignore", "mypy:", "pyright:", "ruff:", "no_type_check", "[allow(", "[expect(", "![deny("),
     *("![forbid(", "rubocop:", "standard:", "typed:", "@phpstan-ignore", "phpcs:", "suppress"),
-    *("checkstyle:", "pragma warning", "#nullable"),
+    *("checkstyle:", "pragma warning", "#nullable", "ignore file"),
 )
 _CAST_WORDS = ("any", "Any", "as unknown", "as never", "cast(", "!")
 _FEW_LINES = 10

@@ -32,7 +32,7 @@ _SIDES = ("left", "right")
 _SCRIPT = _Grammar(
     "tsx",
     "function_declaration",
-    ("string",),
+    ("string", "number"),
     {"variable_declarator": ("name", "value")},
     ("formal_parameters",),
 )

@@ -42,7 +42,10 @@ def _matrices(entries: Sequence[Entry]) -> Iterator[tuple[Keys, Option]]:
         at = entry.keys.index("matrix", 2)
         axis, job = entry.name.rpartition(".")[2], entry.keys[: at - 1]
         effect: Effect = "drops-variants" if entry.keys[at + 1] == "exclude" else "covers"
-        yield job, Option(effect, axis, entry.value, entry.line, scope=axis)
+        # A value with parts of its own is a shard, whose tests move from one to another.
+        depth = 3 + (entry.keys[at + 1] in ("include", "exclude"))
+        if len(entry.keys) - at == depth:
+            yield job, Option(effect, axis, entry.value, entry.line, scope=axis)
 
 
 def _filters(entries: Sequence[Entry]) -> Iterator[tuple[Keys, Option]]:
