@@ -65,6 +65,32 @@ def test_a_name_from_a_report_has_a_class_and_a_name(mihenk, home):
     assert (home / "seen").read_text() == "a.B.it $works it $works\n"
 
 
+def test_a_build_error_is_found_among_the_steps_and_the_advice(mihenk):
+    said = "seq 999; echo 'Cart.java:5: error: no symbol'; seq 999"
+    done = mihenk("prove", "CartTest#total", "--command", f": {{junit}}; {said}", "--replay")
+    assert (done.code, "Cart.java:5: error: no symbol" in " ".join(done.stderr.split())) == (
+        2,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("reported", "given"),
+    [
+        ("total()", "total"),
+        ("total(int, String)[2]", "total"),
+        ("total[2]", "total[2]"),
+        ("has a total (net)", "has a total (net)"),
+    ],
+)
+def test_a_test_from_history_is_named_as_a_filter_takes_it(mihenk, tmp_path, home, reported, given):
+    case = f'<testcase classname="a.B" name="{reported}"><flakyFailure/></testcase>'
+    (tmp_path / "past.xml").write_text(f"<testsuite>{case}</testsuite>")
+    command = "echo {test} > ~/seen"
+    assert mihenk("prove", "--history", "past.xml", "--command", command, "--runs=1").code == 0
+    assert (home / "seen").read_text() == f"a.B#{given}\n"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_report_is_read_as_runners_really_save_it(tmp_path, encoding):
     case = total("<failure>\x1b[31mçok&#27;[0m</failure>")

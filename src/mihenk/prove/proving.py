@@ -127,7 +127,7 @@ class _Prover:
     def _in_history(self, record: history.Record) -> list[Test]:
         """Today's tests for one of an earlier run, which may have gone since."""
         if self._command:
-            return self._command.tests_in(record.case.id, 0)
+            return [self._command.test_of(record.case)]
         for files, title in history.places(record.case, self._selection.test_files):
             try:
                 return self._selection.among(files, title, self._listing_deadline())

@@ -20,6 +20,9 @@ _SHELL_COULD_NOT_RUN_IT = (126, 127)
 _PLACEHOLDER = r"(?<!\$)\{(test|class|name|junit)\}"
 # A quoted stretch of the template, or else an escaped character or a bare placeholder.
 _PIECE = rf"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|{_PLACEHOLDER}"""
+# Such as Gradle's `sums()`, Maven's `sums(int)[1]` and xUnit's `Sums(a: 1)`.
+_METHOD_CALL = r"([\w$]+)\(.*\)(\[.*\])?"
+_COMPLAINT = r"(?im)^.*\b(error|failed|failure|fatal)\b"
 _CLOCK_SLACK = 2  # seconds, for file systems that round a file's time
 
 
@@ -36,6 +39,11 @@ class Command(Runner):
 
     def tests_in(self, file: str, deadline: float) -> list[Test]:
         return [Test("", file)]
+
+    def test_of(self, case: junit.Case) -> Test:
+        """As a runner's filter takes it, which is without the signature that its report adds."""
+        method = None if self.runs_all else re.fullmatch(_METHOD_CALL, case.name, re.DOTALL)
+        return Test("", case._replace(name=method[1]).id if method else case.id)
 
     def neighbours(self, test: Test) -> list[Circle]:
         raise MihenkError("--command chooses the order itself")
@@ -80,7 +88,7 @@ class Command(Runner):
         if own:
             return Verdict("not run", own[0].output or "it is skipped", explains_exit=True)
         lack = "the report does not name it" if cases else "the command reported no test to {junit}"
-        return Verdict("not run", f"{lack}.\n{done.stdout[-2000:]}", explains_exit=True)
+        return Verdict("not run", f"{lack}.\n{_complaint(done.stdout)}", explains_exit=True)
 
     def verdicts(self, done: process.Finished, space: WorkingCopy) -> list[tuple[Test, Verdict]]:
         # Tests that share a name cannot be told apart, so a failure of any counts.
@@ -95,6 +103,12 @@ class Command(Runner):
         files = junit.files_at(_report(space)) if _report(space).exists() else []
         fresh = (each for each in files if each.stat().st_mtime >= _rounded(began, each))
         return [case for report in map(junit.read, fresh) if report for case in report.cases]
+
+
+def _complaint(output: str) -> str:
+    """Build tools list their steps before an error, and give general advice after it."""
+    found = re.search(_COMPLAINT, output)
+    return output[found.start() :][:2000] if found else output[-500:]
 
 
 def _report(space: WorkingCopy) -> Path:
