@@ -90,3 +90,10 @@ def test_slow_neighbours_do_not_make_a_test_hang_and_a_hang_is_still_seen(projec
     others = [f"with={suite.file}::test_{name}" for name in "abc"]
     assert suite.once("test_it", *others, "timeout=15") == {"test_it": "stable"}
     assert suite.once("test_hangs", others[0], "timeout=15") == {"test_hangs": "broken"}
+
+
+def test_a_failure_that_needs_frequent_thread_switches_is_put_down_to_them(project):
+    suite = project("import sys\ndef test_it(): assert sys.getswitchinterval() > 0.001\n")
+    result = only_result(suite.prove("test_sample.py", "--max-time=4m"))
+    assert (result["stress"]["kind"], result["stress"]["switch"]) == ("load", 1)
+    assert result["reproduced"]["failures"] == result["reproduced"]["runs"] > 0

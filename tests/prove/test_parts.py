@@ -57,6 +57,25 @@ def test_a_neighbour_that_made_it_pass_stays_the_suspect_when_the_time_is_up():
     assert describe_cause(cause).startswith("It failed alone and passed after a.py::setter, but")
 
 
+@pytest.mark.parametrize(
+    ("stress", "luck"),
+    [(Conditions(1), "FP"), (Conditions(1, pause=300), "PFPP")],
+    ids=["seed", "load"],
+)
+def test_one_lucky_round_of_a_slow_test_confirms_no_cause(stress, luck):
+    statuses = ["failed" if letter == "F" else "passed" for letter in luck]
+    failed = model.Run(stress, "failed", "", datetime.min, 1)
+
+    def run(conditions):
+        if not statuses:
+            raise OutOfTimeError
+        return failed._replace(conditions=conditions, status=statuses.pop(0))
+
+    passed = failed._replace(conditions=Conditions(2), status="passed")
+    trials = SimpleNamespace(run=run, reset=lambda: None, deadline=0)
+    assert not explain(trials, passed, failed).is_confirmed
+
+
 def test_conditions_come_back_from_their_command():
     moment, neighbours = datetime(2031, 1, 1, 0, 0, 0, 5), ("a.py::t[x=1 y]", "b.py::it's")
     conditions = Conditions(0, "Asia/Kathmandu", moment, neighbours, 7, 3, 100, 10, 2)

@@ -39,3 +39,8 @@ def test_a_second_run_has_its_own_fixtures_and_instance(project):
         "    def test_b(self): assert not hasattr(self, 'used'); self.used = True\n"
     )
     assert set(suite.once(suite.file, "repeat=3").values()) == {"stable"}
+
+
+def test_a_replay_sets_how_often_threads_switch(project):
+    suite = project("import sys\ndef test_it(): assert sys.getswitchinterval() < 0.001\n")
+    assert suite.once(suite.file, "switch=1") == {"test_it": "stable"}

@@ -100,6 +100,8 @@ def _stress(conditions: Conditions) -> str:
         return f"on a busy machine, with {conditions.busy} other processes on each core"
     if conditions.pause:
         return f"on a busy machine, when it is held up for {conditions.pause} ms at most"
+    if conditions.switch:
+        return "when Python switches between its threads as often as it can"
     if conditions.neighbours:
         return f"after {_names(conditions.neighbours)}"
     if conditions.repeat:

@@ -18,6 +18,9 @@ from mihenk.runners.model import PLAIN, Conditions, Status
 
 _TRIES_UNDER_LOAD, _TRIES_BY_CHANCE = 20, 200
 _OTHER_SHUFFLES = 12
+# However slow its runs are. A test that fails half the time seems to follow a stress for one
+# round in four.
+_LEAST_ROUNDS = 3
 
 
 def explain(trials: Trials, passed: Run, failed: Run) -> Cause:
@@ -87,7 +90,7 @@ def _by_seed(trials: Trials, good: Conditions, bad: Conditions) -> Cause | None:
         alone = next((run.conditions for run in runs if run.failed), alone)
     # With neighbours that draw numbers too, a seed means something else than it does alone.
     for suspect in dict.fromkeys([alone] if bad.kind == "load" else [alone, bad]):
-        if _always_differ(trials, good, suspect):
+        if _always_differ(trials, good, suspect, _LEAST_ROUNDS):
             return Cause("seed", _narrowed(trials, suspect, "failed"))
     return None
 
@@ -114,17 +117,21 @@ def _by_chance(trials: Trials, bad: Conditions) -> Cause:
     stressed = bad._replace(seed=None)
     suspects = [stressed] if bad.kind == "load" else [stressed, load.LEVELS[0]]
     suspects = [each for each in suspects if each != PLAIN]
-    failures = Counter([stressed])
+    # Thread switches come with repeats, which by themselves give chance more tries.
+    control = stressed._replace(switch=None) if bad.switch else PLAIN
+    failures, rounds = Counter([stressed]), 0
     with contextlib.suppress(OutOfTimeError):
-        for _ in _rounds(trials, least=1, most=20, seconds=10):
-            runs = (*suspects, PLAIN, PLAIN)
+        for _ in _rounds(trials, least=_LEAST_ROUNDS, most=20, seconds=10):
+            runs = (*suspects, control, control)
             failures.update(each for each in runs if _ends(trials, each, "failed"))
-            if failures.total() >= (8 if failures[PLAIN] else 3):
+            rounds += 1
+            if rounds >= _LEAST_ROUNDS and failures.total() >= (8 if failures[control] else 3):
                 break
     likeliest = max(suspects, key=failures.__getitem__)
-    if failures[likeliest] <= 1.5 * failures[PLAIN]:
-        return unpinned(PLAIN)
-    return unpinned(likeliest)._replace(is_confirmed=failures[likeliest] > 1)
+    if failures[likeliest] <= 1.5 * failures[control]:
+        return unpinned(control)
+    is_confirmed = rounds >= _LEAST_ROUNDS and failures[likeliest] > 1
+    return unpinned(likeliest)._replace(is_confirmed=is_confirmed)
 
 
 def _rounds(trials: Trials, *, least: int, most: int, seconds: float) -> Iterator[int]:
@@ -145,8 +152,8 @@ def _differ(trials: Trials, good: Conditions, bad: Conditions) -> bool:
     return _ends(trials, bad, "failed") and _ends(trials, good, "passed")
 
 
-def _always_differ(trials: Trials, good: Conditions, bad: Conditions) -> bool:
-    return all(_differ(trials, good, bad) for _ in _rounds(trials, least=1, most=8, seconds=4))
+def _always_differ(trials: Trials, good: Conditions, bad: Conditions, least: int = 1) -> bool:
+    return all(_differ(trials, good, bad) for _ in _rounds(trials, least=least, most=8, seconds=4))
 
 
 def _narrowed(trials: Trials, conditions: Conditions, status: Status) -> Conditions:

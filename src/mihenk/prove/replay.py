@@ -53,6 +53,7 @@ _WORDS: dict[str, Callable[[str], Any]] = {
     "repeat": _number(1, 10_000),
     "busy": _number(1, 16),
     "pause": _number(1, 10_000),
+    "switch": _number(1, 5_000),
     "timeout": _number(1, 86_400),
 }
 

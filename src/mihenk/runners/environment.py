@@ -51,6 +51,7 @@ def _request(space: WorkingCopy, conditions: Conditions) -> dict[str, object]:
     return {
         "seed": conditions.seed,
         "clock": microseconds,
+        "switch": conditions.switch,
         "root": str(space.root),
         "processes": str(process_list(space)),
     }

@@ -34,6 +34,7 @@ class Conditions(NamedTuple):
     pause: int | None = None  # the longest that a process is held up, in milliseconds
     timeout: int | None = None  # the seconds after which the run counts as hung
     repeat: int | None = None  # how often the test runs in its one process, unless it fails
+    switch: int | None = None  # the microseconds after which Python turns to another thread
     # What to put back, of all that changed in the process, before the test's last run. With an
     # empty tuple, the changes are only named.
     undo: tuple[str, ...] | None = None
@@ -42,7 +43,7 @@ class Conditions(NamedTuple):
 
     @property
     def kind(self) -> Kind:
-        if self.busy or self.pause:
+        if self.busy or self.pause or self.switch:
             return "load"
         if self.neighbours:
             return "order"

@@ -1,4 +1,4 @@
-"""Loaded by each Python that a test run starts: seeds its generators and moves its clock.
+"""Loaded by each Python that a test run starts: sets its seeds, clock and thread switches.
 
 This runs in the project's interpreter, from Python 3.7 on, and needs only the standard library.
 """
@@ -107,6 +107,8 @@ def _apply(request: dict[str, Any]) -> None:
         _seed(f"{request['seed']}/{number}")
     if request["clock"] is not None:
         _move_clock(request["clock"] * 1000, request["root"])
+    if request["switch"] is not None:
+        sys.setswitchinterval(request["switch"] / 1e6)
 
 
 if "_MIHENK_PROVE" in os.environ:
