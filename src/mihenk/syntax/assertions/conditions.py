@@ -8,7 +8,7 @@ from mihenk.syntax.assertions.matchers import DEMANDS, matcher, negate
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.expansion import Expander
 from mihenk.syntax.helpers import arguments_of, definition_of
-from mihenk.syntax.values import number_of, truth_of
+from mihenk.syntax.values import is_literal, number_of, truth_of
 from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -78,6 +78,8 @@ def of_condition(node: Node, *, holds: bool, depth: int = _MAX_DEPTH) -> Iterato
         for found in about(kind if holds else negate(kind), operands):
             is_inclusive = kind in BOUNDS and sign.endswith("=") == holds
             yield found._replace(is_inclusive=is_inclusive)
+    elif _is_itself_tested(node):
+        yield Comparison("true" if holds else "false", [node])
     elif depth and (inner := _condition_of_helper(node)):
         yield from of_condition(inner, holds=holds, depth=depth // 2)
     else:
@@ -124,6 +126,13 @@ def _operands(node: Node) -> tuple[str, Sequence[Node]]:
     if kind in ("equal", "differs") and left.name == "typeof" and left.kind == "op":
         return "type" if kind == "equal" else "not type", [left.parts[0], right]
     return kind, [right, left] if node.name.endswith("in") else [left, right]
+
+
+def _is_itself_tested(call: Node) -> bool:
+    """`isMatch("a", "*")` has no result to compare, whatever its name says."""
+    given = call.args if call.kind == "call" and not call.owner else []
+    is_one_value = len(given) == 2 and given[0].origin is given[1].origin
+    return bool(given) and (is_one_value or all(map(is_literal, given)))
 
 
 def _condition_of_helper(call: Node) -> Node | None:

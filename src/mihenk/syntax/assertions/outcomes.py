@@ -124,9 +124,10 @@ def only_logs_a_mismatch(node: Node) -> bool:
     is_unequal = asked.name == "not" and asked.parts[:1] and "equal" in words(asked.parts[0].name)
     if asked is node or asked.kind != "op" or not (asked.name == "!=" or is_unequal):
         return False
-    steps = (each for block in node.parts[1:] for each in block.parts)
-    is_idle = all(means(s, "logs") or (s.kind, s.name) == ("exit", "return") for s in steps)
-    return is_idle and not any(each.name in ("null", "") for each in node.parts[0].parts)
+    steps = [each for block in node.parts[1:] for each in block.parts]
+    # A bare `return` is more likely a condition for the test to run at all.
+    is_idle = all(means(step, "logs") or (step.name == "return" and step.parts) for step in steps)
+    return is_idle and not any(each.name in ("null", "") for each in asked.parts)
 
 
 def _member(owner: Node, name: str) -> Node:

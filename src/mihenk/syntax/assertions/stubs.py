@@ -197,7 +197,8 @@ def _calls_it_itself(mock: Node, assertion: Node) -> bool:
         for use in others
     )
     return is_called and all(
-        use.outermost is use.statement and use.outermost is not use for use in others
+        use.scope is test and use.outermost is use.statement and use.outermost is not use
+        for use in others
     )
 
 
@@ -241,7 +242,8 @@ def _behind(node: Node, scope: Scope, test: Scope) -> Node | None:
     if node.kind == "class" and isinstance(node, Scope):
         return None if node.parameters else node
     if node.kind != "name" or node.name in SELF or _is_declared(node):
-        return None if node.kind == "other" and not node.parts and node.name != "_" else node
+        is_unknown = node.name.startswith("jsx") or not (node.parts or node.name == "_")
+        return None if node.kind == "other" and is_unknown else node
     binding = binding_of(node)
     if binding is None:
         return node if node.name in source.listed("built-in-names") else None

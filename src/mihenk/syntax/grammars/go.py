@@ -109,6 +109,8 @@ class Go(Grammar):
         is_hook = name.startswith(_HOOKS) and name.endswith(("Test", "Suite"))
         if is_hook or name in ("TestMain", "init"):
             return "hook"
+        if scope.parameters[1:]:  # as a fake's `TestConnection(ctx, out)` has
+            return ""
         return "case" if re.match(r"(Test|Benchmark|Fuzz|Example)(?![a-z])", name) else ""
 
     def homes(self, module: str) -> Iterator[str]:
