@@ -186,7 +186,9 @@ def _cannot_fail(found: Comparison, operands: list[Node], claim: Claim, is_size:
     if is_size or kind in ("part", "lacks", "among"):
         # A collection that stands outside the test may be there to be kept in step with another.
         wholes = [_measured(each) or each for each in operands]
-        if all(is_literal(each) and each.origin.scope for each in wholes):
+        # Two values that are written in place are more likely for an assertion of the project's.
+        is_held = any(each.alias for each in wholes)
+        if is_held and all(is_literal(each) and each.origin.scope for each in wholes):
             return len({each.origin.scope for each in wholes}) == 1
     if operands and all(map(is_literal, operands)) and not any(map(_is_from_the_source, operands)):
         is_refuted = kind == "equal" and len(set(_texts(operands))) > 1 and operands[0].kind != "op"

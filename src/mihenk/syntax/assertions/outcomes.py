@@ -125,8 +125,8 @@ def only_logs_a_mismatch(node: Node) -> bool:
     if asked is node or asked.kind != "op" or not (asked.name == "!=" or is_unequal):
         return False
     steps = [each for block in node.parts[1:] for each in block.parts]
-    # A bare `return` is more likely a condition for the test to run at all.
-    is_idle = all(means(step, "logs") or (step.name == "return" and step.parts) for step in steps)
+    # Any other `return` is more likely a condition for the code to run at all.
+    is_idle = all(means(step, "logs") or step.text.lower() == "return false" for step in steps)
     return is_idle and not any(each.name in ("null", "") for each in asked.parts)
 
 

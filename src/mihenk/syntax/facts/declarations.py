@@ -295,6 +295,8 @@ def _tolerances(nodes: list[Node]) -> Iterator[Tolerance]:
 
 
 def _may_throw(node: Node) -> bool:
+    if isinstance(node, Scope):
+        return bool(node.decorators)  # they run where it is defined
     if node.kind not in ("call", "index", "with", "other", "module") and node.name != "throw":
         return node.kind in ("member", "name") and (
             node is node.statement or node.source.is_call(node)
