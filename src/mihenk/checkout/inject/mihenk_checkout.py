@@ -11,7 +11,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 
 TYPE_CHECKING = False  # `typing` would slow the start of every Python
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
 _COMPILED = tuple(EXTENSION_SUFFIXES)
@@ -34,14 +34,16 @@ def redirect(worktrees: list[str], root: str, builder: list[str]) -> None:
                 continue
             # `pip install .` leaves a snapshot, which is the same whatever the copy holds.
             modules = [each for each in files if each.endswith(".py")]
-            source = _top_folder(finder.in_copy(project) or project, modules)
-            if not compiled:
-                paths.insert(paths.index(installed[0]), source)
+            tops, renamed = _sources(finder.in_copy(project) or project, modules)
+            if tops and not compiled:
+                first = paths.index(installed[0])
+                paths[first:first] = tops
                 continue
             # What was generated has no source to import, and stays where it is.
-            for each in modules:
-                if os.path.exists(os.path.join(source, each)):
-                    finder.sources[os.path.join(folder, each)] = os.path.join(source, each)
+            found = ((each, os.path.join(top, each)) for top in tops for each in modules)
+            for each, source in (*found, *renamed.items()):
+                if os.path.exists(source):
+                    finder.sources[os.path.join(folder, each)] = source
     sys.path[:] = dict.fromkeys(paths)
     if not earlier:
         sys.meta_path.insert(0, finder)
@@ -65,7 +67,8 @@ class _Redirector:
     def __init__(self, worktrees: list[str], root: str, builder: list[str]) -> None:
         # The innermost first, since one may lie inside another.
         self.places = (sorted((each + os.sep for each in worktrees), reverse=True), root + os.sep)
-        # For a package with compiled code: each installed module's source in the copy.
+        self.project = worktrees[0]
+        # For a package with compiled code or another name: each module's source in the copy.
         self.sources: dict[str, str] = {}
         # And for each of its compiled modules, the folder that it was installed from.
         self.compiled: dict[str, str] = {}
@@ -173,29 +176,82 @@ def _compiled_file(stem: str) -> str | None:
     return next(filter(os.path.isfile, files), None)
 
 
-def _top_folder(project: str, modules: list[str]) -> str:
-    for top in (os.path.join(project, each) for each in ("python", "lib", "src")):
-        if any(os.path.exists(os.path.join(top, each)) for each in modules):
-            return top
-    return project
+def _sources(project: str, modules: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The folders to import these from, and the files of any whose package has another name."""
+
+    def count(folder: str, names: Iterable[str]) -> int:
+        return sum(os.path.exists(os.path.join(folder, each)) for each in names)
+
+    usual = [*(os.path.join(project, each) for each in ("python", "lib", "src")), project]
+    tops = [each for each in usual if count(each, modules)][:1]
+    left = [each for each in modules if not (tops and count(tops[0], [each]))]
+    if left:  # each build tool has a setting of its own that names the folders
+        import re
+
+        words = dict.fromkeys(re.findall(r"\w[\w./-]*", _settings_of(project)))
+        named = list(filter(os.path.isdir, (os.path.join(project, each) for each in words)))
+        tops += [each for each in named if count(each, left)]
+        inner = {each: each.partition("/")[2] or each for each in left}
+        best = max(named, key=lambda each: count(each, inner.values()), default=project)
+        if not tops and count(best, inner.values()) > len(inner) / 2:
+            return [], {each: os.path.join(best, name) for each, name in inner.items()}
+    return tops or [project], {}
+
+
+def _settings_of(project: str) -> str:
+    text = ""
+    for name in ("pyproject.toml", "setup.cfg", "setup.py"):
+        if os.path.isfile(os.path.join(project, name)):
+            with open(os.path.join(project, name), encoding="utf-8", errors="replace") as file:
+                text += file.read() + "\n"
+    return text
+
+
+def _name_of(project: str) -> str:
+    """As in the name of its .dist-info folder."""
+    text = _settings_of(project)
+    for start in ("[project]", "[tool.poetry]", "[metadata]", "setup("):
+        for line in text.partition(start)[2].partition("\n[")[0].replace(",", "\n").split("\n"):
+            key, _, value = line.partition("#")[0].partition("=")
+            if key.strip() == "name":
+                return _plain(value.strip(" '\")"))
+    return ""
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "_").replace(".", "_")
 
 
 def _installs(folder: str, finder: _Redirector) -> Iterator[tuple[str, list[str], bool]]:
     """Those of the project or the copy: from where, with which files, and whether editable."""
+    root = finder.places[1]
+    own_name = _name_of(root)
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        record = os.path.join(folder, name, "direct_url.json")
-        if not (name.endswith(".dist-info") and os.path.exists(record)):
+        if not name.endswith(".dist-info"):
             continue
-        import json
-        from urllib.parse import unquote
-
-        with open(record, "rb") as file:
-            origin = json.load(file)
-        if "dir_info" not in origin:
-            continue
-        path, listed = unquote(origin["url"][len("file://") :]), f"{folder}/{name}/RECORD"
-        is_own = f"{path}{os.sep}".startswith(finder.places[1]) or finder.in_copy(path)
-        if is_own and os.path.exists(listed):
+        path, is_editable = _origin(os.path.join(folder, name, "direct_url.json"))
+        package, listed = _plain(name.partition("-")[0]), f"{folder}/{name}/RECORD"
+        # tox builds an archive and installs that.
+        is_archive = path.endswith((".whl", ".tar.gz", ".zip"))
+        while is_archive and finder.in_copy(path) and _name_of(path) != package:
+            path = os.path.dirname(path)
+        is_own = f"{path}{os.sep}".startswith(root) or (path and finder.in_copy(path))
+        if not is_own and package == own_name and (is_archive or not path):
+            path, is_own = finder.project, True
+        if is_own and os.path.isdir(path) and os.path.exists(listed):
             with open(listed, encoding="utf-8") as listing:
                 files = [line.partition(",")[0] for line in listing]
-            yield path, files, bool(origin["dir_info"].get("editable"))
+            yield path, files, is_editable
+
+
+def _origin(record: str) -> tuple[str, bool]:
+    """The file or folder that a package was installed from, if any, and whether editable."""
+    if not os.path.exists(record):
+        return "", False
+    import json
+    from urllib.parse import unquote
+
+    with open(record, "rb") as file:
+        origin = json.load(file)
+    path = unquote(origin["url"][len("file://") :]) if origin["url"].startswith("file:") else ""
+    return path, bool(origin.get("dir_info", {}).get("editable"))
