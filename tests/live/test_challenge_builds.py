@@ -150,21 +150,33 @@ def test_tests_of_the_source_build_nothing(repo, jest, tmp_path, fees, rule):
     assert not (tmp_path / "built").exists()
 
 
-def test_a_workspace_builds_only_what_the_tests_need(repo, jest, tmp_path):
+def workspace(repo, jest, app_build, after):
     app = {"name": "app", "dependencies": {"shop": "*"}, "main": "dist/index.js"}
     before = {
         ".gitignore": "node_modules\ndist\n",
         "shop/package.json": manifest(jest, BUILD),
         "shop/src/index.js": FLAT,
-        "app/package.json": manifest(jest, f"touch {tmp_path}/built", exports=None, **app),
-        "app/fee.test.js": checks(BY_NAME, {1: 5}),
+        "app/package.json": manifest(jest, app_build, exports=None, **app),
+        "app/fee.test.js": checks(BY_NAME, {30: 5}),
     }
-    after = {"shop/src/index.js": STEPPED, "app/fee.test.js": checks(BY_NAME, LOOSE)}
-    project = Project(repo, jest, before, after)
+    project = Project(repo, jest, before, {"shop/src/index.js": STEPPED, **after})
     (repo.path / "app/node_modules").mkdir()
     (repo.path / "app/node_modules/shop").symlink_to("../../shop")
-    assert_only_the_boundary_survives(project.challenge(), "shop/src/index.js")
+    return project.challenge()
+
+
+def test_a_workspace_builds_only_what_the_tests_need(repo, jest, tmp_path):
+    after = {"app/fee.test.js": checks(BY_NAME, LOOSE)}
+    done = workspace(repo, jest, f"touch {tmp_path}/built", after)
+    assert_only_the_boundary_survives(done, "shop/src/index.js")
     assert not (tmp_path / "built").exists()
+
+
+def test_a_change_may_break_a_package_that_needs_it(repo, jest):
+    after = {"shop/fee.test.js": checks('const { fee } = require("./src");', EXACT)}
+    assert cards(workspace(repo, jest, None, after)) == [
+        ("failing-test", "high", "app/fee.test.js")
+    ]
 
 
 GO_MAIN = """package main
@@ -208,3 +220,37 @@ def test_a_go_program_that_tests_start_is_built_again(repo, go):
     command = [go.alone[0], "build", "-o", "bin/shop", "."]
     subprocess.run(command, cwd=repo.path, env=os.environ | go.env, check=True)
     assert_only_the_boundary_survives(project.challenge("--max-time", "400"), "main.go")
+
+
+RUST_MAIN = """fn main() {
+print!("{}", fee(std::env::args().nth(1).unwrap().len()));
+}
+
+fn fee(kilos: usize) -> u32 {
+BODY
+}
+"""
+RUST_TEST = """#[test]
+fn fees() {
+for (kilos, fee) in [FEES] {
+let done = std::process::Command::new(PROGRAM).arg("k".repeat(kilos)).output().unwrap();
+assert_eq!(done.stdout, fee.as_bytes());
+}
+}
+"""
+
+
+@pytest.fixture(scope="session")
+def cargo():
+    return runner("cargo")
+
+
+@pytest.mark.parametrize("program", ['env!("CARGO_BIN_EXE_sample")', '"target/debug/sample"'])
+def test_a_rust_test_starts_the_program_of_each_edit(repo, cargo, program):
+    def files(body, fees):
+        test = RUST_TEST.replace("FEES", fees).replace("PROGRAM", program)
+        return {"src/main.rs": RUST_MAIN.replace("BODY", body), "tests/fee.rs": test}
+
+    after = files("if kilos > 20 {\nreturn 9;\n}\n5", '(1, "5"), (30, "9")')
+    project = Project(repo, cargo, files("5", '(1, "5")'), after)
+    assert_only_the_boundary_survives(project.challenge(), "src/main.rs")

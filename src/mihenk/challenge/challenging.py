@@ -77,7 +77,7 @@ def challenge(
             for standing in suites.chosen if is_for_tests and may_hide else ():
                 tests = [each for each in plan.tests if suites.holds(standing, each.file.path)]
                 old = OldTests(standing, copies, sides, plan, is_test_side)
-                failures.extend(old.hidden_failures(tests, weakenings))
+                failures.extend(old.hidden_failures(tests, weakenings, suites.chosen))
 
         try_edits = partial(_try_edits, search, confirmer, copies, suites, options, progress)
         steps: list[Callable[[], None]] = [run_old_tests, try_edits]

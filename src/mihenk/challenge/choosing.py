@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from mihenk.challenge.builds.building import BuildingCopies
 from mihenk.challenge.changed import Changed
@@ -14,12 +15,13 @@ from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites import family_of, suite_for
 from mihenk.challenge.suites.command import CommandSuite
-from mihenk.challenge.suites.suite import Suite, cause_in
+from mihenk.challenge.suites.suite import Selection, Suite, cause_in
 from mihenk.changes import Skipped
 from mihenk.errors import MihenkError
 from mihenk.runners.base import SlowLoadError
 
 _SAMPLE_PROJECTS = r"(^|/)((__)?fixtures?(__)?|testdata|templates?|vendor|node_modules)/"
+_MANIFESTS = {"node": ("package.json",), "python": ("pyproject.toml", "setup.py", "setup.cfg")}
 
 
 class Suites:
@@ -90,6 +92,7 @@ class Suites:
             own.sort(key=lambda each: not each.test_hunks)
             standing.written = {e.file.path: set(e.file.added) for e in own if e.test_hunks}
             self._run(standing, own, watched, until)
+        self._run_dependents([p for p, each in files.items() if each.source_hunks], until)
         lost = {skip.file for skip in self.skipped if skip.unchecked} | set(self.cut_short())
         self.hunks_left = sum(hunk.path in lost and not self.can_try(hunk.path) for hunk in hunks)
 
@@ -120,6 +123,29 @@ class Suites:
             self._give_up(paths, reason, unchecked=True)
         elif standing.is_cut:
             self._untriable |= set(paths)
+
+    def _run_dependents(self, sources: list[str], until: float) -> None:
+        """The tests of the repository's other packages that use the changed source."""
+        for path in {family_of(path): path for path in sources if self.can_try(path)}.values():
+            names = _MANIFESTS.get(family_of(path) or "", ())
+            manifests = (each for each in self._sides.paths if posixpath.basename(each) in names)
+            if len(set(map(posixpath.dirname, manifests))) < 2:
+                continue
+            for standing in (e for e in self.like(self.of(path)) if e not in self.chosen):
+                suite, selection = standing.suite, Selection(())
+                if self._copies.needs_a_changed_package(suite):
+                    selection = Selection()
+                elif family_of(path) == "python":
+                    with self._copies.holding({}) as space:
+                        reached = suite.choose(sources, space, until).selection.units or ()
+                    own = (unit for unit in reached if Path(unit).is_relative_to(suite.folder))
+                    selection = Selection(tuple(filter(suite.unit_of, own)))
+                if selection.units != ():
+                    standing.take_in(selection, until)
+                reason = self._copies.why_unbuilt(suite)
+                if standing.is_cut:
+                    reason = f"the time ran out before the tests in {suite.folder} had run"
+                self.skipped += [Skipped(path, reason, unchecked=True)] if reason else []
 
     def cut_short(self) -> list[str]:
         return [path for path, standing in self._by_path.items() if standing.is_cut]

@@ -139,7 +139,7 @@ class Copies:
         if self.is_over(until):
             return Results({}, {}, "cut")
         with self._free_copy() as copy:
-            copy.hold({**self._after, **files})
+            copy.hold({**self._after, **suite.stand_ins, **files})
             space = copy.space
             if selection.units is not None:
                 there = tuple(unit for unit in selection.units if (space.root / unit).exists())

@@ -31,8 +31,10 @@ class OldTests:
             if not is_test_side(each.file.path):  # its tests stand beside its source
                 self._old_tests[each.file.path] = undone(each.file, each.test_hunks).encode()
 
-    def hidden_failures(self, tests: Sequence[Changed], seen: Sequence[Weakening]) -> list[Failure]:
-        """`tests` are the suite's changed files of tests."""
+    def hidden_failures(
+        self, tests: Sequence[Changed], seen: Sequence[Weakening], chosen: Sequence[Standing]
+    ) -> list[Failure]:
+        """`tests` are the suite's changed files of tests, and `chosen` all the change's suites."""
         standing = self._standing
         narrowing = {each.path for each in seen if each.kind == "narrowed"}
         files = self._old_tests | self._sides.before_where(narrowing.__contains__)
@@ -54,7 +56,7 @@ class OldTests:
                 tests = [each for each, unit in zip(tests, units, strict=True) if unit in unloaded]
                 selection = selection._replace(units=tuple(unloaded))
             found += self._hunk_by_hunk(tests, selection)
-        return list(self._hidden_among(found, seen))
+        return list(self._hidden_among(found, seen, chosen))
 
     def _hunk_by_hunk(
         self, tests: Sequence[Changed], selection: Selection
@@ -80,7 +82,10 @@ class OldTests:
         return results._replace(cases=cases)
 
     def _hidden_among(
-        self, found: list[tuple[Files, Results]], seen: Sequence[Weakening]
+        self,
+        found: list[tuple[Files, Results]],
+        seen: Sequence[Weakening],
+        chosen: Sequence[Standing],
     ) -> Iterator[Failure]:
         suspects = {
             case.id: (case, files)
@@ -99,7 +104,9 @@ class OldTests:
             lambda job: self._run(*job), [*jobs, *((units, files) for files in versions)]
         )
         # A deliberate change of behaviour comes with a test that the old code fails.
-        is_pinned = bool(self._standing.news_in(on_old_source))
+        is_pinned = bool(self._standing.news_in(on_old_source)) or any(
+            self._fails_on_old_source(each) for each in chosen if each is not self._standing
+        )
         failing_again = {case.id for rerun in reruns for case in rerun.failed}
         places: dict[tuple[str, int | None], list[Failure]] = {}
         for case, _ in suspects.values():
@@ -107,6 +114,11 @@ class OldTests:
             if is_real and (failure := self._hidden(case, seen, is_pinned=is_pinned)):
                 places.setdefault((failure.path, failure.line), []).append(failure)
         yield from (first._replace(others=len(rest)) for first, *rest in places.values())
+
+    def _fails_on_old_source(self, other: Standing) -> bool:
+        """The test that asks for the new behaviour may be in another package."""
+        selection = Selection(tuple(other.touched_units), without=frozenset(other.left_out))
+        return bool(other.news_in(self._copies.run(other.suite, selection, self._old_source)))
 
     def _hidden(self, case: Case, seen: Sequence[Weakening], *, is_pinned: bool) -> Failure | None:
         now = self._standing.results.cases.get(case.id) or self._standing.results.cases.get(

@@ -96,6 +96,9 @@ class BuildingCopies(Copies):
         """Why some of its tests cannot be run, if that is so."""
         return next(iter(self._needs_of(suite).lost.values()), "")
 
+    def needs_a_changed_package(self, suite: Suite) -> bool:
+        return self._needs_of(suite).signs.needs_a_changed_package(suite.folder)
+
     def run(
         self, suite: Suite, selection: Selection, files: Files, until: float | None = None
     ) -> Results:

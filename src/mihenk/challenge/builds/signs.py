@@ -28,6 +28,12 @@ class Signs:
         self._changed = {owner_of(path, packages) for path in sides.before}
         self.doubted = list(filter(self._is_doubted, packages))
 
+    def needs_a_changed_package(self, folder: str) -> bool:
+        own = owner_of(f"{folder}/", self._packages)
+        changed = (path for path in self._sides.before if not self._is_test(path))
+        sources = {owner_of(path, self._packages) for path in changed if family_of(path)}
+        return bool(own and sources.intersection(in_order(own.needs)))
+
     def is_suspect(self, place: str, said: str) -> bool:
         """Whether a unit may have failed for lack of a build; with nothing `said`, skipped."""
         if not (self.doubted and (own := owner_of(f"{place}/", self._packages))):

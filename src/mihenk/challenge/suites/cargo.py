@@ -1,9 +1,13 @@
 """`cargo test`, on a whole workspace: cargo itself builds only what a change concerns."""
 
+import os
+import posixpath
 import re
+import shlex
 from collections.abc import Sequence
 
 from mihenk import process
+from mihenk.challenge.model import Files
 from mihenk.challenge.suites.suite import Case, Choice, Results, Selection, Suite, results_of
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
@@ -12,6 +16,7 @@ from mihenk.text import decode
 
 _PROGRAM = r"(?m)^ +(?:Running (?:unittests )?(\S+) \(.*/(\w+)-\w+\)|(Doc-tests) (\w+))$"
 _RESULT = r"(?m)^test (.+?)(?: \(line \d+\))?(?: - should panic)? \.\.\. (ok|FAILED|ignored)"
+_TARGET = r'target/(?:debug|release)|"target"'
 _STATUSES = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 
 
@@ -28,6 +33,26 @@ class CargoSuite(Suite):
         workspaces = (each for each in manifests if b"[workspace" in each.read_bytes())
         self.folder = next(workspaces, manifests[0]).parent.relative_to(space.root).as_posix()
         self._sources = [path for path in paths if path.endswith(".rs")]
+        self.stand_ins = self._programs(paths, space)
+
+    def _programs(self, paths: Sequence[str], space: WorkingCopy) -> Files:
+        """For a test that starts `target/debug/shop`, since cargo builds outside the copy."""
+        own = (path for path in paths if path.endswith((".rs", "Cargo.toml")))
+        texts = {p: decode(file.read_bytes()) for p in own if (file := space.root / p).is_file()}
+        if not any(re.search(_TARGET, text) for text in texts.values()):
+            return {}
+        manifests = "\n".join(text for path, text in texts.items() if path.endswith(".toml"))
+        names = re.findall(r'(?m)^name\s*=\s*"([\w-]+)"', manifests)
+        names += re.findall(r"src/bin/([\w-]+)", "\n".join(texts))
+        built = os.path.relpath(space.home / "target/debug", space.root / self.folder / "a/b")
+        script = '#!/bin/sh\nexec "${0%/*}"/PROGRAM "$@"\n'
+        return {
+            posixpath.normpath(f"{self.folder}/target/{profile}/{name}"): script.replace(
+                "PROGRAM", shlex.quote(f"{built}/{name}")
+            ).encode()
+            for profile in ("debug", "release")
+            for name in names
+        }
 
     def choose(self, changed: Sequence[str], space: WorkingCopy, deadline: float) -> Choice:
         return Choice(Selection((self.folder,)))

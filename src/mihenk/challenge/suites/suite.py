@@ -91,6 +91,7 @@ class Suite(ABC):
     folder: str  # from the root
     # The languages whose built output its tests may run, although it builds none itself.
     built_families: ClassVar[tuple[str, ...]] = ()
+    stand_ins: Files = MappingProxyType({})  # what the copy holds for each of its runs
     # It spreads a run's units over the cores by itself.
     is_parallel: ClassVar[bool] = False
     runs_single_tests: ClassVar[bool] = False
