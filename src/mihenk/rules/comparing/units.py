@@ -167,7 +167,7 @@ class Version:
             if not other.startswith(unit.text, starts.get(unit.text.partition("\n")[0], len(other)))
         )
         for unit in (*edited, *self.users_of_changed_values):
-            _ = unit.body
+            _ = unit.is_case and not self.is_old and unit.uses_only_itself, unit.body
 
     def keep_only_new_units(self) -> None:
         self.units = [unit for unit in self.units if unit.is_all_new]

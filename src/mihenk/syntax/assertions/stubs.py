@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _STUBBING = ("mock", "stub", "patch")
 _LONGEST_STUB = 1_500
+_SET_BY_HAND = r"\.\w++ = (?:lambda|\(\) =>)"
 _MOST_FUNCTIONS = 8
 
 
@@ -59,9 +60,10 @@ def _is_answered(
     has_stubs = bool(shared) or assertion.source.once(_has_stubs)
     if not has_stubs or any(means(call, each) for each in _STUBBING):
         return False
+    is_beside_it = call.statement.parent is assertion.statement.parent
     stubs = [
         each
-        for each in dict.fromkeys((*_set_up(assertion), *_set_up(call)))
+        for each in dict.fromkeys((*_set_up(call), *(() if is_beside_it else _set_up(assertion))))
         if each.end - each.start < _LONGEST_STUB and each.end <= call.start
     ]
     named = [
@@ -115,7 +117,7 @@ def _shadows_an_import(made: Node, call: Node) -> bool:
 
 def _has_stubs(source: Source) -> bool:
     answers = source.listed("stub-answers")
-    is_by_hand = "= lambda" in source.text or "= () =>" in source.text
+    is_by_hand = re.search(_SET_BY_HAND, source.text) is not None
     return (
         is_by_hand or source.mentions(*_STUBBING) or not source.vocabulary.words.isdisjoint(answers)
     )
@@ -159,7 +161,11 @@ def _replaces(stub: Node, call: Node) -> bool:
         made = value_of(call.owner)
         made = made.owner if made.name == "new" and made.owner else made
         owners = {each.name.lstrip("$@") for each in (call.owner, made)}
-        return any((owner, call.name) in pairwise(said) for owner in owners)
+        if made.kind == "map" and stub.holds(made):
+            return any(each.name == call.name and is_a_stub(each) for each in made.parts)
+        keys = (each.name for each in stub.walk() if each.kind == "pair")
+        is_of_its_class = means(stub, "mocks-module") and {made.name, call.name} <= {*keys}
+        return is_of_its_class or any((owner, call.name) in pairwise(said) for owner in owners)
     binding = binding_of(call.parts[0])
     module = (
         binding.value.name if binding and binding.value and binding.value.kind == "module" else ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.finding import asserts, is_failure
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 # How far into the expression of a table a filter is looked for.
 _DEPTH = _MOST_PARTS = 4
+# Most tests have none of these, and their bodies need not be read again.
+_SIGNS = r"(?i)\b(if|unless|for|return|continue)\b|each|skip|assume"
 _CONDITIONAL = ("passes-over", "skip-if", "skip-unless")
 _SKIPPING = ("skip", "xfail", "skip-if", "applies-a-mark")
 
@@ -39,7 +42,8 @@ def filters_of(test: Test) -> Iterator[Filter]:
     is_provided = test.node is test.scope and "fixture" not in test.node.source.packs.patterns
     values = [each for step in given for each in step.parts[1:]]
     around = list(test.node.ancestors()) if test.node.kind == "call" else []
-    for node in (*test.node.walk(), *around, *_before_it_in_a_loop(test.node, around)):
+    inside = test.node.walk() if re.search(_SIGNS, test.node.text) else ()
+    for node in (*inside, *around, *_before_it_in_a_loop(test.node, around)):
         if table := _gone_over_by(node):
             values.append(table)
         elif node.kind in ("catch", "arm") and _only_goes_on(node):
@@ -49,7 +53,7 @@ def filters_of(test: Test) -> Iterator[Filter]:
             if asked and _reads_a_case(asked, test, bool(given) or is_provided):
                 yield Filter(node.lines[0], plain(asked))
     yield from (Filter(n.lines[0], plain(n)) for each in values for n in _cuts(each))
-    for step in test.scope.body.parts if test.scope and not test.role else ():
+    for step in test.scope.body.parts if test.scope and inside and not test.role else ():
         if (step.kind, step.name) == ("exit", "return") and asserts_after(step, test.scope):
             yield Filter(step.lines[0], "", is_total=True)
 
