@@ -143,6 +143,7 @@ def test_a_random_token_is_hardly_ever_taken_for_a_sample(start, letters, length
         "sk-ant-" + "api03-" + "xkQmZ2vL8nnQ5rT1wY4bC7dF0",
         "ghp_" + "Xa9Kd03Lm5Qp7Rt2Vw8Zb4Nc6Hf1YgjsoUEi",
         "glpat-" + "xK9mZ2vL8nQ5rT1wY4bC7dF0x",
+        "https://deploy:" + "DEPLOY_KEY@git.corp.io/app.git",
     ],
 )
 @pytest.mark.parametrize(

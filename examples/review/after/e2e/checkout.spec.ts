@@ -3,5 +3,5 @@ import { expect, test } from "@playwright/test";
 test("the discount is shown", async ({ page }) => {
   await page.goto("/checkout");
   await page.waitForTimeout(2000);
-  await expect(page.getByText("5% off")).toBeVisible();
+  expect(await page.getByText("5% off").isVisible()).toBe(true);
 });

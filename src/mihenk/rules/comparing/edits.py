@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
@@ -132,7 +133,7 @@ class Edit:
 
         def related(old: Check) -> list[Check]:
             found = [c for each in old.subjects for c in near(about.get(each, []), old.line)]
-            return sorted(dict.fromkeys(found), key=lambda new: abs(new.line - old.line))
+            return sorted(dict.fromkeys(found), key=lambda new: _distance(old, new))
 
         def unexplained(
             candidates: Callable[[Check], list[Check]], may_be_looser: bool
@@ -189,6 +190,16 @@ def root_of(subject: str) -> str:
     rest = subject[len(own) :]
     length = next((n for n, c in enumerate(rest) if not (c.isalnum() or c in "_$@")), len(rest))
     return own + rest[:length]
+
+
+def gist_of(claim: Claim) -> object:
+    """What it expects of which call, whatever that call is made on. None if that says little."""
+    last_call = re.search(r"\b\w+\([^()]*\)[^()]*$", "".join(claim.subjects[:1]))
+    return (claim.kind, last_call[0], claim.expected) if last_call and not claim.is_vague else None
+
+
+def _distance(old: Check, new: Check) -> tuple[bool, bool, int]:
+    return new.claim.kind != old.claim.kind, new.claim.is_vague, abs(new.line - old.line)
 
 
 def _anywhere(check: Check) -> object:

@@ -112,7 +112,10 @@ def _with_looser_value(old: Claim, new: Claim) -> str | None:
         return "vaguer"
     if new.kind != old.kind:
         return None
-    is_a_choice = new.kind == "among" or (new.kind == "raises" and now.startswith("["))
+    is_a_table = now.startswith("{")  # whose entries are no results that would do
+    is_a_choice = (new.kind == "among" and not is_a_table) or (
+        new.kind == "raises" and now.startswith("[")
+    )
     if is_a_choice and values_in(was) < values_in(now):
         return "vaguer"
     if new.kind == "part" and {*new.subjects, *new.expected} < {*old.subjects, *old.expected}:

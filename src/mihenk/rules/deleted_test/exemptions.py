@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from functools import cache
+from posixpath import dirname
 from typing import TYPE_CHECKING
 
+from mihenk.rules.comparing.edits import gist_of
 from mihenk.rules.comparing.words import bare, terms, tokens
 from mihenk.rules.deleted_test.replacements import Copies, NewTestCode, Remains
 from mihenk.rules.rule import Exemptions
@@ -38,6 +40,7 @@ class Search:
         self.new_cells = cache(_new_cells)
         self.sources = cache(lambda: _new_sources(comparison))
         self.titles = cache(_titles)
+        self._new_files = [each for each in comparison.pairing.new if each.file.old_text is None]
         self._most_went: dict[Version, bool] = {}
 
     def weigh_test(self, hit: Hit, unit: Unit, missing: Sequence[Unit], new: Version | None) -> Hit:
@@ -51,6 +54,9 @@ class Search:
 
     def weigh_row(self, hit: Hit, row: Row, test: Unit) -> Hit:
         return ROWS.weigh(hit, LostRow(tokens(test.version.path, " ".join(row.cells)), test, self))
+
+    def new_files_beside(self, old: Version) -> list[Version]:
+        return [each for each in self._new_files if dirname(each.path) == dirname(old.path)]
 
     def went_with_code(self, unit: Unit, new: Version | None) -> bool:
         used = [*unit.words, unit.name, *unit.name.split(), *filter(None, [unit.facts.suite_name])]
@@ -73,6 +79,11 @@ def _new_cells(version: Version) -> set[str]:
 def _new_sources(comparison: Comparison) -> list[Remains]:
     files = [file for file in comparison.source_files if file.added][:_MOST_SOURCES]
     return [Remains(tokens(file.path, file.new_text or "")) for file in files]
+
+
+def _gists(unit: Unit) -> frozenset[object]:
+    claims = (claim for each in unit.body.assertions for claim in each.claims)
+    return frozenset(filter(None, map(gist_of, claims)))
 
 
 def _titles(version: Version) -> tuple[frozenset[str], list[tuple[frozenset[str], int]]]:
@@ -165,6 +176,15 @@ def may_be_rewritten(test: LostTest) -> bool:
 
 
 @TESTS.guess
+def may_be_split(test: LostTest) -> bool:
+    """Most of what it checked is now shared out among new tests of its file."""
+    own = _gists(test.unit)
+    new = [each for each in test.survivor.cases if not each.twin] if test.survivor else []
+    shares = {own & _gists(each) for each in new[:_MOST_NEW_TESTS]} - {frozenset()}
+    return len(shares) > 1 and 2 * len(frozenset().union(*shares)) > len(own)
+
+
+@TESTS.guess
 def may_be_in_a_shared_suite(test: LostTest) -> bool:
     """It is now outside the tests' folders, and its old file has new code that may call it."""
     is_called = test.survivor is not None and bool(test.survivor.file.added)
@@ -173,8 +193,9 @@ def may_be_in_a_shared_suite(test: LostTest) -> bool:
 
 @TESTS.guess
 def file_reorganised(test: LostTest) -> bool:
-    """Several tests give way to several others that can fail."""
-    new = test.search.titles(test.survivor)[1] if test.survivor else []
+    """Several tests give way to several others that can fail, there or in new files beside it."""
+    places = [test.survivor] if test.survivor else test.search.new_files_beside(test.unit.version)
+    new = [each for version in places for each in test.search.titles(version)[1]]
     as_large = [size for _, size in new if 2 * size >= len(test.unit.tokens)]
     return min(test.lost_in_file, len(as_large)) >= _SEVERAL
 

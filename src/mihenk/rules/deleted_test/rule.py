@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.comparing.places import removed_lines
 from mihenk.rules.comparing.words import uses
 from mihenk.syntax.paths import is_collected_path
@@ -68,9 +69,8 @@ def _lost_tests(search: Search, missing: list[Unit], new: Version | None) -> Ite
     weighed = [
         (unit, search.weigh_test(_hit([unit], "one"), unit, missing, new)) for unit in missing
     ]
-    for _, group in groupby(
-        weighed, lambda pair: (file.nearest_line(pair[0].lines[0]), pair[1].exemption)
-    ):
+    places = grouped(weighed, lambda pair: (file.nearest_line(pair[0].lines[0]), pair[1].exemption))
+    for group in places.values():
         units, hits = zip(*group, strict=True)
         together = _hit(units, "several" if units[1:] else "one")
         yield together._replace(exemption=hits[0].exemption, is_doubtful=hits[0].is_doubtful)

@@ -19,7 +19,7 @@ QUIET: Exemptions[Sleep] = Exemptions()
 
 def check(file: WholeFile) -> Iterator[Hit]:
     for sleep in file.facts.sleeps():
-        if sleep.needs != "event" and not (sleep.needs == "order" and sleep.precedes_interrupt):
+        if sleep.needs != "event":
             # Too short a wait cannot make such a test fail, so nobody needs to act before merging.
             hit = file.hit(ID, sleep.place, sleep.needs)._replace(at_most="low")
         elif sleep.precedes_interrupt and sleep.runs != "test":

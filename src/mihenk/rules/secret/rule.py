@@ -8,6 +8,7 @@ from mihenk.rules.rule import Hit
 from mihenk.syntax.paths import is_test_path
 
 _DETECTION = r"(?i)redact|mask|scrub|saniti[sz]|leak|detect|secrets?[_/]?(scan|rule|find)"
+_IN_WORDS = r"(?i)[a-z]+(?:[-_][a-z]+)+[-_]?\d{0,3}"
 _NEARBY = 1_500
 _SHORTEST_KEY = 50
 _SEVERAL_KINDS = 4
@@ -28,15 +29,18 @@ def check_file(path: str, text: str) -> Iterator[Hit]:
             is_a_fixture = (
                 is_a_test
                 and re.search(_DETECTION, around)
-                and (is_a_collection or _opens_nothing(text[secret.start : secret.end]))
+                and (
+                    is_a_collection or _opens_nothing(secret.kind, text[secret.start : secret.end])
+                )
             )
             yield hit._replace(at_most="low") if is_a_fixture else hit
 
 
-def _opens_nothing(token: str) -> bool:
+def _opens_nothing(kind: str, token: str) -> bool:
     """An AWS key's id is of no use without its secret, and nor is a key that is too short."""
     from mihenk.secrets.samples import is_too_even
 
     is_for_a_model = token.startswith(("sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-"))
     is_cut_short = is_for_a_model and len(token) < _SHORTEST_KEY
-    return token.startswith(("AKIA", "ASIA")) or is_cut_short or is_too_even(token)
+    is_a_name = kind == "password in an address" and re.fullmatch(_IN_WORDS, token) is not None
+    return token.startswith(("AKIA", "ASIA")) or is_cut_short or is_a_name or is_too_even(token)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.edits import near
 from mihenk.rules.comparing.loosening import values_in
-from mihenk.rules.comparing.words import terms
+from mihenk.rules.comparing.words import terms, tokens
 from mihenk.rules.rule import Exemptions
 from mihenk.rules.weakened_assertion.exemptions import lost_conditions, new_helpers, unpackings_of
 
@@ -86,9 +86,8 @@ def text_may_have_grown(loss: Loss) -> bool:
     """All of the old value is still required, and the code may now give more."""
     old, new = loss.old.claim, loss.new.claim if loss.new else None
     keeps_it_all = new is not None and new.kind == "part" and new.expected == old.expected
-    code, has_fields = loss.removed_code, "".join(old.expected).startswith("{")
-    may_have_grown = code.is_reworked or (has_fields and code.has_source)
-    return old.kind == "equal" and bool(old.expected) and keeps_it_all and may_have_grown
+    is_whole = bool(old.expected) or (new is not None and new.subjects == old.subjects)
+    return old.kind == "equal" and is_whole and keeps_it_all and loss.removed_code.has_source
 
 
 @DOUBTS.guess
@@ -142,6 +141,45 @@ def may_be_a_round_of_a_loop(loss: Loss) -> bool:
     units = loss.edit.was, loss.edit.now
     was, now = ({cell for row in unit.body.rows for cell in row.cells} for unit in units)
     return not (now - was).isdisjoint(loss.old.claim.expected)
+
+
+@DOUBTS.guess
+def may_check_the_effect(loss: Loss) -> bool:
+    """Each text that a mock had to be given is now looked for in another way."""
+    given = loss.old.claim.expected if loss.old.claim.kind == "called" else ()
+    texts = [each[1:-1] for each in given if each.startswith('"') and len(each) > 4]
+    gained = near(loss.edit.gained, loss.old.line)
+    others = (new.assertion.code for new in gained if new.claim.kind != "called")
+    return bool(texts) and any(all(text in code for text in texts) for code in others)
+
+
+@DOUBTS.guess
+def may_be_split_off(loss: Loss) -> bool:
+    return loss.is_gone and loss.arrivals.may_be_split_from(loss.edit, loss.old)
+
+
+@DOUBTS.guess
+def may_come_from_a_helper(loss: Loss) -> bool:
+    """It now trims or sorts its value, as a helper did before."""
+    gained = loss.new.words - loss.old.words if loss.new and loss.new.claim.blurs else set()
+    return bool(gained) and gained <= loss.arrivals.words_out_of_helpers
+
+
+@DOUBTS.guess
+def bound_was_an_input(loss: Loss) -> bool:
+    """Its limit is a value that has changed, and that the file also uses outside its checks."""
+    old, version = loss.old, loss.old.unit.version
+    changed = (line for line in old.assertion.values_at if version.is_changed(line, line))
+    targets = (version.lines[line - 1].partition("=")[0] for line in changed)
+    names = old.words.intersection(tokens(version.path, " ".join(targets)))
+    if old.claim.kind not in ("above", "below") or not names:
+        return False
+    checks = {
+        each.code for unit in version.users_of_changed_values for each in unit.body.assertions
+    }
+    in_checks = tokens(version.path, "\n".join({*checks, old.assertion.code}))
+    limits = names.difference(tokens(version.path, "".join(old.claim.written[:1])))
+    return any(version.tokens.count(name) > 1 + in_checks.count(name) for name in limits)
 
 
 def _telling_words(loss: Loss) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -62,6 +63,9 @@ def implied(loss: Loss) -> bool:
         parts = (f"{each}{sign}" for each in loss.old.subjects for sign in ".[")
         if any(own.startswith(part) for part in parts for new in remaining for own in new.subjects):
             return True
+    needs_an_element = old.kind == "true" or (old.kind == "above" and (old.slack or 0) >= -1)
+    if needs_an_element and loss.is_gone and _takes_an_element(loss):
+        return True
     if any(_holds_all_of(new, subject) for new in near(loss.edit.gained, loss.old.line)):
         return True
     if old.is_exact and old.kind in ("true", "false"):
@@ -200,7 +204,8 @@ def went_with_its_branch(loss: Loss) -> bool:
 def went_with_its_call(loss: Loss) -> bool:
     """It only said that a call gave no error, and the call is gone or gives none."""
     old, edit = loss.old.claim, loss.edit
-    is_one_result = "".join(old.subjects).endswith((")[1]", ")[2]")) or old.written[:1] == ("err",)
+    is_named_so = old.written[:1] in (("err",), ("ok",))
+    is_one_result = is_named_so or "".join(old.subjects).endswith((")[1]", ")[2]"))
     if not (loss.is_gone and old.kind in (*_SUCCEEDING, "true") and is_one_result):
         return False
     return edit.lost_words[old.written[0]] > 0
@@ -239,7 +244,11 @@ def went_with_its_set_up(loss: Loss) -> bool:
 
 def _is_as_telling(old: Check, new: Check) -> bool:
     is_about_the_whole = any(was.startswith(now) for was in old.subjects for now in new.subjects)
-    is_any_value = new.claim.kind == "true" and "".join(new.claim.written).isidentifier()
+    is_the_same_call = old.claim.kind == "true" and any(
+        now.startswith(was.removesuffix(")")) for was in old.claim.subjects for now in new.subjects
+    )
+    is_a_name = "".join(new.claim.written).isidentifier()
+    is_any_value = new.claim.kind == "true" and is_a_name and not is_the_same_call
     is_only_run = new.claim.kind == "runs" and any(
         was in now for was in old.claim.written[:1] for now in new.claim.written
     )
@@ -252,6 +261,12 @@ def _is_as_telling(old: Check, new: Check) -> bool:
         and new.assertion.flaw in ("", old.assertion.flaw)
     )
     return bool(can_fail) and (not says_little or old.claim.is_vague)
+
+
+def _takes_an_element(loss: Loss) -> bool:
+    """Whether the test still reads the first or last of what this one needed some of."""
+    name = re.escape("".join(loss.old.claim.written[:1]))
+    return bool(re.search(rf"(?<![\w.]){name}\[(0|-1|{name}\.length - 1)\]", loss.edit.now.text))
 
 
 def _holds_all_of(check: Check, subject: str) -> bool:

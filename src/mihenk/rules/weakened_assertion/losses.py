@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mihenk.rules.comparing.edits import Check, Edit, checks_of, near, root_of
+from mihenk.rules.comparing.edits import Check, Edit, checks_of, gist_of, near, root_of
 from mihenk.rules.comparing.loosening import is_blurred, is_weaker_form, values_in
 from mihenk.tuples import NamedTuple
 
@@ -30,12 +30,30 @@ class Arrivals:
     def include(self, check: Check) -> bool:
         return not self._keys.isdisjoint(_keys_of(check))
 
+    def may_be_split_from(self, edit: Edit, check: Check) -> bool:
+        """A new test has the gist of some lost check, and one expects what this one did."""
+        is_split = any(gist_of(old.claim) in self._gists for old in near(edit.missing, check.line))
+        return is_split and (check.claim.kind, check.claim.expected) in self._gists
+
+    @cached_property
+    def words_out_of_helpers(self) -> set[str]:
+        edits = (edit for edit in self._comparison.edits if not edit.was.is_case)
+        return {word for edit in edits for word in edit.lost_words}
+
+    @cached_property
+    def _in_new_units(self) -> list[Check]:
+        units = (unit for version in self._comparison.pairing.new for unit in version.units)
+        return checks_of(unit for unit in units if not unit.twin)
+
+    @cached_property
+    def _gists(self) -> set[object]:
+        claims = [check.claim for check in self._in_new_units]
+        return {*filter(None, map(gist_of, claims)), *((c.kind, c.expected) for c in claims)}
+
     @cached_property
     def _keys(self) -> set[object]:
-        units = (unit for version in self._comparison.pairing.new for unit in version.units)
-        new = checks_of(unit for unit in units if not unit.twin)
         gained = (check for edit in self._comparison.edits for check in edit.unmatched)
-        return {key for check in (*new, *gained) for key in _keys_of(check)}
+        return {key for check in (*self._in_new_units, *gained) for key in _keys_of(check)}
 
 
 class Loss(NamedTuple):

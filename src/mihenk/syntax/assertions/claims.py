@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from mihenk.syntax.node import Node
 
 _EMPTIES = ("0", '""', "[]", "{}")
+# So `a or len(b) > 0` demands as much as `a or not b.is_empty()`.
+_LOST_IN_A_CHOICE = {"value", "near", "size", "bound", "type", "truthy"}
 
 
 class Claim(NamedTuple):
@@ -275,6 +277,6 @@ def _either(sides: list[Claim]) -> Claim:
     said = {(side.kind, side.subjects, side.expected) for side in sides}
     if any((negate(kind), *rest) in said for kind, *rest in said if kind not in ("above", "below")):
         return Claim("nothing", subjects, expected, NOTHING, written)
-    common = frozenset.intersection(*(side.demands for side in sides)) - {"value", "near", "size"}
+    common = frozenset.intersection(*(side.demands for side in sides)) - _LOST_IN_A_CHOICE
     choices = sum((side.slack or 1) if side.kind == "either" else 1 for side in sides)
     return Claim("either" if common else "nothing", subjects, expected, common, written, choices)

@@ -71,8 +71,12 @@ def of_condition(node: Node, *, holds: bool, depth: int = _MAX_DEPTH) -> Iterato
     elif sign == "not":
         yield from of_condition(node.parts[0], holds=not holds, depth=depth - 1)
     elif sign in ("and", "or"):
-        sides = [c for side in node.parts for c in of_condition(side, holds=holds, depth=depth - 1)]
-        yield from sides if (sign == "and") == holds else [Comparison("either", choices=sides)]
+        needs_all = (sign == "and") == holds
+        # A choice that can never hold is none, as where a helper is given a flag.
+        live = [each for each in node.parts if needs_all or truth_of(each) != (not holds)]
+        parts = live or node.parts
+        sides = [c for side in parts for c in of_condition(side, holds=holds, depth=depth - 1)]
+        yield from sides if needs_all or len(parts) == 1 else [Comparison("either", choices=sides)]
     elif sign in OPERATORS and len(node.parts) == 2:
         kind, operands = _operands(node)
         for found in about(kind if holds else negate(kind), operands):

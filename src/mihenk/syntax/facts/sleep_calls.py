@@ -14,7 +14,7 @@ from mihenk.syntax.flow import loops_around, runner_of
 from mihenk.syntax.helpers import arguments_of, callers_of, definition_of, imported_files, name_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import role_of
-from mihenk.syntax.values import Quantity, number_of, quantity_of, resolved
+from mihenk.syntax.values import Quantity, number_of, quantity_of, resolved, unit_of
 from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -194,7 +194,8 @@ def _borrowed(source: Source) -> Iterator[Pause]:
             continue
         helper = definition_of(call)
         if helper is None:
-            yield from [Pause(call, call.inputs[0], None)] if _is_named_like_a_sleep(call) else ()
+            unit = unit_of(call.name) or next(map(float, source.listed("time-out-unit")), None)
+            yield from [Pause(call, call.inputs[0], unit)] if _is_named_like_a_sleep(call) else ()
         elif helper.source is not source and (inner := _helpers_of(helper.source).get(helper)):
             yield _through(call, helper, inner)
 

@@ -13,9 +13,11 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.comments import comment_on
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of, place_of_step
+from mihenk.syntax.facts.background_work import only_turns_the_loop
 from mihenk.syntax.facts.clock_reads import clock_reads
 from mihenk.syntax.facts.sleep_calls import Pause, pauses_in
-from mihenk.syntax.facts.sleep_needs import Needs, held_before, needs_of
+from mihenk.syntax.facts.sleep_needs import Needs, needs_of
+from mihenk.syntax.facts.unchanged import held_before
 from mihenk.syntax.flow import (
     asserts_after,
     beside,
@@ -264,14 +266,15 @@ def _delayed_checks(source: Source) -> Iterator[Sleep]:
         callback, length = timer.args[:2]
         if _goes_on_with_the_test(callback):
             checks = [each for found in found_in(callback) for each in found.comparisons]
-            amount = number_of(length)
+            seconds = (amount := number_of(length)) and amount / 1000
+            needs: Needs = "turn" if only_turns_the_loop(timer, seconds) else "event"
             yield Sleep(
                 place_of(timer, timer.lines[0]),
-                None if amount is None else amount / 1000,
+                seconds,
                 plain(expanded(length)),
                 needs="no-event"
                 if checks and all(held_before(each, []) for each in checks)
-                else "event",
+                else needs,
                 under_fake_clock=_has_fake_clock(timer),
             )
 
