@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mihenk.rules.rule import Project
 
 ID = "hollow-test"
+_OF_A_FRAMEWORK = ("assertions", "matchers", "testproject", "testassets", "sampletests")
 _OF_EQUALITY = {"reflexive", "reflexivity", "itself", "identical", "equality"}
 
 
@@ -109,9 +110,9 @@ def may_accept_either_outcome(hollow: Hollow) -> bool:
 
 @QUIET.guess
 def may_test_the_assertion(hollow: Hollow) -> bool:
-    """In a library of assertions, the check is the code under test."""
-    folder = hollow.test.version.path.rpartition("/")[0].lower()
-    return hollow.why == "constant" and ("assertions" in folder or "matchers" in folder)
+    """In a library of assertions, or a project that a framework runs, that is what is tested."""
+    folder = "".join(words(hollow.test.version.path.rpartition("/")[0]))
+    return hollow.why == "constant" and any(each in folder for each in _OF_A_FRAMEWORK)
 
 
 @QUIET.guess
