@@ -103,7 +103,7 @@ def is_sure(binding: Binding, use: Node) -> bool:
         and binding.name[0] != "."
         and (made.name == ":=" or source.grammar.assigning_declares)
     )
-    for write in source.once(_writes, binding.name, scope if is_own else None)[:_MOST_WRITES]:
+    for write in _writes(binding.name, scope if scope and is_own else source.root)[:_MOST_WRITES]:
         if write.scope is scope:
             if made.start < write.start and not (is_local and _runs_after(write, use, made)):
                 return False
@@ -240,7 +240,7 @@ def _member(owner: Scope, name: str, use: Node) -> Binding | None:
 
 def _set_in_a_hook(block: Block, name: str) -> Binding | None:
     """What a hook or a constructor beside the tests prepares for them."""
-    for write in block.source.once(_writes, name, block)[:_MOST_PLACES]:
+    for write in _writes(name, block)[:_MOST_PLACES]:
         scope = write.scope
         if scope and scope.statement.parent is block and _sets_up(scope):
             return next(
@@ -258,16 +258,25 @@ def _sets_up(scope: Scope) -> bool:
 def _set_in_a_callback(declared: Binding, use: Node) -> Binding | None:
     scope = declared.node.scope
     is_empty = declared.node.name == ":=" and scope is not None and scope.kind == "function"
-    writes = use.source.once(_writes, declared.name, scope) if is_empty else []
+    writes = _writes(declared.name, scope) if scope and is_empty else []
     inner = (
         each for each in writes[:_MOST_PLACES] if each.scope is not scope and each.end <= use.start
     )
     return next((b for each in inner for b in _bound_by(each) if b.name == declared.name), None)
 
 
-def _writes(source: Source, name: str, within: Node | None) -> list[Node]:
+def _writes(name: str, within: Scope | Block) -> list[Node]:
+    """They are kept with the block, and so go when it forgets its statements."""
+    block = within.body if isinstance(within, Scope) else within
+    known = block.writes = block.writes or {}
+    if (name, within) not in known:
+        known[name, within] = _find_writes(name, within)
+    return known[name, within]
+
+
+def _find_writes(name: str, within: Node) -> list[Node]:
     """The assignments to a name, which are found by their text so that little is lowered."""
-    text, word = source.text, name.lstrip(".")
+    source, text, word = within.source, within.source.text, name.lstrip(".")
     holders = [
         assignment_at(source.at(at))
         for at in source.offsets(word, within)

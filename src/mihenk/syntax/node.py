@@ -180,12 +180,13 @@ class Node:
 class Block(Node):
     """Its statements are lowered on first use, as most of a file is never asked about."""
 
-    __slots__ = ("_lower", "bindings")
+    __slots__ = ("_lower", "bindings", "writes")
 
     def __init__(self, lower: Callable[[], list[Node]], start: int, end: int, source: Source):
         super().__init__("block", "", (), start, end, source)
         self._lower = lower
         self.bindings: Mapping[str, list[Binding]] | None = None
+        self.writes: dict[tuple[str, Node], list[Node]] | None = None
         del self.parts
 
     def __getattr__(self, name: str) -> Sequence[Node]:
@@ -198,7 +199,7 @@ class Block(Node):
 
     def forget(self) -> None:
         """Gives back the memory of its statements. Nodes that were taken from it go stale."""
-        self.parts, self.bindings = (), None
+        self.parts, self.bindings, self.writes = (), None, None
         del self.parts
 
 
