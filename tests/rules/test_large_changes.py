@@ -1,6 +1,7 @@
 """A large change does not keep its files parsed, and must lose nothing by it."""
 
 import gc
+from unittest.mock import patch
 
 from ast_grep_py import SgNode
 
@@ -8,6 +9,7 @@ from mihenk.changes import Change
 from mihenk.config.settings import Settings
 from mihenk.rules.comparing.comparison import Comparison
 from mihenk.rules.rule import Project
+from mihenk.rules.run import check_change
 from mihenk.syntax import source
 from tests.rules.casebook import file_change, read_cases
 from tests.support.trees import TextTree
@@ -18,6 +20,24 @@ def test_every_case_is_the_same_when_nothing_stays_parsed(monkeypatch):
     expected = [case.hits for case in cases]
     monkeypatch.setattr(source, "_make_room", lambda _needed: source._recent.clear())
     assert [case.hits for case in cases] == expected
+
+
+def test_more_edited_tests_do_not_mean_more_parsing(monkeypatch):
+    def parses(tests):
+        lines = []
+        for n in range(tests):
+            lines += [f"  def test_total_{n}():", "      for size in SIZES:"]
+            lines += ["+         if size > 3:", "+             continue"]
+            lines += [f"          assert total(size) == {n}"]
+        file, _ = file_change("test_cart.py", lines)
+        tree = TextTree({})
+        with patch.object(source, "best_parse", wraps=source.best_parse) as parse:
+            hits = check_change(Change((file,), tree, tree), Project(Settings(), tree))
+        assert sum(hit.description == "rounds" for hit in hits) == tests
+        return parse.call_count
+
+    monkeypatch.setattr(source, "_make_room", lambda _needed: source._recent.clear())
+    assert parses(2) == parses(6)
 
 
 def holds_syntax(root):

@@ -21,6 +21,7 @@ from mihenk.text import lines_of
 if TYPE_CHECKING:
     from mihenk.changes import FileChange
     from mihenk.rules.rule import Project
+    from mihenk.syntax.facts.case_filters import Filter
     from mihenk.syntax.facts.declarations import Body, Declaration, Declarations
     from mihenk.syntax.facts.marks import Kind, Mark
 
@@ -81,7 +82,13 @@ class Unit:
 
     @cached_property
     def uses_only_itself(self) -> bool:
+        if "body" in vars(self):
+            return self.body.uses_only_itself
         return self.version.declarations.uses_only_itself(self.index)
+
+    @cached_property
+    def filters(self) -> list[Filter]:
+        return self.version.declarations.filters(self.index)
 
     @property
     def why_hollow(self) -> str:

@@ -27,11 +27,13 @@ _FEW_ROUNDS = 10
 
 def check_set_up(comparison: Comparison) -> Iterator[Hit]:
     """For a change to tests alone. New source gives honest reasons for all of these."""
+    # One side at a time, as both of a large file do not stay parsed.
+    filtered = {edit for edit in comparison.edits if _has_a_filter(edit)}
     for edit in comparison.edits:
         yield from _new_writes(edit)
         yield from _other_inputs(edit)
         yield from _narrower_checks(edit)
-        yield from _rounds_left_out(edit)
+        yield from _rounds_left_out(edit) if edit in filtered else ()
         yield from _fewer_rounds(edit)
     cases = {version.file.path: version.cases for version in comparison.pairing.new}
     for file in comparison.edited_test_files:
@@ -98,12 +100,16 @@ def _narrower_checks(edit: Edit) -> Iterator[Hit]:
         yield hit._replace(values=values, at_most="info").doubted("may-leave-out-what-varies")
 
 
+def _has_a_filter(edit: Edit) -> bool:
+    return bool((edit.kept or edit.now.children) and edit.now.filters)
+
+
 def _rounds_left_out(edit: Edit) -> Iterator[Hit]:
     """The same checks now pass some cases over. A row that is seen to go is for `deleted-test`."""
     rows = len(edit.was.body.rows), len(edit.now.body.rows)
-    if not (edit.kept or edit.now.children) or rows[0] > rows[1] > 0 or any(_fewer_rounds(edit)):
+    if rows[0] > rows[1] > 0 or any(_fewer_rounds(edit)):
         return
-    was, now = (each.version.declarations.filters(each.index) for each in (edit.was, edit.now))
+    was, now = edit.was.filters, edit.now.filters
     known, cases = {each.code for each in was}, edit.now.version.cases
     for new in (each for each in now if len(now) > len(was) and each.code not in known):
         hit = Hit(ID, edit.now.version.path, new.line, new.line, edit.now.qualified_name, "rounds")

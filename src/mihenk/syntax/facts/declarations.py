@@ -98,6 +98,7 @@ class Body(NamedTuple):
     rounds: tuple[Rounds, ...] = ()
     # The line of an `if` that compares a result with a value, and at most logs a mismatch.
     ignored_mismatch: int = 0
+    uses_only_itself: bool = False
 
 
 class Declarations:
@@ -143,7 +144,9 @@ class Declarations:
     def filters(self, index: int) -> list[Filter]:
         from mihenk.syntax.facts.case_filters import filters_of
 
-        return list(filters_of(self._tests[index]))
+        filters = list(filters_of(self._tests[index]))
+        self.forget(index)
+        return filters
 
     def forget(self, index: int) -> None:
         """Gives back the memory of a test that has been read."""
@@ -169,6 +172,7 @@ class Declarations:
             tuple(unpackings_in(nodes)),
             tuple(rounds_of(test, nodes)),
             next((each.lines[0] for each in nodes if only_logs_a_mismatch(each)), 0),
+            test.role == "case" and self.uses_only_itself(index),
         )
         self.forget(index)
         return body
