@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ _FEW_STEPS = 4
 _FOR_CALLBACKS, _FOR_A_TASK, _FOR_MOCKS = 0.02, 0.1, 0.4
 # A sleep that is this many times as long as a limit is for something else.
 _MOST_MARGIN = 10
+_MOST_NODES = 600
 
 
 def may_be_under_way(sleep: Node, seconds: float | None) -> bool:
@@ -107,7 +109,9 @@ def _settings_in(nodes: Sequence[Node]) -> Iterator[tuple[str, Node]]:
     for each in nodes:
         if each.kind == "pair":
             taker = each.taker or (each.parent and each.parent.taker)
-            if not (taker and (means(taker, "wait") or means(taker, "sends"))):
+            # The time-out of a call that starts work limits that work.
+            starts = taker and each.name == "timeout" and _starts_work(taker.name, each.source)
+            if not (starts or (taker and (means(taker, "wait") or means(taker, "sends")))):
                 yield each.name, each.parts[0]
         elif each.kind == "assign":
             yield each.parts[0].name, each.parts[-1]
@@ -118,7 +122,9 @@ def _settings_in(nodes: Sequence[Node]) -> Iterator[tuple[str, Node]]:
 def _set_up(sleep: Node, test: Scope) -> list[Node]:
     """The code of the test before this sleep, with that of its helpers."""
     own, helpers = test.source.once(_code_of, test)
-    return [*(each for each in own if each.end <= sleep.start), *helpers]
+    end = bisect_left(own, sleep.start, key=lambda each: each.start)
+    before = (each for each in own[max(end - _MOST_NODES, 0) : end] if each.end <= sleep.start)
+    return [*before, *helpers[:_MOST_NODES]]
 
 
 def _code_of(_source: Source, test: Scope) -> tuple[list[Node], list[Node]]:
@@ -139,7 +145,10 @@ def _reaches_out(source: Source, test: Scope) -> bool:
     own, helpers = source.once(_code_of, test)
     named = (each for each in (*own, *helpers) if each.kind in ("name", "member", "call", "pair"))
     names = {*test.parameters, *(each.name for each in named)}
+    # What the test itself makes give its events is a stand-in too.
+    played = {each.owner.name for each in own if each.owner and means(each, "gives-an-event")}
     things = {word for name in names for word in words(name)[-1:]} - source.once(_faked_things)
+    things.difference_update(word for name in played for word in words(name))
     is_end_to_end = any(each in source.path.lower() for each in source.listed("end-to-end-paths"))
     return is_end_to_end or not things.isdisjoint(source.listed("outside-words"))
 

@@ -19,7 +19,12 @@ from mihenk.syntax.facts.background_work import (
     outlasts_a_setting,
 )
 from mihenk.syntax.facts.clock_reads import reading_of
-from mihenk.syntax.facts.unchanged import expects_no_change, is_as_the_test_left_it, is_only_a_guard
+from mihenk.syntax.facts.unchanged import (
+    expects_no_change,
+    held_before,
+    is_as_the_test_left_it,
+    is_only_a_guard,
+)
 from mihenk.syntax.flow import (
     beside,
     branches_around,
@@ -69,8 +74,10 @@ def needs_of(node: Node, pause: Pause | None = None) -> Needs:
         return "order"
     if checks and all(_holds_either_way(each, node) for step in later for each in found_in(step)):
         return "unchecked"
-    acts = (each.kind in ("call", "assign", "with") and not _winds_down(each) for each in later)
-    if (role == "case" and not (checks or any(acts))) or (pause and _is_for_no_check(later, pause)):
+    # A browser's driver waits before it acts, so there only a check can come too early.
+    steps = () if pause and pause.in_browser else later
+    acts = (each.kind in ("call", "assign", "with") and not _winds_down(each) for each in steps)
+    if role == "case" and (not (checks or any(acts)) or _is_for_no_check(later)):
         return "unchecked"
     if pause is None or pause.in_browser or role != "case":
         return "event"
@@ -107,7 +114,9 @@ def _is_an_aside(statement: Node) -> bool:
 
 
 def _only_looks(statement: Node) -> bool:
-    return statement.kind == "assign" or _is_an_aside(statement) or asserts(statement)
+    reads_again = statement.source.has_word(statement.name, "rereading-words", slice(1))
+    is_a_look = statement.kind == "assign" or (reads_again and not means(statement, "page-leave"))
+    return is_a_look or _is_an_aside(statement) or asserts(statement)
 
 
 def _watches(sleep: Node) -> bool:
@@ -171,16 +180,16 @@ def _makes_a_result(statement: Node) -> bool:
     return statement.kind not in ("call", "assert", "loop", "if")
 
 
-def _is_for_no_check(later: Sequence[Node], pause: Pause) -> bool:
+def _is_for_no_check(later: Sequence[Node]) -> bool:
     """It lets a page settle for a picture, or work run until the test stops it and sees it stop."""
     calls = [each for step in later[:1] if step.kind in ("call", "assign") for each in step.walk()]
     if not any(each.kind == "call" and _stops(each) for each in calls):
         return any(means(each, "takes-a-picture") for each in calls)
-    checks = [each for each in _checks_in(later) if not is_only_a_guard(each)]
-    said = (" ".join(map(plain, each.operands)) for each in checks)
-    is_brief = pause.seconds is not None and pause.seconds <= _MOMENT
-    return (is_brief and not any(map(_counts, checks))) or (
-        bool(checks) and all(pause.node.source.has_word(each, "stopped-words") for each in said)
+    return all(
+        held_before(each, [])
+        or later[0].source.has_word(" ".join(map(plain, each.operands)), "stopped-words")
+        for each in _checks_in(later)
+        if not is_only_a_guard(each)
     )
 
 
@@ -203,7 +212,8 @@ def _waits_first(later: Sequence[Node], *, in_browser: bool) -> bool:
 
 
 def _only_names(statement: Node) -> bool:
-    return statement.kind == "assign" and means(statement.parts[-1], "list")
+    value = statement.parts[-1] if statement.kind == "assign" else None
+    return bool(value and not value.is_awaited and any(means(s, "list") for s in value.chain))
 
 
 def _waits_by_itself(statement: Node, *, in_browser: bool) -> bool:
@@ -215,10 +225,13 @@ def _waits_by_itself(statement: Node, *, in_browser: bool) -> bool:
     is_named_so = source.has_word(statement.name, "polling-words", slice(1)) and not any(
         number_of(each) for each in statement.args[:1]
     )
+    is_an_action = statement.owner is not None and source.has_word(
+        statement.name, "acting-words", slice(1)
+    )
     has_a_page = in_browser or source.mentions("page-leave")
     return (
         is_named_so
-        or (in_browser and source.has_word(statement.name, "acting-words", slice(1)))
+        or (in_browser and is_an_action)
         or any(means(each, "polls") or (has_a_page and means(each, "page-wait")) for each in steps)
     )
 
@@ -228,6 +241,8 @@ def _joins(node: Node) -> bool:
         is_received = (node.kind, node.name, len(node.parts)) == ("op", "<-", 1)
         is_a_result = is_received and node.parts[0].kind == "name" and not _may_not_wait(node)
         return is_a_result or (node.is_awaited and node.kind == "name")
+    if node.is_awaited and means(node, "awaits-all"):
+        return True
     has_limit = "timeout" in node.options or any(unit_of(each.name) for each in node.args[1:2])
     if node.source.has_word(node.name, "joining-words", slice(1)) or means(node, "joins"):
         return not node.args or has_limit or node.is_awaited

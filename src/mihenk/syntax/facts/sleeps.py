@@ -315,5 +315,6 @@ def _deadline_loops(source: Source) -> Iterator[Sleep]:
                 # With a result to keep, it is no mere stand-in for slow work.
                 runs="helper" if _gathers(body) else _where_it_runs(loop),
                 needs="no-event" if asserts(body) else needs_of(loop),
+                is_cut_short=_is_cut_short(loop),
                 under_fake_clock=_has_fake_clock(loop),
             )

@@ -11,6 +11,7 @@ from mihenk.syntax.comments import comment_on
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.flow import preceding, runner_of
 from mihenk.syntax.suites import titles
+from mihenk.syntax.values import number_of
 from mihenk.syntax.words import words
 
 if TYPE_CHECKING:
@@ -115,7 +116,8 @@ def held_before(found: Comparison, earlier: list[Claim]) -> bool:
         return True  # `try_recv().is_err()`: nothing has come
     # "No longer running" is something that has happened, and "still running" is not.
     is_ongoing = subject.source.has_word(" ".join(claim.written), "ongoing-words", slice(-2, None))
-    return claim.kind == "true" if is_ongoing else _is_negative(claim.kind)
+    is_zero = found.kind == "equal" and any(number_of(each) == 0 for each in found.operands)
+    return claim.kind == "true" if is_ongoing else is_zero or _is_negative(claim.kind)
 
 
 def _is_negative(kind: str) -> bool:
