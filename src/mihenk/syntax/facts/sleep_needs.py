@@ -84,6 +84,14 @@ def needs_of(node: Node, pause: Pause | None = None) -> Needs:
     return _in_a_case(pause, later, is_checked=bool(direct))
 
 
+def needs_of_callback(timer: Node, seconds: float | None) -> Needs:
+    """For `setTimeout(() => { expect(...); done(); }, 50)`."""
+    checks = _checks_in(timer.args[:1])
+    if checks and all(held_before(each, []) for each in checks):
+        return "no-event"
+    return "turn" if only_turns_the_loop(timer, seconds) else "event"
+
+
 def _in_a_case(pause: Pause, later: Sequence[Node], *, is_checked: bool) -> Needs:
     node, seconds = pause.node, pause.seconds
     if not (is_checked or may_be_under_way(node, seconds)) or follows_only_a_file_change(node):

@@ -13,11 +13,8 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.comments import comment_on
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of, place_of_step
-from mihenk.syntax.facts.background_work import only_turns_the_loop
 from mihenk.syntax.facts.clock_reads import clock_reads
 from mihenk.syntax.facts.sleep_calls import Pause, pauses_in
-from mihenk.syntax.facts.sleep_needs import Needs, needs_of
-from mihenk.syntax.facts.unchanged import held_before
 from mihenk.syntax.flow import (
     asserts_after,
     beside,
@@ -38,6 +35,7 @@ from mihenk.tuples import NamedTuple
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from mihenk.syntax.facts.sleep_needs import Needs
     from mihenk.syntax.node import Node
     from mihenk.syntax.source import Source
 
@@ -90,6 +88,8 @@ def _described(pause: Pause) -> Sleep:
     )
     if sleep.seconds == 0 or sleep.is_polling:
         return sleep
+    from mihenk.syntax.facts.sleep_needs import needs_of
+
     loop, runs = next(loops_around(node), None), _where_it_runs(node)
     after = beside(loop, 1) if loop and runs == "test" and beside(node, 1) is None else None
     is_relied_on = after is not None and asserts(after) and _follows_a_call(node)
@@ -265,16 +265,14 @@ def _delayed_checks(source: Source) -> Iterator[Sleep]:
             continue  # one that is kept is a time-out, to be cleared
         callback, length = timer.args[:2]
         if _goes_on_with_the_test(callback):
-            checks = [each for found in found_in(callback) for each in found.comparisons]
+            from mihenk.syntax.facts.sleep_needs import needs_of_callback
+
             seconds = (amount := number_of(length)) and amount / 1000
-            needs: Needs = "turn" if only_turns_the_loop(timer, seconds) else "event"
             yield Sleep(
                 place_of(timer, timer.lines[0]),
                 seconds,
                 plain(expanded(length)),
-                needs="no-event"
-                if checks and all(held_before(each, []) for each in checks)
-                else needs,
+                needs=needs_of_callback(timer, seconds),
                 under_fake_clock=_has_fake_clock(timer),
             )
 
@@ -310,6 +308,8 @@ def _deadline_loops(source: Source) -> Iterator[Sleep]:
             for each in body.walk(into_functions=False)
         )
         if not has_way_out and test.name not in ("and", "or"):
+            from mihenk.syntax.facts.sleep_needs import needs_of
+
             yield Sleep(
                 place_of(test),
                 # With a result to keep, it is no mere stand-in for slow work.
