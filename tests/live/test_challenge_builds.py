@@ -150,6 +150,17 @@ def test_tests_of_the_source_build_nothing(repo, jest, tmp_path, fees, rule):
     assert not (tmp_path / "built").exists()
 
 
+def test_a_test_that_fails_for_its_own_reason_is_not_blamed_on_the_build(repo, jest):
+    more = {
+        "test/old.test.js": 'require("../src");\ntest("old", () => expect("/dist/").toBe(""));\n',
+        "test/tool.test.js": 'require("child_process");\ntest("tool", () => expect(1).toBe(1));\n',
+    }
+    head = 'const { fee } = require("../src");'
+    done = shop(repo, jest, head, LOOSE, build="no-such-bundler", more=more).challenge()
+    assert_only_the_boundary_survives(done)
+    assert "left out for failing before the change too: test/old.test.js" in done.stderr
+
+
 def workspace(repo, jest, app_build, after):
     app = {"name": "app", "dependencies": {"shop": "*"}, "main": "dist/index.js"}
     before = {

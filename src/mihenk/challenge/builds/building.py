@@ -127,7 +127,7 @@ class BuildingCopies(Copies):
         with self._keeping:
             if suite not in self._needs:
                 own = [each for each in self._packages if each.family in suite.built_families]
-                signs = Signs(own, self._project, self._sides, self._is_test)
+                signs = Signs(suite, own, self._project, self._sides, self._is_test)
                 self._needs[suite] = _Needs(suite, signs)
             return self._needs[suite]
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from mihenk.challenge.builds.packages import Package, in_order, owner_of
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.suites import family_of
+from mihenk.challenge.suites.suite import Suite
 from mihenk.text import decode
 
 _MISSING = (
@@ -21,9 +22,15 @@ class Signs:
     """For the packages that one suite's tests may run."""
 
     def __init__(
-        self, packages: list[Package], root: Path, sides: Sides, is_test: Callable[[str], bool]
+        self,
+        suite: Suite,
+        packages: list[Package],
+        root: Path,
+        sides: Sides,
+        is_test: Callable[[str], bool],
     ) -> None:
         self._packages, self._root, self._sides, self._is_test = packages, root, sides, is_test
+        self._suite = suite
         self._touched = {owner_of(path, packages) for path in sides.after if not is_test(path)}
         self._changed = {owner_of(path, packages) for path in sides.before}
         self.doubted = list(filter(self._is_doubted, packages))
@@ -42,7 +49,7 @@ class Signs:
             return _names_output(self._tests_in(place), own)
         if re.search(_MISSING, said):
             return True
-        tests = self._tests_in(own.folder)
+        tests = self._tests_in(place, with_helpers=True)
         return bool(re.search(_RUNS_PROGRAMS, tests)) or _names_output(tests, own)
 
     def stages(self, places: Iterable[str]) -> list[list[Package]]:
@@ -65,7 +72,10 @@ class Signs:
         name = rf"""["'](?:{re.escape(package.name)}[/"']|\.\./?["'])"""
         if re.search(_MISSING, said) and (_names_output(said, package) or re.search(name, said)):
             return True
-        return not is_built and _names_output(self._tests_in("" if said else place), package)
+        tests = self._tests_in(place, with_helpers=bool(said))
+        # Any other test that lacks the output says so, and a word such as "dist" may be its data.
+        is_silent = not said or bool(re.search(_RUNS_PROGRAMS, tests))
+        return not is_built and is_silent and _names_output(tests, package)
 
     def _is_doubted(self, package: Package) -> bool:
         """Whether its output is missing, or may not be that of its source in each state."""
@@ -83,10 +93,14 @@ class Signs:
             return True
         return bool(package.script) and _names_output(self._tests_in(package.folder), package)
 
-    def _tests_in(self, place: str) -> str:
-        """The text of the tests and their helpers."""
+    def _tests_in(self, place: str, *, with_helpers: bool = False) -> str:
+        """Their text. Any file on the tests' side that the runner does not run may be a helper."""
         after, families = self._sides.after, {each.family for each in self._packages}
-        inside = (p for p in self._sides.paths if place == "." or p.startswith(place))
+        inside = (
+            p
+            for p in self._sides.paths
+            if place == "." or p.startswith(place) or (with_helpers and not self._suite.unit_of(p))
+        )
         files = {p: self._root / p for p in inside if family_of(p) in families and self._is_test(p)}
         there = (path for path, file in files.items() if after.get(path) or file.is_file())
         return "\n".join(decode(after.get(path) or files[path].read_bytes()) for path in there)
