@@ -31,6 +31,10 @@ def runner_hits(comparison: Comparison) -> Iterator[Hit]:
         alike = grouped(hits, lambda hit: (hit.rule, hit.line, *hit.values.values()))
         yield from (first for first, *_ in alike.values())
         yield from lost_command_hits(sides, runs)
+        if any(sides.old.needs.values()):
+            from mihenk.rules.narrowed_tests.lost_needs import lost_need_hits
+
+            yield from lost_need_hits(sides, runs)
 
 
 def _about_runs(facts: Tooling) -> Tooling:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 Keys = tuple[str, ...]
+PREREQUISITES = "prerequisites"
 
 _PAIRS = ("pair", "block_mapping_pair", "flow_pair")
 _LISTS = ("array", "block_sequence", "flow_sequence", "arguments")
@@ -145,6 +146,8 @@ def _make(text: str) -> Iterator[Entry]:
             yield Entry(("scripts", target), line, number)
         elif rule := re.match(r"([\w./ -]+):(?!=)", line):
             target = rule[1].strip()
+            # The colon keeps a target's name from being taken for a setting's.
+            yield Entry((PREREQUISITES, f"{target}:"), line[rule.end() :].partition("#")[0], number)
         elif variable := re.match(r"(\w+)\s*[:?+]?=(.*)", line):
             yield Entry((variable[1],), variable[2].strip(), number)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from mihenk.syntax.tooling.commands import Command, commands_in, scripts_in, steps_in
 from mihenk.syntax.tooling.entries import read_entries
 from mihenk.syntax.tooling.formats import Format
-from mihenk.syntax.tooling.jobs import triggers_in
+from mihenk.syntax.tooling.jobs import needs_in, triggers_in
 from mihenk.syntax.tooling.options import Option, setting_options
 from mihenk.tuples import NamedTuple
 
@@ -17,6 +17,8 @@ class Tooling(NamedTuple):
     steps: set[str]
     # The scripts, targets and jobs that hold those.
     places: set[str]
+    # What each job or target waits for, with the line that says so.
+    needs: dict[str, dict[str, int]]
 
     @property
     def options(self) -> list[Option]:
@@ -35,4 +37,5 @@ def read_tooling(path: str, text: str | None, form: Format) -> Tooling | None:
 
         settings += hook_options(path, text)
     places = {script.name for script in scripts_in(entries)}
-    return Tooling(settings, list(commands_in(entries)), steps_in(entries), places)
+    needs = needs_in(entries) if form in ("make", "yaml") else {}
+    return Tooling(settings, list(commands_in(entries)), steps_in(entries), places, needs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mihenk.syntax.tooling.entries import Entry, Keys
+from mihenk.syntax.tooling.entries import PREREQUISITES, Entry, Keys
 from mihenk.syntax.tooling.options import Effect, Option, meanings
 from mihenk.syntax.tooling.tools import tools
 
@@ -35,6 +35,22 @@ def triggers_in(entries: Sequence[Entry]) -> Iterator[Option]:
         if found and (not values or "**" in values):
             yield Option("insists", "pull_request", "true", found[0][1].line, "ci")
             return
+
+
+def needs_in(entries: Sequence[Entry]) -> dict[str, dict[str, int]]:
+    """For each job or target, those that must succeed before it, with their lines."""
+    found: dict[str, dict[str, int]] = {}
+    for entry in entries:
+        keys = [key for key in entry.keys if not key.isdigit()]
+        keys = keys[:-1] if keys[-2:] == ["needs", "job"] else keys
+        if keys[:1] == [PREREQUISITES] and keys[1:]:
+            for target in keys[1].removesuffix(":").split():
+                found.setdefault(target, {}).update(dict.fromkeys(entry.value.split(), entry.line))
+        elif keys[1:] and keys[-1] in ("needs", "requires"):
+            found.setdefault(keys[-2], {})[entry.value] = entry.line
+        elif keys[:1] == ["jobs"] and keys[2:]:
+            found.setdefault(keys[1], {})
+    return {name: needed for name, needed in found.items() if not name.startswith(".")}
 
 
 def _matrices(entries: Sequence[Entry]) -> Iterator[tuple[Keys, Option]]:

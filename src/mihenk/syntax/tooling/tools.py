@@ -41,6 +41,7 @@ class Tool(NamedTuple):
     targets: str = ""
     hands_flags_to: Sequence[str] = ()
     events: Mapping[str, Sequence[str]] = _EMPTY
+    gates: Sequence[str] = ()
     job: Mapping[str, Sequence[str]] = _EMPTY
     # Each has `files` (`name#section`) and keys by effect. In a key, `**` is any depth, and
     # `<rule>` and `<path>` say what it is about. `scopes` are the keys beside it that say where
