@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from mihenk.rules.changed_expectation.outside_tests import of_case_files, of_examples, of_fixtures
 from mihenk.rules.comparing.loosening import values_in
-from mihenk.rules.comparing.places import added_line
 from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax.assertions.matchers import is_reversed
-from mihenk.syntax.paths import is_expected_output, is_prose
+from mihenk.syntax.paths import is_expected_output
 from mihenk.text import lines_of, one_line, shorten
 from mihenk.tuples import NamedTuple
 
@@ -36,9 +36,11 @@ QUIET: Exemptions[NewValue] = Exemptions()
 
 
 def check(comparison: Comparison) -> Iterator[Hit]:
+    yield from of_examples(comparison)
     if not comparison.edits_only_tests:
-        yield from _of_case_files(comparison)
+        yield from of_case_files(comparison)
         return
+    yield from of_fixtures(comparison)
     told: set[tuple[str, int]] = set()  # several tests may go over one table
     for edit in comparison.edits:
         # Any other function has only rows, if it gives a test its cases.
@@ -147,24 +149,6 @@ def _of_rows(edit: Edit) -> Iterator[tuple[Hit, set[str]]]:
             )
             shown = ", ".join(old or was.cells[-1:])
             yield _hit(edit, row.first, shown, values_in(*old) ^ values_in(*new))
-
-
-def _of_case_files(comparison: Comparison) -> Iterator[Hit]:
-    """A case that keeps all its values but its result."""
-    paths = (*(file.path for file in comparison.change.files), *comparison.change.left_out)
-    if sum(not is_prose(path) for path in paths) > len(comparison.case_files):
-        return
-    from mihenk.syntax.tooling.case_files import cases_in
-
-    for file in comparison.case_files:
-        old, new = (cases_in(file.path, text or "") for text in (file.old_text, file.new_text))
-        kept = {case.values for case in new}
-        before = {case.inputs: case for case in old if case.inputs and case.values not in kept}
-        for case in new:
-            if (was := before.get(case.inputs)) and was.values - case.values:
-                lost = shorten(", ".join(sorted(v for _, v in was.values - case.values)), 120)
-                line = added_line(file, case.first)
-                yield Hit(ID, file.path, line, line, description="value", values={"was": lost})
 
 
 def _of_snapshots(change: Change) -> Iterator[Hit]:

@@ -3,6 +3,7 @@
 from mihenk.data_files import read_toml
 from mihenk.syntax.packs import FOLDER
 from mihenk.syntax.tooling.entries import Entry, Keys, read_entries
+from mihenk.syntax.tooling.formats import Format
 from mihenk.syntax.words import words
 from mihenk.tuples import NamedTuple
 
@@ -37,3 +38,13 @@ def cases_in(path: str, text: str) -> list[Case]:
             values = (frozenset(each[:2] for each in side) for side in (own, inputs))
             found.append(Case(own[0].line, own[-1].line, *values))
     return found
+
+
+def as_one_case(path: str, text: str) -> list[Case]:
+    """The whole file, as where each case has its own, or a name in place of a number."""
+    form: Format = "json" if ".json" in path else "yaml"
+    entries = (read_entries(text, form) if len(text) <= _LARGEST else None) or []
+    of_results = {*read_toml(f"{FOLDER}/common/words.toml")["lists"]["outcome-words"].split()}
+    inputs = [each for each in entries if of_results.isdisjoint(words(" ".join(each.keys)))]
+    values = (frozenset(each[:2] for each in side) for side in (entries, inputs))
+    return [Case(1, entries[-1].line, *values)] if inputs != entries else []
