@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mihenk.syntax.bindings import MAX_STEPS, value_of
-from mihenk.syntax.expansion import plain
 from mihenk.syntax.helpers import origin_of
 from mihenk.syntax.node import LITERALS
 from mihenk.syntax.words import words
@@ -23,7 +22,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "*": operator.mul,
     "/": operator.truediv,
 }
-_COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -137,9 +136,10 @@ def _compared(node: Node) -> bool | None:
     if node.name in _COMPARISONS and left.kind == right.kind == "number":
         one, other = number_of(left), number_of(right)
         return None if one is None or other is None else _COMPARISONS[node.name](one, other)
-    if node.name in (">", ">=") and left.name == "version_info":
-        # Every Python that runs today is past these.
-        return plain(right).startswith(("[2", "[3]", "[3,0]")) or None
+    if node.name in _COMPARISONS and "version" in value_of(left).text.lower():
+        from mihenk.syntax.versions import on_every_version
+
+        return on_every_version(value_of(left), _COMPARISONS[node.name], value_of(right))
     return None
 
 

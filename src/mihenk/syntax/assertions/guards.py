@@ -70,9 +70,8 @@ def is_about(condition: Node, claims: Sequence[Claim]) -> bool:
     """Whether a condition asks about the result that these claims are on."""
     roots = {_root(subject) for claim in claims for subject in claim.written[:1]}
     subjects = {subject for claim in claims for subject in (*claim.subjects[:1], *claim.blurs)}
-    if condition.kind == "assign" and not roots.isdisjoint(
-        n.name for n in condition.parts[0].walk()
-    ):
+    asked = condition.parts[0] if (condition.kind, condition.name) == ("op", "not") else condition
+    if asked.kind == "assign" and not roots.isdisjoint(n.name for n in asked.parts[0].walk()):
         return True  # `if let Some(order) = ...`
     for node in expanded(condition).walk(into_functions=False):
         if node.kind == "call" and plain(node) in subjects:
@@ -80,6 +79,12 @@ def is_about(condition: Node, claims: Sequence[Claim]) -> bool:
         written = node.alias or (node.name if node.kind == "name" else "")
         if written in roots and _is_a_result(node, written):
             return True
+        is_named = node.kind in ("name", "member", "string") and node.name.isidentifier()
+        if is_named and any(node.name in subject for subject in subjects):
+            from mihenk.syntax.assertions.ways_round import asks_for_the_unit
+
+            if asks_for_the_unit(node.origin, claims):
+                return True
     return False
 
 
@@ -232,7 +237,10 @@ def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) 
         is_free = not (is_its_own or branch.has_other_arm or _only_narrows(branch.node))
         if condition and is_free and is_about(condition, claims):
             return Guard("conditional", condition.lines[0])
+    choices = [each for each in assertion.ancestors(test) if _has_ways(each)]
     for statement in preceding(assertion, assertion.scope):
+        value = statement.parts[-1] if statement.kind == "assign" else statement
+        choices += [value] if _has_ways(value) else []
         if (
             statement.kind == "exit"
             and statement.name != "throw"
@@ -244,7 +252,16 @@ def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) 
                 return Guard("left", statement.lines[0])
             if is_about(statement.parts[0], claims) and not _only_narrows(statement):
                 return Guard("conditional", statement.lines[0])
-    return None
+    if not choices or claims[0].kind == "fail":
+        return None
+    from mihenk.syntax.assertions.ways_round import way_round
+
+    ways = filter(None, (way_round(each, assertion, claims) for each in choices))
+    return next((Guard("conditional", way.lines[0]) for way in ways), None)
+
+
+def _has_ways(node: Node) -> bool:
+    return node.kind in ("try", "switch") and any(n.kind in ("catch", "arm") for n in node.parts)
 
 
 def _only_narrows(branch: Node) -> bool:

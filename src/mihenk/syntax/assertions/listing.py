@@ -9,7 +9,7 @@ from mihenk.syntax.assertions.claims import Claim, claim_of
 from mihenk.syntax.assertions.conditions import ALWAYS_HOLDS, OPERATORS, Comparison, of_condition
 from mihenk.syntax.assertions.finding import is_assertion, is_named_as_a_check, stands_alone
 from mihenk.syntax.assertions.guards import Guard, guard_of
-from mihenk.syntax.assertions.matchers import demands_of
+from mihenk.syntax.assertions.matchers import demands_of, has_a_word_of_its_own
 from mihenk.syntax.assertions.outcomes import expected_error
 from mihenk.syntax.assertions.reading import checked_by, comparisons_of
 from mihenk.syntax.assertions.stubs import checks_its_stub
@@ -237,11 +237,15 @@ def _gone_over(node: Node) -> str:
 
 
 def _claim(found: Comparison, node: Node) -> Claim:
-    if found.kind == "helper":
-        return Claim(
-            "helper", (node.name,), tuple(map(plain, found.operands)), demands_of("helper")
-        )
-    return claim_of(found)
+    claim = None if found.kind == "helper" else claim_of(found)
+    # A project's own assertion may run its code on the constants that it is given.
+    if claim and (claim.demands or not _may_be_the_projects(node)):
+        return claim
+    return Claim("helper", (node.name,), tuple(map(plain, found.operands)), demands_of("helper"))
+
+
+def _may_be_the_projects(node: Node) -> bool:
+    return node.kind == "call" and means(node, "assertion") and has_a_word_of_its_own(node.name)
 
 
 def _guards_clean_up(found: Comparison) -> bool:

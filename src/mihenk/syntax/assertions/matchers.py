@@ -75,6 +75,16 @@ def matcher(name: str) -> tuple[str, bool]:
     return core, negated
 
 
+@cache
+def has_a_word_of_its_own(name: str) -> bool:
+    """Whether an assertion's name says more than how it compares, as `assertParseEqual` does."""
+    pack = read_toml(f"{FOLDER}/matchers.toml")
+    listed = [pack[key] for key in ("filling", "negations", "types", "plain_words")]
+    known = " ".join([*listed, *pack["kinds"].values()]).replace("*", " ").replace("_", " ").split()
+    endings = ("", "s", "f")  # testify's `Equalf`
+    return any(all(word.removesuffix(end) not in known for end in endings) for word in words(name))
+
+
 def is_laxer(old: str, new: str) -> bool:
     """Whether two assertions in plain code differ only in a matcher that lets more through."""
     pairs = read_toml(f"{FOLDER}/matchers.toml")["laxer"]

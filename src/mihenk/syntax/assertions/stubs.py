@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.finding import starts_assertion
+from mihenk.syntax.assertions.matchers import has_a_word_of_its_own
 from mihenk.syntax.bindings import SELF, binding_of, bindings_in, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
@@ -280,7 +281,7 @@ def _is_declared(name: Node) -> bool:
 def _may_run_other_code(member: Node) -> bool:
     source, root = member.source, member.chain[0]
     if root.name in SELF and root.kind == "name":
-        return not member.name.startswith("assert")
+        return not member.name.startswith("assert") or has_a_word_of_its_own(member.name)
     is_a_method = member.parent is not None and member.parent.kind == "call" and not member.taker
     if is_a_method and "types-go-unseen" in source.packs.lists:
         # A value's type is no name to us, so any method of it may be the project's.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.bindings import assignment_at, binding_of
@@ -12,12 +13,14 @@ from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.flow import runner_of
 from mihenk.syntax.in_force import is_tear_down, set_up_files
 from mihenk.syntax.node import STEPS
+from mihenk.syntax.paths import is_prose, is_test_path
 from mihenk.syntax.suites import case_around, role_of
 from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from mihenk.changes import Tree
     from mihenk.syntax.node import Node
     from mihenk.syntax.packs import Entry
     from mihenk.syntax.source import Source
@@ -74,7 +77,7 @@ def _is_undone(write: Touch) -> bool:
         # What `chdir` does, another `chdir` can undo. Not so what `mock.module` does.
         if other.restores or write.entry.get("undoes_itself", True)
     ]
-    if _puts_back(write.node):
+    if write.entry.get("undone") or _puts_back(write.node):
         return True
     for other in others:
         if any(
@@ -85,7 +88,15 @@ def _is_undone(write: Touch) -> bool:
                 return True
         elif other.node.scope and not case_around(other.node):
             return True  # a hook, a fixture or a helper looks after it
-    return False
+    project, signs = write.node.source.project, write.entry.get("undone_by", ())
+    return project is not None and any(_is_set_up_with(project, sign) for sign in signs)
+
+
+@lru_cache(maxsize=64)
+def _is_set_up_with(project: Tree, sign: str) -> bool:
+    """Whether the runner's settings have it, or a file that they may load."""
+    paths = (path for path in project.grep(sign) if not is_prose(path))
+    return any("setup" in path.lower() or not is_test_path(path) for path in paths)
 
 
 def _winds_up(node: Node) -> bool:
@@ -124,21 +135,40 @@ def _touches(source: Source) -> list[Touch]:
         *_assignments(source),
         *_of_modules(source),
         *_of_package(source),
+        *_of_collections(source),
     ]
 
 
 def _calls(source: Source, meaning: str) -> Iterator[Touch]:
-    for node in source.uses(meaning):
+    def may_be_meant(offset: int) -> bool:
+        """Most spies are on a test's own objects, and the code around those need not be read."""
+        name, _, given = source.text[offset : offset + 80].partition("(")
+        return name not in only_of or given.lstrip().startswith(only_of[name])
+
+    patterns = source.packs.patterns.get(meaning, ())
+    only_of = {each.name: tuple(each.entry["of"]) for each in patterns if "of" in each.entry}
+    for node in source.uses(meaning, may_be_meant):
         entry = entry_for(node, meaning) or {}
         has_block = bool(node.parts) and node.parts[-1].kind == "function"
         is_entered = node.statement.kind == "with" or node.outermost is not node
+        if "stubs" in entry:
+            is_entered = not _stays_stubbed(node, entry)
         is_managed = (has_block and entry.get("block_undoes")) or is_entered
         is_handed_on = not source.is_call(node)  # as to `addCleanup`
         is_meant = "of" not in entry or any(each.name in entry["of"] for each in node.args[:1])
         if is_meant and (not is_handed_on or node.taker):
             key = _key(node.args[0]) if entry.get("keyed") and node.args else ""
+            key = ".".join(each.name for each in node.args[:2]) if "stubs" in entry else key
             restores = meaning == "restores-state" or is_handed_on or bool(is_managed)
             yield from (Touch(node, state, key, restores, entry) for state in entry["states"])
+
+
+def _stays_stubbed(call: Node, entry: Entry) -> bool:
+    """Not so a spy that calls the real thing, or answers once, nor one that `using` disposes of."""
+    answers = (each for each in call.outermost.chain if means(each, "stub"))
+    is_answered = entry["stubs"] == "at once" or any(not a.name.endswith("Once") for a in answers)
+    line = call.source.text[call.source.offset_of(call.lines[0]) : call.start]
+    return is_answered and "using" not in line.split()
 
 
 def _assignments(source: Source) -> Iterator[Touch]:
@@ -165,8 +195,7 @@ def _of_modules(source: Source) -> Iterator[Touch]:
     """`settings.DEBUG = True`, on something that the file imports."""
     if "modules-are-shared" not in source.packs.lists:
         return
-    imports = " ".join(re.findall(r"\n(?:from [\w.]+ )?import (.*)", f"\n{source.text}"))
-    imported = set(re.findall(r"\w+", imports))
+    imported = source.once(_imported_words)
     for found in re.finditer(_SETS_A_MEMBER, source.text):
         root = source.at(found.start(1)) if found[1] in imported else None
         binding = binding_of(root) if root else None
@@ -178,6 +207,26 @@ def _of_modules(source: Source) -> Iterator[Touch]:
                 whole = target.parts[0] if target.kind == "index" else target
                 is_undone = _is_patched(target) or (whole is not target and _is_reset(whole))
                 yield Touch(assignment, target.text, "", is_undone, {})
+
+
+def _imported_words(source: Source) -> set[str]:
+    imports = " ".join(re.findall(r"\n(?:from [\w.]+ )?import (.*)", f"\n{source.text}"))
+    return set(re.findall(r"\w+", imports))
+
+
+def _of_collections(source: Source) -> Iterator[Touch]:
+    """`HANDLERS.append(fake)`, of a list or a map that the file imports from the project."""
+    text = source.text
+    for word in source.listed("adds-to-a-collection"):
+        for at in source.offsets(word) if word in source.vocabulary.words else ():
+            root, dot, _ = text[text.rfind("\n", 0, at) + 1 : at].lstrip().partition(".")
+            if dot and root in source.once(_imported_words):
+                from mihenk.syntax.facts.shared_collections import addition_at
+
+                if found := addition_at(source.at(at)):
+                    yield Touch(
+                        found.call, found.collection, "", False, {"undone": found.is_undone}
+                    )
 
 
 def _of_package(source: Source) -> Iterator[Touch]:

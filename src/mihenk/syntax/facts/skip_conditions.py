@@ -93,7 +93,9 @@ def _after_any_error(handler: Node) -> When | None:
     faults = {*source.listed("any-error"), *source.listed("errors-of-a-bug")}
     takes_any = handler.kind == "catch" and faults.issuperset(handler.name.split())
     if not (attempt and takes_any):
-        return None
+        from mihenk.syntax.assertions.ways_round import own_imports_under
+
+        return next((When("module", each.name) for each in own_imports_under(handler)), None)
     later = following(attempt, runner_of(attempt))
     operands = (
         o
