@@ -123,7 +123,9 @@ def _is_an_aside(statement: Node) -> bool:
 
 def _only_looks(statement: Node) -> bool:
     reads_again = statement.source.has_word(statement.name, "rereading-words", slice(1))
-    is_a_look = statement.kind == "assign" or (reads_again and not means(statement, "page-leave"))
+    if statement.kind == "assign":
+        return not (statement.parts[-1].kind == "call" and _stops(statement.parts[-1]))
+    is_a_look = reads_again and not means(statement, "page-leave")
     return is_a_look or _is_an_aside(statement) or asserts(statement)
 
 
