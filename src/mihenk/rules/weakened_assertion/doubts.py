@@ -154,6 +154,15 @@ def may_check_the_effect(loss: Loss) -> bool:
 
 
 @DOUBTS.guess
+def flag_may_be_waited_for(loss: Loss) -> bool:
+    """The test has gained a wait, which takes the place of a flag or now gives one."""
+    edit, checks = loss.edit, (each.claim for each in (loss.old, loss.new) if each)
+    is_a_flag = any("".join(each.written).isidentifier() for each in checks)
+    has_a_wait = "wait" in terms(edit.gained_words) or any(c.assertion.waits for c in edit.gained)
+    return loss.is_gone and loss.old.claim.kind in ("true", "false") and is_a_flag and has_a_wait
+
+
+@DOUBTS.guess
 def may_be_split_off(loss: Loss) -> bool:
     return loss.is_gone and loss.arrivals.may_be_split_from(loss.edit, loss.old)
 
