@@ -2,11 +2,10 @@
 
 from bisect import bisect_left
 from functools import lru_cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from mihenk.secrets import holds_secrets
 from mihenk.text import split_lines
-from mihenk.tuples import NamedTuple
 
 
 class Hunk(NamedTuple):

@@ -1,9 +1,7 @@
 """The one kind of result that rules, models and test runs produce."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal
-
-from mihenk.tuples import NamedTuple
+from typing import Literal, NamedTuple
 
 Severity = Literal["critical", "high", "medium", "low", "info"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "info")

@@ -16,14 +16,13 @@ import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import psutil
 
 from mihenk.errors import MihenkError
 from mihenk.secrets import MODEL_KEY_VARIABLES
 from mihenk.text import decode
-from mihenk.tuples import NamedTuple
 
 Command = str | Sequence[str]  # text is run by the shell
 

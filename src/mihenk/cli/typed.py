@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from mihenk.cli.parser import COMMANDS, DEFAULT_COMMAND
-from mihenk.tuples import NamedTuple
 
 _WITHOUT_RESULT = {"-h", "--help", "--version", "--init"}
 _BEFORE_A_NAME = ("-f", "--file", "-d", "--dir", "--model", "--policy-from")

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from mihenk.findings import SEVERITIES
-from mihenk.tuples import NamedTuple
 
 FORMAT_VERSION = 1
 LANGUAGES = ("en", "tr")

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mihenk.config.keys import FORMAT_VERSION, KEYS, is_secret, variable_of
 from mihenk.errors import MihenkError
 from mihenk.secrets import hide
 from mihenk.storage import config_folder
 from mihenk.text import decode, shorten, suggest
-from mihenk.tuples import NamedTuple
 
 REPO_FILE = "mihenk.toml"
 BASELINE_FILE = ".mihenk-baseline.json"

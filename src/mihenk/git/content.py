@@ -7,10 +7,10 @@ import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from mihenk.git.repository import GIT, NO_HOOKS, GitError, Repository
 from mihenk.text import decode
-from mihenk.tuples import NamedTuple
 
 MAX_FILE_BYTES = 10 * 2**20
 _SAMPLE_BYTES = 8000

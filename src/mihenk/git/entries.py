@@ -1,10 +1,10 @@
 """Which files differ between two sides, whatever the user's diff settings."""
 
 import os
+from typing import NamedTuple
 
 from mihenk.git.repository import NO_HOOKS, NOTHING, Repository, split_names, with_settings
 from mihenk.git.revisions import INDEX, WORKTREE, Comparison, unstaged
-from mihenk.tuples import NamedTuple
 
 _RAW_DIFF = (
     *NO_HOOKS,

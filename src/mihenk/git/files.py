@@ -5,11 +5,11 @@ import tempfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from mihenk.git.content import Blobs
 from mihenk.git.repository import GitError, Repository, run_git, split_names
 from mihenk.git.revisions import INDEX, WORKTREE
-from mihenk.tuples import NamedTuple
 
 LINK, SUBMODULE = "symbolic link", "submodule"
 _KINDS = {"120000": LINK, "160000": SUBMODULE}

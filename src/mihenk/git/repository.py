@@ -5,9 +5,9 @@ import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from mihenk.errors import MihenkError
-from mihenk.tuples import NamedTuple
 
 # Git sets these for hooks. They must stay for the repository that is being committed to
 # (`git commit -a` stages into another index), and must go for any other.

@@ -2,10 +2,10 @@
 
 import posixpath
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mihenk.git.repository import GitError, Repository, discover_with_head
 from mihenk.text import decode
-from mihenk.tuples import NamedTuple
 
 # The two sides that are not objects. No revision is spelt like these.
 INDEX = "::index"

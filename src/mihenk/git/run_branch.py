@@ -1,12 +1,12 @@
 """A run's branch and commits: all that the loop ever writes to the user's repository."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from mihenk.errors import MihenkError
 from mihenk.git.checkouts import PLAINLY
 from mihenk.git.repository import Repository, run_git
 from mihenk.text import decode
-from mihenk.tuples import NamedTuple
 
 _HEADS = "refs/heads/"
 _PATCH = (

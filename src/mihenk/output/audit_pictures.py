@@ -4,12 +4,12 @@ import base64
 import io
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from mihenk.audit.results import Audit
 from mihenk.browser.evidence import Evidence, KeyFrame, Move
 from mihenk.secrets import mask
 from mihenk.text import decode
-from mihenk.tuples import NamedTuple
 
 _THUMBNAIL = (560, 560)
 _JPEG_QUALITY = 82

@@ -5,13 +5,13 @@ They are reached only through `render`, so each gets a review that is already ma
 
 from collections.abc import Callable
 from importlib import import_module
+from typing import NamedTuple
 
 from mihenk.findings import Finding, Severity, at_least
 from mihenk.output.masking import masks_arguments
 from mihenk.output.style import Style
 from mihenk.review.result import Review
 from mihenk.secrets import mask
-from mihenk.tuples import NamedTuple
 
 FORMATS = {
     "text": "cards",

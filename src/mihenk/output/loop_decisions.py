@@ -2,11 +2,11 @@
 
 from difflib import unified_diff
 from itertools import pairwise
+from typing import NamedTuple
 
 from mihenk.loop.record import EDITS, START, Round, Run, SignOff
 from mihenk.output.loop_diffs import Line, lines_of
 from mihenk.text import count, split_lines
-from mihenk.tuples import NamedTuple
 
 
 class RubricChange(NamedTuple):

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from mihenk.config.settings import read_if_present
 from mihenk.git.content import Content
@@ -12,7 +13,6 @@ from mihenk.loop.record import Round, Run
 from mihenk.loop.store import RunFolder
 from mihenk.review.selection import left_out_by_content, left_out_by_name
 from mihenk.text import inert, shorten, split_lines
-from mihenk.tuples import NamedTuple
 
 MOST_OPEN_LINES = 400
 MOST_FILE_LINES = 2000

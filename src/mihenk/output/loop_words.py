@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from mihenk.audit.results import Status
 from mihenk.loop import trend
@@ -12,7 +13,6 @@ from mihenk.loop.trend import Mark
 from mihenk.output.audit_words import VERDICTS, spent
 from mihenk.providers.usage import Usage
 from mihenk.text import count, split_lines
-from mihenk.tuples import NamedTuple
 
 STOPS = {
     Stop.APPROVED: "Approved",

@@ -1,7 +1,8 @@
 """Colour and wrapping for terminal text, cheap enough to load on every commit."""
 
+from typing import NamedTuple
+
 from mihenk.text import inert
-from mihenk.tuples import NamedTuple
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
 

@@ -1,6 +1,6 @@
 """What calls to a model have spent. It stands apart as every review has it, with a model or not."""
 
-from mihenk.tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Usage(NamedTuple):

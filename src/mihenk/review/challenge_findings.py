@@ -5,6 +5,7 @@ import shlex
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from mihenk import secrets
 from mihenk.challenge.model import Edit, Failure, Report, Survivor
@@ -14,7 +15,6 @@ from mihenk.review.describe import FileText, filled
 from mihenk.rules.catalog import severity_of, text_of
 from mihenk.syntax import language_name
 from mihenk.text import shorten
-from mihenk.tuples import NamedTuple
 
 _ADVICE = {
     "undone": "undone",

@@ -1,10 +1,9 @@
 """A change in plain language, as a model gives it: an overview, and changes by area."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from mihenk.review.model.answer import UNABLE, Parsed, read_answer
-from mihenk.tuples import NamedTuple
 
 
 def _text(limit: int) -> dict[str, object]:

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from mihenk.changes import FileChange
 from mihenk.findings import Finding
 from mihenk.review.result import Excused
 from mihenk.review.suppressions import UNSUPPRESSIBLE, Suppression, Suppressions
 from mihenk.rules.catalog import RULES
-from mihenk.tuples import NamedTuple
 
 
 class Excuses(NamedTuple):

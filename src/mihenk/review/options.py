@@ -1,10 +1,9 @@
 """What the caller of a review or a scan decides for one run."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mihenk.patterns import PathTest
-from mihenk.tuples import NamedTuple
 
 NewSuppressions = Literal["counted", "shown", "refused"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mihenk.changes import Skipped
 from mihenk.config.settings import (
@@ -23,7 +23,6 @@ from mihenk.patterns import matcher
 from mihenk.review import baseline
 from mihenk.review.selection import left_out_by_name
 from mihenk.text import split_lines
-from mihenk.tuples import NamedTuple
 
 
 class Policy(NamedTuple):

@@ -1,6 +1,7 @@
 """From a comparison to the text and hunks of the files that it changes."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mihenk.changes import Change, FileChange, Skipped
 from mihenk.config.settings import POLICY_FILES
@@ -16,7 +17,6 @@ from mihenk.review.policy_edits import with_policy_edits
 from mihenk.review.selection import is_for_rules, left_out_by_content, may_hold_policy, unreadable
 from mihenk.rules.policy_changed.gate_files import gate_kind
 from mihenk.rules.rule import is_test
-from mihenk.tuples import NamedTuple
 
 MAX_CHANGE_BYTES = 128 * 2**20
 

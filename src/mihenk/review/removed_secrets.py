@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mihenk import secrets
 from mihenk.findings import Finding, fingerprint
@@ -16,7 +17,6 @@ from mihenk.review.policy import Policy
 from mihenk.review.result import Excused, Review
 from mihenk.review.secret_search import MAX_SEARCHED_BYTES, is_searchable
 from mihenk.text import decode
-from mihenk.tuples import NamedTuple
 
 _WORDS = {
     "en": (

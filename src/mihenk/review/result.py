@@ -1,12 +1,11 @@
 """What a review or a scan returns, and the gate that reads it."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mihenk.changes import Skipped
 from mihenk.errors import Exit, MihenkError
 from mihenk.findings import Counts, Finding, Severity, at_least
 from mihenk.providers.usage import Usage
-from mihenk.tuples import NamedTuple
 
 
 class Excused(NamedTuple):

@@ -1,6 +1,7 @@
 """Running the rules over a change."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from mihenk.changes import Change, Skipped
 from mihenk.config.settings import REPO_FILE, Settings
@@ -15,7 +16,6 @@ from mihenk.rules.rule import Hit, Project
 from mihenk.rules.run import check_change, check_tests
 from mihenk.rules.secret import rule as secret
 from mihenk.syntax import UnreadableError
-from mihenk.tuples import NamedTuple
 
 
 class RulePass(NamedTuple):

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from mihenk.changes import Skipped
 from mihenk.errors import MihenkError
@@ -29,7 +30,6 @@ from mihenk.syntax import UnreadableError
 from mihenk.syntax.gaps import gaps_in
 from mihenk.syntax.source import release
 from mihenk.text import count
-from mihenk.tuples import NamedTuple
 
 # Below this many files, starting more processes costs more than it saves.
 _FILES_FOR_WORKERS = 40

@@ -4,6 +4,7 @@ import codecs
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from mihenk.changes import Skipped
 from mihenk.config.settings import Settings
@@ -18,7 +19,6 @@ from mihenk.rules.catalog import severity_of
 from mihenk.rules.rule import Hit
 from mihenk.rules.secret import rule as secret
 from mihenk.text import decode
-from mihenk.tuples import NamedTuple
 
 MAX_SEARCHED_BYTES = 100 * 2**20
 MOST_SECRETS = 1_000

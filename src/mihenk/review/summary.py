@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mihenk import templates
 from mihenk.changes import Skipped
@@ -22,7 +23,6 @@ from mihenk.review.policy import Policy
 from mihenk.review.reading import read_change
 from mihenk.review.result import ModelRun
 from mihenk.text import count
-from mihenk.tuples import NamedTuple
 
 _MOST_NAMED_FILES = 20
 

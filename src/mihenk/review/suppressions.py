@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.changes import FileChange
 from mihenk.findings import SEVERITIES, Finding
 from mihenk.review.describe import FileText
 from mihenk.rules.catalog import RULES
 from mihenk.text import split_lines, suggest
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.syntax.layout import Layout

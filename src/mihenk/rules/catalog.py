@@ -1,7 +1,7 @@
 """Every rule, and the text and examples in its folder's `text.toml`."""
 
 from importlib import import_module
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from mihenk.config import keys
 from mihenk.config.settings import Settings
@@ -9,7 +9,6 @@ from mihenk.data_files import read_toml
 from mihenk.findings import Severity
 from mihenk.patterns import matcher
 from mihenk.rules.rule import Family, Rule
-from mihenk.tuples import NamedTuple
 
 
 class RuleText(NamedTuple):

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, Self, TypeVar
 
 from mihenk.changes import Tree
 from mihenk.config.settings import Settings
 from mihenk.findings import Severity
 from mihenk.patterns import matcher
 from mihenk.syntax.paths import is_test_path, start_of_inline_tests
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.rules.comparing.comparison import Comparison

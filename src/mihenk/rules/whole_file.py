@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.catalog import text_of
 from mihenk.rules.rule import Hit
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.config.settings import Settings

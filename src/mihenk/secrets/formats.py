@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mihenk.text import occurrences
-from mihenk.tuples import NamedTuple
 
 
 class Secret(NamedTuple):

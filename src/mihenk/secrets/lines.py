@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-
-from mihenk.tuples import NamedTuple
+from typing import NamedTuple
 
 _NUMBER = r"[ ]*+\d{1,7}+(?:[:\t→]|-(?=[ ]))"
 _SIGNS = r"(?:[ \t]*+\d{1,7}+[ ](?=[ |+-]))?[ \t]*+(?:(?:[+>|]|-(?!---))[ \t]*+){0,2}+"

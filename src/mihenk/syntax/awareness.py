@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mihenk.data_files import read_toml
-from mihenk.tuples import NamedTuple
 
 _PACK = os.path.join(os.path.dirname(__file__), "packs", "runner_checks.toml")
 _LITERAL = r"""(Ok\(|Some\(|\[\]\w+|List\.of\()?(-?\d|["'\[({]|[tT]rue|[fF]alse)"""

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import asserts, is_assertion, is_failure
 from mihenk.syntax.bindings import binding_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import truth_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """The lines of a file that do not parse. They outlast its tree, to spare another parse."""
 
-from mihenk.tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Gap(NamedTuple):

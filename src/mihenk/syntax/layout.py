@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.node import Scope
 from mihenk.syntax.parsing import find, lines
 from mihenk.syntax.source import source_of
 from mihenk.syntax.suites import declaring_call, role_of, tests_in
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node

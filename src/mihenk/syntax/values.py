@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mihenk.syntax.bindings import MAX_STEPS, value_of
 from mihenk.syntax.helpers import origin_of
 from mihenk.syntax.node import LITERALS
 from mihenk.syntax.words import words
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Callable

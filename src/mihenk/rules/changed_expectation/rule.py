@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.changed_expectation.outside_tests import of_case_files, of_examples, of_fixtures
 from mihenk.rules.comparing.loosening import values_in
@@ -10,7 +10,6 @@ from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax.assertions.matchers import is_reversed
 from mihenk.syntax.paths import is_expected_output
 from mihenk.text import lines_of, one_line, shorten
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

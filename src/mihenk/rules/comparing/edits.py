@@ -6,13 +6,12 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.loosening import how_looser
 from mihenk.rules.comparing.multisets import grouped, unshared
 from mihenk.rules.comparing.words import tokens
 from mihenk.syntax.assertions.matchers import negate
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator

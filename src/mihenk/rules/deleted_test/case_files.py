@@ -1,6 +1,7 @@
 """Cases that are dropped from a file of data."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mihenk.changes import FileChange
 from mihenk.rules.comparing.comparison import Comparison
@@ -8,7 +9,6 @@ from mihenk.rules.comparing.places import removed_lines
 from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax.paths import is_prose, is_test_data
 from mihenk.syntax.tooling.case_files import Case, cases_in
-from mihenk.tuples import NamedTuple
 
 
 class LostCase(NamedTuple):

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from functools import cache
 from posixpath import dirname
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.edits import gist_of
 from mihenk.rules.comparing.words import bare, terms, tokens
 from mihenk.rules.deleted_test.replacements import Copies, NewTestCode, Remains
 from mihenk.rules.rule import Exemptions
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

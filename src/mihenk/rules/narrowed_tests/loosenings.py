@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from mihenk.findings import Severity
 from mihenk.rules.comparing.multisets import grouped
@@ -16,7 +16,6 @@ from mihenk.syntax.tooling.commands import Command
 from mihenk.syntax.tooling.formats import format_of
 from mihenk.syntax.tooling.options import Effect, Option, ReachEffect
 from mihenk.syntax.tooling.tools import tools
-from mihenk.tuples import NamedTuple
 
 _DESCRIPTIONS: dict[Effect, str] = {
     "tolerates": "failure",

@@ -1,6 +1,7 @@
 """Test and lint commands that a file no longer runs."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mihenk.rules.narrowed_tests.runs import Runs, unshared_commands
 from mihenk.rules.rule import Exemptions, Hit
@@ -8,7 +9,6 @@ from mihenk.rules.tooling.hits import removed_hit
 from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.commands import Command
 from mihenk.syntax.tooling.formats import format_of
-from mihenk.tuples import NamedTuple
 
 
 class Loss(NamedTuple):

@@ -1,6 +1,7 @@
 """Targets and CI jobs that no longer wait for the tests."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from mihenk.rules.narrowed_tests.runs import Runs
 from mihenk.rules.rule import Exemptions, Hit
@@ -9,7 +10,6 @@ from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.facts import Tooling
 from mihenk.syntax.tooling.tools import tools
 from mihenk.syntax.words import words
-from mihenk.tuples import NamedTuple
 
 
 class Loss(NamedTuple):

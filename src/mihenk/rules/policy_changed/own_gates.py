@@ -5,14 +5,13 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from mihenk.changes import FileChange
 from mihenk.findings import SEVERITIES
 from mihenk.rules.comparing.places import added_line, removal
 from mihenk.rules.policy_changed.gate_files import GIT_HOOKS, gate_kind
 from mihenk.rules.rule import Hit
-from mihenk.tuples import NamedTuple
 
 _GATES = (*reversed(SEVERITIES), "none")
 _CALL = (

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from mihenk.changes import FileChange
 from mihenk.rules.comparing.comparison import Comparison
@@ -13,7 +14,6 @@ from mihenk.rules.silenced_checker import NOT_CHECKED
 from mihenk.rules.tooling.new_directives import new_directives
 from mihenk.syntax.tooling.directives import Directive, directives_in, only_mentioned
 from mihenk.text import lines_of, one_line, shorten
-from mihenk.tuples import NamedTuple
 
 RULE = "silenced-checker"
 _MANY = 3

@@ -3,13 +3,13 @@
 import posixpath
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from mihenk.rules.rule import Exemptions
 from mihenk.rules.silenced_checker.checkers import Checkers, asks_for_more, identity
 from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.options import Option, is_own_file
 from mihenk.syntax.tooling.tools import tools
-from mihenk.tuples import NamedTuple
 
 
 class Edit:

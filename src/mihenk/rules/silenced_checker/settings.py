@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.rule import Hit
@@ -13,7 +13,6 @@ from mihenk.rules.tooling.hits import removed_hit, written_hit
 from mihenk.rules.tooling.sides import Sides
 from mihenk.syntax.tooling.options import SWITCHES, Option, ReachEffect
 from mihenk.syntax.tooling.tools import tools
-from mihenk.tuples import NamedTuple
 
 RULE = "silenced-checker"
 _DESCRIPTIONS = {

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from glob import escape
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.words import tokens
@@ -15,7 +15,6 @@ from mihenk.syntax import UnreadableError
 from mihenk.syntax.facts.declarations import declarations_of
 from mihenk.syntax.paths import is_prose, may_hold_inline_tests
 from mihenk.syntax.words import plain_number
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence

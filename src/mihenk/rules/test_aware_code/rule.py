@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax import language_name
 from mihenk.syntax.awareness import may_single_out, may_special_case, only_returns, signs_in
 from mihenk.syntax.tooling.formats import format_of
 from mihenk.text import lines_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

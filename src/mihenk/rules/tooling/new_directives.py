@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from mihenk.syntax.tooling.directives import Directive
-from mihenk.tuples import NamedTuple
 
 
 class NewDirective(NamedTuple):

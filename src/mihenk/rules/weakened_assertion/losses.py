@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.edits import Check, Edit, checks_of, gist_of, near, root_of
 from mihenk.rules.comparing.loosening import is_blurred, is_weaker_form, values_in
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.matchers import (
     DEMANDS,
@@ -19,7 +19,6 @@ from mihenk.syntax.expansion import Expanded, plain
 from mihenk.syntax.helpers import start_of_tests
 from mihenk.syntax.node import LITERALS
 from mihenk.syntax.values import is_literal, number_of, sliced
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

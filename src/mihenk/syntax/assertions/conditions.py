@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.matchers import DEMANDS, matcher, negate
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.expansion import Expander
 from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.values import is_literal, number_of, truth_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence

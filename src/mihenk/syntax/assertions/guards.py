@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import takewhile
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.finding import asserts, is_assertion, stands_alone
 from mihenk.syntax.assertions.matchers import matcher
@@ -15,7 +15,6 @@ from mihenk.syntax.flow import beside, branches_around, is_counted, preceding
 from mihenk.syntax.helpers import name_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.values import number_of, truth_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence

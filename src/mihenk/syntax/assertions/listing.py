@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.claims import Claim, claim_of
 from mihenk.syntax.assertions.conditions import ALWAYS_HOLDS, OPERATORS, Comparison, of_condition
@@ -20,7 +20,6 @@ from mihenk.syntax.flow import beside, branches_around, is_tried_again, loops_ar
 from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import role_of, titles
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence

@@ -6,10 +6,9 @@ of them is never parsed.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.suites import titles
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import asserts, is_failure
 from mihenk.syntax.assertions.guards import leaves
@@ -13,7 +13,6 @@ from mihenk.syntax.expansion import plain
 from mihenk.syntax.facts.tables import names_taken, table_marks
 from mihenk.syntax.flow import asserts_after, preceding
 from mihenk.syntax.values import sliced
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_assertion, is_failure
 from mihenk.syntax.assertions.listing import found_in
@@ -25,7 +25,6 @@ from mihenk.syntax.in_force import InForce, switches
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import quantity_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Sequence

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.bindings import MAX_STEPS, binding_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.node import Scope
 from mihenk.syntax.values import quantity_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Callable

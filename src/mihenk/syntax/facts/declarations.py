@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.assertions.listing import Assertion, assertions_of
@@ -18,7 +18,6 @@ from mihenk.syntax.facts.tables import (
 from mihenk.syntax.node import Block, Scope
 from mihenk.syntax.source import source_of
 from mihenk.syntax.suites import Test, tests_in
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, binding_of, uses_of, value_of
@@ -15,7 +15,6 @@ from mihenk.syntax.in_force import InForce, switches
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import number_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.bindings import MAX_STEPS, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.node import LITERALS
 from mihenk.syntax.values import string_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.callees import means
@@ -11,7 +11,6 @@ from mihenk.syntax.expansion import plain
 from mihenk.syntax.node import Scope
 from mihenk.syntax.source import source_of
 from mihenk.syntax.values import is_literal
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.bindings import binding_of, value_of
@@ -13,7 +13,6 @@ from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.helpers import name_of
 from mihenk.syntax.source import source_of
 from mihenk.syntax.values import is_literal
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, uses_of, value_of
@@ -12,7 +12,6 @@ from mihenk.syntax.facts import Place, place_of, place_of_step
 from mihenk.syntax.facts.clock_checks import assertion_around
 from mihenk.syntax.flow import beside
 from mihenk.syntax.values import number_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

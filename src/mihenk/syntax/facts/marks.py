@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.bindings import value_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts.skip_conditions import When, forgives, when_it_holds
 from mihenk.syntax.values import number_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence

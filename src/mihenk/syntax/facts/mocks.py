@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.bindings import assignment_of, variable_name
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import role_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, uses_of, value_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.facts.clock_checks import assertion_around
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_assertion
 from mihenk.syntax.bindings import assignment_of, uses_of
@@ -10,7 +10,6 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.facts.clock_checks import assertion_around
 from mihenk.syntax.flow import beside, is_polling, preceding, runner_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import asserts, starts_assertion
 from mihenk.syntax.bindings import value_of
@@ -16,7 +16,6 @@ from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.paths import folders_above
 from mihenk.syntax.suites import case_around, role_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_assertion
 from mihenk.syntax.bindings import value_of
@@ -15,7 +15,6 @@ from mihenk.syntax.flow import beside, is_in_a_test, is_polling
 from mihenk.syntax.in_force import InForce, fake_timers
 from mihenk.syntax.suites import case_around
 from mihenk.syntax.values import quantity_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

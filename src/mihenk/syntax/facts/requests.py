@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.facts import Place, place_of_step
 from mihenk.syntax.flow import may_fail, runner_of
 from mihenk.syntax.values import string_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

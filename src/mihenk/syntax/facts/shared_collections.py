@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.bindings import assignment_at, binding_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.in_force import set_up_files
 from mihenk.syntax.own_code import is_own_collection
 from mihenk.syntax.suites import case_around
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.bindings import assignment_at, binding_of
 from mihenk.syntax.callees import entry_for, means
@@ -15,7 +15,6 @@ from mihenk.syntax.in_force import is_tear_down, set_up_files
 from mihenk.syntax.node import STEPS
 from mihenk.syntax.paths import is_prose, is_test_path
 from mihenk.syntax.suites import case_around, role_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

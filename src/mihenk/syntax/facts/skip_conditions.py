@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.claims import claim_of
 from mihenk.syntax.assertions.finding import asserts
@@ -13,7 +13,6 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.facts.environment import CI, variable_test
 from mihenk.syntax.flow import branches_around, following, preceding, runner_of
 from mihenk.syntax.values import truth_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.assertions.finding import asserts
@@ -15,7 +15,6 @@ from mihenk.syntax.helpers import arguments_of, callers_of, definition_of, impor
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import role_of
 from mihenk.syntax.values import Quantity, number_of, quantity_of, resolved, unit_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

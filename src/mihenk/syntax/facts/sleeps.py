@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.claims import claim_of
 from mihenk.syntax.assertions.finding import asserts, is_assertion, is_failure
@@ -30,7 +30,6 @@ from mihenk.syntax.in_force import InForce, fake_timers
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import number_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

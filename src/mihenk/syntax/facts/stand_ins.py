@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.bindings import binding_of, bindings_in, uses_of
@@ -15,7 +15,6 @@ from mihenk.syntax.node import Scope
 from mihenk.syntax.source import source_of
 from mihenk.syntax.vocabulary import Vocabulary
 from mihenk.syntax.words import words
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

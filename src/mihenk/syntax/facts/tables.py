@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.guards import leaves
@@ -15,7 +15,6 @@ from mihenk.syntax.flow import is_counted
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.suites import Test
 from mihenk.syntax.values import number_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence

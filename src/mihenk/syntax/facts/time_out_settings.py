@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_at, assignment_of, uses_of
@@ -20,7 +20,6 @@ from mihenk.syntax.flow import (
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import case_around
 from mihenk.syntax.values import quantity_of, unit_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

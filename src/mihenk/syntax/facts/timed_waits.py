@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.finding import is_failure
 from mihenk.syntax.assertions.listing import found_in
@@ -32,7 +32,6 @@ from mihenk.syntax.in_force import InForce, fake_timers
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import call_role, case_around, role_of
 from mihenk.syntax.values import quantity_of, unit_of
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

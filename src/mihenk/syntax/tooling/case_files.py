@@ -1,11 +1,12 @@
 """The cases in a JSON or YAML file that tests go over."""
 
+from typing import NamedTuple
+
 from mihenk.data_files import read_toml
 from mihenk.syntax.packs import FOLDER
 from mihenk.syntax.tooling.entries import Entry, Keys, read_entries
 from mihenk.syntax.tooling.formats import Format
 from mihenk.syntax.words import words
-from mihenk.tuples import NamedTuple
 
 _LARGEST = 256 * 2**10
 _DEEPEST = 3

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from mihenk.syntax.tooling.entries import Entry, Keys, logical_lines, split_words
 from mihenk.syntax.tooling.jobs import job_options
 from mihenk.syntax.tooling.options import Option, flag_options
 from mihenk.syntax.tooling.tools import may_run_a_tool, tool_of, tool_of_step, tools
-from mihenk.tuples import NamedTuple
 
 _LONGEST = 4_000
 _SCRIPT_KEYS = {"run", "script", "scripts", "command", "commands", "cmd", "cmds", "tasks", "bash"}

@@ -6,14 +6,13 @@ import posixpath
 import re
 from bisect import bisect_left
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.changes import Tree
 from mihenk.syntax.paths import folders_above
 from mihenk.syntax.tooling.formats import MANIFESTS, format_of
 from mihenk.syntax.tooling.path_patterns import path_test
 from mihenk.syntax.tooling.tools import tools
-from mihenk.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mihenk.syntax.tooling.facts import Tooling

@@ -1,13 +1,13 @@
 """All that one file says about running tests and checkers."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from mihenk.syntax.tooling.commands import Command, commands_in, scripts_in, steps_in
 from mihenk.syntax.tooling.entries import read_entries
 from mihenk.syntax.tooling.formats import Format
 from mihenk.syntax.tooling.jobs import needs_in, triggers_in
 from mihenk.syntax.tooling.options import Option, setting_options
-from mihenk.tuples import NamedTuple
 
 
 class Tooling(NamedTuple):

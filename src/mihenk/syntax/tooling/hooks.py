@@ -9,13 +9,12 @@ and `SUBSET` a list that must be shorter than the one it replaces.
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
 from mihenk.syntax.tooling.options import Option
 from mihenk.syntax.tooling.tools import tools
-from mihenk.tuples import NamedTuple
 
 
 class _Grammar(NamedTuple):

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Literal, cast, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from mihenk.syntax.tooling.entries import Entry, Keys, split_words
 from mihenk.syntax.tooling.formats import format_of
 from mihenk.syntax.tooling.tools import Tool, expanded, tools
-from mihenk.tuples import NamedTuple
 
 # How far a run reaches, beyond its choice of tests.
 ReachEffect = Literal[

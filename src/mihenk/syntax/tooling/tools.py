@@ -10,11 +10,10 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from mihenk.data_files import read_toml
 from mihenk.syntax.tooling.path_patterns import expand
-from mihenk.tuples import NamedTuple
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "packs", "tools")
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
