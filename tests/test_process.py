@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from mihenk import process
@@ -67,6 +68,18 @@ def test_the_tree_ends_when_mihenk_is_killed(tmp_path):
         pids = started_pids(tmp_path)
         os.kill(parent.pid, signal.SIGKILL)
     assert wait_until(lambda: all(map(is_gone, pids)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the limit that marks it")
+def test_a_daemon_with_no_environment_ends_with_its_own_job(tmp_path):
+    daemon = "env -i setsid sleep 600 & echo $! > draft; mv draft pids"
+    with process.started(f"until [ -e go ]; do sleep 0.02; done; {daemon}", cwd=tmp_path):
+        (tmp_path / "go").touch()
+        (pid,) = started_pids(tmp_path)
+        wait_until(lambda: psutil.Process(pid).name() == "sleep")
+        process.run(["true"], timeout=60)
+        assert not is_gone(pid)
+    assert is_gone(pid)
 
 
 def test_project_commands_get_no_model_key(monkeypatch):

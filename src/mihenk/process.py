@@ -1,8 +1,9 @@
 """Running other programs so that none of their processes outlives its job, or mihenk.
 
 Each job leads a process group and carries a mark in its environment, which finds the children
-that left the group, and on Windows all of them. A watchdog ends whatever is left when mihenk
-dies, by `kill -9` too. Run as a script, this file is that watchdog.
+that left the group, and on Windows all of them. A daemon such as Redis overwrites its environment,
+so on Linux the mark is also in a resource limit that the kernel ignores. A watchdog ends whatever
+is left when mihenk dies, by `kill -9` too. Run as a script, this file is that watchdog.
 """
 
 import contextlib
@@ -125,6 +126,10 @@ def started(
                 "Check that it is installed and on PATH.",
             ) from error
         try:
+            if sys.platform == "linux":
+                with contextlib.suppress(psutil.Error, OSError, ValueError):
+                    limit = _limits_of(_MARK, job_id).start, psutil.RLIM_INFINITY
+                    psutil.Process(child.pid).rlimit(psutil.RLIMIT_LOCKS, limit)
             _tell_watchdog(f"+{child.pid}")
             yield Job(child, stdout, stderr)
         finally:
@@ -210,12 +215,22 @@ def _members(mark: str, job_id: str | None, groups: set[int]) -> set[psutil.Proc
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
             group = process.pid if sys.platform == "win32" else os.getpgid(process.pid)
-            if group not in groups:
-                found = process.environ().get(mark)
-                if found is None or job_id not in (None, found):
-                    continue
-            members.add(process)
+            if group in groups or _is_marked(process, mark, job_id):
+                members.add(process)
     return members
+
+
+def _is_marked(process: psutil.Process, mark: str, job_id: str | None) -> bool:
+    if (found := process.environ().get(mark)) is not None:
+        return job_id in (None, found)
+    is_linux = sys.platform == "linux"
+    return is_linux and process.rlimit(psutil.RLIMIT_LOCKS)[0] in _limits_of(mark, job_id)
+
+
+def _limits_of(mark: str, job_id: str | None) -> range:
+    """The mark as a number, for one job or for any."""
+    first, last = (int(mark[-9:] + (job_id or fill * 6)[:6], 16) for fill in "0f")
+    return range(first, last + 1)
 
 
 def _is_alive(process: psutil.Process) -> bool:
