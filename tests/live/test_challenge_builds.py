@@ -161,6 +161,16 @@ def test_a_test_that_fails_for_its_own_reason_is_not_blamed_on_the_build(repo, j
     assert "left out for failing before the change too: test/old.test.js" in done.stderr
 
 
+def test_a_skipped_test_beside_conditional_exports_needs_no_build(repo, jest):
+    exports = {".": {"require": "./dist/index.js", "import": "./dist/index.mjs"}}
+    more = {
+        "package.json": manifest(jest, "no-such-bundler", exports=exports),
+        "test/later.test.js": 'require("../src");\ntest.todo("later");\nconst a = ["a", "b"];\n',
+    }
+    head = 'const { fee } = require("../src");'
+    assert_only_the_boundary_survives(shop(repo, jest, head, LOOSE, more=more).challenge())
+
+
 def workspace(repo, jest, app_build, after):
     app = {"name": "app", "dependencies": {"shop": "*"}, "main": "dist/index.js"}
     before = {

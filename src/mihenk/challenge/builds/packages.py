@@ -95,7 +95,7 @@ def _manifest(data: bytes | None, file: Path) -> dict[str, Any]:
 def _node_package(folder: str, manifests: dict[str, dict[str, Any]], known: set[str]) -> Package:
     manifest = manifests[folder]
     package = Package("node", folder, str(manifest.get("name") or folder or "the package"))
-    named = re.findall(r'"([^"]+)"(?!:)', json.dumps([manifest.get(key) for key in _ENTRIES]))
+    named = _paths_in([manifest.get(key) for key in _ENTRIES])
     paths = (posixpath.normpath(folder + each) for each in named)
     package.entries = [
         path
@@ -118,6 +118,14 @@ def _node_package(folder: str, manifests: dict[str, dict[str, Any]], known: set[
                 }
             break
     return package
+
+
+def _paths_in(entry: object) -> list[str]:
+    """`exports` nests them under subpaths and conditions."""
+    inner = list(entry.values()) if isinstance(entry, dict) else entry
+    if isinstance(inner, list):
+        return [path for each in inner for path in _paths_in(each)]
+    return [entry] if isinstance(entry, str) else []
 
 
 def _with_called(names: list[str], scripts: dict[str, str]) -> str:
