@@ -55,6 +55,27 @@ def test_a_junit_report_tells_one_test_from_another(challenge):
     assert "before the change too: test_greet#broken." in done.stderr
 
 
+def test_a_report_for_each_file_counts_whatever_the_exit_code(challenge):
+    report = '<testsuite><testcase name="greets">%s</testcase></testsuite>'
+    command = f"""sh {{test}} || f='<failure/>'; printf '{report}' "$f" > {{junit}}"""
+    done = challenge(BOTH, command=command)
+    assert (done.code, done.places) == (1, [("untested-change", "lib.sh", 6)])
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        (": {test} {junit}", "could not be checked"),
+        (": {junit}", "could not be checked"),
+        (": {class} {junit}", "nothing to put for {class}"),
+    ],
+)
+def test_a_command_that_reports_no_test_gives_no_card(challenge, command, said):
+    done = challenge(BOTH, command=command)
+    assert (done.code, "untested-change" in done.stdout) == (2, False)
+    assert said in done.stderr
+
+
 def test_a_finding_can_be_accepted_baselined_or_suppressed(repo, challenge):
     fingerprint = challenge(BOTH).json["findings"][0]["fingerprint"]
     accepted = challenge(None, "--accept", fingerprint)

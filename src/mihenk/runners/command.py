@@ -23,6 +23,7 @@ _PIECE = rf"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|{_PLACEHOLDER}"""
 # Such as Gradle's `sums()`, Maven's `sums(int)[1]` and xUnit's `Sums(a: 1)`.
 _METHOD_CALL = r"([\w$]+)\(.*\)(\[.*\])?"
 _COMPLAINT = r"(?im)^.*\b(error|failed|failure|fatal)\b"
+_REPORT = "junit.xml"
 _CLOCK_SLACK = 2  # seconds, for file systems that round a file's time
 
 
@@ -48,11 +49,18 @@ class Command(Runner):
     def neighbours(self, test: Test) -> list[Circle]:
         raise MihenkError("--command chooses the order itself")
 
-    def launch(self, test: Test, conditions: Conditions, space: WorkingCopy) -> Launch:
-        folders.remove(_report(space))
+    def launch(
+        self, test: Test, conditions: Conditions, space: WorkingCopy, report: str = _REPORT
+    ) -> Launch:
+        folders.remove(space.home / report)
         _stamp(space).touch()
         suite, _, name = test.name.partition("#") if "#" in test.name else ("", "", test.name)
-        values = {"test": test.name, "class": suite, "name": name, "junit": str(_report(space))}
+        values = {
+            "test": test.name,
+            "class": suite,
+            "name": name,
+            "junit": str(space.home / report),
+        }
 
         def fill(piece: re.Match[str]) -> str:
             # Quotes around a placeholder are closed and opened again, so its value stays text.
@@ -97,22 +105,18 @@ class Command(Runner):
         )
         return list({Test("", c.id): Verdict(c.status, c.output) for c in cases}.items())
 
-    def cases(self, space: WorkingCopy) -> list[junit.Case]:
+    def cases(self, space: WorkingCopy, report: str = _REPORT) -> list[junit.Case]:
         """Those of the last run. After a build error, an earlier run's report may be there."""
         began = _stamp(space).stat().st_mtime
-        files = junit.files_at(_report(space)) if _report(space).exists() else []
+        files = junit.files_at(path) if (path := space.home / report).exists() else []
         fresh = (each for each in files if each.stat().st_mtime >= _rounded(began, each))
-        return [case for report in map(junit.read, fresh) if report for case in report.cases]
+        return [case for each in map(junit.read, fresh) if each for case in each.cases]
 
 
 def _complaint(output: str) -> str:
     """Build tools list their steps before an error, and give general advice after it."""
     found = re.search(_COMPLAINT, output)
     return output[found.start() :][:2000] if found else output[-500:]
-
-
-def _report(space: WorkingCopy) -> Path:
-    return space.home / "junit.xml"
 
 
 def _stamp(space: WorkingCopy) -> Path:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import zlib
 from collections.abc import Sequence
 
 from mihenk import process
@@ -31,6 +32,11 @@ class CommandSuite(Suite):
 
     def __init__(self, template: str, folder: str, tests: Sequence[str]) -> None:
         """`tests` are the project's tests and their helpers."""
+        if named := re.search(r"(?<!\$)\{(class|name)\}", template):
+            raise MihenkError(
+                f"a challenge runs whole files of tests, so there is nothing to put for {named[0]}",
+                "Give a command that runs all the tests, without the placeholder.",
+            )
         self._template, self.folder = template, folder or "."
         self._is_by_file = bool(re.search(r"(?<!\$)\{test\}", template))
         is_filled = self._is_by_file or re.search(r"(?<!\$)\{junit\}", template)
@@ -64,7 +70,7 @@ class CommandSuite(Suite):
             command = space.to_copy(self._template)
             if self._command:
                 test = Test("", posixpath.relpath(unit or ".", self.folder))
-                command = str(self._command.launch(test, PLAIN, space).command)
+                command = str(self._command.launch(test, PLAIN, space, _report_of(unit)).command)
             script.append(
                 f"(\n{command}\n)\ncode=$?; echo; echo {_ENDED} $code {unit.encode().hex()}"
             )
@@ -79,15 +85,23 @@ class CommandSuite(Suite):
 
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         is_reported = self._command and self._command.runs_all and done.code is not None
-        if self._command and is_reported and (found := self._command.cases(space)):
+        if self._command and is_reported and (found := self._command.cases(space, _report_of(""))):
             return results_of([self._reported(each, space) for each in found], {})
         cases, unloaded = [], {}
         *pieces, _ = re.split(rf"\n{_ENDED} (\d+) ?(\w*)\n", done.stdout)
         for output, code, name in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
             unit = bytes.fromhex(name).decode()
             case = Case(unit, unit, "" if unit else shorten(self._template, 80), "passed")
-            has_no_report = self._command and self._command.runs_all
-            is_unbuilt = code != "0" and (has_no_report or re.search(_NOT_BUILT, output))
+            if self._command and self._command.has_report:
+                # Its exit code may be only that of the step that moved the report.
+                found = self._command.cases(space, _report_of(unit))
+                failures = [each.output for each in found if each.status == "failed"]
+                if not found:
+                    unloaded[unit] = output
+                    continue
+                if failures:
+                    code, output = "1", "\n".join(failures).strip() or output
+            is_unbuilt = code != "0" and re.search(_NOT_BUILT, output)
             if is_unbuilt or code in _SHELL_COULD_NOT_RUN_IT:
                 unloaded[unit] = output
             elif code == "0":
@@ -111,3 +125,7 @@ class CommandSuite(Suite):
         return case._replace(
             status="failed", output=found.output, cause="error" if is_error else "assertion"
         )
+
+
+def _report_of(unit: str) -> str:
+    return f"junit-{zlib.crc32(unit.encode())}.xml"
