@@ -128,6 +128,12 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
             "fn f() {\nmatch a {\nA => { g() }\n}\n}\n",
             "fn f() {\nmatch a {\nA => g(),\n}\n}\n",
         ),
+        ("a.py", "def f(a):\n    return a\n", "def f(a, /):\n    return a\n"),
+        (
+            "a.go",
+            "package a\nvar A = f()\nvar B = g()\n",
+            "package a\nvar (\nA = f()\nB = g()\n)\n",
+        ),
         ("bench.mjs", "run(1);\n", "run(2);\n"),
         ("a.json", "[1]\n", "[2]\n"),
         ("examples/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),

@@ -98,6 +98,12 @@ CASES = 'if (a.type === "x") return 1;\n  throw new Error("{}");'
         ("py", "return a if os.name == 'nt' else b", "negated condition", False),
         ("ts", 'return typeof window === "undefined" ? a : b;', "negated condition", False),
         ("ts", 'return typeof a === "undefined" ? a : b;', "negated condition", True),
+        ("py", "i = a.find(b)\n    if i >= 0:\n        g(a[:i])", "moved boundary", False),
+        ("py", "i = a.count(b)\n    if i > 0:\n        g([i])", "moved boundary", True),
+        ("py", "if b < 0:\n        raise E\n    g(a[b])", "moved boundary", True),
+        ("ts", "for (let j = b; j >= 0 && a[j]; j--) g();", "moved boundary", False),
+        ("py", "if a.cache and b <= a.cache[1]:\n        g()", "moved boundary", False),
+        ("go", "if len(a[0]) > 0 {\n\t\tg()\n\t}", "moved boundary", False),
         ("py", "# A fast path.\n    if a:\n        return g(a)", "false condition", False),
         ("py", "# A fast path.\n    if a:\n        return g(a)", "empty return", True),
         ("go", "if a < 9 {\n\t// For speed.\n\treturn g(a)\n}", "moved boundary", False),
@@ -155,6 +161,13 @@ def test_a_go_error_that_is_only_wrapped_is_reworded(old, form):
 def test_old_code_on_a_changed_line_is_not_broken(old, new, broken):
     (hunk,) = hunks("py", old, new)
     assert [edit.was for edit in hunk.breaks] == broken
+
+
+def test_go_that_says_it_has_no_result_is_made_to_say_that_it_has():
+    (hunk,) = plan(
+        "a.go", None, "package a\nfunc f(s string) (string, bool) {\n\treturn s, false\n}\n"
+    ).hunks
+    assert [edit.now for edit in hunk.breaks] == ["return s, true"]
 
 
 def test_an_accessor_is_challenged_only_when_it_is_the_whole_change():

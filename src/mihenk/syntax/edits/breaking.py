@@ -40,7 +40,7 @@ _UPKEEP = (
 )
 _CACHE = r"(?i)cache|memo(?!r)|\bpool"
 # A branch for one item, or none, most often gives what the general case would.
-_SIZE = r"(?:len\([\w.]+\)|[\w.]+\.(?:length|size|len\(\)))"
+_SIZE = r"(?:len\([\w.\[\]]+\)|[\w.\[\]]+\.(?:length|size|len\(\)))"
 _FEW, _SOME = rf"{_SIZE} (?:(?:===?|<=) [01]|< [12])", rf"{_SIZE} > 0"
 _GIVES_UP = r"return\b|panic\(|log\.(?:Fatal|Panic)"
 _CAPACITY = r"make|.*(?:\.Grow|with_capacity|\.reserve|sleep|Sleep)"
@@ -72,9 +72,11 @@ def breaks_at(node: SgNode, parent: SgNode, site: Site) -> Iterator[tuple[Break,
 
 
 def spares_what_is_in(node: SgNode, parent: SgNode) -> bool:
-    """A size hint, the wording of an error, or Go's passing on of an error."""
+    """A size hint, a look in a cache, the wording of an error, or Go's passing on of one."""
     if node.kind() in CALLS:
         return bool(re.fullmatch(_CAPACITY, callee_of(node)))
+    if parent.kind() in _BRANCHES and is_same(parent.field("condition"), node):
+        return bool(re.search(_CACHE, node.text()))
     is_branch = is_same(parent.field("consequence"), node)
     return node.kind() in ("raise_statement", "throw_statement") or (
         is_branch and _only_passes_an_error_on(parent)

@@ -127,7 +127,9 @@ def _is_stub(definition: SgNode) -> bool:
 
 
 def _is_for_a_type_checker(node: SgNode, parent: SgNode) -> bool:
-    """A decorator of `typing`, a base that gives a class nothing, or a base's type arguments."""
+    """A decorator of `typing`, a `/` among parameters, an empty base, or a base's arguments."""
+    if node.kind() == "positional_separator":
+        return True
     if node.kind() == "decorator":
         return bool(re.fullmatch(_TYPING_DECORATOR, node.text()))
     if parent.kind() == "subscript":

@@ -154,5 +154,8 @@ def _zero_results(values: SgNode, function: SgNode) -> list[tuple[Kind, str]]:
         and re.fullmatch(r"(\w+\.)?[A-Z]\w*", given[0])
     ):
         return []
+    # Callers ignore the values that come with a `false`.
+    if len(given) > 1 and given[-1] == GO.false:
+        return [("empty return", ", ".join([*given[:-1], GO.true]))]
     is_error = types[-1:] == ["error"] and re.search(r"(?i)err", given[-1])
     return [("dropped error" if is_error else "empty return", ", ".join(zeros))]

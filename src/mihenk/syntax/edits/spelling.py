@@ -42,6 +42,8 @@ def is_layout(leaf: SgNode, parent: SgNode) -> bool:
         return len(parts(parent)) > 1 and _is_in(parent, _TAKES_A_BARE_TUPLE)
     if kind in ("{", "}") and around == "statement_block":
         return len(parts(parent)) == 1 and _is_in(parent, _TAKES_A_BARE_STATEMENT)
+    if kind in ("var", "const") and around == f"{kind}_declaration":  # Go's, once for a group
+        return True
     if kind in ("{", "}") and around == "block" and _is_in(parent, ("match_arm",)):
         return len(inner := parts(parent)) == 1 and not inner[0].text().endswith(";")
     return kind in _LAYOUT or (kind in ("(", ")") and around in _OPTIONAL_BRACKETS)

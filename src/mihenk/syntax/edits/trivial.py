@@ -36,6 +36,7 @@ def is_trivial(found: Break, node: SgNode, function: SgNode | None, grammar: Gra
     return function is not None and (
         (found.kind == "dropped error" and _is_defensive(node, function, grammar))
         or (found.kind == "moved boundary" and _reads_past_the_end(node, grammar))
+        or (found.kind == "moved boundary" and _is_the_start_of_a_search(node, function))
         or (found.kind == "empty return" and _is_for_chaining(found.subject, function))
         or _only_saves_time(found, node)
         or _only_words_an_error(node, function)
@@ -117,6 +118,14 @@ def _reads_past_the_end(node: SgNode, grammar: Grammar) -> bool:
     loops = (each for each in node.ancestors() if each.kind() in _SCANNING_LOOPS)
     conditions = filter(None, (each.field("condition") for each in loops))
     return any(is_same(bare(expression_of(each)), node) for each in conditions)
+
+
+def _is_the_start_of_a_search(node: SgNode, function: SgNode) -> bool:
+    """A position of the function's own against 0. What stands first is most often known already."""
+    compared = re.fullmatch(r"(\w+) [<>]=? 0", node.text())
+    if compared is None or re.search(rf"\b{compared[1]}\b", text_of(function, "parameters")):
+        return False
+    return bool(re.search(rf"[\w)]\[[^]\n]*\b{compared[1]}\b", function.text()))
 
 
 def _is_for_chaining(value: str, function: SgNode) -> bool:
