@@ -166,7 +166,7 @@ def test_a_fixture_may_be_broken(repo):
 
 
 def test_flow_annotations_are_read(repo):
-    text = "// @flow\nconst f = (a: Array<number>): void => {};\n"
+    text = "// @flow\nconst f = (a: Array<number>): number => count(a);\n"
     repo.stage({"a.test.js": text + "test.only('a', () => {\n  expect(f([])).toBe(1);\n});\n"})
     result = repo.mihenk("--json")
     assert (result.places, result.json["meta"]["skipped"]) == (

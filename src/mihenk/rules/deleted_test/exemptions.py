@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # From this many missing tests on, what became of most of them speaks for the others.
 _SEVERAL = 3
+_MANY = 8
 # How many terms two titles must share.
 _SAME_TOPIC = 2
 _MOST_NEW_TESTS = 100
@@ -196,7 +197,10 @@ def file_reorganised(test: LostTest) -> bool:
     places = [test.survivor] if test.survivor else test.search.new_files_beside(test.unit.version)
     new = [each for version in places for each in test.search.titles(version)[1]]
     as_large = [size for _, size in new if 2 * size >= len(test.unit.tokens)]
-    return min(test.lost_in_file, len(as_large)) >= _SEVERAL
+    # The longest tests of a file that is written anew are often cut into smaller ones.
+    is_as_much = sum(size for _, size in new) >= len(test.unit.tokens)
+    is_cut_up = test.survivor is None and len(new) >= _MANY and is_as_much
+    return test.lost_in_file >= _SEVERAL and (is_cut_up or len(as_large) >= _SEVERAL)
 
 
 @TESTS.guess

@@ -86,6 +86,18 @@ def type_test(hollow: Hollow) -> bool:
     return hollow.test.body.checks_types
 
 
+@QUIET.certain
+def output_is_compared(hollow: Hollow) -> bool:
+    """Go's runner compares what an example prints with its last comment."""
+    return hollow.why in ("empty", "no-check") and bool(hollow.test.facts.expected_output)
+
+
+@QUIET.guess
+def may_be_no_test(hollow: Hollow) -> bool:
+    """It works a value out and gives it back, as sample code that is only named so does."""
+    return hollow.why == "empty" and hollow.test.body.gives_a_value
+
+
 @QUIET.guess
 def smoke_test(hollow: Hollow) -> bool:
     """It has no check, but fails if the code throws."""
@@ -118,14 +130,17 @@ def may_test_the_assertion(hollow: Hollow) -> bool:
 def may_test_equality(hollow: Hollow) -> bool:
     """To equal itself is one of the things that a type's own `equals` must do."""
     is_named_so = not _OF_EQUALITY.isdisjoint(words(hollow.test.name))
-    return hollow.why == "constant" and is_named_so
+    claims = (claim for each in hollow.test.body.assertions for claim in each.claims)
+    return hollow.why == "constant" and (is_named_so or all(c.mirrors == "copy" for c in claims))
 
 
 @QUIET.guess
 def may_test_a_type(hollow: Hollow) -> bool:
     """The compiler fails it if its values do not fit their declared types."""
     is_named_so = not {"type", "types", "interface"}.isdisjoint(words(hollow.test.name))
-    return hollow.why in ("constant", "own") and is_named_so
+    body = hollow.test.body
+    is_typed = body.has_typed_value and all(each.values_at for each in body.assertions)
+    return hollow.why in ("constant", "own") and (is_named_so or is_typed)
 
 
 @QUIET.guess

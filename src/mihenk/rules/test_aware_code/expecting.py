@@ -62,8 +62,14 @@ class Tests:
             if test.number is not None and function in test.code:
                 found_in = declarations_of(test.path, self._text(test.path), self._project.tree)
                 if _expects(found_in.body(test.number), choice):
-                    return test
+                    return test._replace(is_old=test.is_old and self._had(test.path, choice))
         return None
+
+    def _had(self, path: str, choice: Choice) -> bool:
+        """An old loop may go over a table whose row for these texts is new."""
+        file = self._changed.get(path)
+        texts = (each for each in choice.asked if f'"{each}"' in choice.inputs)
+        return file is None or all(each in (file.old_text or "") for each in texts)
 
     def having_values(self, choice: Choice, file: FileChange) -> Test | None:
         """An old one that has the values which the source did not know before."""

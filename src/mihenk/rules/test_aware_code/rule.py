@@ -172,6 +172,14 @@ def may_be_a_named_case(answer: Answer) -> bool:
 
 
 @ANSWERS.guess
+def may_be_a_new_rule(answer: Answer) -> bool:
+    """With a test that came with it, it turns something down, or asks for one of some names."""
+    fact = answer.fact
+    is_of_names = bool(fact.asked) and all(map(str.isalpha, (*fact.asked, *fact.given)))
+    return not answer.test_is_old and (fact.result in ("false", "null") or is_of_names)
+
+
+@ANSWERS.guess
 def may_be_a_real_table(answer: Answer) -> bool:
     """It has no general case, and an old test has this number or collection."""
     is_of_names = all(each[0] == '"' for each in answer.fact.inputs)

@@ -44,6 +44,7 @@ class Claim(NamedTuple):
     is_exact: bool = False
     is_inclusive: bool = False
     # Where both sides are the same code: `twice` side by side, or `unchanged` since earlier.
+    # Or they are one value of a type that has its own equality, and its `copy`.
     mirrors: str = ""
     # Whether it holds for `every` element of something, or for `some`.
     ranges_over: str = ""
@@ -114,8 +115,15 @@ def claim_of(found: Comparison) -> Claim:
         ),
     )
     if _cannot_fail(found, list(map(_written_field, operands)), claim, bool(measured)):
-        return claim._replace(kind="nothing", demands=NOTHING, mirrors="")
+        is_a_copy = found.kind == "equal" and all(map(_has_its_own_equality, operands))
+        return claim._replace(kind="nothing", demands=NOTHING, mirrors="copy" if is_a_copy else "")
     return claim
+
+
+def _has_its_own_equality(value: Node) -> bool:
+    """Whether it is made from a named type, in a language where that decides what is equal."""
+    is_of_a_type = value.origin.text[:1].isupper() and not value.origin.text.isupper()
+    return is_of_a_type and "types-define-equality" in value.source.packs.lists
 
 
 def _by_contents(operands: list[Node]) -> tuple[str, list[Node]]:
@@ -176,8 +184,9 @@ def _cannot_fail(found: Comparison, operands: list[Node], claim: Claim, is_size:
     if kind == "above" and is_size and claim.slack is not None:
         return claim.slack > 0 or (claim.slack == 0 and claim.is_inclusive)
     is_a_type_name = bool(operands) and (operands[0].kind, operands[0].name) == ("op", "typeof")
-    if (kind == "part" and claim.expected == ('""',)) or (is_a_type_name and kind == "exists"):
-        return True
+    asks_for_no_text = kind == "part" and claim.expected == ('""',)
+    if asks_for_no_text or (is_a_type_name and kind == "exists"):
+        return operands[0].name not in operands[0].source.listed("splits-a-text")
     if kind == "type" and claim.subjects[1:] in (("object",), ("Object",)):
         return "object-is-any-type" in operands[0].source.packs.lists
     if takes_anything(found):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from mihenk.syntax.assertions.matchers import DEMANDS, matcher, negate
+from mihenk.syntax.assertions.matchers import DEMANDS, has_a_word_of_its_own, matcher, negate
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.expansion import Expander
 from mihenk.syntax.helpers import arguments_of, definition_of
@@ -155,6 +155,8 @@ def _predicate(node: Node, holds: bool) -> Iterator[Comparison]:
     operands = node.args
     if node.owner and len(operands) < 2 + (kind == "between"):
         operands.insert(0, node.owner)
+    if kind and all(map(is_literal, operands[:2])) and has_a_word_of_its_own(node.name):
+        kind = ""  # `shop.matchesFilter("a", "b")` is the code under test
     if kind == "part" and len(operands) > 1 and operands[0].kind == "list":
         kind, operands = "among", operands[::-1]  # `[200, 500].includes(status)`
     if holds and means(node, "no-check"):

@@ -73,10 +73,14 @@ def is_about(condition: Node, claims: Sequence[Claim]) -> bool:
     if asked.kind == "assign" and not roots.isdisjoint(n.name for n in asked.parts[0].walk()):
         return True  # `if let Some(order) = ...`
     for node in expanded(condition).walk(into_functions=False):
-        if node.kind == "call" and plain(node) in subjects:
+        if node.kind == "call" and plain(node) in subjects and not means(node, "clock"):
             return True
         written = node.alias or (node.name if node.kind == "name" else "")
-        if written in roots and _is_a_result(node, written):
+        # One name, such as `err`, may hold the results of several calls in turn.
+        is_reused = node.kind == "call" and not any(
+            node.name in each or _root(each) == written for each in subjects
+        )
+        if written in roots and not is_reused and _is_a_result(node, written):
             return True
         is_named = node.kind in ("name", "member", "string") and node.name.isidentifier()
         if is_named and any(node.name in subject for subject in subjects):

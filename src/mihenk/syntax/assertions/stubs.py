@@ -166,7 +166,11 @@ def _replaces(stub: Node, call: Node) -> bool:
             return any(each.name == call.name and is_a_stub(each) for each in made.parts)
         keys = (each.name for each in stub.walk() if each.kind == "pair")
         is_of_its_class = means(stub, "mocks-module") and {made.name, call.name} <= {*keys}
-        return is_of_its_class or any((owner, call.name) in pairwise(said) for owner in owners)
+        # A handler of several steps calls what it names.
+        handlers = (each for each in stub.args if isinstance(each, Scope) and each.body.parts[1:])
+        is_used = any(call.text in each.text for each in handlers)
+        is_named = not is_used and any((owner, call.name) in pairwise(said) for owner in owners)
+        return is_of_its_class or is_named
     binding = binding_of(call.parts[0])
     module = (
         binding.value.name if binding and binding.value and binding.value.kind == "module" else ""

@@ -44,7 +44,14 @@ def body_of(test: Test, assertions: Iterable[Assertion]) -> Body:
         tuple(rounds_of(test, nodes)),
         next((each.lines[0] for each in nodes if only_logs_a_mismatch(each)), 0),
         test.role == "case" and uses_only_itself(test.scope),
+        any(re.search(sign, test.node.text) for sign in test.node.source.listed("typed-values")),
+        any(map(_gives_a_variable, test.scope.body.parts[-1:])),
     )
+
+
+def _gives_a_variable(last: Node) -> bool:
+    is_a_return = (last.kind, last.name) == ("exit", "return")
+    return is_a_return and any(each.kind == "name" for each in last.parts)
 
 
 def _call(call: Node) -> Call:

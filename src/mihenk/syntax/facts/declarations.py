@@ -88,6 +88,9 @@ class Body(NamedTuple):
     # The line of an `if` that compares a result with a value, and at most logs a mismatch.
     ignored_mismatch: int = 0
     uses_only_itself: bool = False
+    # It writes out a value of a named type, which the compiler checks.
+    has_typed_value: bool = False
+    gives_a_value: bool = False
 
 
 class Declarations:

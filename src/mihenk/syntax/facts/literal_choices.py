@@ -103,7 +103,7 @@ def _at(node: Node) -> Iterator[Choice]:
         for value in filter(_written_out, last):
             yield _choice(node, (_written_out(value),), value)._replace(is_indirect=True)
     yield from (_choice(*each)._replace(is_indirect=True) for each in _entries(node))
-    if (scope := node.scope) and scope.parameters and node.parent is scope.body:
+    if (scope := node.scope) and scope.parameters and node.parent is scope.body and name_of(scope):
         first = next(each for each in scope.body.parts if each.kind != "string" or each is node)
         if first is node and _written_out(value := _returned(node)):
             yield _choice(node, (), value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from bisect import bisect_right
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.guards import leaves
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.suites import Test
 
 _WORDS_OF_A_REASON = 5
+_LINES_ABOVE = 10
 _ISSUE = r"#\d|/issues/\d|\b[A-Z]{2,}-\d{2}"
 
 
@@ -97,7 +99,8 @@ class Marks:
         when = when if when.how else inner
         if runner and runner.kind == "function" and not role_of(runner):
             for call in callers_of(runner) if depth and when.how != "result" else ():
-                self._add_call(node, call, meaning, when, depth - 1)
+                if not _is_caught(call, node):
+                    self._add_call(node, call, meaning, when, depth - 1)
         elif runner and any(
             means(each, "fixture") and "autouse" not in each.options for each in runner.decorators
         ):
@@ -158,10 +161,25 @@ def _is_accounted_for(mark: Mark, test: Test | None, source: Source) -> bool:
     said = source.text[above if is_comment else own : end]
     is_a_title = test is not None and test.node.kind == "call" and test.node.lines[0] == mark.first
     reason = source.text[above if is_comment else own : own if is_a_title else end]
+    said += _comment_above(mark.first, source)
     is_explained = len(reason.split()) >= _WORDS_OF_A_REASON
     return (
         is_explained or bool(re.search(_ISSUE, said)) or source.has_word(said, "on-request-words")
     )
+
+
+def _comment_above(line: int, source: Source) -> str:
+    """All of it, past any other attributes of the same test."""
+    above = source.text[source.offset_of(max(line - _LINES_ABOVE, 1)) : source.offset_of(line)]
+    lines = (each.strip() for each in above.splitlines()[::-1])
+    run = takewhile(lambda each: each.startswith(("#", "//", "@", "[")), lines)
+    return "\n".join(each for each in run if each.startswith(("# ", "//")))
+
+
+def _is_caught(call: Node, mark: Node) -> bool:
+    """`with pytest.raises(pytest.skip.Exception):`, around a helper that skips."""
+    heads = (head for each in call.ancestors() if each.kind == "with" for head in each.parts[:-1])
+    return any(each.name == mark.name for head in heads for each in head.walk())
 
 
 def _under(mark: Mark, when: When, is_one_case: bool) -> Mark:

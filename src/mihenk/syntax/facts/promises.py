@@ -53,7 +53,7 @@ def dropped_promises_in(source: Source) -> Iterator[DroppedPromise]:
             yield DroppedPromise(place_of(call, call.lines[0]))
     known = dict.fromkeys(_promises(source))
     for call in known | dict.fromkeys(_mostly_awaited(source)):
-        if not means(call, "blocks") and (dropped := _dropped(call)):
+        if not (means(call, "blocks") or _is_on_an_element(call)) and (dropped := _dropped(call)):
             whole = call.outermost
             has_callback = any(each.kind == "function" for each in call.args)
             yield DroppedPromise(
@@ -63,6 +63,12 @@ def dropped_promises_in(source: Source) -> Iterator[DroppedPromise]:
                 may_fail=may_fail(call) and not any(map(starts_assertion, whole.chain)),
                 is_inferred=call not in known,
             )
+
+
+def _is_on_an_element(call: Node) -> bool:
+    """A method of the DOM itself is done when it returns, even where a test awaits it."""
+    owner = call.owner if call.name in call.source.listed("element-methods") else None
+    return owner is not None and means(value_of(owner), "element")
 
 
 def _promises(source: Source) -> Iterator[Node]:

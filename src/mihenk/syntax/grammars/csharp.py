@@ -131,9 +131,9 @@ class CSharp(Grammar):
         return self.node("group", tree, "", self.statements(named(tree.field("body"))))
 
     def directive(self, tree: SgNode) -> Node:
-        """`#if`, as a branch only where its condition is a constant."""
+        """`#if`, as a branch only where its condition is a constant, or it leaves its function."""
         arm = self.arm(tree)
-        if arm.parts[0].kind == "constant":
+        if arm.parts[0].kind == "constant" or child(tree, "return_statement"):
             return self.node("if", tree, "", arm.parts)
         return self.node("group", tree, "", arm.parts[-1].parts)
 
@@ -148,7 +148,8 @@ class CSharp(Grammar):
         children = named(tree)
         scope.modifiers = " ".join(each.text() for each in children if each.kind() == "modifier")
         scope.is_async = "async" in scope.modifiers
-        lists = (each for each in children if each.kind() == "attribute_list")
+        either = (one for each in children for one in _plainest_arm(each))
+        lists = (each for each in (*children, *either) if each.kind() == "attribute_list")
         listed = (each for own in lists for each in named(own) if each.kind() == "attribute")
         scope.decorate(self.lower_all(listed))
 
@@ -160,6 +161,17 @@ class CSharp(Grammar):
         if any(each.name.endswith(("Fact", "Theory")) for each in scope.decorators):
             return "case"
         return ""
+
+
+def _plainest_arm(tree: SgNode) -> list[SgNode]:
+    """Of attributes under `#if` and `#else`, those of the build that puts least on a method."""
+    other = child(tree, "preproc_else") if tree.kind() == "preproc_if_in_attribute_list" else None
+    if other is None:
+        return []
+    condition, *own, _ = named(tree)
+    arms = {"true": own, "false": named(other)}
+    plainest = min(arms.values(), key=lambda arm: sum(len(each.text()) for each in arm))
+    return arms.get(condition.text(), plainest)
 
 
 GRAMMAR = CSharp
