@@ -31,12 +31,12 @@ PYTEST = (".venv/bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider")
 VITEST = ("node_modules/.bin/vitest", "run", "--passWithNoTests", "--coverage.enabled=false")
 GO = Project(r"[^/]*(?<!_test)\.go", r"[^/]*_test\.go", ("go", "test", "-count=1", "./..."))
 PROJECTS = {
-    "python-humanize/humanize": Project(r"src/.*\.py", r"tests/test_.*\.py", PYTEST),
-    "tkem/cachetools": Project(r"src/.*\.py", r"tests/test_.*\.py", PYTEST),
-    "unjs/citty": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
-    "unjs/cookie-es": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
-    "joho/godotenv": GO,
-    "caarlos0/env": GO,
+    "jpadilla/pyjwt": Project(r"jwt/.*\.py", r"tests/test_.*\.py", PYTEST),
+    "prettytable/prettytable": Project(r"src/.*\.py", r"tests/test_.*\.py", PYTEST),
+    "jshttp/cookie": Project(r"src/\w+\.ts", r"src/.*\.spec\.ts", VITEST),
+    "unjs/unctx": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
+    "emicklei/go-restful": GO,
+    "BurntSushi/toml": GO,
 }
 # What takes the place of an assertion still runs the code under test.
 _HOLLOWING = {
@@ -49,7 +49,7 @@ _HOLLOWING = {
     ".go": (
         (r"\bt\.(?:Error|Fatal)(f?)\(", r"t.Log\1("),
         (r"\bt\.Fail(Now)?\(", "t.Log("),
-        (r"^(\s+)is[A-Z]\w+\(t,", r"\1func(...interface{}) {}(t,"),
+        (r"^(\s+)(?:is|assert)[A-Z]\w+\(t,", r"\1func(...interface{}) {}(t,"),
     ),
 }
 _HELPERS = {

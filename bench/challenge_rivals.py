@@ -47,7 +47,5 @@ def _mutmut(clone: Path, hunks: dict[str, list[range]]) -> tuple[str, ...]:
     with (clone / "pyproject.toml").open("a") as settings:
         settings.write(f"\n[tool.mutmut]\npaths_to_mutate = {json.dumps([package])}\n")
         settings.write(f"do_not_mutate = {json.dumps(others)}\n")
-        # mutmut runs a suite twice in one process, which this test of humanize's fails.
-        settings.write('pytest_add_cli_args = ["-k", "not test_naturalsize"]\n')
     shutil.rmtree(clone / "mutants", ignore_errors=True)
     return (".venv/bin/mutmut", "run")
