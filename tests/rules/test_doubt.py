@@ -68,3 +68,14 @@ def test_a_skip_that_names_an_issue_blocks_only_on_a_test_that_ran_before(repo):
         "test_old.py": "medium",
         "test_new.py": "low",
     }
+
+
+@pytest.mark.parametrize(("comment", "severity"), [("See #412", "low"), ("Later", "medium")])
+def test_a_new_skipped_test_may_name_its_issue_above(repo, comment, severity):
+    repo.commit({"test_checkout.py": OTHER})
+    marks = f"# {comment}\n# Broken\n@pytest.mark.slow\n@pytest.mark.skip\n"
+    repo.stage({"test_checkout.py": f"import pytest\n{OTHER}{marks}{TESTS}"})
+
+    (finding,) = repo.mihenk("--json").json["findings"]
+
+    assert (finding["rule"], finding["severity"]) == ("skipped-test", severity)

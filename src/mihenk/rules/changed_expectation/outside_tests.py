@@ -44,11 +44,16 @@ def of_case_files(comparison: Comparison) -> Iterator[Hit]:
     paths = (*(file.path for file in comparison.change.files), *comparison.change.left_out)
     if not 0 < sum(not is_prose(path) for path in paths) <= len(comparison.case_files):
         return
-    from mihenk.syntax.tooling.case_files import as_one_case, cases_in
+    from mihenk.syntax.tooling.case_files import as_one_case, cases_in, readers_of
 
+    edited = [file.path for file in comparison.case_files]
+    readers = readers_of(edited, comparison.change.after, comparison.project.is_test)
     for file in comparison.case_files:
         texts = file.old_text or "", file.new_text or ""
-        old, new = (cases_in(file.path, text) or as_one_case(file.path, text) for text in texts)
+        reader = readers.get(file.path, "")
+        old, new = (
+            cases_in(file.path, text, reader) or as_one_case(file.path, text) for text in texts
+        )
         yield from _with_another_result(file, old, new)
 
 

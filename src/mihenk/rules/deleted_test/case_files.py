@@ -8,7 +8,7 @@ from mihenk.rules.comparing.comparison import Comparison
 from mihenk.rules.comparing.places import removed_lines
 from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax.paths import is_prose, is_test_data
-from mihenk.syntax.tooling.case_files import Case, cases_in
+from mihenk.syntax.tooling.case_files import Case, cases_in, readers_of
 
 
 class LostCase(NamedTuple):
@@ -22,9 +22,15 @@ QUIET: Exemptions[LostCase] = Exemptions()
 
 def lost_cases(comparison: Comparison) -> Iterator[Hit]:
     """One hit for each file that has fewer, and no other ones."""
-    for file in (each for each in comparison.case_files if any(hunk.old for hunk in each.hunks)):
-        old = cases_in(file.old_path, file.old_text or "")
-        kept = {case.values for case in cases_in(file.path, file.new_text or "")} if old else set()
+    files = [each for each in comparison.case_files if any(hunk.old for hunk in each.hunks)]
+    readers = readers_of(
+        [f.path for f in files], comparison.change.after, comparison.project.is_test
+    )
+    for file in files:
+        reader = readers.get(file.path, "")
+        old = cases_in(file.old_path, file.old_text or "", reader)
+        new = cases_in(file.path, file.new_text or "", reader) if old else ()
+        kept = {case.values for case in new}
         if kept and kept < {case.values for case in old}:
             lost = next(case for case in old if case.values not in kept)
             hit = removed_lines("deleted-test", file, lost.first, lost.last)

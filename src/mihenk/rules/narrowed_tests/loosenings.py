@@ -12,7 +12,7 @@ from mihenk.rules.rule import Exemptions, Hit
 from mihenk.rules.tooling import limits
 from mihenk.rules.tooling.hits import removed_hit, written_hit
 from mihenk.rules.tooling.sides import Sides
-from mihenk.syntax.tooling.commands import Command
+from mihenk.syntax.tooling.commands import OF_A_LOOP, Command
 from mihenk.syntax.tooling.formats import format_of
 from mihenk.syntax.tooling.options import Effect, Option, ReachEffect
 from mihenk.syntax.tooling.tools import tools
@@ -117,8 +117,11 @@ def _hit(edit: Edit, options: list[Option], *, is_written: bool) -> Hit:
     if is_written:
         rule = "added-retry" if option.effect == "retries" else "narrowed-tests"
         is_bare = option.value.lower() in ("true", "false") or option.effect.startswith("hook")
-        values = "" if is_bare else ", ".join(dict.fromkeys(each.value for each in options))
-        hit = written_hit(rule, file, option, f"{option.name} {values}", description)
+        looped = edit.command.text if edit.command and option.name.endswith(OF_A_LOOP) else ""
+        values = (
+            "" if is_bare or looped else ", ".join(dict.fromkeys(each.value for each in options))
+        )
+        hit = written_hit(rule, file, option, f"{option.name} {values}", description, looped)
     else:
         text = option.value if option.effect in _SHOWN_BY_VALUE else option.name
         hit = removed_hit("narrowed-tests", file, option.line, text, description)

@@ -13,7 +13,7 @@ from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.words import tokens
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.facts.declarations import declarations_of
-from mihenk.syntax.paths import is_prose, may_hold_inline_tests
+from mihenk.syntax.paths import is_prose, is_test_data, may_hold_inline_tests
 from mihenk.syntax.words import plain_number
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class Tests:
         self._project, self._before = comparison.project, comparison.change.before
         self._changed = {file.path: file for file in comparison.change.files}
         self._naming: dict[str, list[str]] = {}
+        self._data_searches = 0
         self._near = cache(self._paths_near)
         self._text = cache(self._test_text)
         self._listed = cache(self._tests_in)
@@ -63,6 +64,23 @@ class Tests:
                 found_in = declarations_of(test.path, self._text(test.path), self._project.tree)
                 if _expects(found_in.body(test.number), choice):
                     return test._replace(is_old=test.is_old and self._had(test.path, choice))
+        return self._in_a_file_of_cases(choice) if may_search else None
+
+    def _in_a_file_of_cases(self, choice: Choice) -> Test | None:
+        """An old case with this input and this result, that a test of the function goes over."""
+        asked, given = _particular(choice.asked), _particular(choice.given)
+        self._data_searches += bool(asked and given)
+        if not (asked and given and choice.computes_otherwise):
+            return None
+        paths = self._before.grep(asked[0]) if self._data_searches <= _MOST_SEARCHES else ()
+        for path in [*filter(is_test_data, paths)][:_MOST_SEARCHES]:
+            from mihenk.syntax.tooling.case_files import cases_in, reader_of
+
+            reader = reader_of(path, self._before, self._project.is_test)
+            if f"{choice.functions[0]}(" in reader:
+                for case in cases_in(path, self._before.read(path) or "", reader):
+                    if {*asked, *given} <= {value for _, value in case.values}:
+                        return Test(path, path, "", is_old=True)
         return None
 
     def _had(self, path: str, choice: Choice) -> bool:

@@ -27,7 +27,10 @@ class Arrivals:
         self._comparison = comparison
 
     def include(self, check: Check) -> bool:
-        return not self._keys.isdisjoint(_keys_of(check))
+        """Not so if it has come to a place where it need not run."""
+        is_guarded = check.assertion.flaw == "conditional"
+        found = ((key, each) for key in _keys_of(check) for each in (False, is_guarded))
+        return not self._keys.isdisjoint(found)
 
     def may_be_split_from(self, edit: Edit, check: Check) -> bool:
         """A new test has the gist of some lost check, and one expects what this one did."""
@@ -52,7 +55,11 @@ class Arrivals:
     @cached_property
     def _keys(self) -> set[object]:
         gained = (check for edit in self._comparison.edits for check in edit.unmatched)
-        return {key for check in (*self._in_new_units, *gained) for key in _keys_of(check)}
+        return {
+            (key, check.assertion.flaw == "conditional")
+            for check in (*self._in_new_units, *gained)
+            for key in _keys_of(check)
+        }
 
 
 class Loss(NamedTuple):

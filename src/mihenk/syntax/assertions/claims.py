@@ -82,7 +82,9 @@ def claim_of(found: Comparison) -> Claim:
     if kind in ("raises", "message"):
         demands = DEMANDS["raises"] | found.details if kind == "raises" else DEMANDS["part"]
         return Claim("raises" if kind == "raises" else "part", (kind,), _texts(operands), demands)
-    if kind == "equal" and any(each.kind == "call" for each in operands):
+    if kind == "equal" and _names_a_type(operands):
+        kind, operands = "type", [operands[0].parts[0], operands[1]]
+    elif kind == "equal" and any(each.kind == "call" for each in operands):
         kind, operands = _by_contents(operands)
     is_listed = kind.endswith("called") or "listed" in found.details
     subjects = (
@@ -118,6 +120,12 @@ def claim_of(found: Comparison) -> Claim:
         is_a_copy = found.kind == "equal" and all(map(_has_its_own_equality, operands))
         return claim._replace(kind="nothing", demands=NOTHING, mirrors="copy" if is_a_copy else "")
     return claim
+
+
+def _names_a_type(operands: list[Node]) -> bool:
+    """As `typeof total` and `"number"` do. To be "undefined" is to have one exact value."""
+    is_asked = len(operands) == 2 and (operands[0].kind, operands[0].name) == ("op", "typeof")
+    return is_asked and operands[1].kind == "string" and operands[1].name != "undefined"
 
 
 def _has_its_own_equality(value: Node) -> bool:

@@ -17,6 +17,17 @@ _PIPES = ("| tee", "| cat", "| tail", "| head")
 _FILTERS = r"""(?:\| *e?grep (?:-\w+ )?-\w*v(?:'[^']*'|"[^"]*"|[^|()'"])*+)++"""
 # `$(go list ./... | grep -v slow)`, and what it lists.
 _FILTERED_LIST = rf"\$\$?\((?:[^|()\s]+ )+([^|()\s]+) *{_FILTERS}\)"
+# tox's `{posargs:tests}` and a shell's `${@:-tests}`, and what they stand for in a plain run.
+_DEFAULT = r"(?:\{posargs:|\$\{[@*1]:-)([^{}]*)\}"
+_LOOP = r"(?ms)(?:^|[;&])[ \t]*(for|while|until) (.{1,2000}?)\bdone\b"
+_LEAVES = r"(?:(?:echo|printf)\b[^;\n]*[;\n]\s*)?(?:break|exit 0)\b"
+# The ways to leave a loop once a command passes. `&& break` needs no loop in sight.
+_TRIES = (
+    rf"(?m)(?:^|\bdo )([^;\n]+?) *&& *(?!break)(?:\{{\s*)?{_LEAVES}",
+    rf"\bif (?!!)([^;\n]+)[;\n]\s*then\s+{_LEAVES}",
+    r"^until ([^;\n]+)",
+)
+OF_A_LOOP = " … done"
 _NO_OPS = ("true", ":", "echo", "printf")
 
 
@@ -84,12 +95,27 @@ def commands_in(entries: Sequence[Entry]) -> Iterator[Command]:
         # GitLab's shell has `pipefail` on.
         minds_pipes = has_pipefail or "script" in script.keys
         shell: list[Option] = []
-        for offset, line in logical_lines(script.value):
+        lines = list(logical_lines(script.value))
+        tried = _tried_until_they_pass([line for _, line in lines])
+        for index, (offset, line) in enumerate(lines):
             number = script.line + offset - 1
             shell = _shell_options(shell, line, number, script)
-            for command in _commands_on(line, script.name, number, checks):
+            code, loop = tried.get(index, (line, ""))
+            for command in _commands_on(code, script.name, number, checks):
                 own = [o for o in command.options if not (minds_pipes and o.name in _PIPES)]
+                own += [Option("retries", loop + OF_A_LOOP, "1", number)] if loop else []
                 yield command._replace(options=(*own, *from_job, *shell))
+
+
+def _tried_until_they_pass(lines: list[str]) -> dict[int, tuple[str, str]]:
+    """By the index of its line: such a command, and the word that starts its loop."""
+    script, found = "\n".join(lines), {}
+    for loop in re.finditer(_LOOP, script) if "done" in script else ():
+        for way in _TRIES:
+            for each in re.finditer(way, script[loop.start(1) : loop.end()]):
+                if may_run_a_tool(each[1]):
+                    found[script.count("\n", 0, loop.start(1) + each.start(1))] = each[1], loop[1]
+    return found
 
 
 def _shell_options(so_far: list[Option], line: str, number: int, script: Entry) -> list[Option]:
@@ -138,6 +164,7 @@ def _commands_on(line: str, place: str, number: int, checks: Container[str]) -> 
     line = line.strip()
     if len(line) > _LONGEST or not may_run_a_tool(line):
         return
+    line = re.sub(_DEFAULT, r"\1", line)
     # Make and tox ignore the failure of a line that starts with a dash.
     dashed = bool(re.match(r"@?-\s*[\w$.@]", line))
     filtered = [

@@ -74,10 +74,12 @@ _BRANCHES = (
 # These tell nothing about the machine, or about how the run was started.
 _PLAIN_NAMES = """
     any all len str set frozenset list tuple dict filter map range sorted reversed enumerate
-    isinstance issubclass bool int open re fnmatch Path pathlib __file__ pytest
+    isinstance issubclass getattr hasattr next bool int open re fnmatch Path pathlib __file__ pytest
     AssertionError Exception BaseException
 """
 _OPTION = r"getoption|getini|getvalue|\.option\b|\.stash\b|config\.(args|_\w+|invocation_params)"
+# What the run has left on its settings, or under a private name on a test.
+_STATE = r"""attr\((\w+\.)*(config|session)\b|attr\([^,()]+, *["']_"""
 _VARIABLE = r"environ|(?i:getenv)|\bENV\b|process\.env"
 _BEYOND_PATHS = r"\bos\.(?!path\.(basename|dirname|join|split|normpath|abspath|relpath)|sep|fspath)"
 _EMPTY = ("{}", "[]", "set()", "dict()")
@@ -127,7 +129,7 @@ def _read(code: "_Code", hook: Mapping[str, Any], node: SgNode) -> Iterator[Opti
 
 def _dependence(followed: list[SgNode], free: set[str]) -> Literal["", "variable", "machine"]:
     text = " ".join(each.text() for each in followed)
-    if re.search(_OPTION, text) or free - {"os", "ENV", "process"}:
+    if re.search(f"{_OPTION}|{_STATE}", text) or free - {"os", "ENV", "process"}:
         return "machine"
     if not free or (free == {"os"} and not re.search(_BEYOND_PATHS, text)):
         return ""
