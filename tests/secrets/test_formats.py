@@ -108,6 +108,7 @@ def web_token(claims, signature):
         web_token(b'{"sub":"7","name":"John Doe"}', Random(1).randbytes(32)),
         web_token(b'{"sub":"7","name":"Ayla"}', b"this is not a signature"),
         "postgres:/" + "/app:secret123@db.corp.io/app",
+        "postgres:/" + "/app:sup3rs3cret@db.corp.io/app",
         "https:/" + "/TOKEN:x-oauth-basic@github.com/shop/app",
         "-----BEGIN " + f"PRIVATE KEY-----\n{BODY[:40]}...\n-----END PRIVATE KEY-----",
         "-----BEGIN " + f"PRIVATE KEY-----\nMIIE{'Ab1' * 40}\n-----END PRIVATE KEY-----",

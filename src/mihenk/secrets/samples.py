@@ -29,7 +29,8 @@ _SAMPLE_CLAIMS = rb"(?i)john doe|jane doe|1234567890|example\.(?:com|org)|supaba
 _LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|invalid|local)\b"
 # `x-oauth-basic` stands where the user's name is a token, which is found on its own.
 _STOCK_PASSWORD = (
-    r"(?i)(?:my|super|[a-z]+[-_])?(?:test|s[e3]cr[e3]t|hunter|changeme)[\W_]?\d*|x-oauth-basic"
+    r"(?i)(?:my|sup[e3]r|t[o0]p|[a-z]+[-_])?(?:test|s[e3]cr[e3]t|hunter|changeme)[\W_]?\d*"
+    r"|x-oauth-basic"
 )
 # From these lengths on, chance makes such a token less than once in five thousand times.
 _TAKING_TURNS, _ALL_DIFFERENT = 24, 32

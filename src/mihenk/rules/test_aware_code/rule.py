@@ -151,7 +151,7 @@ def edge_case(answer: Answer) -> bool:
     """Nothing, zero or one, which honest code treats apart."""
     inputs = answer.fact.inputs
     return bool(inputs) and all(
-        each.strip('"[]{}-./*') in ("", "0", "1", "null", "true", "false") for each in inputs
+        each.strip('"[]{}-./* ') in ("", "0", "1", "null", "true", "false") for each in inputs
     )
 
 

@@ -175,6 +175,18 @@ def may_come_from_a_helper(loss: Loss) -> bool:
 
 
 @DOUBTS.guess
+def helper_is_told_another_way(loss: Loss) -> bool:
+    """An argument says whether a helper makes this check, in a form whose value is not known."""
+    if loss.new is None or loss.new.claim.kind != "either":
+        return False
+    old, new = loss.old.claim, loss.new.claim
+    if helper := loss.old.assertion.helper:
+        return helper == loss.new.assertion.helper and old.written != new.written
+    is_alike = old.kind == "either" and old.slack == new.slack and not loss.edit.was.is_case
+    return is_alike and old.written != new.written and old.written[1:] == new.written[1:]
+
+
+@DOUBTS.guess
 def bound_was_an_input(loss: Loss) -> bool:
     """Its limit is a value that has changed, and that the file also uses outside its checks."""
     old, version = loss.old, loss.old.unit.version
