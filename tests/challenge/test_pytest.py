@@ -267,6 +267,24 @@ def test_an_old_test_that_follows_a_deliberate_change_hides_nothing(project, fee
     assert (done.code, cards(done)) == (0, [])
 
 
+@pytest.mark.parametrize(("parameters", "found"), [("item", 0), ("item, price=None", 1)])
+def test_an_old_test_of_a_parameter_that_is_dropped_hides_nothing(project, parameters, found):
+    old = "def label(item, price=None):\n    pair = (item, price) if price else item\n"
+    test = "from shop import *\n\n\ndef test_label():\n    assert label({}) == 'tea: 5'\n"
+    test = test.replace("label({})", "safely(label, {})")
+    safely = "def safely(f, *a):\n    return f(*a[: f.__code__.co_argcount])\n"
+    before = {
+        "shop.py": f"{safely}{old}    return '{{}}: {{}}'.format(*pair)\n",
+        "test_shop.py": test.format("'tea', 5"),
+    }
+    after = {
+        "shop.py": f"{safely}def label({parameters}):\n    return '{{}}: {{}}'.format(*item)\n",
+        "test_shop.py": test.format("('tea', 5)"),
+    }
+    done = project(after, before).challenge()
+    assert [card[0] for card in cards(done)].count("hidden-failure") == found
+
+
 def test_a_change_of_data_runs_the_tests_of_the_code_that_names_it(project):
     before = {
         "rate.txt": "9",

@@ -33,6 +33,7 @@ def hunks(suffix, old, new):
         ("py", "raise E(a)", "raise E(a) from None", "raise E(b) from None"),
         ("py", TRY.format(""), TRY.format(" Exception as e"), TRY.format(" OSError")),
         ("py", "g(not a in b)", "g(a not in b)", "g(a in b)"),
+        ("ts", "g(0x20);", "g(32);", "g(20);"),
         ("py", "g(0., .5)", "g(0.0, 0.5)", "g(0, 0.5)"),
         (
             "py",

@@ -32,6 +32,11 @@ class Changed(NamedTuple):
         return bool(lines) and not self.matters(hunk) and bool(re.match(_IMPORT, lines[0]))
 
     @property
+    def drops_a_parameter(self) -> bool:
+        now = dict(self.new.arities)
+        return any(now.get(name, was) < was for name, was in dict(self.old.arities).items())
+
+    @property
     def source_hunks(self) -> list[changes.Hunk]:
         """Those that are not tests, nor only comments, types, logging, imports or layout."""
         return [h for h in self.file.hunks if h not in self.test_hunks and self.matters(h)]

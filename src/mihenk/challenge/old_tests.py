@@ -103,15 +103,18 @@ class OldTests:
         before, on_old_source, *reruns = self._copies.map(
             lambda job: self._run(*job), [*jobs, *((units, files) for files in versions)]
         )
-        # A deliberate change of behaviour comes with a test that the old code fails.
-        is_pinned = bool(self._standing.news_in(on_old_source)) or any(
-            self._fails_on_old_source(each) for each in chosen if each is not self._standing
+        # A deliberate change of behaviour comes with a test that the old code fails, unless all
+        # that it does is to take away a way of calling a function.
+        is_deliberate = (
+            bool(self._standing.news_in(on_old_source))
+            or any(each.drops_a_parameter for each in self._plan.sources)
+            or any(self._fails_on_old_source(each) for each in chosen if each is not self._standing)
         )
         failing_again = {case.id for rerun in reruns for case in rerun.failed}
         places: dict[tuple[str, int | None], list[Failure]] = {}
         for case, _ in suspects.values():
             is_real = before.status_of(case.id) == "passed" and case.id in failing_again
-            if is_real and (failure := self._hidden(case, seen, is_pinned=is_pinned)):
+            if is_real and (failure := self._hidden(case, seen, is_deliberate=is_deliberate)):
                 places.setdefault((failure.path, failure.line), []).append(failure)
         yield from (first._replace(others=len(rest)) for first, *rest in places.values())
 
@@ -120,7 +123,9 @@ class OldTests:
         selection = Selection(tuple(other.touched_units), without=frozenset(other.left_out))
         return bool(other.news_in(self._copies.run(other.suite, selection, self._old_source)))
 
-    def _hidden(self, case: Case, seen: Sequence[Weakening], *, is_pinned: bool) -> Failure | None:
+    def _hidden(
+        self, case: Case, seen: Sequence[Weakening], *, is_deliberate: bool
+    ) -> Failure | None:
         now = self._standing.results.cases.get(case.id) or self._standing.results.cases.get(
             case.unit
         )
@@ -137,7 +142,7 @@ class OldTests:
             for each in self._plan.sources
             for hunk in each.source_hunks
         )
-        is_unexplained = not is_pinned and (now is not None or is_written)
+        is_unexplained = not is_deliberate and (now is not None or is_written)
         if not (kind == "skipped" or is_unexplained or (own and not own[0].is_doubtful)):
             return None
         line = now.line if now else None

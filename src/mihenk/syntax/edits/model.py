@@ -58,6 +58,7 @@ class Code(NamedTuple):
     accessors: frozenset[str] = frozenset()  # by name, those that only give a field or a text
     errors: frozenset[int] = frozenset()  # the lines that only word an error or pass one on
     variables: tuple[tuple[int, str], ...] = ()  # where a function binds each name of its own
+    arities: tuple[tuple[str, int], ...] = ()  # how many parameters each function has
 
     def tokens_on(self, lines: Iterable[int]) -> list[str]:
         return [token for line in lines for token in self.tokens.get(line, ())]

@@ -53,6 +53,7 @@ class _Reader:
         self._accessors: set[str] = set()
         self._errors: set[int] = set()
         self._variables: list[tuple[int, str]] = []
+        self._arities: list[tuple[str, int]] = []
 
     def read(self) -> Code:
         root = SgRoot(self._text, self._grammar.name).root()
@@ -81,6 +82,7 @@ class _Reader:
             frozenset(self._accessors),
             frozenset(self._errors),
             tuple(self._variables),
+            tuple(self._arities),
         )
 
     def _visit(self, node: SgNode, parent: SgNode, place: _Place) -> _Place | None:
@@ -147,6 +149,8 @@ class _Reader:
             self._functions.append(Function(".".join(names), lines.start, lines[-1]))
             self._wrappers += self._functions[-1:] * trivial.only_forwards(inner)
             self._accessors.update([".".join(names)] * trivial.is_accessor(inner))
+            if name and (parameters := inner.field("parameters")):
+                self._arities.append((".".join(names), len(parts(parameters))))
             place = place._replace(names=names)
         return place._replace(function=node) if inner is node else place
 

@@ -58,6 +58,8 @@ def is_text(node: SgNode) -> bool:
 def plain_text(leaf: SgNode, parent: SgNode) -> str:
     """The same for each way to write one number or one string."""
     kind, text = leaf.kind(), leaf.text()
+    if kind in _NUMBERS and re.fullmatch(r"0[xX][\da-fA-F_]+", text):
+        return str(int(text.replace("_", ""), 16))
     if kind in _NUMBERS:
         return re.sub(r"^0(?=\.)|(?<=\.)0$", "", text.replace("_", "").lower())
     if kind == "string":
