@@ -19,10 +19,17 @@ QUIET: Exemptions[Port] = Exemptions()
 
 def check(file: WholeFile) -> Iterator[Hit]:
     for port in file.facts.ports():
-        hit = file.hit(ID, port.place, "number", port=str(port.number))
+        hit = file.hit(
+            ID, port.place, "called" if port.is_called else "number", port=str(port.number)
+        )
         yield QUIET.weigh(hit._replace(identity=port.number), port)
 
 
 @QUIET.certain
 def meant_to_fail(port: Port) -> bool:
     return port.may_fail
+
+
+@QUIET.guess
+def may_be_kept_free(port: Port) -> bool:
+    return port.is_called

@@ -19,7 +19,9 @@ QUIET: Exemptions[Request] = Exemptions()
 
 def check(file: WholeFile) -> Iterator[Hit]:
     for request in file.facts.requests():
-        hit = file.hit(ID, request.place, "host", host=request.host)
+        hit = file.hit(
+            ID, request.place, "hang" if request.is_to_hang else "host", host=request.host
+        )
         yield QUIET.weigh(hit._replace(identity=request.host), request)
 
 
@@ -31,3 +33,8 @@ def intercepted(request: Request) -> bool:
 @QUIET.certain
 def meant_to_fail(request: Request) -> bool:
     return request.may_fail
+
+
+@QUIET.guess
+def any_failure_may_do(request: Request) -> bool:
+    return request.is_to_hang

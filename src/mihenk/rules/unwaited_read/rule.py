@@ -19,7 +19,8 @@ QUIET: Exemptions[PageRead] = Exemptions()
 
 def check(file: WholeFile) -> Iterator[Hit]:
     for read in file.facts.page_reads():
-        hit = file.hit(ID, read.place, "leaves" if read.leaves else "after", action=read.action)
+        kind = "leaves" if read.leaves else "indirect" if read.is_indirect else "after"
+        hit = file.hit(ID, read.place, kind, action=read.action)
         yield QUIET.weigh(hit, read)
     for early in file.facts.early_checks():
         yield file.hit(ID, early.place, "thread", "thread", action=early.launch)
@@ -38,3 +39,8 @@ def polling(read: PageRead) -> bool:
 @QUIET.guess
 def helper_may_wait(read: PageRead) -> bool:
     return read.is_by_a_helper
+
+
+@QUIET.guess
+def may_not_need_the_action(read: PageRead) -> bool:
+    return read.is_indirect

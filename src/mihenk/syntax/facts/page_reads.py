@@ -28,6 +28,8 @@ class PageRead(NamedTuple):
     is_polling: bool
     # What is read comes from one of the project's own functions, which may wait.
     is_by_a_helper: bool = False
+    # It is a script or a database query, which may not depend on the action.
+    is_indirect: bool = False
 
 
 def page_reads_in(source: Source) -> Iterator[PageRead]:
@@ -37,12 +39,18 @@ def page_reads_in(source: Source) -> Iterator[PageRead]:
         if (read := _awaited_in(beside(action, 1))) and action.is_awaited:
             found = _after_an_action(read, read.statement)
             yield from (each._replace(is_by_a_helper=True) for each in found)
+    for read in (*source.calls("page-script"), *filter(_is_on_a_model, source.uses("stored-read"))):
+        yield from (each._replace(is_indirect=True) for each in _after_an_action(read, read))
     for read in source.uses("page-read"):
         assignment = assignment_of(read)
         uses = uses_of(assignment) if assignment else [read]
         assertion = next(filter(None, map(assertion_around, uses)), None)
         if assertion and not any(means(each, "page-wait") for each in (assertion, *assertion.args)):
             yield from _after_an_action(read, assertion)
+
+
+def _is_on_a_model(read: Node) -> bool:
+    return read.owner is not None and read.owner.name[:1].isupper()
 
 
 def _awaited_in(statement: Node | None) -> Node | None:

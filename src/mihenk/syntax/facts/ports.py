@@ -1,4 +1,4 @@
-"""Ports that a test listens on by their number."""
+"""Ports that a test listens on, or calls, by their number."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from mihenk.syntax.source import Source
 
 _LOWEST, _HIGHEST = 1_024, 65_535
-_ADDRESS = r"(?:localhost|[\d.]*|\[[:\d]*\]):(\d{4,5})"
+_ADDRESS = (
+    r"(?:(?:localhost|[\d.]*|\[[:\d]*\]):|/ip4/(?:127|0)\.[\d.]+/(?:tcp|udp)/)(\d{4,5})(?:/.*)?"
+)
 _MAY_BE_FIXED = r"\w+[( ][^\n]*?(\d{4}|(?i:port|addr))"
 
 
@@ -23,9 +25,24 @@ class Port(NamedTuple):
     place: Place
     number: int
     may_fail: bool
+    is_called: bool = False
 
 
 def ports_in(source: Source) -> Iterator[Port]:
+    listened = list(_listened_on(source))
+    yield from listened
+    if not source.mentions("connects"):
+        return
+    from mihenk.syntax.facts.requests import is_meant_to_fail, local_requests_in
+
+    seen = {each.number for each in listened}
+    for call, number in local_requests_in(source):
+        if number not in seen and not is_meant_to_fail(call):
+            seen.add(number)
+            yield Port(place_of_step(call), number, may_fail=False, is_called=True)
+
+
+def _listened_on(source: Source) -> Iterator[Port]:
     may_be_fixed = re.compile(_MAY_BE_FIXED).match
     for call in source.calls("listens", lambda at: may_be_fixed(source.text, at, at + 200)):
         given = [

@@ -57,7 +57,7 @@ class TimedWait(NamedTuple):
 
 
 def timed_waits_in(source: Source) -> Iterator[TimedWait]:
-    kinds = (_settings, _helper_calls, _options, _calls, _alarms, _polls)
+    kinds = (_settings, _asserted_waits, _helper_calls, _options, _calls, _alarms, _polls)
     found = {node: wait for kind in kinds for node, wait in kind(source)}
     for node, wait in found.items():
         yield wait._replace(
@@ -150,6 +150,20 @@ def _helper_calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
             seconds = seconds_of(name, value) if "timeout" in name.lower() else None
             if seconds and 0 < seconds <= LONGEST_OPTION:
                 yield call, TimedWait(place_of_step(call), seconds, may_give_up=may_fail(call))
+
+
+def _asserted_waits(source: Source) -> Iterator[tuple[Node, TimedWait]]:
+    """`assertTrue(waitUntilIdle(Duration.ofMillis(200)))`, where no pack knows the callee."""
+    names = (word for stem in ("wait", "Wait") for word in source.vocabulary.starting_with(stem))
+    has_a_unit = re.compile(r"\w+\([^\n]*(?i:milli|sec)").match
+    for call in source.named(names, lambda at: has_a_unit(source.text, at, at + 200)):
+        given = (each for each in call.inputs if not (each.name.isupper() and unit_of(each.name)))
+        # With two lengths, either may be the pause between tries.
+        lengths = [n.amount for n in map(quantity_of, given) if n and n.in_seconds]
+        is_short = len(lengths) == 1 and 0 < lengths[0] <= LONGEST_SECONDS
+        is_asserted = is_short and not means(call, "wait") and assertion_around(call)
+        if is_asserted and _must_succeed(call, {"raises": False}):
+            yield call, TimedWait(place_of_step(call), lengths[0], is_a_setting=True)
 
 
 def _is_unchecked(call: Node) -> bool:

@@ -109,7 +109,9 @@ class Facts:
         return writes_in(self._source)
 
     def ports(self) -> Iterable[Port]:
-        if not self._source.mentions("listens"):
+        source = self._source
+        is_local = any(map(source.vocabulary.holds, ("localhost:", "127.0.0.1:")))
+        if not (source.mentions("listens") or (is_local and source.mentions("connects"))):
             return ()
         from mihenk.syntax.facts.ports import ports_in
 
@@ -123,7 +125,9 @@ class Facts:
         return order_checks_in(self._source)
 
     def requests(self) -> Iterable[Request]:
-        if not self._source.mentions("connects"):
+        source = self._source
+        is_unrouted = any(map(source.vocabulary.holds, source.listed("unrouted-addresses")))
+        if not (is_unrouted or source.mentions("connects")):
             return ()
         from mihenk.syntax.facts.requests import requests_in
 
