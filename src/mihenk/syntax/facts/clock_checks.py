@@ -38,7 +38,10 @@ if TYPE_CHECKING:
 Shape = Literal["elapsed", "no-slack", "now"]
 # Timers fire this much early, and clocks round by as much.
 _ROOM = 0.995
-_MAY_BOUND = r"(?i) [<>]=? |less|below|close_?to|almost|approx|in_?delta|within|between|in_?range"
+_MAY_BOUND = (
+    r"(?i) [<>]=? |less|greater\w*equal|below|close_?to|almost|approx"
+    r"|in_?delta|within|between|in_?range"
+)
 
 
 class ClockCheck(NamedTuple):
@@ -69,6 +72,10 @@ def clock_checks_in(source: Source) -> Iterator[ClockCheck]:
         if not checks and any(_bounds_a_duration(each, is_timed=is_timed) for each in flat):
             checks = [
                 ClockCheck(place_of(place), "elapsed", False, False, is_known_by_name_only=True)
+            ]
+        if not checks and any(_is_at_least_a_timer(each, place) for each in flat):
+            checks = [
+                ClockCheck(place_of(place), "no-slack", False, False, is_known_by_name_only=True)
             ]
         if checks:
             yield min(checks, key=lambda each: each.allows_hours or each.is_given)._replace(
@@ -122,6 +129,19 @@ def _bounds_a_duration(found: Comparison, *, is_timed: bool) -> bool:
     )
     is_known = quantity_of(subject) is not None or (is_timed and reading_of(subject) is not None)
     return is_named_so and not is_known and not is_hours(limit)
+
+
+def _is_at_least_a_timer(found: Comparison, place: Node) -> bool:
+    """`duration >= DELAY`, where the code under test has measured the duration."""
+    source = place.source
+    if found.kind != "above" or "timers-are-never-early" in source.packs.lists:
+        return False
+    subject, bound = found.operands[0], found.operands[-1]
+    names = (step.alias or step.name for step in subject.chain[-2:])
+    is_measured = any(source.has_word(name, "measured-words", slice(1)) for name in names)
+    setting = bound.alias or (bound.name if bound.kind in ("name", "member") else "")
+    is_a_timer = bound.kind != "op" and source.has_word(setting, "time-passing-words")
+    return is_measured and is_a_timer and quantity_of(subject) is None
 
 
 def _is_a_length(limit: Node) -> bool:
