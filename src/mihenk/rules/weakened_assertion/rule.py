@@ -8,7 +8,7 @@ from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.comparing.places import removed_lines
 from mihenk.rules.rule import Hit
-from mihenk.syntax.assertions.matchers import gives_up_order, speaks_of_order
+from mihenk.syntax.assertions.matchers import gives_up_inner_order, gives_up_order, speaks_of_order
 from mihenk.text import one_line, shorten
 
 if TYPE_CHECKING:
@@ -60,13 +60,14 @@ def _losses(comparison: Comparison) -> Iterator[Hit]:
 
 def _takes_any_order(old: Check, new: Check) -> bool:
     """That is the usual fix for a test that was flaky, and every element is still checked."""
-    is_as_exact = old.claim.kind == new.claim.kind == "equal" and not new.assertion.flaw
+    forms = old.assertion.form, new.assertion.form
+    is_as_exact = old.claim.kind == "equal" and not new.assertion.flaw
     keeps_every_value = values_in(*old.claim.expected) <= values_in(new.assertion.form)
     return (
         is_as_exact
         and keeps_every_value
         and not speaks_of_order(old.unit.name)
-        and gives_up_order(old.assertion.form, new.assertion.form)
+        and (gives_up_order if new.claim.kind == "equal" else gives_up_inner_order)(*forms)
     )
 
 

@@ -104,6 +104,13 @@ def gives_up_order(old: str, new: str) -> bool:
     return not {*words(new)}.difference(words(old)).isdisjoint(known)
 
 
+def gives_up_inner_order(old: str, new: str) -> bool:
+    """Whether all that it has gained is a matcher for any order, inside one for the whole value."""
+    gained = {*words(new)}.difference(words(old))
+    known = read_toml(f"{FOLDER}/matchers.toml")["any_inner_order"]
+    return any(gained == {*each.split()} for each in known)
+
+
 def speaks_of_order(name: str) -> bool:
     known = read_toml(f"{FOLDER}/common/words.toml")["lists"]["order-words"].split()
     return not {*words(name)}.isdisjoint(known)

@@ -16,7 +16,7 @@ from mihenk.syntax.facts.tables import rounds_of, rows_of, unpackings_in
 from mihenk.syntax.flow import branches_around, is_counted, only_tries_again
 from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.node import Scope
-from mihenk.syntax.values import number_of
+from mihenk.syntax.values import number_of, quantity_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -79,6 +79,23 @@ def _waits(nodes: list[Node]) -> Iterator[Node]:
             yield from (each.parts[0] for each in node.parts[-1].parts if each.kind == "if")
         elif node.kind == "call" and node.source.has_word(node.name, "polling-words"):
             yield node
+        elif node.kind == "call" and _checks_for_a_time(node):
+            yield from filter(None, map(_error_condition, node.args[-1].walk()))
+
+
+def _checks_for_a_time(call: Node) -> bool:
+    """`checkFor(t, 5*time.Second, func() error { ... })`."""
+    if not (call.args and isinstance(call.args[-1], Scope)):
+        return False
+    is_timed = any((found := quantity_of(each)) and found.in_seconds for each in call.args[:-1])
+    return is_timed and call.source.has_word(call.name, "helper-words", slice(1))
+
+
+def _error_condition(node: Node) -> Node | None:
+    """That of an `if` which ends by giving back a new error."""
+    steps = node.parts[1].parts[-1:] if node.kind == "if" else ()
+    results = (each for step in steps if step.kind == "exit" for each in step.parts)
+    return node.parts[0] if any(each.kind == "call" for each in results) else None
 
 
 def _writes(nodes: list[Node]) -> Iterator[Write]:

@@ -173,6 +173,8 @@ def _use(value: Node, is_wide: bool, is_text: bool = False, depth: int = 3) -> U
             return "named" if picks else "unique"
         if outer.kind == "op" and _always_holds(outer, value):
             return "no-effect"
+        if outer.kind == "if" and _only_pauses(outer):
+            return "pause"
         if outer.kind in ("assign", "pair", "exit", "function", "block"):
             name = _name_given(outer, inner)
             if source.has_word(name, "jitter-words", slice(-1, None)):
@@ -226,8 +228,18 @@ def _pauses(call: Node) -> bool:
     return is_known or call.source.has_word(call.name, "sleep-words", slice(1))
 
 
+def _only_pauses(choice: Node) -> bool:
+    steps = [step for arm in choice.parts[1:] for step in arm.parts]
+    return bool(steps) and all(each.kind == "call" and _pauses(each) for each in steps)
+
+
 def _makes_text(node: Node) -> bool:
     if node.kind == "op":
+        # Text stays text, whatever is added to it.
+        while node.name == node.parts[0].name == "+" and node.parts[0].kind == "op":
+            if node.parts[-1].kind == "string":
+                return True
+            node = node.parts[0]
         return node.name in ("+", "%") and any(each.kind == "string" for each in node.parts)
     return node.kind == "string" or (node.kind == "call" and means(node, "makes-text"))
 

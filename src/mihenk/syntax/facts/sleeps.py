@@ -29,7 +29,7 @@ from mihenk.syntax.helpers import callers_of, name_of
 from mihenk.syntax.in_force import InForce, fake_timers
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import case_around, role_of
-from mihenk.syntax.values import number_of
+from mihenk.syntax.values import number_of, truth_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -100,7 +100,7 @@ def _described(pause: Pause) -> Sleep:
         is_among_steps=runs == "elsewhere" and _is_among_steps(node),
         is_said_to_wait=_is_said_to_wait(node),
         is_waited_for=_is_waited_for(node),
-        is_cut_short=_is_cut_short(node),
+        is_cut_short=_is_cut_short(node) or _is_endless(pause),
         precedes_interrupt=_precedes_interrupt(node),
         under_fake_clock=not pause.is_real and _has_fake_clock(node),
     )
@@ -152,8 +152,15 @@ def _is_waited_for(node: Node) -> bool:
     return True
 
 
+def _is_endless(pause: Pause) -> bool:
+    length = expanded(pause.duration) if pause.duration else None
+    return length is not None and length.name in length.source.listed("endless-lengths")
+
+
 def _is_cut_short(node: Node) -> bool:
     after = beside(node, 1)
+    if after and after.kind == "assert" and truth_of(after.parts[0]) is False:
+        return True
     if after and (is_failure(after) or (after.kind, after.name) == ("exit", "throw")):
         return True
     holder = node.statement.parent.parent if node.statement.parent else None
@@ -198,6 +205,8 @@ def _where_it_runs(node: Node) -> Runs:
         return "helper"
     checks = asserts_after(node, runner)
     is_nested = runner.scope is not None and runner.scope.kind == "function"
+    if is_nested and _answers_late(runner, node):
+        return "elsewhere"
     if (checks and is_nested and runner.is_async) or _is_called_by_a_test(runner, depth=2):
         return "helper" if checks or (not is_nested and _follows_a_call(node)) else "elsewhere"
     # With no caller here, it is a step for the tests of other files, or else a fake's method.
@@ -211,6 +220,13 @@ def _where_it_runs(node: Node) -> Runs:
     if is_handed_on or not is_support or runner.decorators or runner.name == "main":
         return "elsewhere"
     return "helper" if checks or _follows_a_call(node, "starting-words") else "elsewhere"
+
+
+def _answers_late(function: Scope, sleep: Node) -> bool:
+    """It starts with the sleep, ends with a result, and is only handed on, as a fake is."""
+    first, last = function.body.parts[0], function.body.parts[-1]
+    gives_a_result = (last.kind, last.name) == ("exit", "return") and bool(last.parts)
+    return first is sleep.statement and gives_a_result and not callers_of(function)
 
 
 def _is_a_page_object(owner: Scope | None) -> bool:
