@@ -83,7 +83,9 @@ def _other_inputs(edit: Edit) -> Iterator[Hit]:
 
 def _narrower_checks(edit: Edit) -> Iterator[Hit]:
     """A check stays as exact as it was, but of less."""
-    pairs = [(old, new) for old in edit.missing for new in near(edit.unmatched, old.line)[:1]]
+    waits = {*edit.now.body.waits}.difference(edit.was.body.waits)
+    missing = (old for old in edit.missing if old.assertion.form not in waits)
+    pairs = [(old, new) for old in missing for new in near(edit.unmatched, old.line)[:1]]
     pairs += [(old, new) for old, new, how in edit.successors if not how]
     found = [
         (new.line, old.assertion.code)

@@ -165,7 +165,8 @@ def _use(value: Node, is_wide: bool, is_text: bool = False, depth: int = 3) -> U
         return "unique"
     for outer in value.ancestors():
         is_text = is_text or _makes_text(outer)
-        if outer.kind == "call" and outer.parts[0] is not inner and _pauses(outer):
+        is_a_length = outer.kind == "call" and outer.parts[0] is not inner and _pauses(outer)
+        if is_a_length or (outer.kind == "if" and _only_pauses(outer)):
             return "pause"
         if is_text and _is_labelled(outer):
             # Drawn again and again from a set range, it picks among names and is not a new one.
@@ -173,8 +174,6 @@ def _use(value: Node, is_wide: bool, is_text: bool = False, depth: int = 3) -> U
             return "named" if picks else "unique"
         if outer.kind == "op" and _always_holds(outer, value):
             return "no-effect"
-        if outer.kind == "if" and _only_pauses(outer):
-            return "pause"
         if outer.kind in ("assign", "pair", "exit", "function", "block"):
             name = _name_given(outer, inner)
             if source.has_word(name, "jitter-words", slice(-1, None)):
