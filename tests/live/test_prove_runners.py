@@ -148,7 +148,8 @@ def test_a_title_that_changes_at_each_run_is_followed(name, tools, tmp_path):
 @pytest.mark.parametrize("name", ["jest", "go"])
 def test_a_hunt_finds_the_victim_and_nothing_else(name, tools, tmp_path):
     sample = next(each for each in samples() if (each.cause, each.runner) == ("order", name))
-    done = Project(tmp_path, tools[name], sample.code).prove("--all", "--runs=12")
+    # Half of the runs are random shuffles, and each misses the order half of the time.
+    done = Project(tmp_path, tools[name], sample.code).prove("--all", "--runs=30")
     found = outcomes(done)
     assert found.pop(sample.test) == "flaky"
     assert set(found.values()) == {"stable"}
