@@ -11,6 +11,7 @@ from mihenk.syntax.edits.model import Code
 from mihenk.text import lines_of, split_lines
 
 _IMPORT = r"""\s*(?:(?:import|from|use) |(?:\S+ )?"[\w./-]+"$|\w+,$|.*require\()"""
+_CONSTRUCTOR = r"\.(?:__init__|constructor)$"
 
 
 class Changed(NamedTuple):
@@ -32,14 +33,29 @@ class Changed(NamedTuple):
         return bool(lines) and not self.matters(hunk) and bool(re.match(_IMPORT, lines[0]))
 
     @property
-    def drops_a_parameter(self) -> bool:
+    def withdrawn_names(self) -> set[str]:
+        """Those of the functions that lose a parameter, and of the exports that are gone."""
         now = dict(self.new.arities)
-        return any(now.get(name, was) < was for name, was in dict(self.old.arities).items())
+        fewer = (name for name, was in dict(self.old.arities).items() if now.get(name, was) < was)
+        called = {re.sub(_CONSTRUCTOR, "", name).rpartition(".")[2] for name in fewer}
+        was, kept = (_exports(text or "") for text in (self.file.old_text, self.file.new_text))
+        return called | (was - kept)
+
+    @property
+    def lost_words(self) -> set[str]:
+        """Those of the lines that it removes or replaces."""
+        lines = (line for hunk in self.test_hunks for line in self.lines_in(hunk)[0])
+        return set(re.findall(r"\w+", " ".join(lines)))
 
     @property
     def source_hunks(self) -> list[changes.Hunk]:
         """Those that are not tests, nor only comments, types, logging, imports or layout."""
         return [h for h in self.file.hunks if h not in self.test_hunks and self.matters(h)]
+
+
+def _exports(text: str) -> set[str]:
+    """The names in JavaScript's `export { … }`, where an alias has no declaration of its own."""
+    return set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^export \{([^{}]*)\}", text))))
 
 
 def undone(file: FileChange, hunks: Sequence[changes.Hunk]) -> str:

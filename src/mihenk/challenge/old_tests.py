@@ -27,6 +27,7 @@ class OldTests:
         self._standing, self._copies, self._sides, self._plan = standing, copies, sides, plan
         self._old_tests = sides.before_where(is_test_side)
         self._old_source = old_source(sides, plan, is_test_side)
+        self._withdrawn = {name for each in plan.sources for name in each.withdrawn_names}
         for each in plan.tests:
             if not is_test_side(each.file.path):  # its tests stand beside its source
                 self._old_tests[each.file.path] = undone(each.file, each.test_hunks).encode()
@@ -103,12 +104,9 @@ class OldTests:
         before, on_old_source, *reruns = self._copies.map(
             lambda job: self._run(*job), [*jobs, *((units, files) for files in versions)]
         )
-        # A deliberate change of behaviour comes with a test that the old code fails, unless all
-        # that it does is to take away a way of calling a function.
-        is_deliberate = (
-            bool(self._standing.news_in(on_old_source))
-            or any(each.drops_a_parameter for each in self._plan.sources)
-            or any(self._fails_on_old_source(each) for each in chosen if each is not self._standing)
+        # A deliberate change of behaviour comes with a test that the old code fails.
+        is_deliberate = bool(self._standing.news_in(on_old_source)) or any(
+            self._fails_on_old_source(each) for each in chosen if each is not self._standing
         )
         failing_again = {case.id for rerun in reruns for case in rerun.failed}
         places: dict[tuple[str, int | None], list[Failure]] = {}
@@ -142,6 +140,9 @@ class OldTests:
             for each in self._plan.sources
             for hunk in each.source_hunks
         )
+        # No new test can ask for a change that only takes away a way of calling the code.
+        if changed and not self._withdrawn.isdisjoint(changed.lost_words):
+            is_deliberate = True
         is_unexplained = not is_deliberate and (now is not None or is_written)
         if not (kind == "skipped" or is_unexplained or (own and not own[0].is_doubtful)):
             return None
