@@ -76,11 +76,15 @@ def spares_what_is_in(node: SgNode, parent: SgNode) -> bool:
     if node.kind() in CALLS:
         return bool(re.fullmatch(_CAPACITY, callee_of(node)))
     if parent.kind() in _BRANCHES and is_same(parent.field("condition"), node):
-        return bool(re.search(_CACHE, node.text()))
+        return _looks_in_a_cache(node)
     is_branch = is_same(parent.field("consequence"), node)
     return node.kind() in ("raise_statement", "throw_statement") or (
         is_branch and _only_passes_an_error_on(parent)
     )
+
+
+def _looks_in_a_cache(condition: SgNode) -> bool:
+    return bool(re.search(_CACHE, condition.text()))
 
 
 def _edit(kind: Kind, node: SgNode, text: str, shown: str | None = None) -> Break:
@@ -100,7 +104,7 @@ def _condition_of(node: SgNode) -> SgNode | None:
 
 
 def _of_branch(node: SgNode, condition: SgNode, site: Site) -> Iterator[Break]:
-    if re.search(_CACHE, condition.text()) or _only_passes_an_error_on(node):
+    if _looks_in_a_cache(condition) or _only_passes_an_error_on(node):
         return
     yield _edit("negated condition", condition, _negated(condition, site.grammar))
     # A shortcut gives what the long way would. Whether it is reached is asked of its own line.

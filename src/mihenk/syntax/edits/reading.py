@@ -54,6 +54,7 @@ class _Reader:
         self._errors: set[int] = set()
         self._variables: list[tuple[int, str]] = []
         self._arities: list[tuple[str, int]] = []
+        self._operands: dict[tuple[tuple[int, int], int], range] = {}
 
     def read(self) -> Code:
         root = SgRoot(self._text, self._grammar.name).root()
@@ -63,7 +64,7 @@ class _Reader:
         while pending:
             node, parent, place = pending.pop()
             if node is None:
-                self._add(lines_of(_operand_at(parent, -1))[-1], ")", None)
+                self._add(self._operand_lines(parent, -1)[-1], ")", None)
             elif inner := self._visit(node, parent, place):
                 pending += [(None, node, inner)] * (node.kind() in BINARY)
                 pending += [(child, node, inner) for child in reversed(_children(node))]
@@ -107,7 +108,7 @@ class _Reader:
             self._add_leaf(node, parent, place)
             return None
         if kind in BINARY:
-            self._add(lines_of(_operand_at(node, 0)).start, "(", None)
+            self._add(self._operand_lines(node, 0).start, "(", None)
         if place.is_breakable:
             site = breaking.Site(grammar, place.function, self._lines, is_statement)
             for found, extent in breaking.breaks_at(node, parent, site):
@@ -171,16 +172,22 @@ class _Reader:
             if statement:
                 self._own[statement].add(line)
 
+    def _operand_lines(self, node: SgNode, end: int) -> range:
+        """Of an operation's first or last, as a formatter may give brackets lines of their own."""
+        passed = []
+        while (key := (span_of(node), end)) not in self._operands:
+            passed.append(key)
+            if node.kind() in (*BINARY, "parenthesized_expression") and (inner := parts(node)):
+                node = inner[end]
+            else:
+                self._operands[key] = lines_of(node)
+        # The operations of a chain share their first operand, so each is walked only once.
+        self._operands |= dict.fromkeys(passed, self._operands[key])
+        return self._operands[key]
+
     def _is_wanted(self, lines: range) -> bool:
         index = bisect_left(self._wanted, lines.start)
         return index < len(self._wanted) and self._wanted[index] < lines.stop
-
-
-def _operand_at(node: SgNode, end: int) -> SgNode:
-    """An operation's first or last, since a formatter may give its brackets lines of their own."""
-    while node.kind() in (*BINARY, "parenthesized_expression") and (inner := parts(node)):
-        node = inner[end]
-    return node
 
 
 def _children(node: SgNode) -> list[SgNode]:
