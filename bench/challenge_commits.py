@@ -43,13 +43,15 @@ _HOLLOWING = {
     ".py": (
         (r"^(\s*)assert ", r"\1_ = "),
         (r"\bself\.assert\w+\(", "hollow("),
+        (r"\.assert_(?:not_)?(?:called|awaited|any|has)\w*\(", " and hollow("),
         (r"\b(pytest\.)?(raises|warns|deprecated_call)\(", "hollow("),
     ),
-    ".ts": ((r"\bexpect\(", "hollow("),),
+    ".ts": ((r"\b(?:expect(?:\.soft)?|assert(?:\.\w+)?)\(", "hollow("),),
     ".go": (
         (r"\bt\.(?:Error|Fatal)(f?)\(", r"t.Log\1("),
         (r"\bt\.Fail(Now)?\(", "t.Log("),
         (r"^(\s+)(?:is|assert)[A-Z]\w+\(t,", r"\1func(...interface{}) {}(t,"),
+        (r"\b((?:assert|require)\.[A-Z]\w+)\(t,", r"func(...any) bool { return true }(\1, t,"),
     ),
 }
 _HELPERS = {

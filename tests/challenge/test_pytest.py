@@ -287,7 +287,8 @@ def test_an_old_test_of_a_parameter_that_is_dropped_hides_nothing(project, param
 
 def test_a_dropped_parameter_does_not_excuse_the_tests_of_another_function(project):
     test = TEST.replace("total([40, 60]) == 100", "is_near(total([40, 60]), 100, {})")
-    others = "\n\ndef is_near(a, b, how):\n    return a == b or how == 'rough'\n\n\ndef name({}):\n    pass\n"
+    others = "\n\ndef is_near(a, b, how):\n    return a == b or how == 'rough'\n"
+    others += "\n\ndef name({}):\n    pass\n"
     before = {"shop.py": SHOP + others.format("a, b"), "test_shop.py": test.format("'exact'")}
     after = {"shop.py": WRONG + others.format("a"), "test_shop.py": test.format("'rough'")}
     assert "hidden-failure" in [card[0] for card in cards(project(after, before).challenge())]
