@@ -17,6 +17,9 @@ ESCAPING = (
     "open('draft', 'w').write(f'{os.getpid()} {child.pid}'); os.rename('draft', 'pids');"
     "child.wait()"
 )
+only_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux has the limit that marks a daemon"
+)
 
 
 def started_pids(folder):
@@ -70,7 +73,7 @@ def test_the_tree_ends_when_mihenk_is_killed(tmp_path):
     assert wait_until(lambda: all(map(is_gone, pids)))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the limit that marks it")
+@only_linux
 def test_a_daemon_with_no_environment_ends_with_its_own_job(tmp_path):
     daemon = "env -i setsid sleep 600 & echo $! > draft; mv draft pids"
     with process.started(f"until [ -e go ]; do sleep 0.02; done; {daemon}", cwd=tmp_path):
@@ -80,6 +83,55 @@ def test_a_daemon_with_no_environment_ends_with_its_own_job(tmp_path):
         process.run(["true"], timeout=60)
         assert not is_gone(pid)
     assert is_gone(pid)
+
+
+@only_linux
+def test_a_daemon_that_forks_before_mihenk_runs_again_ends_too(tmp_path, monkeypatch):
+    class HeldUp(subprocess.Popen):
+        """As on a busy machine, the child gets as far as it can before its parent goes on."""
+
+        def __init__(self, *args, **options):
+            super().__init__(*args, **options)
+            child = psutil.Process(self.pid)
+            wait_until(lambda: child.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE))
+
+    monkeypatch.setattr(subprocess, "Popen", HeldUp)
+    daemon = "env -i setsid sleep 60 & echo $! > draft; mv draft pids"
+    with process.started(daemon, cwd=tmp_path):
+        (pid,) = started_pids(tmp_path)
+        wait_until(lambda: psutil.Process(pid).name() == "sleep")
+    assert is_gone(pid)
+
+
+@only_linux
+def test_a_daemon_whose_environment_cannot_be_read_ends_too(tmp_path, monkeypatch):
+    def refuse(self):  # as the kernel does for ssh-agent, unless root asks
+        raise psutil.AccessDenied(self.pid)
+
+    monkeypatch.setattr(psutil.Process, "environ", refuse)
+    with process.started("setsid sleep 60 & echo $! > draft; mv draft pids", cwd=tmp_path):
+        (pid,) = started_pids(tmp_path)
+        wait_until(lambda: psutil.Process(pid).name() == "sleep")
+    assert is_gone(pid)
+
+
+def test_a_program_gets_the_environment_that_was_given():
+    given = {"PATH": os.defpath, "INPUT_A-B": "çay", "PYTHONHOME": "/nowhere"}
+    lines = process.run(["env"], env=given, timeout=60).stdout.splitlines()
+    assert dict(line.split("=") for line in lines if not line.startswith("_MIHENK")) == given
+
+
+@only_linux
+@pytest.mark.parametrize("command", ["grep -E 'Sig(Ign|Blk)' /proc/self/status", "ls /dev/fd/"])
+def test_a_program_gets_the_usual_signals_and_open_files(command):
+    plain = subprocess.check_output(command, shell=True, text=True)
+    assert process.run(command, timeout=60).stdout == plain
+
+
+def test_a_file_that_is_no_program_is_named(tmp_path):
+    (tmp_path / "notes").touch()
+    with pytest.raises(MihenkError, match=r"cannot run \./notes: Permission denied"):
+        process.run(["./notes"], cwd=tmp_path, timeout=60)
 
 
 def test_project_commands_get_no_model_key(monkeypatch):

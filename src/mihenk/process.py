@@ -22,6 +22,7 @@ from typing import IO, NamedTuple
 import psutil
 
 from mihenk.errors import MihenkError
+from mihenk.process_start import start
 from mihenk.secrets import MODEL_KEY_VARIABLES
 from mihenk.text import decode
 
@@ -109,11 +110,11 @@ def started(
             given.write(stdin.encode(errors="replace"))
             given.seek(0)
         try:
-            child = subprocess.Popen(
+            child = start(
                 command,
-                shell=isinstance(command, str),
+                {**watched(os.environ if env is None else env), _MARK: job_id},
+                _limits_of(_MARK, job_id).start,
                 cwd=cwd,
-                env={**watched(os.environ if env is None else env), _MARK: job_id},
                 stdin=given if isinstance(stdin, str) else stdin,
                 stdout=stdout,
                 stderr=stdout if merge_output else stderr,
@@ -126,10 +127,6 @@ def started(
                 "Check that it is installed and on PATH.",
             ) from error
         try:
-            if sys.platform == "linux":
-                with contextlib.suppress(psutil.Error, OSError, ValueError):
-                    limit = _limits_of(_MARK, job_id).start, psutil.RLIM_INFINITY
-                    psutil.Process(child.pid).rlimit(psutil.RLIMIT_LOCKS, limit)
             _tell_watchdog(f"+{child.pid}")
             yield Job(child, stdout, stderr)
         finally:
@@ -221,8 +218,9 @@ def _members(mark: str, job_id: str | None, groups: set[int]) -> set[psutil.Proc
 
 
 def _is_marked(process: psutil.Process, mark: str, job_id: str | None) -> bool:
-    if (found := process.environ().get(mark)) is not None:
-        return job_id in (None, found)
+    with contextlib.suppress(psutil.AccessDenied):  # ssh-agent, for one, hides its environment
+        if (found := process.environ().get(mark)) is not None:
+            return job_id in (None, found)
     is_linux = sys.platform == "linux"
     return is_linux and process.rlimit(psutil.RLIMIT_LOCKS)[0] in _limits_of(mark, job_id)
 
