@@ -2,6 +2,7 @@
 
 import itertools
 from datetime import datetime
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -14,14 +15,14 @@ from mihenk.prove.options import Options
 from mihenk.prove.proving import prove
 from mihenk.prove.trials import OutOfTimeError
 from mihenk.rules.rule import Project as RulesProject
-from mihenk.runners.model import Conditions
+from mihenk.runners.model import Conditions, Verdict
 from mihenk.runners.model import Test as RunnersTest
 from tests.support.proving import Project
 from tests.support.runners import runner
 
 
 class SlowSuite:
-    """Stands in for the runs of one file's tests, on a clock of its own."""
+    """Stands in for the runs of a suite, on a clock of its own."""
 
     is_reached, latest, deadline = True, None, 99
 
@@ -57,6 +58,31 @@ class SlowSuite:
         return tests * self._seconds
 
 
+class WideSuite(SlowSuite):
+    """With more files in its folder and one outside, and a runner that is slow to start."""
+
+    def __init__(self, polluter, start, seconds):
+        super().__init__(seconds, polluter)
+        self._start = start
+        files = [*(f"{name}.py" for name in "abcdefgh"), "far/z.py"]
+        tests = [RunnersTest(file, f"t{number}") for file in files for number in range(9)]
+        circles = [partial(self._listed, tests[:size]) for size in (9, 72, 81)]
+        self.runner.neighbours = lambda _: circles
+
+    def run_many(self, tests, conditions):
+        ran = tests[: int(conditions.patience // self._seconds) + 1]
+        self._pass(len(ran))
+        return [(test, Verdict("passed")) for test in ran]
+
+    def _listed(self, tests, _deadline):
+        self._pass(0)
+        return tests
+
+    def _pass(self, tests):
+        self.now += self._start
+        return self._start + super()._pass(tests)
+
+
 @pytest.fixture
 def searched(monkeypatch):
     def searched(suite, findings=(), runs=200, progress=lambda _stress: None):
@@ -72,6 +98,15 @@ def searched(monkeypatch):
 @pytest.mark.parametrize(("seconds", "polluter"), [(20, "t6"), (15, "t8"), (10, "t0"), (8, "t3")])
 def test_a_slow_tests_time_goes_to_the_tests_of_its_file(searched, seconds, polluter):
     assert searched(SlowSuite(seconds, f"a.py::{polluter}")).runs[-1].failed
+
+
+@pytest.mark.parametrize(
+    ("polluter", "start", "seconds"),
+    [("h.py::t8", 5, 0.1), ("far/z.py::t4", 4, 0.1), ("h.py::t0", 2, 1)],
+    ids=["in its folder", "further away", "in the last of many slow files"],
+)
+def test_a_polluter_in_another_file_is_met_on_a_slow_machine(searched, polluter, start, seconds):
+    assert searched(WideSuite(polluter, start, seconds)).runs[-1].failed
 
 
 def test_order_comes_second_though_findings_point_at_three_other_stresses(searched):

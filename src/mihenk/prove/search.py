@@ -24,6 +24,7 @@ _SUSPECT_SHARE = 4
 # Parts of the search's time: for which a suspect comes first, after which only what is not yet
 # covered is run, and which listing the neighbours may take.
 _SUSPECT_PART, _COVERED_PART, _LISTING_PART = 0.35, 0.75, 0.25
+_WHOLE_SUITE_PART = 0.5  # for which order comes first, where its neighbours are a whole suite
 # The neighbours of one run get this part of the time or, as a slow test costs so much to run
 # after them, this many times its own. Time is kept for it, and for the neighbour that overruns.
 _NEIGHBOURS_PART, _NEIGHBOURS_TIMES, _KEPT_TIMES = 0.1, 3, 2.5
@@ -167,7 +168,8 @@ class Search:
         share = 1 if self._is_covered(stress) else stress.share
         if not any(rule in self._findings for rule in stress.rules):
             # Of a slow test's few runs, the likeliest cause must not get only one.
-            is_due = share > 1 and seconds < self._budget * _SUSPECT_PART
+            part = _WHOLE_SUITE_PART if self._trials.runner.sets_order else _SUSPECT_PART
+            is_due = share > 1 and seconds < self._budget * part
             return is_tried and not is_due, self._is_covered(stress), seconds / share, True
         is_overdue = seconds > self._budget * _SUSPECT_PART
         has_had_its_turn = is_overdue or self._count(stress) >= 4 * stress.enough

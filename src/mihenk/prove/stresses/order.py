@@ -30,7 +30,7 @@ def stress(
         side_by_side=False,
         share=_SHARE,
         left=lambda: order.left,
-        is_pressing=lambda: bool(order.unmet()),
+        is_pressing=order.is_pressing,
     )
 
 
@@ -38,23 +38,34 @@ def new_shuffle() -> int:
     return random.randrange(1, 10_000)
 
 
+def _each_file_first(tests: Tests) -> Tests:
+    """The tests of a file often leak alike, so one of each comes before time can run out.
+
+    The rest stay together, or each would set up the fixtures of its file again.
+    """
+    firsts: dict[str, str] = {}
+    for test in tests:
+        firsts.setdefault(Test.from_id(test).file, test)
+    return tuple(dict.fromkeys([*firsts.values(), *tests]))
+
+
 class _Order:
     def __init__(self, trials: Trials, alone: Status, seconds: Callable[[], float]) -> None:
         self.left = ""
         self._trials, self._alone, self._seconds = trials, alone, seconds
-        self._unmet: Tests = ()
+        self._nearest: Tests = ()
+        self._met: set[str] = set()  # those that have run before it, or never can
+        self._put_off: Iterable[Conditions] = ()
         self._paired: set[str] = set()
         self._fatal: set[str] = set()  # those that hang or end the process
         self._false_leads = 0
 
-    def unmet(self) -> Tests:
-        """The tests of its own file that have yet to run before it."""
-        met = {*self._fatal, *(self._trials.latest.before if self._trials.latest else ())}
-        self._unmet = tuple(each for each in self._unmet if each not in met)
-        return self._unmet
+    def is_pressing(self) -> bool:
+        """Whether a test of its own file has yet to run before it."""
+        return bool(self._unmet(self._nearest))
 
     def runs(self, circles: Iterable[list[Test]]) -> Iterator[Conditions]:
-        own, sets_order = self._trials.test.id, self._trials.runner.sets_order
+        own = self._trials.test.id
         groups: list[Tests] = []
         for number, circle in enumerate(circles):
             ids = [each.id for each in circle]
@@ -64,19 +75,14 @@ class _Order:
             self.left = f"not every one of {len(others)} or more neighbours was tried"
             # As the suite runs them, which is where a test that needs another passes.
             earlier = tuple(itertools.takewhile(lambda each: each != own, ids))
-            first: Tests = ()
-            if sets_order and not number:
-                # A suite mostly passes as written, so a polluter is likelier among the later tests.
-                later = others[len(earlier) :]
-                first = later + earlier if self._alone == "passed" else earlier
-                yield from self._each_of(first)
-            if earlier != first:
+            if self._trials.runner.sets_order:
+                yield from self._chosen(others, earlier, is_own_file=not number)
+            else:
                 yield from self._crowd(earlier, None)
-            for _ in range(1 if sets_order else _SHUFFLES):
-                yield from self._crowd(others, new_shuffle())
-            if sets_order:
-                yield from self._pairs(others)
+                for _ in range(_SHUFFLES):
+                    yield from self._crowd(others, new_shuffle())
             groups.append(others)
+        yield from self._put_off
         self.left = ""
         # A test that has already run may be proof against a neighbour, so each also comes alone.
         singles = list(dict.fromkeys(itertools.chain(*groups)))
@@ -84,19 +90,36 @@ class _Order:
             for group in (groups[number % len(groups)], (singles[number % len(singles)],)):
                 yield from self._crowd(group, new_shuffle())
 
-    def _each_of(self, tests: Tests) -> Iterator[Conditions]:
-        """Where one run has no time for them all, the next goes on from where it stopped."""
-        self._unmet = tests
-        while waiting := self._unmet:
-            yield from self._crowd(waiting, None)
-            if self.unmet() == waiting:  # none of them can be run
-                self._unmet = ()
+    def _chosen(self, others: Tests, earlier: Tests, *, is_own_file: bool) -> Iterator[Conditions]:
+        """New neighbours tell the most, so other orders of these wait for one run of the next."""
+        # A suite mostly passes as written, so a polluter is likelier among the later tests.
+        later = self._unmet(others[len(earlier) :]) if self._alone == "passed" else ()
+        first = _each_file_first(later) + earlier
+        if is_own_file:
+            self._nearest = first
+        yield from self._crowd(first, None)
+        yield from self._put_off
+        # Where one run has no time for them all, the next goes on with the rest.
+        while waiting := self._unmet(first):
+            yield from self._crowd(_each_file_first(waiting), None)
+            if self._unmet(first) == waiting:  # none of them can be run
+                self._met.update(waiting)
+        pairs = self._pairs(others)
+        if is_own_file:  # the likeliest, and few
+            yield from pairs
+        as_written = self._crowd(earlier if later else (), None)
+        self._put_off = itertools.chain(pairs, as_written, self._crowd(others, new_shuffle()))
+
+    def _unmet(self, tests: Tests) -> Tests:
+        self._met.update(self._fatal, self._trials.latest.before if self._trials.latest else ())
+        return tuple(each for each in tests if each not in self._met)
 
     def _crowd(self, tests: Tests, shuffle: int | None) -> Iterator[Conditions]:
         while tests := tuple(each for each in tests if each not in self._fatal):
             conditions = Conditions(neighbours=tests, shuffle=shuffle, patience=self._seconds())
             yield conditions
             run = self._trials.latest
+            self._met.update(run.before if run else ())
             if run is None or run.status != "not run" or not run.stopped_by:
                 return
             if run.stopped_by not in tests:
