@@ -158,6 +158,19 @@ def test_a_test_that_needs_another_before_it_catches_nothing_by_that(project):
     assert cards(project(after).challenge()) == [("untested-change", "medium", "shop.py")]
 
 
+def test_a_slow_file_meets_a_survivor_only_once(project, tmp_path):
+    log = tmp_path / "log"
+    slow = (
+        "import shop, time\n\n\ndef test_slow():\n    time.sleep(1)\n"
+        f"    print(shop.fee(20), file=open({str(log)!r}, 'a'))\n"
+    )
+    source = SHOP + "\n\ndef fee(kilos):\n    return 9 if kilos > 30 else 5\n"
+    before = {"shop.py": source, "test_shop.py": TEST, "test_slow.py": slow}
+    done = project({"shop.py": SHOP + FEE, "test_shop.py": TEST + TEST_FEE}, before).challenge()
+    assert edits(done) == ["- return 9 if kilos > 20 else 5\n+ return 9 if kilos >= 20 else 5"]
+    assert (done.code, log.read_text().split()) == (1, ["5", "9"])
+
+
 def test_only_a_steady_new_failure_is_a_finding(project, tmp_path):
     once = repr(str(tmp_path / "once"))
     others = (

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from mihenk.challenge.builds.building import BuildingCopies
@@ -15,13 +16,15 @@ from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites import family_of, suite_for
 from mihenk.challenge.suites.command import CommandSuite
-from mihenk.challenge.suites.suite import Selection, Suite, cause_in
+from mihenk.challenge.suites.suite import Selection, Suite
 from mihenk.changes import Skipped
 from mihenk.errors import MihenkError
+from mihenk.runners import python_files
 from mihenk.runners.base import SlowLoadError
+from mihenk.runners.causes import cause_in
 
 _SAMPLE_PROJECTS = r"(^|/)((__)?fixtures?(__)?|testdata|templates?|vendor|node_modules)/"
-_MANIFESTS = {"node": ("package.json",), "python": ("pyproject.toml", "setup.py", "setup.cfg")}
+_MANIFESTS = {"node": ("package.json",), "python": python_files.MANIFESTS}
 
 
 class Suites:
@@ -84,21 +87,16 @@ class Suites:
                 # A test for another runner, such as a browser's, has nothing to challenge.
                 is_needed = bool(files[path].source_hunks)
                 self.skipped.append(Skipped(path, str(error).rstrip("."), unchecked=is_needed))
-        watched: dict[str, set[int]] = defaultdict(set)
-        for hunk in hunks:
-            watched[hunk.path] |= {edit.entry for edit in hunk.edits if edit.entry}
         for standing in self.chosen:
             own = [each for path, each in files.items() if self.holds(standing, path)]
             own.sort(key=lambda each: not each.test_hunks)
             standing.written = {e.file.path: set(e.file.added) for e in own if e.test_hunks}
-            self._run(standing, own, watched, until)
+            self._run(standing, own, [h for h in hunks if self.holds(standing, h.path)], until)
         self._run_dependents([p for p, each in files.items() if each.source_hunks], until)
         lost = {skip.file for skip in self.skipped if skip.unchecked} | set(self.cut_short())
         self.hunks_left = sum(hunk.path in lost and not self.can_try(hunk.path) for hunk in hunks)
 
-    def _run(
-        self, standing: Standing, own: list[Changed], watched: dict[str, set[int]], until: float
-    ) -> None:
+    def _run(self, standing: Standing, own: list[Changed], hunks: list[Hunk], until: float) -> None:
         paths = [each.file.path for each in own]
         names = list(dict.fromkeys([*paths, *(each.file.old_path for each in own)]))
         try:
@@ -109,7 +107,7 @@ class Suites:
         else:
             self._give_up([path for path in paths if path in choice.unbuilt], "not built here")
             if choice.selection.units != ():
-                standing.take_in(choice.selection._replace(watched=watched), until)
+                self._run_first(standing, choice.selection, hunks, until)
         if reason := self._copies.why_unbuilt(standing.suite):
             self._give_up(paths, reason, unchecked=True)
         if reason or standing.units:
@@ -123,6 +121,20 @@ class Suites:
             self._give_up(paths, reason, unchecked=True)
         elif standing.is_cut:
             self._untriable |= set(paths)
+
+    def _run_first(
+        self, standing: Standing, selection: Selection, hunks: list[Hunk], until: float
+    ) -> None:
+        """Meanwhile another copy is made ready for the edits."""
+        watched: dict[str, set[int]] = defaultdict(set)
+        for hunk in hunks:
+            watched[hunk.path] |= {edit.entry for edit in hunk.edits if edit.entry}
+        steps = [partial(standing.take_in, selection._replace(watched=watched), until)]
+        if self._copies.cores > 1 and sum(len(hunk.edits) for hunk in hunks) > 1:
+            breaks = [edit for hunk in hunks for edit in hunk.breaks]
+            files, _ = standing.suite.switched(breaks, self._sides.after)
+            steps.append(partial(self._copies.warm_up, standing.suite, files, until))
+        self._copies.map(lambda step: step(), steps)
 
     def _run_dependents(self, sources: list[str], until: float) -> None:
         """The tests of the repository's other packages that use the changed source."""

@@ -4,14 +4,18 @@ A test may reach a line in a way that nothing records: in another process, throu
 string, or by a cached result. So a survivor stands only once every test has run with it.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Edit, Progress
 from mihenk.challenge.search import Outcome, Search
 from mihenk.challenge.standing import Standing
-from mihenk.challenge.suites.suite import Selection
+from mihenk.challenge.suites.suite import Case, Results, Selection, joined, results_of
 from mihenk.text import count
+
+# Quicker units run again, as one test may leave behind what makes another notice an edit.
+_SLOW_UNIT_SECONDS = 1
 
 
 class Confirmer:
@@ -65,17 +69,22 @@ class Confirmer:
         for standing in self._standings_like(own):
             # A process that a test starts may miss a switch, and a server may keep an old module.
             is_switched = not self._search.switches.keys().isdisjoint(batch)
-            has_met_all = not (is_switched or own.suite.runs_single_tests or own.suite.has_server)
+            has_met_all = not (
+                is_switched or own.suite.runs_single_tests or own.suite.keeps_modules
+            )
             if standing is own and has_met_all and self._is_all_known(own):
                 passed += len(own.results.passed)
                 continue
             selection = Selection(without=frozenset(standing.left_out))
             if standing is own and self._is_all_known(own):
                 selection = own.selection_of(own.results.passed)._replace(units=None)
-            files = self._search.files_with(batch)
-            results = self._copies.run_on_all_cores(standing.suite, selection, files)
+            results = self._run_all(batch, standing, selection)
             if results.ending == "cut":
                 return
+            if standing.has_crashed:  # it may now have done so before its first test
+                results = results._replace(
+                    unloaded={u: s for u, s in results.unloaded.items() if u}
+                )
             if unknown := {
                 t: u
                 for t, u in standing.news_in(results).items()
@@ -92,6 +101,36 @@ class Confirmer:
                 return
             passed += len(results.passed)
         self.passing |= dict.fromkeys(batch, passed)
+
+    def _run_all(self, batch: list[Edit], standing: Standing, selection: Selection) -> Results:
+        suite, files = standing.suite, self._search.files_with(batch)
+        if known := self._known(batch, standing):
+            rest = selection._replace(other_units=frozenset(case.unit for case in known))
+            results = self._copies.run_on_all_cores(suite, rest, files)
+            # Otherwise a test may only have missed one of the units that were left out.
+            if not standing.news_in(results):
+                return joined([results_of(known, {}), results])
+        return self._copies.run_on_all_cores(suite, selection, files)
+
+    def _known(self, batch: list[Edit], standing: Standing) -> list[Case]:
+        """The tests of the slow units that have passed with each edit, whole and in their order."""
+        units: dict[str, list[Case]] = defaultdict(list)
+        for case in standing.results.passed:
+            units[case.unit] += [case] * (case.id not in standing.left_out)
+        runs = [
+            self._copies.passed_with(standing.suite, self._search.files_with([edit]))
+            for edit in batch
+        ]
+
+        def has_passed(unit: str) -> bool:
+            ids = [case.id for case in units[unit]]
+            return all(
+                any([test for test in run if test.startswith(f"{unit}::")] == ids for run in own)
+                for own in runs
+            )
+
+        slow = (u for u in units if sum(case.seconds for case in units[u]) >= _SLOW_UNIT_SECONDS)
+        return [case for unit in filter(has_passed, slow) for case in units[unit]]
 
     def _blame(
         self,

@@ -17,7 +17,7 @@ class Server:
     """For the length of a run it stands in for a `process.Job`."""
 
     def __init__(self, launch: Launch, env: Mapping[str, str], folder: Path) -> None:
-        self.launch, self._folder, self._printed = launch, folder, 0
+        self._folder, self._printed = folder, 0
         folders.remove(folder)
         folder.mkdir()
         self._stack = contextlib.ExitStack()

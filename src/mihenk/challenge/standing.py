@@ -104,7 +104,10 @@ class Standing:
         alike = {u for u in {case.unit for case in cases} if u == folder or _stem_of(u) == stem}
         # A runner takes files in an order of its own, so many would hold up the likeliest.
         likely |= alike if len(alike) <= _MOST_ALIKE or not likely else set()
-        cases.sort(key=lambda case: (case.id not in killers, not self._is_new(case)))
+        seconds: dict[str, float] = defaultdict(float)
+        for case in cases:
+            seconds[case.unit] += case.seconds
+        cases.sort(key=lambda c: (c.id not in killers, not self._is_new(c), seconds[c.unit]))
         for is_likely in (True, False):
             if stage := [case for case in cases if (case.unit in likely) is is_likely]:
                 selection = self.selection_of(stage)

@@ -14,6 +14,7 @@ from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
 from mihenk.runners import junit
 from mihenk.runners.base import Circle, Launch, Runner
+from mihenk.runners.causes import around_cause
 from mihenk.runners.model import Conditions, Test, Verdict
 
 _SHELL_COULD_NOT_RUN_IT = (126, 127)
@@ -22,7 +23,6 @@ _PLACEHOLDER = r"(?<!\$)\{(test|class|name|junit)\}"
 _PIECE = rf"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|{_PLACEHOLDER}"""
 # Such as Gradle's `sums()`, Maven's `sums(int)[1]` and xUnit's `Sums(a: 1)`.
 _METHOD_CALL = r"([\w$]+)\(.*\)(\[.*\])?"
-_COMPLAINT = r"(?im)^.*\b(error|failed|failure|fatal)\b"
 _REPORT = "junit.xml"
 _CLOCK_SLACK = 2  # seconds, for file systems that round a file's time
 
@@ -96,7 +96,7 @@ class Command(Runner):
         if own:
             return Verdict("not run", own[0].output or "it is skipped", explains_exit=True)
         lack = "the report does not name it" if cases else "the command reported no test to {junit}"
-        return Verdict("not run", f"{lack}.\n{_complaint(done.stdout)}", explains_exit=True)
+        return Verdict("not run", f"{lack}.\n{around_cause(done.stdout)}", explains_exit=True)
 
     def verdicts(self, done: process.Finished, space: WorkingCopy) -> list[tuple[Test, Verdict]]:
         # Tests that share a name cannot be told apart, so a failure of any counts.
@@ -111,12 +111,6 @@ class Command(Runner):
         files = junit.files_at(path) if (path := space.home / report).exists() else []
         fresh = (each for each in files if each.stat().st_mtime >= _rounded(began, each))
         return [case for each in map(junit.read, fresh) if each for case in each.cases]
-
-
-def _complaint(output: str) -> str:
-    """Build tools list their steps before an error, and give general advice after it."""
-    found = re.search(_COMPLAINT, output)
-    return output[found.start() :][:2000] if found else output[-500:]
 
 
 def _stamp(space: WorkingCopy) -> Path:

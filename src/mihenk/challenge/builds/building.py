@@ -17,11 +17,12 @@ from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Files
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.suites import family_of
-from mihenk.challenge.suites.suite import Results, Selection, Suite, cause_in
+from mihenk.challenge.suites.suite import Results, Selection, Suite
 from mihenk.checkout import folders
 from mihenk.checkout.layout import Layout
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners import base
+from mihenk.runners.causes import cause_in
 from mihenk.runners.environment import environment
 from mihenk.runners.model import PLAIN
 

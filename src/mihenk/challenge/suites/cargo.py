@@ -11,12 +11,13 @@ from mihenk.challenge.model import Files
 from mihenk.challenge.suites.suite import Case, Choice, Results, Selection, Suite, results_of
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
+from mihenk.git.repository import git_environment, run_git
 from mihenk.runners import base
 from mihenk.text import decode
 
 _PROGRAM = r"(?m)^ +(?:Running (?:unittests )?(\S+) \(.*/(\w+)-\w+\)|(Doc-tests) (\w+))$"
 _RESULT = r"(?m)^test (.+?)(?: \(line \d+\))?(?: - should panic)? \.\.\. (ok|FAILED|ignored)"
-_TARGET = r'target/(?:debug|release)|"target"'
+_TARGET = r'target/(debug|release)|"target"'
 _STATUSES = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 
 
@@ -37,13 +38,14 @@ class CargoSuite(Suite):
 
     def _programs(self, paths: Sequence[str], space: WorkingCopy) -> Files:
         """For a test that starts `target/debug/shop`, since cargo builds outside the copy."""
-        own = (path for path in paths if path.endswith((".rs", "Cargo.toml")))
-        texts = {p: decode(file.read_bytes()) for p in own if (file := space.root / p).is_file()}
-        if not any(re.search(_TARGET, text) for text in texts.values()):
+        search = ("grep", "--no-index", "--exclude-standard", "-l", "-E", _TARGET)
+        env = git_environment(keep_location=False)
+        if not run_git(*search, "--", "*.rs", "*Cargo.toml", cwd=space.root, env=env, ok=(0, 1)):
             return {}
-        manifests = "\n".join(text for path, text in texts.items() if path.endswith(".toml"))
+        files = (space.root / path for path in paths if path.endswith("Cargo.toml"))
+        manifests = "\n".join(decode(file.read_bytes()) for file in files if file.is_file())
         names = re.findall(r'(?m)^name\s*=\s*"([\w-]+)"', manifests)
-        names += re.findall(r"src/bin/([\w-]+)", "\n".join(texts))
+        names += re.findall(r"src/bin/([\w-]+)", "\n".join(self._sources))
         built = os.path.relpath(space.home / "target/debug", space.root / self.folder / "a/b")
         script = '#!/bin/sh\nexec "${0%/*}"/PROGRAM "$@"\n'
         return {

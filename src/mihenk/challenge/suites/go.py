@@ -1,10 +1,15 @@
 """`go test`, on the packages whose tests depend on a changed one."""
 
+import contextlib
 import json
+import os
 import posixpath
 import re
+import time
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from mihenk import process
 from mihenk.challenge.model import Edit, Files
@@ -16,6 +21,10 @@ from mihenk.runners import base, go_tags
 from mihenk.text import decode
 
 _LISTING = '{{.ImportPath}}|{{join .Deps ","}}|{{join .IgnoredGoFiles ","}}'
+# `go test` leaves out what a debugger needs, but not from a program that is kept.
+_NO_DEBUGGING = ("-ldflags=-s -w", "-gcflags=./...=-dwarf=false")
+# Any other flag of the user's may clash with those, or be meant for the test program.
+_PLAIN_FLAGS = r"(\s*--?(mod|modcacherw|tags|trimpath|buildvcs|count|p|vet)(=\S*)?)*\s*"
 _STATUSES = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 
 
@@ -33,13 +42,19 @@ class GoSuite(Suite):
         named = re.search(r'(?m)^module\s+"?([^\s"]+)', decode((module / "go.mod").read_bytes()))
         self._module = named[1] if named else ""
         self._tags: list[str] = []
+        self._is_plain = False
+        self._switched: Files = {}
+        self._converter = ""  # the program that turns a test program's output into events
 
     def choose(self, changed: Sequence[str], space: WorkingCopy, deadline: float) -> Choice:
+        flags = self._ask(space, deadline, "env", "GOFLAGS").stdout
+        self._is_plain = bool(re.fullmatch(_PLAIN_FLAGS, flags))
         choice = self._choose(changed, space, deadline)
         # A changed test that a build tag leaves out is the very one that has to run.
         for path in [path for path in changed if path in choice.unbuilt and self.unit_of(path)][:1]:
-            listing = base.Launch(["go", "tool", "dist", "list"], space.root / self.folder, {})
-            platforms = re.split(r"[/\s]", base.prepare(listing, space, deadline).stdout)
+            platforms = re.split(
+                r"[/\s]", self._ask(space, deadline, "tool", "dist", "list").stdout
+            )
             for tags in go_tags.choices(decode((space.root / path).read_bytes()), platforms):
                 self._tags = [f"-tags={','.join(tags)}"]
                 if path not in (tagged := self._choose(changed, space, deadline)).unbuilt:
@@ -48,8 +63,9 @@ class GoSuite(Suite):
         return choice
 
     def _choose(self, changed: Sequence[str], space: WorkingCopy, deadline: float) -> Choice:
-        command = ["go", "list", *self._tags, "-e", "-test", "-f", _LISTING, "./..."]
-        done = base.prepare(base.Launch(command, space.root / self.folder, {}), space, deadline)
+        done = self._ask(
+            space, deadline, "list", *self._tags, "-e", "-test", "-f", _LISTING, "./..."
+        )
         folders = {posixpath.dirname(path) or "." for path in changed}
         units, unbuilt = [], set()
         for package, needed, ignored in re.findall(r"(?m)^(\S+)\|(.*)\|(.*)$", done.stdout):
@@ -61,29 +77,66 @@ class GoSuite(Suite):
         units.sort(key=lambda unit: unit not in folders)
         return Choice(Selection(None if done.code else tuple(units)), frozenset(unbuilt))
 
+    def _ask(self, space: WorkingCopy, deadline: float, *words: str) -> process.Finished:
+        return base.prepare(
+            base.Launch(["go", *words], space.root / self.folder, {}), space, deadline
+        )
+
     def unit_of(self, path: str) -> str | None:
         return posixpath.dirname(path) or "." if path.endswith("_test.go") else None
 
     def switched(self, edits: Sequence[Edit], sources: Files) -> tuple[Files, dict[Edit, str]]:
-        return go_switches.switched(edits, sources)
+        self._switched, values = go_switches.switched(edits, sources)
+        return self._switched, values
+
+    def build_step(self, space: WorkingCopy) -> base.Launch | None:
+        if not (self._switched and self._is_plain):
+            return None
+        return self._go_test(["-c"], [posixpath.dirname(next(iter(self._switched))) or "."], space)
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
-        command = ["go", "test", "-json", "-vet=off", "-count=1", *self._tags]
-        if selection.limit:
-            command += [
-                f"-timeout={selection.limit:.1f}s",
-                *["-failfast"] * (not selection.goes_on),
-            ]
+        flags = ["count=1", *([f"timeout={selection.limit:.1f}s"] if selection.limit else [])]
+        flags += ["failfast"] * bool(selection.limit and not selection.goes_on)
         # A test that panics takes the rest of its package with it.
         names = {test.partition("::")[2] for test in selection.without} - {""}
         patterns = ("/".join(f"^{base.escaped(part)}$" for part in n.split("/")) for n in names)
-        command += [f"-skip={'|'.join(sorted(patterns))}"] if names else []
+        flags += [f"skip={'|'.join(sorted(patterns))}"] if names else []
         there = [unit for unit in selection.units or () if any((space.root / unit).glob("*.go"))]
+        launch = self._kept_program(flags, there[0], space) if len(there) == 1 else None
+        launch = launch or self._go_test(["-json", *(f"-{flag}" for flag in flags)], there, space)
+        return launch._replace(env={**launch.env, go_switches.VARIABLE: selection.switch})
+
+    def _go_test(self, flags: list[str], units: list[str], space: WorkingCopy) -> base.Launch:
+        command = ["go", "test", "-vet=off", *self._tags, *_NO_DEBUGGING * self._is_plain, *flags]
         # Go links a package's tests anew for each run, unless their program is kept.
-        command += [f"-o={space.home / 'package.test'}"] * (len(there) == 1)
-        command += [f"./{posixpath.relpath(unit, self.folder)}" for unit in there] or ["./..."]
-        env = {go_switches.VARIABLE: selection.switch}
-        return base.Launch(command, space.root / self.folder, env)
+        if len(units) == 1:
+            command.append(f"-o={self._switched_program(units[0], space) or space.home / 'a.test'}")
+        command += [f"./{posixpath.relpath(unit, self.folder)}" for unit in units] or ["./..."]
+        return base.Launch(command, space.root / self.folder, {})
+
+    def _switched_program(self, unit: str, space: WorkingCopy) -> Path | None:
+        """Where it is kept, if the copy holds the edits that are behind switches."""
+        files = {space.root / path: data for path, data in self._switched.items()}
+        if files and all(f.is_file() and f.read_bytes() == data for f, data in files.items()):
+            return space.home / f"{zlib.crc32(repr((unit, files)).encode())}.test"
+        return None
+
+    def _kept_program(self, flags: list[str], unit: str, space: WorkingCopy) -> base.Launch | None:
+        """For `go test` to see that nothing needs building takes longer than most tests do."""
+        program = self._switched_program(unit, space)
+        if not (self._is_plain and program and program.exists()):
+            return None
+        if not self._converter:
+            with contextlib.suppress(base.SlowLoadError):
+                deadline = time.monotonic() + self.build_seconds
+                said = self._ask(space, deadline, "tool", "-n", "test2json").stdout
+                self._converter = said.strip().split("\n")[-1]
+        if not os.path.isfile(self._converter):
+            return None
+        package = posixpath.normpath(f"{self._module}/{posixpath.relpath(unit, self.folder)}")
+        own = (f"-test.{flag}" for flag in ("v=test2json", "paniconexit0", *flags))
+        command = [self._converter, "-t", "-p", package, str(program), *own]
+        return base.Launch(command, space.root / unit, {"PWD": str(space.root / unit)})
 
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         said: dict[tuple[str, str], str] = defaultdict(str)

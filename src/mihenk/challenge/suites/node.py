@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from mihenk import process
+from mihenk.challenge.model import Files
 from mihenk.challenge.suites.suite import Case, Choice, Results, Selection, Suite, results_of
 from mihenk.checkout.temporary import shared_folder
 from mihenk.checkout.working_copy import WorkingCopy
@@ -21,7 +22,8 @@ _TEST_FILE = r"(?:[./_-](?:test|spec)|(?:^|/)__tests__/.*)\.[cm]?[jt]sx?$"
 _LIBRARY_FRAME = r"\n +at .*(/node_modules/|node:internal/|<anonymous>\)).*"
 _ASSERTION = r"AssertionError|Error: (?:expect[(.]|Snapshot|promise re)|assert\.\w+\(|expect\("
 _UNDEFINED = r"ReferenceError|Error: Cannot find module"
-_SETS_WORKERS_FOR_EACH_RUN = (4, 0)
+_START = rb"\A(?:\xef\xbb\xbf)?(?:#!.*\n)?"
+_CAN_STAY_LOADED = (3, 0)
 
 
 class _NodeSuite(Suite):
@@ -60,6 +62,15 @@ class _NodeSuite(Suite):
 class JestSuite(_NodeSuite):
     kind, may_crash = Jest, True
 
+    def without_type_checks(self, files: Files) -> Files:
+        """ts-jest checks types. It still reports these files' syntax, and the types in others."""
+        return {
+            path: re.sub(_START, rb"\g<0>// @ts-nocheck\n", data, count=1)
+            if data and re.search(r"\.[cm]?tsx?$", path)
+            else data
+            for path, data in files.items()
+        }
+
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
         request = {"report": str(base.report_file(space)), "stopsEarly": selection.stops_early}
         (space.home / "request.json").write_text(json.dumps(request))
@@ -86,15 +97,14 @@ class JestSuite(_NodeSuite):
 
 
 class VitestSuite(_NodeSuite):
-    kind, has_server = Vitest, True
+    kind, keeps_modules = Vitest, True
+    settings = r"package\.json|[jt]sconfig.*|.*\.config\..*|vitest\..*|\.env.*|\..*rc(\..*)?"
     _runner: Vitest
 
     def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> base.Launch | None:
-        # Other runs may add files or change the settings, which a loaded Vitest would miss.
-        is_flexible = self._runner.version >= _SETS_WORKERS_FOR_EACH_RUN
-        if not (selection.units and (selection.limit or (selection.is_by_imports and is_flexible))):
+        if self._runner.version < _CAN_STAY_LOADED:
             return None
-        launch = self.launch(Selection(limit=None if is_flexible else selection.limit), space)
+        launch = self.launch(Selection(), space)
         node, *words = launch.command
         return launch._replace(
             command=[node, str(_INJECTED / "vitest_server.mjs"), str(folder), *words]

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,22 +11,19 @@ from mihenk import process
 from mihenk.challenge.suites.python_imports import importers
 from mihenk.challenge.suites.suite import Case, Choice, Results, Selection, Suite, results_of
 from mihenk.checkout.working_copy import WorkingCopy
-from mihenk.runners import base
+from mihenk.runners import base, python_files
 from mihenk.runners.pytest import Pytest
 from mihenk.text import decode
 
 INJECTED = Path(__file__).parent / "inject"
 _TEST_FILE = r"(^|/)(test_[^/]*|[^/]*_test)\.py$"
-_SETTINGS = (
-    *("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"),
-    *("pyproject.toml", "tox.ini", "setup.cfg"),
-)
 # Fewer tests than this take less time than starting pytest once more.
 _BYTES_A_SHARE = 20_000
 
 
 class PytestSuite(Suite):
     name, runs_single_tests = "pytest", True
+    settings = "|".join(map(re.escape, python_files.PYTEST_SETTINGS))
 
     def __init__(self, file: str, paths: Sequence[str], space: WorkingCopy) -> None:
         self._runner, self._paths = Pytest(file, space), paths
@@ -45,6 +41,7 @@ class PytestSuite(Suite):
     def shares(self, selection: Selection, most: int) -> list[Selection]:
         inside = (path for path in self._paths if Path(path).is_relative_to(self.folder))
         units = list(filter(self.unit_of, inside if selection.units is None else selection.units))
+        units = [unit for unit in units if unit not in selection.other_units]
         files = {unit: self._project / unit for unit in units}
         sizes = {unit: file.stat().st_size if file.exists() else 0 for unit, file in files.items()}
         shares: list[list[str]] = [
@@ -54,7 +51,7 @@ class PytestSuite(Suite):
             min(shares, key=lambda share: sum(map(sizes.__getitem__, share))).append(unit)
         others = [share for share in shares[1:] if share]
         # The first also takes whatever pytest finds under other names.
-        first = selection._replace(other_units=frozenset(u for share in others for u in share))
+        first = selection._replace(other_units=selection.other_units.union(*others))
         return [first, *(selection._replace(units=tuple(share)) for share in others)]
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
@@ -83,14 +80,7 @@ class PytestSuite(Suite):
         return launch._replace(env={**launch.env, **own})
 
     def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> base.Launch | None:
-        launch = self._launch(selection, space, str(folder))
-        # pytest has read its settings by then, so with other settings this is another server.
-        places = (
-            each for each in (launch.cwd, *launch.cwd.parents) if each.is_relative_to(space.root)
-        )
-        files = (place / name for place in places for name in _SETTINGS)
-        digest = zlib.crc32(b"\0".join(file.read_bytes() for file in files if file.is_file()))
-        return launch._replace(env={**launch.env, "_MIHENK_SETTINGS": str(digest)})
+        return self._launch(selection, space, str(folder))
 
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         cases, unloaded, running = [], {}, None

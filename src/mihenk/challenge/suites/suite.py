@@ -3,7 +3,6 @@
 A unit is what a runner is told to run: a test file, or for Go a package's folder.
 """
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -14,17 +13,15 @@ from mihenk import process
 from mihenk.challenge.model import Edit, Files
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners.base import Launch, readable
-from mihenk.text import shorten
 
 WHOLE_RUN = "(the test run)"
-_CAUSE = r"E  |\W*\w*(?:Error|error|ERROR)\b|.*\berror TS\d|\s*Cannot find module"
 
 
 class Selection(NamedTuple):
     units: tuple[str, ...] | None = None  # None for all that the project runs
     # `units` are any changed files, and the runner is to find the tests that import them.
     is_by_imports: bool = False
-    other_units: frozenset[str] = frozenset()  # those that another share of this run takes
+    other_units: frozenset[str] = frozenset()  # those that another run takes
     tests: tuple[str, ...] | None = None  # only these, in this order
     without: frozenset[str] = frozenset()  # tests whose failure would say nothing
     # With a limit, the run stops at its first failure, and after these seconds it has hung.
@@ -95,7 +92,9 @@ class Suite(ABC):
     # It spreads a run's units over the cores by itself.
     is_parallel: ClassVar[bool] = False
     runs_single_tests: ClassVar[bool] = False
-    has_server: ClassVar[bool] = False
+    # Its server keeps the project's modules from run to run, and drops those that have changed.
+    keeps_modules: ClassVar[bool] = False
+    settings: ClassVar[str] = ""  # the names of the files that its server reads only at its start
     # An error in one test may end the run of its whole unit.
     stops_at_errors: ClassVar[bool] = False
     # An exit code that no test explains means that the tests after some point did not run.
@@ -120,6 +119,14 @@ class Suite(ABC):
 
     def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> Launch | None:
         """How to start a `server.Server` that can make this run, if there is one."""
+        return None
+
+    def without_type_checks(self, files: Files) -> Files:
+        """For edited source that would run, although a type checker refuses it."""
+        return files
+
+    def build_step(self, space: WorkingCopy) -> Launch | None:
+        """What builds the files of `switched`, and runs no test."""
         return None
 
     def switched(self, edits: Sequence[Edit], sources: Files) -> tuple[Files, dict[Edit, str]]:
@@ -168,10 +175,3 @@ def joined(parts: Sequence[Results]) -> Results:
         sum(part.seconds for part in parts),
         reach,
     )
-
-
-def cause_in(output: str) -> str:
-    """The line that says what went wrong."""
-    lines = re.sub(r"\n\s+at .*", "", output).strip().split("\n")
-    causes = (line for line in lines if re.match(_CAUSE, line))
-    return shorten(" ".join(next(causes, lines[-1]).removeprefix("E  ").split()), 200)

@@ -1,0 +1,84 @@
+"""What keeps a runner loaded, or a test program built, must not change a result."""
+
+import json
+
+import pytest
+
+from tests.live.test_challenge_runners import SAMPLES
+from tests.support.challenging import Project, cards, edits
+from tests.support.runners import runner
+from tests.support.tools import npm_packages
+
+pytestmark = pytest.mark.live
+
+VITEST, GO = SAMPLES["vitest"], SAMPLES["go"]
+BEFORE = VITEST.files("return 5;", VITEST.exact(1, 5))
+BRANCH = f"{VITEST.branch}\nreturn 5;"
+
+
+@pytest.fixture(scope="session")
+def typed():
+    """Vitest 3, and Jest with ts-jest."""
+    pins = ("vitest@3.2.7", "jest@29.7.0", "ts-jest@29.4.16", "@types/jest@29.5.14")
+    return npm_packages("typed-runners", *pins, "typescript@5.9.3") / "node_modules"
+
+
+@pytest.fixture(scope="session", params=[3, 4])
+def vitest(request, typed):
+    return runner("vitest")._replace(node_modules=typed) if request.param == 3 else runner("vitest")
+
+
+def test_vitest_runs_an_old_file_of_tests_that_the_change_deletes(repo, vitest):
+    gone = VITEST.files("", VITEST.exact(2, 5))[VITEST.test_path]
+    before = VITEST.files("return 5;", VITEST.exact(1, 5)) | {"two.test.js": gone}
+    after = VITEST.files("return kilos == 2 ? 4 : 5;", VITEST.exact(1, 5)) | {"two.test.js": None}
+    done = Project(repo, vitest, before, after).challenge()
+    assert cards(done)[0] == ("hidden-failure", "high", "two.test.js")
+
+
+def test_vitest_runs_the_old_code_under_its_own_settings(repo, vitest):
+    settings = "export default { define: { FEE: 5 } };\n"
+    before = VITEST.files("return FEE;", VITEST.exact(1, 5)) | {"vitest.config.mjs": settings}
+    after = VITEST.files("return FEE + 0;", VITEST.exact(1, 5))
+    after |= {"vitest.config.mjs": settings.replace("5", "4")}
+    assert cards(Project(repo, vitest, before, after).challenge()) == [
+        ("failing-test", "high", VITEST.test_path)
+    ]
+
+
+def test_source_that_vitests_settings_import_is_read_anew_for_each_edit(repo, vitest):
+    settings = (
+        'import { fee } from "./fee";\n'
+        "export default { define: { FEES: JSON.stringify([1, 20, 21].map(fee).join()) } };\n"
+    )
+    before = BEFORE | {"vitest.config.mjs": settings}
+    after = VITEST.files(BRANCH, 'expect(FEES).toBe("5,5,9");')
+    done = Project(repo, vitest, before, after).challenge()
+    assert (done.code, cards(done), done.json["meta"]["challenge"]["survived"]) == (0, [], 0)
+
+
+def test_vitest_checks_types_for_each_run(repo, typed):
+    types = 'import { test } from "vitest";\nimport { fee } from "./fee";\n\n'
+    types += 'test("type", () => {\nconst five: 5 = fee();\n});\n'
+    options = {"strict": True, "skipLibCheck": True, "moduleResolution": "bundler", "types": []}
+    before = {
+        "vitest.config.mjs": "export default { test: { typecheck: { enabled: true } } };\n",
+        "tsconfig.json": json.dumps({"compilerOptions": options | {"module": "esnext"}}),
+        "fee.ts": "export function fee() {\nreturn 5 as const;\n}\n",
+        "fee.test-d.ts": types,
+    }
+    after = {"fee.ts": before["fee.ts"].replace("5", "4")}
+    done = Project(repo, runner("vitest")._replace(node_modules=typed), before, after).challenge()
+    assert cards(done) == [("failing-test", "high", "fee.test-d.ts")]
+
+
+@pytest.mark.parametrize("flags", ["", "-short"])
+def test_a_kept_go_program_runs_as_under_go_test(repo, flags):
+    go = runner("go")
+    is_short = "true" if flags else "false"
+    own = f'if _, err := os.Stat("fee.go"); err != nil || testing.Short() != {is_short} {{\n'
+    before = GO.files("return 5;", GO.exact(1, 5))
+    after = GO.files(BRANCH, f"{own}t.Fatal(err)\n}}", GO.exact(1, 5), GO.exact(30, 9))
+    after[GO.test_path] = after[GO.test_path].replace("import", 'import "os"\nimport')
+    done = Project(repo, go._replace(env=go.env | {"GOFLAGS": flags}), before, after).challenge()
+    assert ["kilos >= 20" in edit for edit in edits(done)] == [True]
