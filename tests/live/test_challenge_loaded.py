@@ -82,3 +82,21 @@ def test_a_kept_go_program_runs_as_under_go_test(repo, flags):
     after[GO.test_path] = after[GO.test_path].replace("import", 'import "os"\nimport')
     done = Project(repo, go._replace(env=go.env | {"GOFLAGS": flags}), before, after).challenge()
     assert ["kilos >= 20" in edit for edit in edits(done)] == [True]
+
+
+def test_ts_jest_runs_an_edit_that_its_type_checker_refuses(repo, typed):
+    # With a negated or a false condition, `kilos` may be undefined where it is used.
+    source = "export function fee(kilos?: number): number {\nBODY\n}\n"
+    test = 'import { fee } from "./fee";\n\ntest("fee", () => {\nCHECKS\n});\n'
+    sample = VITEST._replace(source=source, test_path="fee.test.ts", test=test)
+    before = sample.files("return 5;", sample.exact(1, 5)) | {
+        "jest.config.js": 'module.exports = { preset: "ts-jest" };\n',
+        "tsconfig.json": json.dumps({"compilerOptions": {"strict": True, "types": ["jest"]}}),
+    }
+    body = "if (kilos === undefined) {\nreturn 1;\n}\nreturn kilos;"
+    after = sample.files(body, "fee();", sample.exact(7, 7))
+    done = Project(repo, runner("jest")._replace(node_modules=typed), before, after).challenge(
+        "--max-time", "10m"
+    )
+    assert done.json["meta"]["challenge"]["caught"] >= 2
+    assert cards(done) == [("untested-change", "medium", "fee.ts")]

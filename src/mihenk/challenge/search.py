@@ -114,7 +114,14 @@ class Search:
 
     def files_with(self, edits: Sequence[Edit]) -> Files:
         together = (each for edit in edits for each in self.files.get(edit, [edit]))
-        return self._sides.with_edits(dict.fromkeys(together))
+        return self._edited(list(dict.fromkeys(together)))
+
+    def _edited(self, edits: list[Edit]) -> Files:
+        """That an undone hunk no longer compiles is an answer, so its types are still checked."""
+        files = self._sides.with_edits(edits)
+        if all(edit.kind == "undone" for edit in edits):
+            return files
+        return self.standing_of(edits[0].scope.path).suite.without_type_checks(files)
 
     def judge(self, edit: Edit, results: Results, standing: Standing) -> Outcome | None:
         """None if the time ran out first."""
@@ -185,7 +192,7 @@ class Search:
     def _try_with(self, edit: Edit, edits: list[Edit], until: float) -> Outcome | None:
         self.files[edit] = edits
         path = edit.scope.path
-        files, value = self.switches.get(edit) or (self._sides.with_edits(edits), "")
+        files, value = self.switches.get(edit) or (self._edited(edits), "")
         standing = self.standing_of(path)
         is_undone_python = edit.kind == "undone" and path.endswith(".py")
         if is_undone_python and not _parses(files[path]) and _parses(self._sides.after[path]):
