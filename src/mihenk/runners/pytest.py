@@ -14,11 +14,11 @@ from typing import NamedTuple
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
-from mihenk.runners import base
+from mihenk.runners import base, python_files
 from mihenk.runners.base import Circle, Launch, Runner
 from mihenk.runners.model import Conditions, Test, Verdict
 
-_PACKAGE_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini")
+_PACKAGE_FILES = (*python_files.MANIFESTS, *python_files.PYTEST_SETTINGS)
 _LISTED = ("collected", "deselected")
 _NO_FAILURE = (*_LISTED, "flag", "renamed", "changed", "started", "passed", "skipped", "finished")
 _EXIT_NO_TESTS = 5
