@@ -89,7 +89,7 @@ class Tree(Protocol):
         """The text of a file, or None when there is no such text file."""
 
     def glob(self, pattern: str) -> list[str]:
-        """Paths that match a glob such as `**/Waits.java`. Costs a git call."""
+        """Paths that match a glob such as `**/Waits.java`. May cost a git call."""
 
     def grep(self, word: str) -> list[str]:
         """Paths of the files that hold this whole word. Reads the project: use it sparingly."""

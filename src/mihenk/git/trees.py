@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from functools import cached_property
 from pathlib import Path
 
@@ -33,6 +34,14 @@ class StoredTree:
         return self._blobs.read(f"{prefix}:{posixpath.normpath(path)}")
 
     def glob(self, pattern: str) -> list[str]:
+        if pattern == "**":
+            return list(self._all_paths)
+        # A Java or C# test has one of these looked up for each class that it names.
+        if named := re.fullmatch(r"\*\*(/[\w.]+)", pattern):
+            return [path for path in self._all_paths if f"/{path}".endswith(named[1])]
+        return self._listed(pattern)
+
+    def _listed(self, pattern: str) -> list[str]:
         if self._side == INDEX:
             return self._repo.names("ls-files", "-z", "--", f":(glob){pattern}")
         # ls-tree takes no globs, but a comparison with nothing does.
@@ -44,6 +53,10 @@ class StoredTree:
             return self._repo.names(*_GREP, "--cached", "-e", word, ok=(0, 1))
         found = self._repo.names(*_GREP, "-e", word, self._side, "--", ok=(0, 1))
         return [name.removeprefix(f"{self._side}:") for name in found]
+
+    @cached_property
+    def _all_paths(self) -> list[str]:
+        return self._listed("**")
 
     @cached_property
     def _nothing(self) -> str:
@@ -60,8 +73,8 @@ class LinkedTree(StoredTree):
     def content(self, path: str) -> Content | None:
         for _ in range(_MOST_LINKS):
             content = super().content(path)
-            # Asking costs a git call, which a file that has a line end is spared.
-            if not (content and b"\n" not in content.data and self._is_link(path)):
+            # Asking costs a git call, which a file is spared if it is empty or has a line end.
+            if not (content and content.data and b"\n" not in content.data and self._is_link(path)):
                 return content
             self.links.add(path)
             path = posixpath.join(posixpath.dirname(path), os.fsdecode(content.data))
@@ -97,8 +110,6 @@ class FolderTree:
     def grep(self, word: str) -> list[str]:
         if self._repo:
             return self._repo.names(*_GREP, "--untracked", "-e", word, ok=(0, 1))
-        import re
-
         whole_word = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
         return [path for path in self._all_paths() if whole_word.search(self.read(path) or "")]
 
