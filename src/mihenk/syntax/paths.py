@@ -120,9 +120,12 @@ def may_hold_inline_tests(path: str) -> bool:
 
 def start_of_inline_tests(path: str, text: str | None) -> int | None:
     """The line at which a source file's own tests begin. By custom they come last."""
-    if not (text and may_hold_inline_tests(path) and "test" in text):
-        return None
-    found = re.search(_RUST_TESTS, text)
+    return _start_of_rust_tests(text) if text and may_hold_inline_tests(path) else None
+
+
+@lru_cache(maxsize=64)
+def _start_of_rust_tests(text: str) -> int | None:
+    found = re.search(_RUST_TESTS, text) if "test" in text else None
     if found is None:
         return None
     above = text[: found.start()].split("\n")[:-1]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
@@ -100,10 +100,9 @@ class Source:
                 return node
 
     def offsets(self, word: str, within: Node | None = None) -> list[int]:
-        found = self.vocabulary.offsets(word)
         if within is None:
-            return found
-        return found[bisect_left(found, within.start) : bisect_left(found, within.end)]
+            return self.vocabulary.offsets(word)
+        return self.vocabulary.between(word, within.start, within.end)
 
     def mentions(self, *meanings: str) -> bool:
         """Whether the file has the words for any such call. Nothing is parsed."""

@@ -14,6 +14,7 @@ _WORDS_ONLY = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c
 _PIECE = r"(?s).{1,50000}[^ ]*"
 # Each search reads the whole text, so past this many it is cheaper to index every word.
 _MOST_SEARCHES = 200
+_SHORT_PART = 4_000
 
 
 class Vocabulary:
@@ -53,10 +54,18 @@ class Vocabulary:
             return self._offsets_of_name(word)
         if word not in self._offsets and not self._is_indexed and word in self.words:
             if len(self._offsets) < _MOST_SEARCHES:
-                self._offsets[word] = occurrences(f" {word} ", self._spaced)
+                self._offsets[word] = _search(word, self._spaced)
             else:
                 self._index()
         return self._offsets.get(word, [])
+
+    def between(self, word: str, start: int, end: int) -> list[int]:
+        """Its offsets in a part of the text. A local variable needs no search of the whole."""
+        if word not in self._offsets and word in self.words and 0 <= end - start < _SHORT_PART:
+            found = _search(word, self._spaced[start : end + len(word) + 1])
+            return [start + at for at in found]
+        found = self.offsets(word)
+        return found[bisect_left(found, start) : bisect_left(found, end)]
 
     def _offsets_of_name(self, name: str) -> list[int]:
         """For one that is not a single word, such as `$t` or `geç`."""
@@ -84,3 +93,9 @@ class Vocabulary:
     @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self.words)
+
+
+def _search(word: str, spaced: str) -> list[int]:
+    """A search slows down wherever it meets its last character, so that must not be a space."""
+    after = len(word) + 1
+    return [at for at in occurrences(f" {word}", spaced) if spaced.startswith(" ", at + after)]
