@@ -13,7 +13,7 @@ from mihenk.syntax.node import LITERALS, Node
 from mihenk.syntax.words import plain_number
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Mapping
 
     from mihenk.syntax.bindings import Binding
 
@@ -23,17 +23,6 @@ _KEPT = ("function", "class", "block", "number", "constant", "module")
 _VARIABLES = ("name", "member")
 _NEARBY_USES = 20
 _BY_REFERENCE = ("&", "&mut ", "ref ", "out ")
-
-
-class Expanded(Node):
-    """A copy of a node of the file. Its parts keep their own parents."""
-
-    __slots__ = ("alias",)
-
-    def __init__(self, node: Node, parts: Sequence[Node], alias: str = "") -> None:
-        super().__init__(node.kind, node.name, (), node.start, node.end, node.source)
-        self.parts, self.parent, self.is_awaited = parts, node.parent, node.is_awaited
-        self.origin, self.alias = node.origin, alias
 
 
 class Expander:
@@ -53,7 +42,7 @@ class Expander:
         if not node.parts:
             return node
         parts = [self.expand(part, steps) for part in node.parts]
-        return node if parts == list(node.parts) else Expanded(node, parts)
+        return node if parts == list(node.parts) else node.copy(parts)
 
     def _variable(self, use: Node, name: str, steps: int) -> Node:
         binding = binding_of(use) if steps else None
@@ -61,9 +50,7 @@ class Expander:
             return use
         if binding.is_parameter:
             given = self._given.get(name)
-            return (
-                use if given is None else Expanded(given, given.parts, plain(given, written=True))
-            )
+            return use if given is None else given.copy(given.parts, plain(given, written=True))
         value = binding.value
         if value is None or value.kind in ("function", "class", "module", "block"):
             return use
@@ -74,7 +61,7 @@ class Expander:
         self._room -= value.end - value.start
         self.used.append(binding.node)
         value = self.expand(value, steps - 1)
-        return Expanded(value, value.parts, plain(use, written=True))
+        return value.copy(value.parts, plain(use, written=True))
 
 
 def expanded(node: Node) -> Node:

@@ -58,8 +58,10 @@ class Lowering:
     def lower(self, tree: SgNode | None) -> Node | None:
         if tree is None:
             return None
-        shape = self._shapes.get(tree.kind())
-        return shape[0](self, tree, *shape[1]) if shape else self.other(tree)
+        if shape := self._shapes.get(tree.kind()):
+            method, fields = shape
+            return method(self, tree, *fields) if fields else method(self, tree)
+        return self.other(tree)
 
     def lower_all(self, trees: Iterable[SgNode | None]) -> list[Node]:
         return [node for tree in trees if (node := self.lower(tree))]

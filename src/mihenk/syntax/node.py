@@ -45,10 +45,8 @@ _HOLD_NO_CODE = frozenset(("name", "number", "constant", "module"))
 class Node:
     __slots__ = (
         *("kind", "name", "parts", "start", "end", "source", "parent"),
-        *("is_awaited", "origin", "meanings", "binding", "_scope"),
+        *("is_awaited", "origin", "alias", "meanings", "binding", "_scope"),
     )
-    # In an expanded expression: the variable that this stands in for.
-    alias = ""
 
     def __init__(
         self, kind: str, name: str, parts: Sequence[Node], start: int, end: int, source: Source
@@ -59,6 +57,8 @@ class Node:
         self.is_awaited = False
         # The node that stands in the file, where this is a copy of one.
         self.origin = self
+        # In an expanded expression: the variable that this stands in for.
+        self.alias = ""
         # These are kept once they are worked out. An ellipsis is one that has not been.
         self.meanings: Meanings | None = None
         self.binding: Binding | EllipsisType | None = ...
@@ -68,6 +68,13 @@ class Node:
 
     def __repr__(self) -> str:
         return f"{self.kind}:{self.name}{list(self.parts) or ''}"
+
+    def copy(self, parts: Sequence[Node], alias: str = "") -> Node:
+        """It has this node's place in the file, and the parts keep their own."""
+        node = Node(self.kind, self.name, (), self.start, self.end, self.source)
+        node.parts, node.parent, node.is_awaited = parts, self.parent, self.is_awaited
+        node.origin, node.alias = self.origin, alias
+        return node
 
     @property
     def text(self) -> str:
@@ -91,9 +98,9 @@ class Node:
     @property
     def chain(self) -> list[Node]:
         """Every step of `page.locator("a").first.click()`, from the first to this one."""
-        steps = [self]
-        while owner := steps[-1].owner:
-            steps.append(owner)
+        steps = [step := self]
+        while step.kind in STEPS and (owner := step.owner):
+            steps.append(step := owner)
         return steps[::-1]
 
     @property
@@ -180,27 +187,31 @@ class Node:
 class Block(Node):
     """Its statements are lowered on first use, as most of a file is never asked about."""
 
-    __slots__ = ("_lower", "bindings", "writes")
+    __slots__ = ("_lower", "_statements", "bindings", "writes")
+    _statements: Sequence[Node] | None
 
     def __init__(self, lower: Callable[[], list[Node]], start: int, end: int, source: Source):
         super().__init__("block", "", (), start, end, source)
         self._lower = lower
-        self.bindings: Mapping[str, list[Binding]] | None = None
-        self.writes: dict[tuple[str, Node], list[Node]] | None = None
-        del self.parts
+        self.forget()
 
-    def __getattr__(self, name: str) -> Sequence[Node]:
-        if name != "parts":
-            raise AttributeError(name)
-        self.parts = self._lower()
-        for part in self.parts:
-            part.parent = self
-        return self.parts
+    @property
+    def parts(self) -> Sequence[Node]:
+        if self._statements is None:
+            self._statements = self._lower()
+            for part in self._statements:
+                part.parent = self
+        return self._statements
+
+    @parts.setter
+    def parts(self, statements: Sequence[Node]) -> None:
+        self._statements = statements
 
     def forget(self) -> None:
         """Gives back the memory of its statements. Nodes that were taken from it go stale."""
-        self.parts, self.bindings, self.writes = (), None, None
-        del self.parts
+        self._statements = None
+        self.bindings: Mapping[str, list[Binding]] | None = None
+        self.writes: dict[tuple[str, Node], list[Node]] | None = None
 
 
 class Scope(Node):

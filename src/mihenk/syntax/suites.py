@@ -9,7 +9,7 @@ from mihenk.syntax.callees import means, spellings
 from mihenk.syntax.node import Scope
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from mihenk.syntax.node import Node
     from mihenk.syntax.source import Source
@@ -69,7 +69,7 @@ def declaring_call(callback: Scope) -> Node | None:
 def call_role(call: Node) -> str:
     """What a call such as `it.skip("works", ...)` declares."""
     given, source = call.inputs, call.source
-    if call.kind != "call" or not given or call.name in source.listed("declaring-tables"):
+    if not given or call.name in source.listed("declaring-tables"):
         return ""
     if _leading_title(call):  # `"adds up" { ... }`
         return (
@@ -117,23 +117,24 @@ def case_around(node: Node) -> Scope | None:
 
 def tests_in(source: Source) -> list[Test]:
     """Every case, suite and hook, and each function that is in none of them. Outer before inner."""
-    return list(_found_in(source.root, None))
+    return list(_found_in(source.root.parts, None))
 
 
-def _found_in(node: Node, parent: Test | None) -> Iterator[Test]:
-    if test := _test_at(node, parent):
+def _found_in(nodes: Sequence[Node], parent: Test | None) -> Iterator[Test]:
+    pending = list(nodes[::-1])
+    while pending:
+        node = pending.pop()
+        test = _test_at(node, parent) if node.kind in ("call", "function", "class") else None
+        if test is None:
+            pending += node.parts[::-1] if node.kind != "string" else ()
+            continue
         yield test
         is_whole = test.role in ("case", "hook", "")
         if test.scope and (not is_whole or _may_declare(test.scope)):
-            inner = test if test.role else parent
-            found = (each for part in test.scope.parts for each in _found_in(part, inner))
+            found = _found_in(test.scope.parts, test if test.role else parent)
             yield from (each for each in found if each.role or not is_whole)
         if test.role == "suite" and test.node is not test.scope:  # the entries of a table
-            others = (each for each in test.node.inputs if each is not test.scope)
-            yield from (each for part in others for each in _found_in(part, test))
-    elif node.kind not in ("name", "string", "number", "module"):
-        for part in node.parts:
-            yield from _found_in(part, parent)
+            yield from _found_in([each for each in node.inputs if each is not test.scope], test)
 
 
 def _test_at(node: Node, parent: Test | None) -> Test | None:
@@ -204,9 +205,11 @@ def _role_of_own(call: Node) -> str:
 
 
 def _leading_title(call: Node) -> Node | None:
+    if call.name not in ("", "config"):
+        return None
     first = call.chain[0]
     title = first.parts[0] if first.kind == "call" else first
-    return title if title.kind == "string" and call.name in ("", "config") else None
+    return title if title.kind == "string" else None
 
 
 def _title(scope: Scope) -> str:

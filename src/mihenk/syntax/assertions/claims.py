@@ -15,7 +15,7 @@ from mihenk.syntax.assertions.matchers import (
 from mihenk.syntax.assertions.outcomes import takes_anything
 from mihenk.syntax.bindings import binding_of
 from mihenk.syntax.callees import means
-from mihenk.syntax.expansion import Expanded, plain
+from mihenk.syntax.expansion import plain
 from mihenk.syntax.helpers import start_of_tests
 from mihenk.syntax.node import LITERALS
 from mihenk.syntax.values import is_literal, number_of, sliced
@@ -171,7 +171,7 @@ def _bare(node: Node) -> Node:
         inner = node.owner or next(iter(node.args), None)
         if inner is None:
             break
-        node = Expanded(inner, inner.parts, node.alias) if node.alias else inner
+        node = inner.copy(inner.parts, node.alias) if node.alias else inner
     return node
 
 

@@ -92,12 +92,14 @@ def found_in(
     given: Mapping[str, Node] | None = None,
     depth: int = _DEPTH,
 ) -> Iterator[Found]:
-    pending = [node]
+    pending, has_bare_calls = [node], node.source.grammar.has_bare_calls
     while pending:
         each = pending.pop()
         if each in left_out:
             continue
-        if each.kind in ("call", "assert", "member", "exit", "name", "op"):
+        if each.kind in ("call", "assert", "exit") or (
+            each.kind in ("member", "name", "op") and (has_bare_calls or stands_alone(each))
+        ):
             yield from _at(each, given, depth)
         pending += each.parts[::-1]
 
@@ -111,7 +113,7 @@ def assertions_of(test: Scope, left_out: Sequence[Node] = ()) -> Iterator[Assert
         run = runs.setdefault(
             statement, runs.get(before, statement.start) if before else statement.start
         )
-        yield _as_data(found, test)._replace(run=run)
+        yield _as_data(found, test, run)
 
 
 def _at(node: Node, given: Mapping[str, Node] | None, depth: int) -> Iterator[Found]:
@@ -183,7 +185,7 @@ def _declared(test: Scope) -> Iterator[Found]:
             yield Found(mark, mark, [expected_error([mark], follows_subject=True)], Expander())
 
 
-def _as_data(found: Found, test: Scope) -> Assertion:
+def _as_data(found: Found, test: Scope, run: int) -> Assertion:
     node, place, comparisons, expander, helper = found
     claims = tuple(map(_claim, comparisons, [node] * len(comparisons))) or (
         claim_of(Comparison("unknown")),
@@ -193,12 +195,13 @@ def _as_data(found: Found, test: Scope) -> Assertion:
         guard = inner._replace(line=place.lines[0])
     branches = list(branches_around(place if helper else node, test))
     operands = [each for comparison in comparisons for each in comparison.operands]
-    own = plain(checked_by(node), written=True)
+    checker = checked_by(node)
+    own = plain(checker, written=True)
     return Assertion(
         *place.lines,
         code=place.text,
         text=f"{plain(place, written=True)} {own}" if helper else own,
-        form=plain(Expander().expand(checked_by(node))) if expander.used and not helper else own,
+        form=plain(expanded(checker)) if expander.used and not helper else own,
         claims=claims,
         guard=guard,
         conditions=tuple(
@@ -206,6 +209,7 @@ def _as_data(found: Found, test: Scope) -> Assertion:
             for each in branches
             if each.condition and each.condition is not place
         ),
+        run=run,
         values_at=tuple(each.lines[0] for each in expander.used if each.source is place.source),
         helper=place.name if helper else "",
         is_incidental=bool(helper)

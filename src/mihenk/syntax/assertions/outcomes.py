@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.conditions import Comparison
 from mihenk.syntax.callees import entry_for, means
-from mihenk.syntax.expansion import Expanded
 from mihenk.syntax.node import LITERALS
 from mihenk.syntax.words import words
 
@@ -131,7 +130,7 @@ def only_logs_a_mismatch(node: Node) -> bool:
 
 
 def _member(owner: Node, name: str) -> Node:
-    member = Expanded(owner, [owner])
+    member = owner.copy([owner])
     member.kind, member.name = "member", name
     return member
 

@@ -15,7 +15,7 @@ from mihenk.syntax.assertions.finding import is_failure, starts_assertion
 from mihenk.syntax.assertions.matchers import matcher, negate
 from mihenk.syntax.assertions.outcomes import expected_call, expected_error, verified_call
 from mihenk.syntax.callees import entry_for, means, own_name
-from mihenk.syntax.expansion import Expanded, Expander
+from mihenk.syntax.expansion import Expander
 from mihenk.syntax.flow import branches_around
 from mihenk.syntax.node import Scope
 
@@ -132,7 +132,7 @@ def _classic(head: Node, rest: Sequence[Node], expander: Expander) -> Iterator[C
     if entry := entry_for(head, "predicate"):
         kind, negated = entry["kind"], False
     if means(head, "takes-operator") and operands[2:] and operands[1].name in OPERATORS:
-        condition = Expanded(head, [operands[0], operands[2]])
+        condition = head.copy([operands[0], operands[2]])
         condition.kind, condition.name = "op", operands[1].name
         yield from of_condition(condition, holds=not negated)
         return
