@@ -38,19 +38,23 @@ def prepare(clone: Path, commit: str, project: Project) -> tuple[str, ...]:
 
 def _stryker(clone: Path, hunks: Hunks, project: Project) -> tuple[str, ...]:
     runner = Path(project.command[0]).name
-    settings = {
+    settings: dict[str, Any] = {
         "testRunner": runner,
         "plugins": [f"@stryker-mutator/{runner}-runner"],
         "mutate": [f"{path}:{each[0]}-{each[-1]}" for path in hunks for each in hunks[path]],
         "reporters": ["clear-text"],
         "allowEmpty": True,
     }
-    (clone / "stryker.config.json").write_text(json.dumps(settings))
     # It gives up if a test fails with no mutant, so the files of such tests are left out.
     said = _said(clone, *project.command)
     failing = {name for name in re.findall(r"(?m)^ ?FAIL +(\S+)", said) if (clone / name).exists()}
     settings["ignorePatterns"] = sorted(f"/{name}" for name in failing)
-    (clone / "stryker.config.json").write_text(json.dumps(settings))
+    file = clone / "stryker.config.json"
+    file.write_text(json.dumps(settings))
+    # Its own copy of the project loses links, and is at another path.
+    if "failed tests in the initial test run" in _said(clone, *STRYKER, "--dryRunOnly"):
+        file.write_text(json.dumps({**settings, "inPlace": True}))
+    shutil.rmtree(clone / ".stryker-tmp", ignore_errors=True)
     return STRYKER
 
 
