@@ -57,6 +57,35 @@ def test_source_that_vitests_settings_import_is_read_anew_for_each_edit(repo, vi
     assert (done.code, cards(done), done.json["meta"]["challenge"]["survived"]) == (0, [], 0)
 
 
+def test_a_plugin_that_keeps_old_source_makes_no_survivor(repo, vitest):
+    settings = (
+        "let kept;\n"
+        'const transform = (code, id) => (id.endsWith("fee.ts") ? (kept ??= code) : code);\n'
+        'export default { plugins: [{ name: "keeps", transform }] };\n'
+    )
+    checks = (VITEST.exact(*pair) for pair in ((1, 5), (20, 5), (21, 9)))
+    before = BEFORE | {"vitest.config.mjs": settings}
+    done = Project(repo, vitest, before, VITEST.files(BRANCH, *checks)).challenge()
+    assert (done.code, cards(done)) == (0, [])
+
+
+def test_a_survivor_meets_each_file_of_vitest_once(repo, vitest, tmp_path):
+    log = json.dumps(str(tmp_path / "log"))
+    head = 'import fs from "node:fs";\nimport { describe, test } from "vitest";\n'
+    others = {
+        "far.test.js": f'{head}test("far", () => fs.appendFileSync({log}, "far "));\n',
+        "near.test.js": f'{head}import {{ fee }} from "./fee";\n'
+        'describe("old", () => { test("fails", () => { throw Error(); }); });\n'
+        'test("waits", () => new Promise((done) => setTimeout(done, 300)));\n'
+        f'test("near", () => fs.appendFileSync({log}, fee(20) + " "));\n',
+    }
+    after = VITEST.files(BRANCH, VITEST.exact(1, 5), VITEST.exact(30, 9))
+    done = Project(repo, vitest, BEFORE | others, after).challenge()
+    seen = (tmp_path / "log").read_text().split()
+    assert ["kilos >= 20" in edit for edit in edits(done)] == [True]
+    assert (seen.count("9"), seen.count("far")) == (1, 1)
+
+
 def test_vitest_checks_types_for_each_run(repo, typed):
     types = 'import { test } from "vitest";\nimport { fee } from "./fee";\n\n'
     types += 'test("type", () => {\nconst five: 5 = fee();\n});\n'

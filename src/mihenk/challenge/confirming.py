@@ -14,7 +14,7 @@ from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites.suite import Case, Results, Selection, joined, results_of
 from mihenk.text import count
 
-# Quicker units run again, as one test may leave behind what makes another notice an edit.
+# Quicker units that share a process run again: what one leaves behind may make another fail.
 _SLOW_UNIT_SECONDS = 1
 
 
@@ -113,7 +113,7 @@ class Confirmer:
         return self._copies.run_on_all_cores(suite, selection, files)
 
     def _known(self, batch: list[Edit], standing: Standing) -> list[Case]:
-        """The tests of the slow units that have passed with each edit, whole and in their order."""
+        """The tests of the units that have passed with each edit, whole and in their order."""
         units: dict[str, list[Case]] = defaultdict(list)
         for case in standing.results.passed:
             units[case.unit] += [case] * (case.id not in standing.left_out)
@@ -122,15 +122,13 @@ class Confirmer:
             for edit in batch
         ]
 
-        def has_passed(unit: str) -> bool:
-            ids = [case.id for case in units[unit]]
-            return all(
-                any([test for test in run if test.startswith(f"{unit}::")] == ids for run in own)
-                for own in runs
-            )
+        def is_known(unit: str) -> bool:
+            ids, seconds = [c.id for c in units[unit]], sum(c.seconds for c in units[unit])
+            if standing.suite.runs_single_tests and seconds < _SLOW_UNIT_SECONDS:
+                return False
+            return all(any(run.get(unit) == ids for run in own) for own in runs)
 
-        slow = (u for u in units if sum(case.seconds for case in units[u]) >= _SLOW_UNIT_SECONDS)
-        return [case for unit in filter(has_passed, slow) for case in units[unit]]
+        return [case for unit in filter(is_known, units) for case in units[unit]]
 
     def _blame(
         self,

@@ -25,6 +25,7 @@ from mihenk.runners.model import PLAIN
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+Passed = dict[str, list[str]]  # by unit, the tests that passed in one run, in its order
 
 # Two runs at once have met outside their copies.
 _CLASH = r"(?i)address already in use|EADDRINUSE|database is locked|database \S+ already exists"
@@ -39,7 +40,7 @@ class Copies:
         self._project, self._layout, self._after = project, layout, after
         self._unserved: set[Suite] = set()
         self._free: list[Copy] = []
-        self._passed: dict[object, list[list[str]]] = defaultdict(list)
+        self._passed: dict[object, list[Passed]] = defaultdict(list)
         self._busy, self._most_busy = 0, self.cores
         self._turn, self._stopping = threading.Condition(), threading.Event()
 
@@ -80,13 +81,11 @@ class Copies:
         said = (*(case.output for case in results.failed), *results.unloaded.values())
         if was_shared and any(re.search(_CLASH, output) for output in said):
             self._most_busy = 1
-            results = self._run(suite, selection, files, until or self.deadline)
-        if selection.tests and results.ending == "ended" and not said:
-            self._passed[suite, frozenset(files.items())].append([c.id for c in results.passed])
+            return self._run(suite, selection, files, until or self.deadline)
         return results
 
-    def passed_with(self, suite: Suite, files: Files) -> list[list[str]]:
-        """The tests of each run of single tests that has passed with these files, in its order."""
+    def passed_with(self, suite: Suite, files: Files) -> list[Passed]:
+        """Of the runs with these files that are as good as a new process's."""
         return self._passed.get((suite, frozenset(files.items())), [])
 
     def run_on_all_cores(
@@ -112,6 +111,12 @@ class Copies:
             code = done.code
             is_cut = code is None and self.is_over(until)
             results = with_exit(suite.read(done, space), done, space)
+            is_sure = suite.runs_single_tests or (suite.keeps_modules and copy.keeps_nothing)
+            if is_sure and selection.limit and code is not None:
+                passed: Passed = defaultdict(list)
+                for case in results.passed:
+                    passed[case.unit].append(case.id)
+                self._passed[suite, frozenset(files.items())].append(passed)
             return results._replace(ending="cut" if is_cut else "hung" if code is None else "ended")
 
     def _server_in(self, copy: Copy, suite: Suite, selection: Selection) -> Server | None:

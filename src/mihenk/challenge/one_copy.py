@@ -42,6 +42,10 @@ class Copy:
                 self._write(space.root / path, data)
         self.held, self._stamps = files, self._stamps or folders.stamps(space.mirror)
 
+    @property
+    def keeps_nothing(self) -> bool:
+        return bool(self._server and self._server.keeps_nothing)
+
     def server_for(self, suite: Suite, selection: Selection) -> Server | None:
         """It is started again if it would miss something, such as other settings."""
         folder = self.space.home / "server"
@@ -50,7 +54,8 @@ class Copy:
         settings = (file for file in self.written if re.fullmatch(suite.settings, file.name))
         needed = launch, {file: file.is_file() and file.read_bytes() for file in settings}
         # A run of all tests is the last word on an edit, so no old module may have a part in it.
-        if self._served_with != needed or (selection.units is None and suite.keeps_modules):
+        is_doubted = selection.units is None and suite.keeps_modules and not self.keeps_nothing
+        if self._served_with != needed or is_doubted:
             self.stop_server()
         if self._server is None:
             self._server = Server(launch, environment(self.space, PLAIN, launch.env), folder)

@@ -29,12 +29,20 @@ class Server:
     def has_answered(self) -> bool:
         return (self._folder / "answer").exists()
 
+    @property
+    def keeps_nothing(self) -> bool:
+        """Whether it has seen that each unit runs as it would alone in a new process."""
+        return (self._folder / "keeps-nothing").exists()
+
     def ask(self, selection: Selection, root: Path, changed: Iterable[Path]) -> None:
         (self._folder / "answer").unlink(missing_ok=True)
         self._printed += len(self._job.stdout_from(self._printed))
         request = {
             "changed": list(map(str, changed)),
             "units": [str(root / unit) for unit in selection.units or ()],
+            "otherUnits": [str(root / unit) for unit in selection.other_units],
+            "without": [f"{root}/{test}" for test in selection.without],
+            "stopsAtNews": bool(selection.limit) and not selection.goes_on,
             "isByImports": selection.is_by_imports,
             "stopsEarly": selection.stops_early,
             "isOnOneCore": bool(selection.limit),

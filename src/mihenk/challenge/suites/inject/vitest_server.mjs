@@ -28,6 +28,11 @@ const settings = owners.flatMap(({ vite }) => vite.config.configFileDependencies
 // Left to itself, Vitest keeps one core free for the user.
 vitest.config.maxWorkers ??= os.availableParallelism?.();
 const ownWorkers = new Map(owners.map(({ config }) => [config, [config.maxWorkers, config.fileParallelism]]));
+// A plugin may keep what it has read of the source, and a worker that is shared, of an earlier file.
+const isBuiltIn = ({ name }) => /^(vite:|vitest|builtin:|alias$)/.test(name);
+const isShared = (pool) => pool?.isolate === false || pool?.singleFork || pool?.singleThread;
+const isPlain = ({ vite, config }) => vite.config.plugins.every(isBuiltIn) && !Object.values(config.poolOptions ?? {}).some(isShared);
+if (owners.every(isPlain)) fs.writeFileSync(`${folder}/keeps-nothing`, "");
 const wasThere = new Map();
 let request, wasOnOneCore;
 
@@ -35,9 +40,19 @@ vitest.config.sequence.sequencer = class extends vitest.config.sequence.sequence
   async sort(files) {
     const place = ({ moduleId }) => request.units.indexOf(moduleId);
     const sorted = await super.sort(files);
-    return request.stopsEarly ? sorted.sort((one, other) => place(one) - place(other)) : sorted;
+    return request.stopsAtNews ? sorted.sort((one, other) => place(one) - place(other)) : sorted;
   }
 };
+
+// `bail` stops sooner, but also at a test that fails with no edit.
+vitest.reporters.push({
+  onTestCaseResult(test) {
+    if (request.stopsEarly || !request.stopsAtNews || test.result().state !== "failed") return;
+    const titles = [test.name];
+    for (let suite = test.parent; suite.type === "suite"; suite = suite.parent) titles.unshift(...[suite.name].filter(Boolean));
+    if (!request.without.includes(`${test.module.moduleId}::${titles.join(" > ")}`)) vitest.cancelCurrentRun("test-failure");
+  },
+});
 
 function forgetChangedFiles() {
   const loaded = new Set(vitest.projects.flatMap(({ vite }) => [...vite.moduleGraph.fileToModulesMap.keys()]));
@@ -76,7 +91,7 @@ for (;;) {
   await setWorkers();
   vitest.config.related = request.isByImports ? request.units : undefined;
   const files = await vitest.getRelevantTestSpecifications(request.isByImports ? [] : request.units);
-  await vitest.runTestSpecifications(files);
+  await vitest.runTestSpecifications(files.filter(({ moduleId }) => !request.otherUnits.includes(moduleId)));
   for (const project of vitest.projects) {
     await project.typechecker?.stop();
     project.typechecker = undefined; // or the next run would get this one's results
