@@ -9,6 +9,7 @@ from mihenk.syntax.edits.model import DEPTH, TEXT
 _DECIDING = ("if", "elif", "and", "or", "&&", "||", "??", "?", "?.", "except", "catch", "case")
 _COMPARING = ("==", "!=", "<", "<=", ">", ">=", "not", "!", "and", "or", "&&", "||")
 _NUMBER = r"(?i)\d[\w.]*|true|false"
+_SENTENCE = rf"{TEXT}\W*[A-Z][a-z]+[:,]? \S+ \S"
 _FOR_READERS = ("help", "usage", "epilog", "metavar")
 # Comparing costs the square of this, and a longer hunk is a rewrite anyway.
 _MOST_TOKENS = 400
@@ -18,6 +19,12 @@ def differs_in_numbers(old: Sequence[str], new: Sequence[str]) -> bool:
     """Or in truth values, and in nothing else."""
     pairs = swaps(old, new)
     return pairs is not None and all(re.fullmatch(_NUMBER, t) for pair in pairs for t in pair)
+
+
+def only_rewords(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether it differs only in sentences, which are for people to read."""
+    pairs = swaps(old, new) or ()
+    return bool(pairs) and all(re.match(_SENTENCE, token) for pair in pairs for token in pair)
 
 
 def swaps(old: Sequence[str], new: Sequence[str]) -> set[tuple[str, str]] | None:

@@ -18,8 +18,10 @@ from mihenk.syntax.edits.nodes import (
 _LEVELS = "trace|debug|info|notice|warn|warning|error|exception|critical|log|print|msg"
 LOG_CALL = (
     r"(?i:(?:.*[._:>])?(?:s?log|[kg]log|logger|logging|logrus|zap|tracing|console|warnings|\w+logger)"
-    rf"(?:\(.*\))?(?:\.|::|->)(?:.*\.)?(?:{_LEVELS})(?:f|ln|w|context)?)"
-    r"|console\.\w+|(?:.*\.)?_?(?:log|logf|debug|debugf|trace|log_\w+)"
+    rf"(?:\(.*\))?(?:\??\.|::|->)(?:.*\.)?(?:{_LEVELS})(?:f|ln|w|context)?)"
+    r"|console\.\w+|(?:.*\.)?_?(?:log|logf|debug|debugf|trace)"
+    r"|(?:.*\.)?_?log(?=[_A-Z])(?!_?(?i:in|out|on|off)(?![a-z]))\w+"
+    rf"|(?:.*\.)?_?(?:{_LEVELS}|verbose|dev)(?:Log|_log)"
     r"|(?:.*\.)?(?:getLogger|get_logger|basicConfig)"
 )
 _LOG_MACRO = r"(?:\w+::)?(?:trace|debug|info|warn|error|dbg|eprintln|debug_assert\w*|unreachable)"
