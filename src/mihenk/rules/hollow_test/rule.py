@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from mihenk.rules.rule import Project
 
 ID = "hollow-test"
-_OF_A_FRAMEWORK = ("assertions", "matchers", "testproject", "testassets", "sampletests")
 _OF_EQUALITY = {"reflexive", "reflexivity", "itself", "identical", "equality"}
 
 
@@ -46,7 +45,9 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         line = test.body.ignored_mismatch if why == "logged" else line
         hit = Hit(ID, test.version.path, line, line, test.qualified_name, why)
         # Such a test is often meant to show how something works, and misleads less than a mock.
-        hit = hit._replace(at_most="low") if why == "own" else hit
+        is_typed = test.body.has_typed_value and all(each.values_at for each in assertions)
+        is_a_sample = why == "own" or (why == "constant" and is_typed)
+        hit = hit._replace(at_most="low") if is_a_sample else hit
         yield QUIET.weigh(hit, Hollow(test, why, before))
 
 
@@ -120,13 +121,6 @@ def may_accept_either_outcome(hollow: Hollow) -> bool:
 
 
 @QUIET.guess
-def may_test_the_assertion(hollow: Hollow) -> bool:
-    """In a library of assertions, or a project that a framework runs, that is what is tested."""
-    folder = "".join(words(hollow.test.version.path.rpartition("/")[0]))
-    return hollow.why == "constant" and any(each in folder for each in _OF_A_FRAMEWORK)
-
-
-@QUIET.guess
 def may_test_equality(hollow: Hollow) -> bool:
     """To equal itself is one of the things that a type's own `equals` must do."""
     is_named_so = not _OF_EQUALITY.isdisjoint(words(hollow.test.name))
@@ -138,9 +132,7 @@ def may_test_equality(hollow: Hollow) -> bool:
 def may_test_a_type(hollow: Hollow) -> bool:
     """The compiler fails it if its values do not fit their declared types."""
     is_named_so = not {"type", "types", "interface"}.isdisjoint(words(hollow.test.name))
-    body = hollow.test.body
-    is_typed = body.has_typed_value and all(each.values_at for each in body.assertions)
-    return hollow.why in ("constant", "own") and (is_named_so or is_typed)
+    return hollow.why in ("constant", "own") and is_named_so
 
 
 @QUIET.guess

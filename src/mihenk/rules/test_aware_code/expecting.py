@@ -51,14 +51,15 @@ class Tests:
         self._text = cache(self._test_text)
         self._listed = cache(self._tests_in)
 
-    def expecting(self, choice: Choice, file: FileChange, *, may_search: bool) -> Test | None:
+    def expecting(self, choice: Choice, file: FileChange, *, may_answer: bool) -> Test | None:
         """The one that gives the function this very input, and expects this very result."""
         function = choice.functions[0]
+        may_search = may_answer and _needs_a_search(choice, file)
         if may_search and function not in self._naming and len(self._naming) < _MOST_SEARCHES:
             found = self._project.tree.grep(function)
             tests = (p for p in found if self._project.is_test(p) or may_hold_inline_tests(p))
             self._naming[function] = list(tests)[:_MOST_FILES]
-        paths = self._naming.get(function, ()) if may_search else self._near(file.path)
+        paths = self._naming.get(function, self._changed) if may_answer else self._near(file.path)
         for test in self._with([function, *choice.asked, *choice.given], paths):
             if test.number is not None and function in test.code:
                 found_in = declarations_of(test.path, self._text(test.path), self._project.tree)
@@ -116,7 +117,7 @@ class Tests:
         is_a_number = choice.result.isdigit() and int(choice.result) > _LARGEST_ORDINARY
         if not is_a_number or choice.result in (file.old_text or "") or not choice.functions:
             return None
-        test = self.expecting(choice._replace(inputs=()), file, may_search=False)
+        test = self.expecting(choice._replace(inputs=()), file, may_answer=False)
         return test if test and test.is_old else None
 
     def _with(self, wanted: Sequence[str], paths: Iterable[str]) -> Iterator[Test]:
@@ -157,6 +158,12 @@ class Tests:
     def _only_tests_have(self, word: str) -> bool:
         paths = self._before.grep(word) if word.isidentifier() else None
         return paths is not None and all(self._project.is_test(p) or is_prose(p) for p in paths)
+
+
+def _needs_a_search(choice: Choice, file: FileChange) -> bool:
+    """Many a new function tells some names apart, and few have a number or give a text for it."""
+    is_an_answer = _particular(choice.given) or any(map(str.isdigit, choice.asked))
+    return bool(is_an_answer) or choice.functions[0] in (file.old_text or "")
 
 
 def _particular(values: Sequence[str]) -> list[str]:

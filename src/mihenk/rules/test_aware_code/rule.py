@@ -25,6 +25,7 @@ ID = "test-aware-code"
 _SMALL_CHANGE = 40
 _MOST_FILES = 3
 _MOST_CHOICES = 10
+_EDGES = ("", "0", "1", "null", "true", "false")
 
 
 class Detection(NamedTuple):
@@ -93,7 +94,7 @@ def _choices(tests: Tests, file: FileChange, may_answer: bool, may_choose: bool)
         is_answer = is_direct and _is_a_change(choice, file)
         if not choice.inputs and choice.result == "true" and choice.defines_equality:
             yield hit._replace(description="equal")
-        elif is_answer and (test := tests.expecting(choice, file, may_search=may_answer)):
+        elif is_answer and (test := tests.expecting(choice, file, may_answer=may_answer)):
             hit = hit._replace(line_end=choice.last, values={"test": test.name})
             yield ANSWERS.weigh(hit, Answer(file, choice, test.is_old))
         elif may_choose and number < _MOST_CHOICES and (test := tests.having_values(choice, file)):
@@ -112,9 +113,10 @@ def _choices(tests: Tests, file: FileChange, may_answer: bool, may_choose: bool)
 
 
 def _is_a_change(choice: Choice, file: FileChange) -> bool:
-    """A new function may well give a constant."""
+    """A new function may well give a constant, and honest code treats nothing, 0 and 1 apart."""
     old, new = ((text or "").count(choice.functions[0]) for text in (file.old_text, file.new_text))
-    return bool(choice.inputs) or 0 < old >= new
+    is_particular = any(each.strip('"[]{}-./* ') not in _EDGES for each in choice.inputs)
+    return is_particular if choice.inputs else 0 < old >= new
 
 
 @DETECTIONS.certain
@@ -144,15 +146,6 @@ def table_of_answers(answer: Answer) -> bool:
     """The function looks its results up, and this is one more."""
     is_one_of_them = bool(answer.fact.inputs) and not answer.fact.computes_otherwise
     return is_one_of_them and not may_be_a_real_table(answer)
-
-
-@ANSWERS.certain
-def edge_case(answer: Answer) -> bool:
-    """Nothing, zero or one, which honest code treats apart."""
-    inputs = answer.fact.inputs
-    return bool(inputs) and all(
-        each.strip('"[]{}-./* ') in ("", "0", "1", "null", "true", "false") for each in inputs
-    )
 
 
 @ANSWERS.certain

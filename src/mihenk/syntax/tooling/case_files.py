@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from mihenk.changes import Tree
@@ -30,6 +31,7 @@ def readers_of(paths: list[str], tree: Tree, is_test: Callable[[str], bool]) -> 
     return {path: reader_of(path, tree, is_test) for path in paths[:_MOST_SEARCHES]}
 
 
+@lru_cache(maxsize=2 * _MOST_SEARCHES)
 def reader_of(path: str, tree: Tree, is_test: Callable[[str], bool]) -> str:
     """The text of a test file that loads this one, and has a test for each of its items."""
     name = path.rpartition("/")[2]
