@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.rule import Exemptions, Hit
@@ -136,9 +138,14 @@ def may_test_a_type(hollow: Hollow) -> bool:
 
 
 @QUIET.guess
-def among_samples(hollow: Hollow) -> bool:
-    from mihenk.rules.hollow_test.samples import OUTRIGHT, holds_samples
+def may_test_the_assertion(hollow: Hollow) -> bool:
+    """The project is the home of the class that asserts, so its tests hold samples for that."""
+    codes = (each.code for each in hollow.test.body.assertions if hollow.why == "constant")
+    owner = re.match(r"(?:await )?([A-Z]\w+)\.", next(codes, ""))
+    ending = hollow.test.version.path.rpartition(".")[2]
+    return owner is not None and _defines(hollow.before, f"{owner[1]}.{ending}")
 
-    folder, _, name = hollow.test.version.path.rpartition("/")
-    is_outright = hollow.why in OUTRIGHT
-    return is_outright and holds_samples(folder, name.rpartition(".")[2], hollow.before)
+
+@lru_cache(maxsize=8)
+def _defines(project: Project, name: str) -> bool:
+    return not all(map(project.is_test, project.tree.glob(f"**/{name}")))
