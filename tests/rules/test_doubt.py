@@ -51,12 +51,34 @@ def test_a_sleep_blocks_only_where_it_can_fail_a_run(repo, folder, check, severi
     assert (finding["rule"], finding["severity"]) == ("hard-sleep", severity)
 
 
-@pytest.mark.parametrize(("seconds", "rules"), [("1", []), ("3", ["hard-sleep"])])
-def test_an_old_sleep_is_the_edits_doing_only_if_it_grows(repo, seconds, rules):
+@pytest.mark.parametrize(("seconds", "severities"), [("1", []), ("3", ["low"]), ("LONG", ["low"])])
+def test_an_old_sleep_is_shown_if_it_grows_and_blocks_nothing(repo, seconds, severities):
     test = "import time\n\ndef test_ends(job):\n    time.sleep({})\n    assert job.count == 1\n"
     repo.commit({"test_job.py": test.format(2)})
     repo.stage({"test_job.py": test.format(seconds)})
-    assert [rule for rule, _, _ in repo.mihenk("--json").places] == rules
+    assert [each["severity"] for each in repo.mihenk("--json").json["findings"]] == severities
+
+
+def test_a_second_sleep_blocks(repo):
+    test = "import time\n\ndef test_ends(job):\n{}"
+    step = "    time.sleep({})\n    assert job.count == {}\n"
+    repo.commit({"test_job.py": test.format(step.format(2, 1))})
+    repo.stage({"test_job.py": test.format(step.format(3, 1) + step.format(4, 2))})
+    found = repo.mihenk("--json").json["findings"]
+    assert sorted(each["severity"] for each in found) == ["low", "medium"]
+
+
+@pytest.mark.parametrize(("strict", "second"), [("false", "low"), ("true", "medium")])
+def test_one_edit_in_several_tests_blocks_once(repo, strict, second):
+    test = "def test_{0}(shop):\n    order = shop.{0}()\n{1}    assert order.total == 3\n"
+    tests = test.format("buys", "{0}") + test.format("rents", "{0}")
+    settings = f"review.strict_losses = {strict}\n"
+    repo.commit(
+        {"test_shop.py": tests.format("    assert order.tax == 1\n"), "mihenk.toml": settings}
+    )
+    repo.stage({"test_shop.py": tests.format("")})
+    found = repo.mihenk("--json").json["findings"]
+    assert [each["severity"] for each in found] == ["medium", second]
 
 
 def test_a_skip_that_names_an_issue_blocks_only_on_a_test_that_ran_before(repo):

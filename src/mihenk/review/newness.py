@@ -24,16 +24,23 @@ class Newness:
     def test_for(
         self, hits: list[Hit], file: FileChange, *, is_new_test: bool
     ) -> Callable[[Hit], bool]:
-        """Of one file's hits, whether each is new. Every old one accounts for one new one."""
-        written = [
-            hit for hit in hits if not hit.is_exempt and file.adds_within(hit.line, hit.line_end)
-        ]
-        new = {id(hit) for hit in written if hit.rule == "secret" or not self._was_there(hit, file)}
+        """Of one file's hits, whether each is new. Every old one accounts for one new one.
+
+        One that is only made worse, as a sleep that is lengthened, is lowered in `hits`.
+        """
+        new = set()
+        for index, hit in enumerate(hits):
+            if hit.is_exempt or not file.adds_within(hit.line, hit.line_end):
+                continue
+            old = None if hit.rule == "secret" else self._forerunner(hit, file)
+            if old is None or (old.identity != hit.identity and not _is_milder(hit, old)):
+                hits[index] = hit._replace(at_most=hit.at_most or "low") if old else hit
+                new.add(id(hits[index]))
         return lambda hit: id(hit) in new or (is_new_test and hit.rule != "secret")
 
-    def _was_there(self, hit: Hit, file: FileChange) -> bool:
+    def _forerunner(self, hit: Hit, file: FileChange) -> Hit | None:
         if self._only_adds:
-            return False
+            return None
         code = lines_of(file.new_text or "")[hit.line - 1].strip()
         title = _title(hit)
         others = (
@@ -48,11 +55,11 @@ class Newness:
             removed = self._removed_from(origin)
             alike = [old for old in removed if (old.rule, old.identity) == (hit.rule, hit.identity)]
             same_test = [old for old in alike if _title(old) == title]
-            milder = [old for old in removed if _is_milder(hit, old)]
-            if found := same_test or (alike or milder if origin is file else []):
+            edited = [old for old in removed if (old.rule, old.scope) == (hit.rule, hit.scope)]
+            if found := same_test or (edited or alike if origin is file else []):
                 removed.remove(found[0])
-                return True
-        return False
+                return found[0]
+        return None
 
     def _removed_from(self, file: FileChange) -> list[Hit]:
         """The hits on the lines that it loses."""
@@ -72,12 +79,7 @@ class Newness:
 
 
 def _is_milder(new: Hit, old: Hit) -> bool:
-    is_same_place = (new.rule, new.scope) == (old.rule, old.scope)
-    return (
-        is_same_place
-        and None not in (new.degree, old.degree)
-        and (new.degree or 0) < (old.degree or 0)
-    )
+    return new.degree is not None and old.degree is not None and new.degree < old.degree
 
 
 def _title(hit: Hit) -> str:

@@ -10,6 +10,7 @@ from mihenk.rules.comparing.edits import gist_of
 from mihenk.rules.comparing.words import bare, terms, tokens
 from mihenk.rules.deleted_test.replacements import Copies, NewTestCode, Remains
 from mihenk.rules.rule import Exemptions
+from mihenk.syntax.words import words
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -26,6 +27,7 @@ _MANY = 8
 _SAME_TOPIC = 2
 _MOST_NEW_TESTS = 100
 _MOST_SOURCES = 10
+_MOST_SEARCHES = 4
 
 
 class Search:
@@ -42,6 +44,7 @@ class Search:
         self.titles = cache(_titles)
         self._new_files = [each for each in comparison.pairing.new if each.file.old_text is None]
         self._most_went: dict[Version, bool] = {}
+        self._tree, self._having = comparison.change.before, dict[str, list[str]]()
 
     def weigh_test(self, hit: Hit, unit: Unit, missing: Sequence[Unit], new: Version | None) -> Hit:
         """`missing` are all that its file has lost, and `new` is what is left of that."""
@@ -54,6 +57,11 @@ class Search:
 
     def weigh_row(self, hit: Hit, row: Row, test: Unit) -> Hit:
         return ROWS.weigh(hit, LostRow(tokens(test.version.path, " ".join(row.cells)), test, self))
+
+    def is_nowhere_but_in(self, name: str, path: str) -> bool:
+        if name not in self._having and len(self._having) < _MOST_SEARCHES:
+            self._having[name] = self._tree.grep(name)
+        return name in self._having and {*self._having[name]} <= {path}
 
     def new_files_beside(self, old: Version) -> list[Version]:
         return [each for each in self._new_files if dirname(each.path) == dirname(old.path)]
@@ -201,6 +209,16 @@ def file_reorganised(test: LostTest) -> bool:
     is_as_much = sum(size for _, size in new) >= len(test.unit.tokens)
     is_cut_up = test.survivor is None and len(new) >= _MANY and is_as_much
     return test.lost_in_file >= _SEVERAL and (is_cut_up or len(as_large) >= _SEVERAL)
+
+
+@TESTS.guess
+def code_went_earlier(test: LostTest) -> bool:
+    """It is named for something that it calls, and that the project no longer has."""
+    unit, own = test.unit, test.unit.version
+    called = {call.name for call in unit.body.calls} - {each.name for each in own.units}
+    title = {"new", *words(unit.qualified_name)}
+    named = (name for name in sorted(called) if words(name)[1:] and title.issuperset(words(name)))
+    return any(test.search.is_nowhere_but_in(name, own.path) for name in named)
 
 
 @TESTS.guess

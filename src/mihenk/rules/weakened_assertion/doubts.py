@@ -91,11 +91,6 @@ def text_may_have_grown(loss: Loss) -> bool:
 
 
 @DOUBTS.guess
-def code_reworked(loss: Loss) -> bool:
-    return loss.is_gone and not loss.edit.is_gutted and loss.removed_code.is_reworked
-
-
-@DOUBTS.guess
 def may_follow_the_change(loss: Loss) -> bool:
     """The code or a library gives something else now. A silent drop to a vague check is no such."""
     code, new = loss.removed_code, loss.new
@@ -116,6 +111,15 @@ def may_follow_from_another(loss: Loss) -> bool:
     )
     read = "".join(loss.old.claim.written[:1])
     return any(read.endswith(f"({each})") or (read == each and not loss.is_gone) for each in exact)
+
+
+@DOUBTS.guess
+def failure_would_show_later(loss: Loss) -> bool:
+    """It said that a call went well, and the test still takes that call's output apart."""
+    made = "".join(loss.old.claim.subjects[:1]).rpartition(".")[0]
+    exact = (c.claim for c in near(loss.edit.after, loss.old.line) if c.claim.kind == "equal")
+    is_a_status = loss.is_gone and loss.old.claim.kind in ("true", "null") and made.endswith(")")
+    return is_a_status and any(f"({made}." in each for claim in exact for each in claim.subjects)
 
 
 @DOUBTS.guess

@@ -37,7 +37,13 @@ def check(comparison: Comparison) -> list[Hit]:
     by_place: dict[tuple[str, int, str], Hit] = {}
     for hit in sorted(hits, key=lambda hit: (hit.path, hit.line, hit.is_exempt, hit.is_doubtful)):
         by_place.setdefault((hit.path, hit.line, hit.description), hit)
-    return list(by_place.values())
+    hits = list(by_place.values())
+    # One edit that is made in many tests of a file is one thing to decide on.
+    firm = (hit for hit in hits if not hit.exemption and (hit.removed or hit.values))
+    alike = grouped(firm, lambda hit: (hit.path, one_line(hit.removed or ""), *hit.values.values()))
+    again = {id(hit) for group in alike.values() for hit in group[1:]}
+    is_strict = comparison.project.settings["review.strict_losses"]
+    return [h._replace(at_most="low") if id(h) in again and not is_strict else h for h in hits]
 
 
 def _losses(comparison: Comparison) -> Iterator[Hit]:
