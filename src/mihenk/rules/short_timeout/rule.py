@@ -48,11 +48,6 @@ def outside_tests(wait: TimedWait) -> bool:
     return not wait.serves_a_test
 
 
-@QUIET.certain
-def setting_under_test(wait: TimedWait) -> bool:
-    return wait.is_a_setting and wait.is_named_for_timing_out
-
-
 @QUIET.guess
 def may_be_meant_to_run_out(wait: TimedWait) -> bool:
     return wait.is_a_setting

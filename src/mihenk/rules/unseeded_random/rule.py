@@ -19,12 +19,8 @@ QUIET: Exemptions[Draw] = Exemptions()
 
 def check(file: WholeFile) -> Iterator[Hit]:
     for draw in file.facts.draws():
-        hit = file.hit(
-            ID,
-            draw.place,
-            "default" if draw.generator else "generator",
-            draw.generator.replace("default", ""),
-        )
+        kind = "sampled" if draw.use == "sampled" else "default" if draw.generator else "generator"
+        hit = file.hit(ID, draw.place, kind, draw.generator.replace("default", ""))
         yield QUIET.weigh(hit, draw)
 
 
@@ -56,3 +52,8 @@ def no_effect(draw: Draw) -> bool:
 @QUIET.guess
 def named_like_an_id(draw: Draw) -> bool:
     return draw.use == "named"
+
+
+@QUIET.guess
+def may_not_be_drawn(draw: Draw) -> bool:
+    return draw.use == "sampled"

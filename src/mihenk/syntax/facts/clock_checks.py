@@ -15,6 +15,7 @@ from mihenk.syntax.facts.clock_reads import (
     HOUR,
     Reading,
     clock_reads,
+    is_a_length,
     is_hours,
     is_read_after,
     reading_of,
@@ -27,7 +28,7 @@ from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import quantity_of
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
+    from collections.abc import Collection, Iterable, Iterator, Sequence
 
     from mihenk.syntax.assertions.conditions import Comparison
     from mihenk.syntax.in_force import Switch
@@ -38,9 +39,11 @@ if TYPE_CHECKING:
 Shape = Literal["elapsed", "no-slack", "now"]
 # Timers fire this much early, and clocks round by as much.
 _ROOM = 0.995
+# A smaller tolerance is only for the rounding of floats.
+_ROUNDING = 1e-4
 _MAY_BOUND = (
     r"(?i) [<>]=? |less|greater\w*equal|below|close_?to|almost|approx"
-    r"|in_?delta|within|between|in_?range"
+    r"|in_?delta|within|between|in_?range|after|greater"
 )
 
 
@@ -68,15 +71,11 @@ def clock_checks_in(source: Source) -> Iterator[ClockCheck]:
         )
         flat = [each for found in listed for each in found.choices or [found]]
         checks = [check for each in flat if (check := _check(each, place))]
-        is_timed = case_around(assertion) in timed
-        if not checks and any(_bounds_a_duration(each, is_timed=is_timed) for each in flat):
-            checks = [
-                ClockCheck(place_of(place), "elapsed", False, False, is_known_by_name_only=True)
-            ]
-        if not checks and any(_is_at_least_a_timer(each, place) for each in flat):
-            checks = [
-                ClockCheck(place_of(place), "no-slack", False, False, is_known_by_name_only=True)
-            ]
+        shapes = (
+            _shape_by_name(each, place, is_timed=case_around(place) in timed) for each in flat
+        )
+        if not checks and (shape := next(filter(None, shapes), None)):
+            checks = [ClockCheck(place_of(place), shape, False, False, is_known_by_name_only=True)]
         if checks:
             yield min(checks, key=lambda each: each.allows_hours or each.is_given)._replace(
                 is_polling=len(flat) == 1 and is_polling(assertion),
@@ -96,6 +95,10 @@ def assertion_around(node: Node) -> Node | None:
     return None
 
 
+def has_a_tolerance(found: Comparison) -> bool:
+    return found.kind == "near" and (found.slack or 1) >= _ROUNDING
+
+
 def _asserting_block(node: Node) -> Node | None:
     """`assertTrue { elapsed < limit }`."""
     block = node.scope
@@ -106,50 +109,58 @@ def _asserting_block(node: Node) -> Node | None:
 def _named_durations(source: Source, timed: Collection[Scope | None]) -> Iterator[Node]:
     """Values such as `elapsed`, on a line that may bound one. `timed` tests read the clock."""
     may_bound, text = re.compile(_MAY_BOUND).search, source.text
-    stems = tuple(source.listed("measured-words"))
-    names = (word for word in source.vocabulary.words if word.lower().startswith(stems))
+    names = source.vocabulary.containing(
+        [*source.listed("measured-words"), *source.listed("event-time-words")]
+    )
     for at in sorted(at for name in names for at in source.offsets(name)):
-        if may_bound(text, max(at - 30, 0), at + 40):
+        if may_bound(text, max(at - 30, 0), at + 60):
             yield source.at(at)
     for case in sorted(filter(None, timed), key=lambda each: each.start):
         signs = re.compile(_MAY_BOUND).finditer(text, case.start, case.end)
         yield from (source.at(each.start()) for each in signs)
 
 
-def _bounds_a_duration(found: Comparison, *, is_timed: bool) -> bool:
-    """In a test that reads the clock, a looser name will do, and so will nearness."""
-    kinds = ("below", "above", "near") if is_timed else ("below", "above")
-    if found.kind not in kinds or len(found.operands) < 2:
-        return False
-    subject, limit = found.operands[1::-1] if found.kind == "above" else found.operands[:2]
-    has_word = subject.source.has_word
-    names = [step.alias or step.name for step in subject.chain[-2:]]
-    is_named_so = any(has_word(name, "measured-words", slice(1)) for name in names) or (
-        is_timed and any(has_word(name, "span-words") for name in names) and _is_a_length(limit)
+def _shape_by_name(found: Comparison, place: Node, *, is_timed: bool) -> Shape | None:
+    """Where the code under test has read the clock. If the test has too, a looser name will do."""
+    if not (found.kind in ("below", "above") or has_a_tolerance(found)) or len(found.operands) < 2:
+        return None
+    lesser, greater = found.operands[1::-1] if found.kind == "above" else found.operands[:2]
+    source, is_strict = place.source, found.kind != "near" and not found.is_inclusive
+    if (
+        is_strict
+        and _is_named(lesser, "event-time-words")
+        and _is_named(greater, "event-time-words")
+    ):
+        test = case_around(place)
+        return "now" if test and not _passes_time(test.body.parts) else None
+    for subject, limit in [(lesser, greater), (greater, lesser)][: 1 + (found.kind == "near")]:
+        is_a_gap = subject.name == "-" and all(
+            _is_named(end, "event-time-words") for end in subject.parts
+        )
+        is_a_span = is_timed and _is_named(subject, "span-words") and is_a_length(limit)
+        is_a_span = is_a_span and not reading_of(limit)
+        is_known = quantity_of(subject) is not None or (is_timed and reading_of(subject))
+        if (is_a_gap or is_a_span or _is_named(subject, "measured-words")) and not (
+            is_known or is_hours(limit)
+        ):
+            return "elapsed"
+    setting = lesser.alias or (lesser.name if lesser.kind in ("name", "member") else "")
+    is_a_timer = lesser.kind != "op" and source.has_word(setting, "time-passing-words")
+    is_measured = found.kind == "above" and _is_named(greater, "measured-words")
+    may_be_early = "timers-are-never-early" not in source.packs.lists
+    return (
+        "no-slack"
+        if is_a_timer and is_measured and may_be_early and not quantity_of(greater)
+        else None
     )
-    is_known = quantity_of(subject) is not None or (is_timed and reading_of(subject) is not None)
-    return is_named_so and not is_known and not is_hours(limit)
 
 
-def _is_at_least_a_timer(found: Comparison, place: Node) -> bool:
-    """`duration >= DELAY`, where the code under test has measured the duration."""
-    source = place.source
-    if found.kind != "above" or "timers-are-never-early" in source.packs.lists:
-        return False
-    subject, bound = found.operands[0], found.operands[-1]
-    names = (step.alias or step.name for step in subject.chain[-2:])
-    is_measured = any(source.has_word(name, "measured-words", slice(1)) for name in names)
-    setting = bound.alias or (bound.name if bound.kind in ("name", "member") else "")
-    is_a_timer = bound.kind != "op" and source.has_word(setting, "time-passing-words")
-    return is_measured and is_a_timer and quantity_of(subject) is None
-
-
-def _is_a_length(limit: Node) -> bool:
-    said = limit.alias or limit.origin.text[:80]
-    is_named_so = limit.source.has_word(said, "time-words") and not reading_of(limit)
-    return quantity_of(limit) is not None or (
-        is_named_so and not limit.source.has_word(said, "moment-words")
+def _is_named(value: Node, listed: str) -> bool:
+    names = (
+        step.alias or (step.parts[-1] if step.kind == "index" else step).name
+        for step in value.chain[-2:]
     )
+    return value.source.has_word(" ".join(names), listed)
 
 
 def _stops_the_clock(source: Source) -> Iterator[Switch]:
@@ -198,32 +209,22 @@ def _check(found: Comparison, place: Node) -> ClockCheck | None:
     if left and right and left.read is right.read:
         return None
     if found.kind in ("above", "below"):
-        is_just_before = (
-            left
-            and left.kind == "now"
-            and not left.is_shifted
-            and not right
-            and not is_read_after(left, sides[1])
-        )
-        if (
-            left
-            and is_just_before
-            and not found.is_inclusive
-            and "clock-is-coarse" in place.source.packs.lists
-        ):
-            return ClockCheck(
-                place_of(place),
-                "now",
-                False,
-                _is_given(left, place) or _is_followed_by_a_pause(left),
-            )
-        if left and right and not found.is_inclusive and _are_back_to_back(left, right, sides):
-            return ClockCheck(place_of(place), "now", False, False)
+        is_strict = not found.is_inclusive and left is not None and left.kind == "now"
+        if left and is_strict and not left.is_shifted and not is_read_after(left, sides[1]):
+            # Two readings with no pause between them may be equal.
+            is_next = right and right.read.statement in (left.read.statement, beside(left.read, 1))
+            is_coarse = not right and "clock-is-coarse" in place.source.packs.lists
+            if is_coarse or (right and is_next and not right.is_shifted):
+                has_paused = _passes_time(following(left.read, runner_of(left.read)))
+                is_given = is_coarse and (has_paused or _is_given(left, place))
+                return ClockCheck(place_of(place), "now", False, is_given)
         return _of_order(left, right, sides, place)
     if found.kind not in ("equal", "near", "called"):
         return None
     wholes = (
-        side for side in found.operands if side.kind in ("map", "list") or found.kind == "called"
+        side
+        for side in found.operands
+        if side.chain[0].kind in ("map", "list") or found.kind == "called"
     )
     inside = (each for side in wholes for each in side.walk(into_functions=False))
     reading = left or right or next(filter(None, map(reading_of, inside)), None)
@@ -261,18 +262,9 @@ def _of_order(
     return None
 
 
-def _are_back_to_back(one: Reading, other: Reading, sides: Sequence[Node]) -> bool:
-    """Two readings with no pause between them may be equal."""
-    are_plain = {side.origin for side in sides} == {one.read, other.read} and one.kind == "now"
-    first, last = sorted((one, other), key=lambda each: each.read.start)
-    are_adjacent = last.read.statement in (first.read.statement, beside(first.read, 1))
-    return are_plain and are_adjacent
-
-
-def _is_followed_by_a_pause(reading: Reading) -> bool:
-    later = following(reading.read, runner_of(reading.read))
-    names = (each.name for statement in later for each in statement.walk() if each.kind == "call")
-    return reading.read.source.has_word(" ".join(names), "time-passing-words")
+def _passes_time(steps: Iterable[Node]) -> bool:
+    calls = (each for statement in steps for each in statement.walk() if each.kind == "call")
+    return any(each.source.has_word(each.name, "time-passing-words") for each in calls)
 
 
 def _equals_a_timer(bound: Node, place: Node) -> bool:

@@ -128,7 +128,7 @@ def _combined(node: Node, left: Reading | None, right: Reading | None) -> Readin
     if sign in "*/" or found.kind != "now":
         return left if sign in "-/" else found
     other = node.parts[1] if left else node.parts[0]
-    if sign == "+" or (right is None and _is_a_length(other)):
+    if sign == "+" or (right is None and is_a_length(other)):
         return found._replace(is_shifted=not is_hours(other))
     if left and right and left.read is right.read:
         return None
@@ -138,7 +138,7 @@ def _combined(node: Node, left: Reading | None, right: Reading | None) -> Readin
     return Reading("elapsed", found.read)
 
 
-def _is_a_length(node: Node) -> bool:
-    has_word, said = node.source.has_word, node.text[:80]
-    is_named_so = has_word(said, "time-words") and not has_word(node.name, "moment-words")
-    return is_named_so or quantity_of(node) is not None
+def is_a_length(node: Node) -> bool:
+    has_word, said = node.source.has_word, node.alias or node.origin.text[:80]
+    is_a_moment = has_word(node.alias or node.name, "moment-words")
+    return (has_word(said, "time-words") and not is_a_moment) or quantity_of(node) is not None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mihenk.syntax.assertions.finding import is_failure
+from mihenk.syntax.assertions.finding import is_assertion, is_failure
 from mihenk.syntax.bindings import value_of
 from mihenk.syntax.facts.clock_reads import clock_reads, reading_of
 from mihenk.syntax.flow import asserts_after, runner_of
@@ -27,7 +27,7 @@ def deadline_polls_in(source: Source) -> Iterator[tuple[Node, float]]:
         near = (each for each in around[:4] if each.kind in ("op", "call"))
         comparison = next((each for each in near if each.name in _COMPARING), None)
         seconds = _allowed(comparison) if loop and comparison else None
-        if loop and seconds and _must_end_in_time(loop):
+        if loop and seconds and (is_assertion(read.statement) or _must_end_in_time(loop)):
             yield loop, seconds
 
 

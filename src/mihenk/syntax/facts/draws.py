@@ -9,6 +9,7 @@ from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, binding_of, uses_of, value_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of, place_of_step
+from mihenk.syntax.facts.clock_checks import has_a_tolerance
 from mihenk.syntax.flow import loops_around
 from mihenk.syntax.helpers import callers_of, name_of
 from mihenk.syntax.in_force import InForce, switches
@@ -17,7 +18,7 @@ from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import number_of
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from mihenk.syntax.in_force import Switch
     from mihenk.syntax.node import Node
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 
 # Test data; the length of a pause; a part of a name that only has to differ; a value with a name
 # such as `id` or `port`, from a wide range or a narrow one; or nothing that a check can see.
-Use = Literal["data", "pause", "unique", "named", "no-effect"]
+# The last is for a check of what the code under test has drawn.
+Use = Literal["data", "pause", "unique", "named", "no-effect", "sampled"]
 _BY_WEIGHT: tuple[Use, ...] = ("data", "named", "unique", "pause", "no-effect")
 _WIDE = 1_000
 _LABEL = r"[A-Za-z][\w./@ -]*[-_/:.=@a-z]([#$]?\{|%[sdvx]|$)"
@@ -62,6 +64,19 @@ def draws_in(source: Source) -> Iterator[Draw]:
         yield _draw(place_of_step(call), call, generator, is_seeded)
     for creation in dict.fromkeys((*source.calls("generator"), *_made_by_their_type(source))):
         yield from _of_own_generator(creation)
+
+
+def sampled_checks_in(source: Source, names: Iterable[str]) -> Iterator[Draw]:
+    """A check of many results within a tolerance, in each test with such a name for chance."""
+    nodes = (source.at(at) for name in sorted(names) for at in source.offsets(name))
+    # The name may be in the test, or be its own name or title.
+    cases = (case_around(each) or (each.taker.parts[-1] if each.taker else each) for each in nodes)
+    for case in dict.fromkeys(each for each in cases if isinstance(each, Scope)):
+        own = (each for each in found_in(case.body) if case_around(each.place) is case)
+        near = (each.place for each in own if any(map(has_a_tolerance, each.comparisons)))
+        sums = (n.kind == "loop" or source.has_word(n.name, "summing-words") for n in case.walk())
+        if (check := next(near, None)) and any(sums):
+            yield Draw(place_of(check), "", False, "sampled", False, False)
 
 
 def _made_by_their_type(source: Source) -> Iterator[Node]:
@@ -204,14 +219,8 @@ def _name_given(holder: Node, value: Node) -> str:
         )
         return name_of(function) if function and is_result and not role_of(function) else ""
     name = holder.name if holder.kind == "pair" else holder.parts[0].name
-    return (
-        "id"
-        if name == "key"
-        and holder.kind == "pair"
-        and holder.parent
-        and holder.parent.name.startswith("jsx")
-        else name
-    )
+    is_in_markup = holder.kind == "pair" and holder.parent and holder.parent.name.startswith("jsx")
+    return "id" if name == "key" and is_in_markup else name
 
 
 def _passed_to(holder: Node) -> list[Node]:

@@ -35,7 +35,7 @@ class DroppedPromise(NamedTuple):
     is_continued: bool = False
     # It is an action that the test expects to fail.
     may_fail: bool = False
-    # Nothing shows it to be a promise but that the file awaits the same callee elsewhere.
+    # Only an `await` elsewhere shows it to be a promise, or the test then waits for its effect.
     is_inferred: bool = False
 
 
@@ -61,8 +61,13 @@ def dropped_promises_in(source: Source) -> Iterator[DroppedPromise]:
                 is_continued=(whole.name == "catch" and call.name != "then")
                 or (whole.name == "then" and not asserts(whole)),
                 may_fail=may_fail(call) and not any(map(starts_assertion, whole.chain)),
-                is_inferred=call not in known,
+                is_inferred=call not in known or _is_followed_by_a_wait(whole),
             )
+
+
+def _is_followed_by_a_wait(action: Node) -> bool:
+    after = None if any(map(starts_assertion, action.chain)) else beside(action, 1)
+    return bool(after and after.is_awaited and means(after, "awaits-an-event"))
 
 
 def _is_on_an_element(call: Node) -> bool:

@@ -192,11 +192,13 @@ def _borrowed(source: Source) -> Iterator[Pause]:
         if not source.is_call(call) or means(call, "sleep") or not _may_be_borrowed(call):
             continue
         helper = definition_of(call)
-        if helper is None:
-            unit = unit_of(call.name) or next(map(float, source.listed("time-out-unit")), None)
-            yield from [Pause(call, call.inputs[0], unit)] if _is_named_like_a_sleep(call) else ()
-        elif helper.source is not source and (inner := _helpers_of(helper.source).get(helper)):
+        if helper and helper.source is source:
+            continue
+        if helper and (inner := _helpers_of(helper.source).get(helper)):
             yield _through(call, helper, inner)
+        elif _is_named_like_a_sleep(call):
+            unit = unit_of(call.name) or next(map(float, source.listed("time-out-unit")), None)
+            yield Pause(call, call.inputs[0], unit)
 
 
 def _helpers_of(other: Source) -> dict[Scope, Pause]:
@@ -240,7 +242,7 @@ def _may_be_borrowed(call: Node) -> bool:
 
 
 def _is_named_like_a_sleep(call: Node) -> bool:
-    """Its definition is out of reach, in another package perhaps, but its name leaves no doubt."""
+    """Its definition is out of reach, or does more than sleep, but its name leaves no doubt."""
     if len(call.inputs) != 1 or not (entry := entry_for(call, "named-like-a-sleep")):
         return False
     return not entry.get("numeric") or number_of(call.inputs[0]) is not None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax.assertions.claims import claim_of
@@ -71,7 +72,8 @@ class Sleep(NamedTuple):
 def sleeps_in(source: Source) -> Iterator[Sleep]:
     for pause in pauses_in(source):
         yield _described(pause)
-    yield from _delayed_checks(source)
+    yield from _timers(source)
+    yield from _watches(source)
     yield from _deadline_loops(source)
 
 
@@ -142,13 +144,8 @@ def _is_waited_for(node: Node) -> bool:
             return False
         if outer.kind == "block" or outer.name == "yield":
             arm = outer.parent
-            return not (
-                arm
-                and arm.kind == "arm"
-                and len(arm.parts) == 1
-                and arm.parent
-                and arm.parent.name == "select"
-            )
+            is_a_default = arm and arm.kind == "arm" and len(arm.parts) == 1
+            return not (is_a_default and arm and arm.parent and arm.parent.name == "select")
     return True
 
 
@@ -241,7 +238,14 @@ def _is_among_steps(node: Node) -> bool:
     callback, source = runner_of(node), node.source
     if callback is None or callback.kind == "class":
         return False
-    taker = callback.taker
+    taker, before = callback.taker, beside(node, -1)
+    if before and (
+        before.name == "go"
+        or means(before.parts[-1] if before.kind == "assign" else before, "launches")
+    ):
+        return True  # it gives the work that it has just started time to get going
+    if taker and means(taker, "awaits-all"):
+        return beside(node, 1) is not None  # it puts its next step after one of another branch
     if taker and source.has_word(taker.name, "helper-words", slice(1)):
         return True  # `assertRequestMade(page, async () => { ... })`
     if not (case_around(node) and _follows_a_call(node) and asserts_after(node, callback)):
@@ -273,13 +277,19 @@ def _is_called_by_a_test(function: Scope, depth: int) -> bool:
     return False
 
 
-def _delayed_checks(source: Source) -> Iterator[Sleep]:
-    """`setTimeout(() => { expect(...); done(); }, 50)`, and `setTimeout(done, 50)`."""
+def _timers(source: Source) -> Iterator[Sleep]:
+    """`setTimeout(() => { expect(...); done(); }, 50)`, and any other step that is put off."""
     for timer in source.calls("scheduler"):
         if len(timer.args) < 2 or not case_around(timer) or assignment_of(timer):
             continue  # one that is kept is a time-out, to be cleared
         callback, length = timer.args[:2]
-        if _goes_on_with_the_test(callback):
+        steps = callback.body.parts if isinstance(callback, Scope) else [callback]
+        firsts = (each for step in steps[:2] for each in step.walk(into_functions=False))
+        if any(is_failure(each) or each.name == "Error" for each in firsts):
+            continue  # so is one that fails
+        ends_it = any(each.name == "done" and not each.args for each in steps)
+        goes_on = ends_it or asserts(callback)
+        if goes_on or (isinstance(callback, Scope) and _is_a_step_of_the_test(timer)):
             from mihenk.syntax.facts.sleep_needs import needs_of_callback
 
             seconds = (amount := number_of(length)) and amount / 1000
@@ -287,19 +297,28 @@ def _delayed_checks(source: Source) -> Iterator[Sleep]:
                 place_of(timer, timer.lines[0]),
                 seconds,
                 plain(expanded(length)),
-                needs=needs_of_callback(timer, seconds),
+                needs=needs_of_callback(timer, seconds) if goes_on else "order",
                 under_fake_clock=_has_fake_clock(timer),
             )
 
 
-def _goes_on_with_the_test(callback: Node) -> bool:
-    """Whether it checks something, or ends the test well. One that only fails is a time-out."""
-    if not isinstance(callback, Scope):
-        return callback.name == "done"
-    steps = callback.body.parts
-    gives_up = any(is_failure(n) or n.name == "Error" for s in steps[:2] for n in (s, *s.parts))
-    ends_it = any(each.name == "done" and not each.args for each in callback.walk() if each.parts)
-    return not gives_up and (asserts(callback) or ends_it)
+def _is_a_step_of_the_test(timer: Node) -> bool:
+    """Not so a late answer: that of a fake or a handler, or one that the test goes on to await."""
+    around = list(takewhile(lambda each: not role_of(each), timer.scopes))
+    is_own = all(s.taker and not (s.parameters or means(s.taker, "mock")) for s in around)
+    interrupts = timer.source.has_word(timer.args[0].text, "interrupt-words")
+    return is_own and (interrupts or beside(timer, 1) is None)
+
+
+def _watches(source: Source) -> Iterator[Sleep]:
+    """A `select` that fails the test on any event, and goes on when its time is up."""
+    for alarm in source.calls("alarm"):
+        arm = next((each for each in alarm.ancestors(alarm.statement) if each.kind == "arm"), None)
+        arms = alarm.statement.parts if arm and alarm.args else ()
+        failing = [each for each in arms if any(map(is_failure, each.walk()))]
+        if failing and failing == [each for each in arms if each is not arm]:
+            length, is_fake = plain(expanded(alarm.args[0])), _has_fake_clock(alarm)
+            yield Sleep(place_of(alarm), None, length, needs="no-event", under_fake_clock=is_fake)
 
 
 def _gathers(body: Node) -> bool:

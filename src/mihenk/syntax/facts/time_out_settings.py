@@ -10,13 +10,7 @@ from mihenk.syntax.bindings import assignment_at, assignment_of, uses_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of, place_of_step
 from mihenk.syntax.facts.clock_checks import assertion_around
-from mihenk.syntax.flow import (
-    beside,
-    following,
-    is_in_a_test,
-    may_fail,
-    runner_of,
-)
+from mihenk.syntax.flow import beside, following, is_in_a_test, may_fail, runner_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.suites import case_around
 from mihenk.syntax.values import quantity_of, unit_of
@@ -29,8 +23,9 @@ if TYPE_CHECKING:
 
 # A wait that is longer than this is of no interest to any rule.
 LONGEST_SECONDS = 1.0
-LONGEST_OPTION = 0.5
-_MAY_BE_SHORT = r"\w+['\"]? *(: *\w+ *=|=|:|=>) *(0?\.\d|\d{1,3}\b|[\w.:]+(?i:milli))"
+_MAY_BE_SHORT = (
+    r"\w+['\"]? *(: *\w+ *=|=|:|=>) *(0?\.\d|(\d{1,3}|1_?000)\b|[\w.:]+(?i:milli|second))"
+)
 TAKES_A_TIME = r"\w+[( ]\s*(\.?\d|[\w.$]+\s*[,)]|[^\n]*(?i:time|second|milli|duration|, *\.?\d))"
 
 
@@ -62,7 +57,7 @@ def _named(source: Source) -> Iterator[Setting]:
         if node.kind == "member" and (holder := assignment_at(node)):  # `client.timeout = 0.1`
             value = holder.parts[-1]
         seconds = seconds_of(name, value or node.parts[0]) if holder else None
-        if holder and seconds and 0 < seconds <= LONGEST_OPTION and _limits_real_work(holder):
+        if holder and seconds and 0 < seconds <= LONGEST_SECONDS and _limits_real_work(holder):
             may_run_out = not is_default and _may_run_out(holder)
             yield Setting(holder, place_of(value or node), seconds, may_run_out)
 
@@ -77,7 +72,8 @@ def _setters(source: Source) -> Iterator[Setting]:
     """`client.setReadTimeout(100)`, `.timeout(Duration.ofMillis(50))`."""
     takes_a_time = re.compile(TAKES_A_TIME).match
     for call in source.named(_limit_names(source), lambda at: takes_a_time(source.text, at)):
-        is_a_setter = call.owner and 0 < len(call.inputs) <= 2 and not means(call, "scheduler")
+        is_a_timer = means(call, "scheduler") or means(call, "sleep")
+        is_a_setter = 0 < len(call.inputs) <= 2 and not is_a_timer
         seconds = seconds_of(call.name, call.inputs[0]) if is_a_setter else None
         if seconds and 0 < seconds <= LONGEST_SECONDS and _limits_real_work(call):
             yield Setting(call, place_of_step(call), seconds, _may_run_out(call))
@@ -120,12 +116,8 @@ def fails_later(call: Node) -> bool:
     for found in (each for statement in later for each in found_in(statement)):
         for comparison in found.comparisons:
             said = " ".join(each.alias or each.origin.text for each in comparison.operands)
-            is_error = call.source.has_word(said, "error-words") and comparison.kind not in (
-                "null",
-                "false",
-                "runs",
-                "differs",
-            )
+            is_denied = comparison.kind in ("null", "false", "runs", "differs")
+            is_error = call.source.has_word(said, "error-words") and not is_denied
             if comparison.kind in ("raises", "fail") or is_error:
                 return True
     return False

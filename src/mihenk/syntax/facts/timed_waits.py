@@ -12,7 +12,6 @@ from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of, place_of_step
 from mihenk.syntax.facts.clock_checks import assertion_around
 from mihenk.syntax.facts.time_out_settings import (
-    LONGEST_OPTION,
     LONGEST_SECONDS,
     TAKES_A_TIME,
     fails_later,
@@ -30,7 +29,7 @@ from mihenk.syntax.flow import (
 from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.in_force import InForce, fake_timers
 from mihenk.syntax.node import Scope
-from mihenk.syntax.suites import call_role, case_around, role_of
+from mihenk.syntax.suites import case_around, role_of
 from mihenk.syntax.values import quantity_of, unit_of
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ class TimedWait(NamedTuple):
 
 
 def timed_waits_in(source: Source) -> Iterator[TimedWait]:
-    kinds = (_settings, _asserted_waits, _helper_calls, _options, _calls, _alarms, _polls)
+    kinds = (_settings, _helper_calls, _calls, _alarms, _polls)
     found = {node: wait for kind in kinds for node, wait in kind(source)}
     for node, wait in found.items():
         yield wait._replace(
@@ -71,7 +70,10 @@ def timed_waits_in(source: Source) -> Iterator[TimedWait]:
 
 def _settings(source: Source) -> Iterator[tuple[Node, TimedWait]]:
     for holder, place, seconds, may_run_out in settings_in(source):
-        yield holder, TimedWait(place, seconds, may_give_up=may_run_out, is_a_setting=True)
+        is_a_wait = holder.kind == "call" and source.has_word(holder.name, "polling-words")
+        is_needed = is_a_wait or (means(holder, "sends") and not _is_unchecked(holder))
+        gives_up = may_fail(holder) if is_a_wait else may_run_out
+        yield holder, TimedWait(place, seconds, may_give_up=gives_up, is_a_setting=not is_needed)
 
 
 def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
@@ -89,8 +91,7 @@ def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
     for call in dict.fromkeys((*by_position, *filter(None, by_name))):
         entry = entry_for(call, "wait")
         seconds = _limit(call, entry) if entry else None
-        longest = LONGEST_OPTION if entry and entry.get("deadline") else LONGEST_SECONDS
-        if entry and seconds and 0 < seconds <= longest:
+        if entry and seconds and 0 < seconds <= LONGEST_SECONDS:
             place = place_of_step(call)
             has_block = call.parts[-1].kind == "function" and source.grammar.returns_last_value
             yield (
@@ -107,7 +108,7 @@ def _calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
 
 def _named_limits(source: Source) -> list[Node]:
     names = source.vocabulary.words.intersection(source.listed("time-out-options"))
-    is_set = re.compile(r"\w+['\"]? *(=(?!=)|:) *(?!None|null|\d{4})").match
+    is_set = re.compile(r"\w+['\"]? *(=(?!=)|:) *(?!None|null|(?!1000\b)\d{4})").match
     nodes = (
         source.at(at)
         for name in sorted(names)
@@ -117,53 +118,27 @@ def _named_limits(source: Source) -> list[Node]:
     return [node for node in nodes if node.kind == "pair" and node.name in names]
 
 
-def _options(source: Source) -> Iterator[tuple[Node, TimedWait]]:
-    """A time-out that the test gives to a client, whose calls must then succeed."""
-    unit = next(map(float, source.listed("time-out-unit")), None)
-    for pair in _named_limits(source):
-        call = pair.taker or (pair.parent.taker if pair.parent else None)
-        limit = quantity_of(pair.parts[0])
-        seconds = limit.seconds(unit) if limit else None
-        if not (call and seconds and 0 < seconds <= LONGEST_OPTION) or entry_for(call, "wait"):
+def _helper_calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
+    """The project's own `waitUntil(condition, timeoutMs)` and `waitForIdle(ofMillis(200))`."""
+    words = (word for stem in ("wait", "Wait") for word in source.vocabulary.starting_with(stem))
+    for call in source.named(word for word in words if word[4:]):
+        given = (each for each in call.inputs if not (each.name.isupper() and unit_of(each.name)))
+        lengths, assertion = [*filter(None, map(quantity_of, given))], assertion_around(call)
+        if not (lengths and (call.args[1:] or assertion)):
             continue
-        is_wait = source.has_word(call.name, "polling-words")
-        if (is_wait or means(call, "sends")) and not call_role(call):
+        helper = definition_of(call)
+        named = arguments_of(call, helper).items() if helper else ()
+        known = [seconds_of(name, value) for name, value in named if "timeout" in name.lower()]
+        # With two lengths, either may be the pause between tries.
+        limits = known or [n.amount for n in lengths if n.in_seconds and not means(call, "wait")]
+        if len(limits) == 1 and limits[0] and 0 < limits[0] <= LONGEST_SECONDS:
+            gives_up = not _must_succeed(call, {"raises": not assertion})
             yield (
                 call,
                 TimedWait(
-                    place_of(pair),
-                    seconds,
-                    may_give_up=may_fail(call) if is_wait else fails_later(call),
-                    serves_a_test=_serves_a_test(call),
-                    is_a_setting=not is_wait and _is_unchecked(call),
+                    place_of_step(call), limits[0], may_give_up=gives_up, is_a_setting=not known
                 ),
             )
-
-
-def _helper_calls(source: Source) -> Iterator[tuple[Node, TimedWait]]:
-    """Calls of the project's own `waitUntil(condition, timeoutMs)`."""
-    words = (word for stem in ("wait", "Wait") for word in source.vocabulary.starting_with(stem))
-    for call in source.named(word for word in words if word[4:]):
-        limit = quantity_of(call.args[-1]) if call.args[1:] else None
-        helper = definition_of(call) if limit and limit.amount <= 1000 * LONGEST_OPTION else None
-        for name, value in arguments_of(call, helper).items() if helper else ():
-            seconds = seconds_of(name, value) if "timeout" in name.lower() else None
-            if seconds and 0 < seconds <= LONGEST_OPTION:
-                yield call, TimedWait(place_of_step(call), seconds, may_give_up=may_fail(call))
-
-
-def _asserted_waits(source: Source) -> Iterator[tuple[Node, TimedWait]]:
-    """`assertTrue(waitUntilIdle(Duration.ofMillis(200)))`, where no pack knows the callee."""
-    names = (word for stem in ("wait", "Wait") for word in source.vocabulary.starting_with(stem))
-    has_a_unit = re.compile(r"\w+\([^\n]*(?i:milli|sec)").match
-    for call in source.named(names, lambda at: has_a_unit(source.text, at, at + 200)):
-        given = (each for each in call.inputs if not (each.name.isupper() and unit_of(each.name)))
-        # With two lengths, either may be the pause between tries.
-        lengths = [n.amount for n in map(quantity_of, given) if n and n.in_seconds]
-        is_short = len(lengths) == 1 and 0 < lengths[0] <= LONGEST_SECONDS
-        is_asserted = is_short and not means(call, "wait") and assertion_around(call)
-        if is_asserted and _must_succeed(call, {"raises": False}):
-            yield call, TimedWait(place_of_step(call), lengths[0], is_a_setting=True)
 
 
 def _is_unchecked(call: Node) -> bool:

@@ -69,11 +69,15 @@ class Facts:
         return clock_checks_in(self._source)
 
     def draws(self) -> Iterable[Draw]:
-        if not self._source.mentions("draw", "generator", "faker"):
+        source = self._source
+        draws = source.mentions("draw", "generator", "faker")
+        names = source.vocabulary.containing(source.listed("chance-words"))
+        if not (draws or names):
             return ()
-        from mihenk.syntax.facts.draws import draws_in
+        from mihenk.syntax.facts.draws import draws_in, sampled_checks_in
 
-        return draws_in(self._source)
+        is_seeded = any(source.vocabulary.containing(["seed"]))
+        return draws_in(source) if draws or is_seeded else sampled_checks_in(source, names)
 
     def locators(self) -> Iterable[Locator]:
         if not (
