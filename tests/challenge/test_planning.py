@@ -12,6 +12,8 @@ from mihenk.changes import FileChange
 from mihenk.git.line_diff import diff_lines
 from tests.support.command import PROJECT
 
+STRUCT = "package a\ntype T struct {{\n{}\n}}\n"
+
 
 def plan(path, old, new):
     old, new = old and dedent(old), dedent(new)
@@ -136,6 +138,13 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
         ),
         ("a.js", "function f() {\n}\n", "function f() {\n  debugLog(1);\n  logError(2);\n}\n"),
         ("a.ts", "function f() {\n}\n", "function f() {\n  this.logger?.warn(1);\n}\n"),
+        ("a.go", "package a\nconst (\n\tA = 1\n)\n", "package a\nconst (\n\tA  = 1\n\tBB = 2\n)\n"),
+        (
+            "a.go",
+            STRUCT.format("A int `json:a`"),
+            STRUCT.format("A  int `json:a`\nBB int `json:b`"),
+        ),
+        ("a.go", STRUCT.format("A int `json:a`"), STRUCT.format("A int64 `json:a`")),
         ("bench.mjs", "run(1);\n", "run(2);\n"),
         ("a.json", "[1]\n", "[2]\n"),
         ("examples/a.py", "def f():\n    return 1\n", "def f():\n    return 2\n"),
@@ -219,6 +228,23 @@ def test_a_small_change_is_undone_and_gets_few_other_edits(body, was, now, kinds
 def test_the_form_of_a_hunk_says_whether_it_means_to_change_a_result(old, new, form):
     (hunk,) = plan("a.py", *(f"def f(a, b, c):\n    {body}\n" for body in (old, new))).hunks
     assert hunk.form == form
+
+
+def test_a_changed_tag_of_a_go_field_is_undone():
+    old = STRUCT.format('A bool `json:"a,omitempty"`')
+    (hunk,) = plan("a.go", old, old.replace(",omitempty", "")).hunks
+    assert [edit.kind for edit in hunk.edits] == ["undone"]
+
+
+@pytest.mark.parametrize(("now", "form"), [("chatPath", "minor"), ('"/talk"', "adjustment")])
+def test_a_constant_that_is_put_to_use_in_a_table_is_no_new_behaviour(now, form):
+    old = 'package a\nvar paths = []string{\n\t"/chat",\n}\n'
+    assert [hunk.form for hunk in plan("a.go", old, old.replace('"/chat"', now)).hunks] == [form]
+
+
+def test_the_usual_way_to_get_an_errors_text_is_not_broken():
+    code = "function f(e) {\n  send(e instanceof Error ? e.message : String(e));\n}\n"
+    assert breaks("a.ts", code) == [""]
 
 
 def test_a_named_go_constant_is_not_taken_to_differ_from_zero():

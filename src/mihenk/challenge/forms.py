@@ -10,6 +10,7 @@ _DECIDING = ("if", "elif", "and", "or", "&&", "||", "??", "?", "?.", "except", "
 _COMPARING = ("==", "!=", "<", "<=", ">", ">=", "not", "!", "and", "or", "&&", "||")
 _NUMBER = r"(?i)\d[\w.]*|true|false"
 _SENTENCE = rf"{TEXT}\W*[A-Z][a-z]+[:,]? \S+ \S"
+_NOTHING = ("None", "nil", "null", "undefined")
 _FOR_READERS = ("help", "usage", "epilog", "metavar")
 # Comparing costs the square of this, and a longer hunk is a rewrite anyway.
 _MOST_TOKENS = 400
@@ -25,6 +26,15 @@ def only_rewords(old: Sequence[str], new: Sequence[str]) -> bool:
     """Whether it differs only in sentences, which are for people to read."""
     pairs = swaps(old, new) or ()
     return bool(pairs) and all(re.match(_SENTENCE, token) for pair in pairs for token in pair)
+
+
+def only_names_values(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether names take the place of literals, as when a constant is put to use."""
+    pairs = swaps(old, new) or ()
+    return bool(pairs) and all(
+        _is_value(was) and now.isidentifier() and not _is_value(now) and now not in _NOTHING
+        for was, now in pairs
+    )
 
 
 def swaps(old: Sequence[str], new: Sequence[str]) -> set[tuple[str, str]] | None:

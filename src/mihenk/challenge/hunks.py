@@ -154,7 +154,7 @@ def _form_of(
         return "minor" if _is_whole(lost, hunk.old, changed.old) else "rewrite"
     if _are_errors(fresh, changed.new) and _are_errors(_replaced(changed, hunk), changed.old):
         return "minor"
-    if forms.only_rewords(old, new):
+    if forms.only_rewords(old, new) or (not breaks and forms.only_names_values(old, new)):
         return "minor"
     # Statements that are wholly new have edits of their own, which say more.
     is_in_old_code = bool(old) or all(edit.line < hunk.new.start for edit in breaks)
@@ -175,6 +175,8 @@ def _is_worth_undoing(changed: Changed, hunk: changes.Hunk, lost: list[int]) -> 
     """A whole function that comes is judged by breaking it, or where it is called."""
     old, new = changed.old, changed.new
     written = [line for line in hunk.new if line in new.tokens]
+    if len(written) > len(lost):  # gofmt aligns the neighbours of a new constant or field anew
+        lost = sorted(set(lost).intersection(_replaced(changed, hunk)))
     sides = ((lost, hunk.old, old), (written, hunk.new, new))
     if all(_is_whole(lines, within, code) for lines, within, code in sides):
         names = [{f.name for f in code.functions if f.first in within} for _, within, code in sides]

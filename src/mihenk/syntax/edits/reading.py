@@ -100,6 +100,7 @@ class _Reader:
             return None
         if is_statement:
             if inert.is_inert_statement(node, grammar, self._lines):
+                self._add_tags(node)
                 return None
             place = self._enter_statement(node, lines, place)
         elif inert.is_inert_part(node, parent, grammar, self._lines):
@@ -154,6 +155,15 @@ class _Reader:
                 self._arities.append((".".join(names), len(parts(parameters))))
             place = place._replace(names=names)
         return place._replace(function=node) if inner is node else place
+
+    def _add_tags(self, node: SgNode) -> None:
+        """Unlike the rest of a Go type, a field's tag decides what the program writes and reads."""
+        if node.kind() == "type_declaration":
+            for field in node.find_all(kind="field_declaration"):
+                if (tag := field.field("tag")) and self._is_wanted(lines_of(tag)):
+                    for token in (text_of(field, "name", "type"), TEXT + tag.text()):
+                        self._add(lines_of(tag).start, token, None)
+                    self._declarations.append(lines_of(tag))
 
     def _add_leaf(self, node: SgNode, parent: SgNode, place: _Place) -> None:
         kind = node.kind()

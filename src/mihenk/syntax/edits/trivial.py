@@ -28,6 +28,8 @@ _GIVES_A_FIELD = r"""return (?:\w+\.#?\w+|"[^"]*"|'[^']*');?"""
 _AN_ERROR = r"^[\w.&]*(?:\berr|Err)"
 _A_TEXT = r"(?:const )?(\w+) = \(?\s*f?[\"'`]"
 _SCANNING_LOOPS = ("while_statement", "for_statement")
+# TypeScript asks for this, since anything may be thrown.
+_TEXT_OF_AN_ERROR = r"(\w+)\s+instanceof Error\s+\?\s+\1(?:\.message|\.stack)?\s+:[^?]+"
 _GROWS = r"(\w+) \+= "
 
 
@@ -40,6 +42,7 @@ def is_trivial(found: Break, node: SgNode, function: SgNode | None, grammar: Gra
         or (found.kind == "empty return" and _is_for_chaining(found.subject, function))
         or _only_saves_time(found, node)
         or _only_words_an_error(node, function)
+        or bool(re.fullmatch(_TEXT_OF_AN_ERROR, node.text()))
     )
 
 
