@@ -140,10 +140,9 @@ def may_test_a_type(hollow: Hollow) -> bool:
 @QUIET.guess
 def may_test_the_assertion(hollow: Hollow) -> bool:
     """The project is the home of the class that asserts, so its tests hold samples for that."""
-    codes = (each.code for each in hollow.test.body.assertions if hollow.why == "constant")
-    owner = re.match(r"(?:await )?([A-Z]\w+)\.", next(codes, ""))
-    ending = hollow.test.version.path.rpartition(".")[2]
-    return owner is not None and _defines(hollow.before, f"{owner[1]}.{ending}")
+    version = hollow.test.version
+    owner = re.search(r"\b(Assert\w*)\.", version.text) if hollow.why == "constant" else None
+    return bool(owner and _defines(hollow.before, f"{owner[1]}.{version.path.rpartition('.')[2]}"))
 
 
 @lru_cache(maxsize=8)

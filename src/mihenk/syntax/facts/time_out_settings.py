@@ -26,7 +26,7 @@ LONGEST_SECONDS = 1.0
 _MAY_BE_SHORT = (
     r"\w+['\"]? *(: *\w+ *=|=|:|=>) *(0?\.\d|(\d{1,3}|1_?000)\b|[\w.:]+(?i:milli|second))"
 )
-TAKES_A_TIME = r"\w+[( ]\s*(\.?\d|[\w.$]+\s*[,)]|[^\n]*(?i:time|second|milli|duration|, *\.?\d))"
+TAKES_A_TIME = r"\w+[( ]\s*(\.?\d|[\w.$]+\s*[,)]|[^\n]*(?i:time|second|milli|duration|[,=] *\.?\d))"
 
 
 class Setting(NamedTuple):
