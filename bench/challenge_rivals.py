@@ -44,6 +44,7 @@ def _stryker(clone: Path, hunks: Hunks, project: Project) -> tuple[str, ...]:
         "mutate": [f"{path}:{each[0]}-{each[-1]}" for path in hunks for each in hunks[path]],
         "reporters": ["clear-text"],
         "allowEmpty": True,
+        "disableTypeChecks": runner == "jest",  # it would edit fixtures, and Vitest checks none
     }
     # It gives up if a test fails with no mutant, so the files of such tests are left out.
     said = _said(clone, *project.command)
