@@ -108,6 +108,8 @@ class Standing:
         for case in cases:
             seconds[case.unit] += case.seconds
         cases.sort(key=lambda c: (c.id not in killers, not self._is_new(c), seconds[c.unit]))
+        if not self.suite.runs_single_tests:
+            cases.sort(key=lambda case: case.unit not in alike)
         for is_likely in (True, False):
             if stage := [case for case in cases if (case.unit in likely) is is_likely]:
                 selection = self.selection_of(stage)
