@@ -141,7 +141,7 @@ def may_test_a_type(hollow: Hollow) -> bool:
 def may_test_the_assertion(hollow: Hollow) -> bool:
     """The project is the home of the class that asserts, so its tests hold samples for that."""
     version = hollow.test.version
-    owner = re.search(r"\b(Assert\w*)\.", version.text) if hollow.why == "constant" else None
+    owner = re.search(r"\b(Assert\w*)\.\w+\(", version.text) if hollow.why == "constant" else None
     return bool(owner and _defines(hollow.before, f"{owner[1]}.{version.path.rpartition('.')[2]}"))
 
 
