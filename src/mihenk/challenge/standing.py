@@ -110,8 +110,11 @@ class Standing:
         cases.sort(key=lambda c: (c.id not in killers, not self._is_new(c), seconds[c.unit]))
         if not self.suite.runs_single_tests:
             cases.sort(key=lambda case: case.unit not in alike)
-        for is_likely in (True, False):
-            if stage := [case for case in cases if (case.unit in likely) is is_likely]:
+        # An undone hunk may keep its own tests from compiling, and still be caught by others.
+        alone = folder if self.suite.is_quicker_alone and edit.kind != "undone" else None
+        turns = {unit: 0 if unit == alone else 1 for unit in likely}
+        for turn in range(3):
+            if stage := [case for case in cases if turns.get(case.unit, 2) == turn]:
                 selection = self.selection_of(stage)
                 tests = tuple(case.id for case in stage)
                 is_by_test = self.suite.runs_single_tests and edit.scope.path not in self.unnarrowed

@@ -30,7 +30,7 @@ _STATUSES = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 
 class GoSuite(Suite):
     name, is_parallel, stops_at_errors, build_seconds = "go test", True, True, 60
-    built_families = ("go",)
+    built_families, is_quicker_alone = ("go",), True
 
     def __init__(self, file: str, space: WorkingCopy) -> None:
         module = base.nearest(space.root, file, "go.mod")

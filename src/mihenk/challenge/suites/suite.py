@@ -92,6 +92,8 @@ class Suite(ABC):
     # It spreads a run's units over the cores by itself.
     is_parallel: ClassVar[bool] = False
     runs_single_tests: ClassVar[bool] = False
+    # A run of one unit uses its last build again, which a run of several does not.
+    is_quicker_alone: ClassVar[bool] = False
     # Its server keeps the project's modules from run to run, and drops those that have changed.
     keeps_modules: ClassVar[bool] = False
     settings: ClassVar[str] = ""  # the names of the files that its server reads only at its start
