@@ -151,7 +151,9 @@ def _expects_failure(call: Node, node: Node, in_any_way: bool) -> bool:
     matchers = [
         each for each in call.args if not each.holds(node) and each.kind in ("call", "name")
     ]
-    steps = [*call.chain, *matchers[:1]]
+    # `raise_for_status()` is named for an error, but insists that there is none.
+    insisting = source.listed("success-checks")
+    steps = [step for step in (*call.chain, *matchers[:1]) if step.name not in insisting]
     expecting = [step for step in steps if source.has_word(step.name, "failure-words")]
     if not expecting or any(source.has_word(step.name, "negations") for step in steps):
         return False

@@ -153,8 +153,15 @@ def _classic(head: Node, rest: Sequence[Node], expander: Expander) -> Iterator[C
     )
 
 
+def _is_a_text(node: Node) -> bool:
+    """Written out, joined or formatted."""
+    if (node.kind, node.name) == ("op", "+"):
+        return any(map(_is_a_text, node.parts))
+    return node.kind == "string" or (node.kind == "call" and node.name in ("format", "formatted"))
+
+
 def _subject_first(head: Node, kind: str, operands: list[Node]) -> list[Node]:
-    texts = [each.origin.kind == "string" and not each.alias for each in operands]
+    texts = [_is_a_text(each.origin) and not each.alias for each in operands]
     if kind in _OF_ONE_VALUE:
         # JUnit 4 puts the message first, and most others put it last.
         return (

@@ -33,11 +33,11 @@ def ports_in(source: Source) -> Iterator[Port]:
     yield from listened
     if not source.mentions("connects"):
         return
-    from mihenk.syntax.facts.requests import is_meant_to_fail, local_requests_in
+    from mihenk.syntax.facts.requests import local_requests_in
 
     seen = {each.number for each in listened}
     for call, number in local_requests_in(source):
-        if number not in seen and not is_meant_to_fail(call):
+        if number not in seen and not may_fail(call, in_any_way=True):
             seen.add(number)
             yield Port(place_of_step(call), number, may_fail=False, is_called=True)
 

@@ -44,17 +44,11 @@ def requests_in(source: Source) -> Iterator[Request]:
         found = (re.fullmatch(pattern, string_of(each) or "") for each in call.args[:2])
         host = next((each[1] for each in found if each), "")
         if host and not host.endswith(_NOT_PUBLIC):
-            expects_failure = is_meant_to_fail(call)
+            expects_failure = may_fail(call, in_any_way=True)
             yield Request(place_of_step(call), host, _is_intercepted(call), expects_failure)
     for call, host in _given_an_address(source, _SILENT):
         if _is_to_hang(call, host):
             yield Request(place_of_step(call), host, _is_intercepted(call), False, is_to_hang=True)
-
-
-def is_meant_to_fail(call: Node) -> bool:
-    """`raise_for_status()` is named for an error, but insists that there is none."""
-    insists = call.outermost.name in call.source.listed("success-checks")
-    return may_fail((insists and call.statement.parent) or call, in_any_way=True)
 
 
 def _is_to_hang(call: Node, host: str) -> bool:
