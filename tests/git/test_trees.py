@@ -21,4 +21,4 @@ def test_every_side_answers_alike(repo, side):
 def test_a_file_is_found_by_its_whole_name_at_any_depth(repo, side):
     repo.commit(dict.fromkeys(("A.cs", "b/A.cs", "b/NotA.cs", "b/A.csproj"), "class A {}\n"))
     with Blobs(discover_if_any(repo.path)) as blobs:
-        assert tree_of(side, blobs).glob("**/A.cs") == ["A.cs", "b/A.cs"]
+        assert sorted(tree_of(side, blobs).glob("**/A.cs")) == ["A.cs", "b/A.cs"]
