@@ -47,7 +47,7 @@ def breaks(path, new):
               return user.name.trim();
             }
             """,
-            ["user", "user.name", 'return "";', "throw new Error()"],
+            ["user", 'return "";', "throw new Error()"],
         ),
         (
             "a.go",
@@ -214,7 +214,10 @@ def test_a_small_change_is_undone_and_gets_few_other_edits(body, was, now, kinds
             "adjustment",
         ),
         ("return list(a)", "return [*a]", "rewrite"),
-        ("return g(a)", "return g(a, b)", "rewrite"),
+        ("return g(a)", "return g(a, b)", "minor"),
+        ("return g(\n        a,\n    )", "return g(\n        a,\n        b,\n    )", "minor"),
+        ("return g(a)", "return g(a, b.c)", "rewrite"),
+        ("return g(a, b)", "return g(b, a, c)", "rewrite"),
         ("return a, errors", "return b, errors", "rewrite"),
         ("show('Not found')", "show('There is no such file')", "rewrite"),
         ("show('Not found here')", "show('There is no such file')", "minor"),
@@ -245,6 +248,19 @@ def test_a_constant_that_is_put_to_use_in_a_table_is_no_new_behaviour(now, form)
 def test_the_usual_way_to_get_an_errors_text_is_not_broken():
     code = "function f(e) {\n  send(e instanceof Error ? e.message : String(e));\n}\n"
     assert breaks("a.ts", code) == [""]
+
+
+def test_a_trim_is_dropped_only_where_it_is_all_that_is_new():
+    old = "def f(a):\n    return g(a)\n"
+    assert breaks("a.py", old.replace("g(a)", "g(a.strip())")) == ["return None"]
+    (hunk,) = plan("a.py", old, old.replace("g(a)", "g(a.strip())")).hunks
+    assert "a" in [edit.now for edit in hunk.breaks]
+
+
+@pytest.mark.parametrize(("leaving", "is_moved"), [("return None", False), ("raise E()", True)])
+def test_the_boundary_of_an_early_return_at_zero_is_not_moved(leaving, is_moved):
+    code = f"def f(n):\n    if n <= 0:\n        {leaving}\n    return g(n)\n"
+    assert ("n < 0" in breaks("a.py", code)) is is_moved
 
 
 def test_a_named_go_constant_is_not_taken_to_differ_from_zero():

@@ -1,6 +1,7 @@
 """Telling by its tokens a hunk that means to change a result from one that may be a refactoring."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
@@ -11,6 +12,7 @@ _COMPARING = ("==", "!=", "<", "<=", ">", ">=", "not", "!", "and", "or", "&&", "
 _NUMBER = r"(?i)\d[\w.]*|true|false"
 _SENTENCE = rf"{TEXT}\W*[A-Z][a-z]+[:,]? \S+ \S"
 _NOTHING = ("None", "nil", "null", "undefined")
+_NOT_NAMES = (*_NOTHING, "true", "false")
 _FOR_READERS = ("help", "usage", "epilog", "metavar")
 # Comparing costs the square of this, and a longer hunk is a rewrite anyway.
 _MOST_TOKENS = 400
@@ -35,6 +37,14 @@ def only_names_values(old: Sequence[str], new: Sequence[str]) -> bool:
         _is_value(was) and now.isidentifier() and not _is_value(now) and now not in _NOTHING
         for was, now in pairs
     )
+
+
+def only_passes_on(old: Sequence[str], new: Sequence[str], more_commas: int) -> bool:
+    """Whether all that it adds is names in lists, as of parameters and of arguments."""
+    gained = Counter(new) - Counter(old)
+    rest = [token for token in new if token not in gained]
+    is_of_names = all(re.fullmatch(r"[a-z_]\w*", t) and t not in _NOT_NAMES for t in gained)
+    return is_of_names and 0 < gained.total() <= more_commas and rest == list(old)
 
 
 def swaps(old: Sequence[str], new: Sequence[str]) -> set[tuple[str, str]] | None:

@@ -1,5 +1,6 @@
 """The edits to try on each hunk of changed source."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,7 @@ from mihenk.syntax.edits.model import DEPTH, MOST_TELLING_FIRST, Break, Code
 
 # This many lines in a row that the change also removes somewhere have only moved.
 _MOVED_RUN = 3
+_TRIMS = r"\??\.(?:[lr]?strip|trim(?:Start|End)?)\(\)"
 _Run = tuple[tuple[str, ...], ...]
 
 
@@ -101,6 +103,8 @@ def _by_function(
     # That tests run the line does not make a changed number a refactoring.
     if forms.differs_in_numbers(changed.old.tokens_on(hunk.old), changed.new.tokens_on(hunk.new)):
         found = [each for each in found if not each.is_last_resort]
+    if not lost:
+        found = [each for each in found if not _only_trims(each)]
     found = _worth_trying(found)
     if found and all(each.is_trivial for each in found):
         return
@@ -156,6 +160,9 @@ def _form_of(
         return "minor"
     if forms.only_rewords(old, new) or (not breaks and forms.only_names_values(old, new)):
         return "minor"
+    was, now = ("".join(lines).count(",") for lines in changed.lines_in(hunk))
+    if forms.only_passes_on(old, new, now - was):
+        return "minor"
     # Statements that are wholly new have edits of their own, which say more.
     is_in_old_code = bool(old) or all(edit.line < hunk.new.start for edit in breaks)
     return "adjustment" if is_in_old_code and forms.adjusts(old, new) else "rewrite"
@@ -169,6 +176,11 @@ def _are_errors(lines: list[int], code: Code) -> bool:
 def _worth_trying(found: list[Break]) -> list[Break]:
     telling = [each for each in found if not each.is_last_resort]
     return sorted(telling, key=lambda each: MOST_TELLING_FIRST.index(each.kind)) or found[:1]
+
+
+def _only_trims(found: Break) -> bool:
+    """In wholly new code, this is most often there just in case."""
+    return found.kind == "dropped call" and bool(re.fullmatch(_TRIMS, found.subject))
 
 
 def _is_worth_undoing(changed: Changed, hunk: changes.Hunk, lost: list[int]) -> bool:

@@ -72,7 +72,7 @@ class Hunk(NamedTuple):
     undo: Edit | None
     breaks: tuple[Edit, ...]  # the most telling first
     # An `adjustment` adds or exchanges a condition or a value, and so is meant to change a result.
-    # A `minor` one rewords a text or removes a whole function, and has nothing to break.
+    # A `minor` one rewords a text, passes a name on or removes a function, and is not broken.
     form: Form = "rewrite"
     only_removes: bool = False
 

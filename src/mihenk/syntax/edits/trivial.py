@@ -18,6 +18,7 @@ from mihenk.syntax.edits.nodes import (
     statements_of,
     text_of,
 )
+from mihenk.syntax.edits.returns import is_empty
 
 _CANNOT_HAPPEN = r"(?i)[\"'`]unreachable\b|(?:never|not|n't) happen"
 _OTHER_CASE = r"(?i)\b(?:unexpected|unknown|unhandled)\b"
@@ -39,6 +40,7 @@ def is_trivial(found: Break, node: SgNode, function: SgNode | None, grammar: Gra
         (found.kind == "dropped error" and _is_defensive(node, function, grammar))
         or (found.kind == "moved boundary" and _reads_past_the_end(node, grammar))
         or (found.kind == "moved boundary" and _is_the_start_of_a_search(node, function))
+        or (found.kind == "moved boundary" and _leaves_early_at_zero(node))
         or (found.kind == "empty return" and _is_for_chaining(found.subject, function))
         or _only_saves_time(found, node)
         or _only_words_an_error(node, function)
@@ -129,6 +131,13 @@ def _is_the_start_of_a_search(node: SgNode, function: SgNode) -> bool:
     if compared is None or re.search(rf"\b{compared[1]}\b", text_of(function, "parameters")):
         return False
     return bool(re.search(rf"[\w)]\[[^]\n]*\b{compared[1]}\b", function.text()))
+
+
+def _leaves_early_at_zero(node: SgNode) -> bool:
+    """With none of a thing, the code below `if n <= 0: return None` most often gives that too."""
+    branch = next(filter(_is_statement, node.ancestors()), node)
+    body = list(statements_in(branch.field("consequence")))
+    return bool(re.fullmatch(r"[\w.]+ <=? 0", node.text())) and len(body) == 1 and is_empty(body[0])
 
 
 def _is_for_chaining(value: str, function: SgNode) -> bool:
