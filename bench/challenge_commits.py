@@ -2,7 +2,7 @@
 
     python bench/challenge_commits.py CLONES
 
-Of each project it lists, in labels/challenge_commits.csv, the latest ten commits that
+Of each project it lists, in labels/challenge_commits.csv, the latest eleven commits that
 change both tests and at most 150 lines of source. Once their cards have shaped the code, name other
 projects here.
 """
@@ -18,7 +18,7 @@ from typing import NamedTuple
 from mihenk.git.line_diff import diff_lines
 
 LISTING = Path(__file__).parent / "labels" / "challenge_commits.csv"
-EACH, MOST_LINES = 10, 150
+EACH, MOST_LINES = 11, 150
 
 
 class Project(NamedTuple):
@@ -29,14 +29,25 @@ class Project(NamedTuple):
 
 PYTEST = (".venv/bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider")
 VITEST = ("node_modules/.bin/vitest", "run", "--passWithNoTests", "--coverage.enabled=false")
-GO = Project(r"[^/]*(?<!_test)\.go", r"[^/]*_test\.go", ("go", "test", "-count=1", "./..."))
+GO = Project(
+    r"(?:(?!examples?/|_?benchmark/|_tools/|testutil/|cmd/|testdata/)[^/]+/)*[^/]*(?<!_test)\.go",
+    r"(?!examples?/|benchmark/).*_test\.go",
+    ("go", "test", "-count=1", "./..."),
+)
+TYPESCRIPT = Project(
+    r"src/(?!.*(?:__tests__/|__mocks__/|test-utils/|test-helpers|\.test\.|\.d\.ts)).*\.ts",
+    r"src/.*\.test\.ts",
+    VITEST,
+)
 PROJECTS = {
-    "jpadilla/pyjwt": Project(r"jwt/.*\.py", r"tests/test_.*\.py", PYTEST),
-    "prettytable/prettytable": Project(r"src/.*\.py", r"tests/test_.*\.py", PYTEST),
-    "jshttp/cookie": Project(r"src/\w+\.ts", r"src/.*\.spec\.ts", VITEST),
-    "unjs/unctx": Project(r"src/.*\.ts", r"test/.*\.test\.ts", VITEST),
-    "emicklei/go-restful": GO,
-    "BurntSushi/toml": GO,
+    "pallets-eco/croniter": Project(
+        r"src/croniter/[^/]*\.py", r"src/croniter/tests/test_[^/]*\.py", PYTEST
+    ),
+    "mangiucugna/json_repair": Project(r"src/.*\.py", r"tests/(.*/)?test_[^/]*\.py", PYTEST),
+    "OpenRouterTeam/ai-sdk-provider": TYPESCRIPT,
+    "makenotion/notion-mcp-server": TYPESCRIPT,
+    "gomarkdown/markdown": GO,
+    "yuin/goldmark": GO,
 }
 # What takes the place of an assertion still runs the code under test.
 _HOLLOWING = {
@@ -51,7 +62,10 @@ _HOLLOWING = {
         (r"\bt\.(?:Error|Fatal)(f?)\(", r"t.Log\1("),
         (r"\bt\.Fail(Now)?\(", "t.Log("),
         (r"^(\s+)(?:is|assert)[A-Z]\w+\(t,", r"\1func(...interface{}) {}(t,"),
-        (r"\b((?:assert|require)\.[A-Z]\w+)\(t,", r"func(...any) bool { return true }(\1, t,"),
+        (
+            r"\b((?:assert|require|checks?)\.[A-Z]\w+)\(t,",
+            r"func(...any) bool { return true }(\1, t,",
+        ),
     ),
 }
 _HELPERS = {
