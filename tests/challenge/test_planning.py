@@ -37,7 +37,15 @@ def breaks(path, new):
                     order.flag()
                 return kilos * 3
             """,
-            ["not (kilos > 20)", "kilos >= 20", "", "return 0", "False", "kilos / 3"],
+            [
+                "not (kilos > 20)",
+                "kilos >= 20",
+                "",
+                "return 0",
+                "False",
+                "kilos / 3",
+                "wrong(kilos * 3)",
+            ],
         ),
         (
             "a.ts",
@@ -47,7 +55,7 @@ def breaks(path, new):
               return user.name.trim();
             }
             """,
-            ["user", 'return "";', "throw new Error()"],
+            ["user", 'return "";', "throw new Error()", "wrong(user.name.trim())"],
         ),
         (
             "a.go",
@@ -214,9 +222,9 @@ def test_a_small_change_is_undone_and_gets_few_other_edits(body, was, now, kinds
             "adjustment",
         ),
         ("return list(a)", "return [*a]", "rewrite"),
-        ("return g(a)", "return g(a, b)", "minor"),
-        ("return g(\n        a,\n    )", "return g(\n        a,\n        b,\n    )", "minor"),
-        ("return g(a)", "return g(a, b.c)", "rewrite"),
+        ("return g(a)", "return g(a, b)", "adjustment"),
+        ("return g(\n        a,\n    )", "return g(\n        a,\n        b,\n    )", "adjustment"),
+        ("return g(a)", "return g(a, b=b.c)", "adjustment"),
         ("return g(a, b)", "return g(b, a, c)", "rewrite"),
         ("return a, errors", "return b, errors", "rewrite"),
         ("show('Not found')", "show('There is no such file')", "rewrite"),
@@ -252,7 +260,7 @@ def test_the_usual_way_to_get_an_errors_text_is_not_broken():
 
 def test_a_trim_is_dropped_only_where_it_is_all_that_is_new():
     old = "def f(a):\n    return g(a)\n"
-    assert breaks("a.py", old.replace("g(a)", "g(a.strip())")) == ["return None"]
+    assert "a" not in breaks("a.py", old.replace("g(a)", "g(a.strip())"))
     (hunk,) = plan("a.py", old, old.replace("g(a)", "g(a.strip())")).hunks
     assert "a" in [edit.now for edit in hunk.breaks]
 
@@ -261,6 +269,49 @@ def test_a_trim_is_dropped_only_where_it_is_all_that_is_new():
 def test_the_boundary_of_an_early_return_at_zero_is_not_moved(leaving, is_moved):
     code = f"def f(n):\n    if n <= 0:\n        {leaving}\n    return g(n)\n"
     assert ("n < 0" in breaks("a.py", code)) is is_moved
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "wrong"),
+    [
+        ("a.go", "package a\nfunc f(a int) int {\n\treturn g(a)\n}\n", ["return 7"]),
+        ("a.rs", "fn f(a: u8) -> String {\n    g(a)\n}\n", ['String::from("x")']),
+        ("a.go", "package a\nfunc f(a int) *T {\n\treturn g(a)\n}\n", []),
+        ("a.py", "def f(a):\n    return 'gold'\n", []),
+        ("a.py", "def f(a):\n    return a > 1\n", []),
+        ("a.py", "def f(a):\n    return a + uuid4().hex\n", []),
+        ("a.py", "def __hash__(a):\n    return g(a)\n", []),
+    ],
+)
+def test_a_wrong_value_is_returned_where_a_test_could_know_the_right_one(path, code, wrong):
+    edits = (edit for hunk in plan(path, None, code).hunks for edit in hunk.breaks)
+    assert [edit.now for edit in edits if edit.kind == "wrong value"] == wrong
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (100, 7),
+        (7, 8),
+        ("tea", "xxx"),
+        ({"a": [1.5, None], "b": (True,)}, {"a": [7.5, None], "b": (False,)}),
+    ],
+)
+def test_a_wrong_value_keeps_the_shape_of_the_right_one(right, wrong):
+    assert with_a_wrong_value()(right) == wrong
+
+
+@pytest.mark.parametrize("right", [None, [], object(), "xx"])
+def test_a_value_that_cannot_be_made_wrong_does_not_pass_for_one(right):
+    with pytest.raises(ZeroDivisionError):
+        with_a_wrong_value()(right)
+
+
+def with_a_wrong_value():
+    code, names = "def f(list):\n    return list\n", {}
+    (hunk,) = plan("a.py", None, code).hunks
+    exec(Sides({"a.py": code.encode()}, {}, []).with_edits(hunk.breaks[-1:])["a.py"], names)
+    return names["f"]
 
 
 def test_a_named_go_constant_is_not_taken_to_differ_from_zero():

@@ -94,7 +94,7 @@ def test_a_refactoring_is_quiet(project):
         "sum = 0\n    for price in prices:\n        sum += price\n    return sum",
     )
     done = project({"shop.py": loop}).challenge()
-    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 2)
+    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 3)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_a_project_that_pytest_itself_imports_is_edited_afresh(project):
         "test_width.py": "import pprint\ndef test_width():\n    assert pprint.width('ab') == 2\n",
     }
     done = project(after, {"pprint.py": own}).challenge()
-    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 1)
+    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 2)
 
 
 def test_a_test_that_reaches_the_code_in_another_process_counts(project):
@@ -143,7 +143,7 @@ def test_a_test_that_reaches_the_code_in_another_process_counts(project):
     )
     before = {"bin/tool.py": tool.replace("f'Hi {name}'", "'Hi ' + name"), "test_tool.py": test}
     done = project({"bin/tool.py": tool}, before).challenge()
-    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 1)
+    assert (done.code, cards(done), done.json["meta"]["challenge"]["caught"]) == (0, [], 2)
 
 
 def test_a_test_that_needs_another_before_it_catches_nothing_by_that(project):
@@ -305,6 +305,33 @@ def test_a_dropped_parameter_does_not_excuse_the_tests_of_another_function(proje
     before = {"shop.py": SHOP + others.format("a, b"), "test_shop.py": test.format("'exact'")}
     after = {"shop.py": WRONG + others.format("a"), "test_shop.py": test.format("'rough'")}
     assert "hidden-failure" in [card[0] for card in cards(project(after, before).challenge())]
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [
+        ("len(top([1, 3])) == 2", ["medium"]),
+        ("top([1, 3])[0] > 0", ["medium"]),
+        ("top([1, 3]) == [3, 1]", []),
+    ],
+)
+def test_a_test_of_only_the_shape_of_a_result_is_found(project, check, expected):
+    top = "\n\ndef top(prices):\n    return sorted(prices, reverse=True)\n"
+    test = f"{TEST}\n\ndef test_top():\n    assert {check}\n"
+    done = project({"shop.py": SHOP + top, "test_shop.py": test}).challenge()
+    assert [card[1] for card in cards(done)] == expected
+
+
+@pytest.mark.parametrize(("old_check", "expected"), [("send(max) == 1", ["low"]), ("send", [])])
+def test_a_name_that_is_only_passed_on_is_reported_where_tests_run_it(project, old_check, expected):
+    send = "\n\ndef send(post, tag=0):\n    return post(0, 1)\n"
+    test = f"{TEST}\n\ndef test_send():\n    assert {old_check}\n"
+    before = {"shop.py": SHOP + send, "test_shop.py": test}
+    after = {
+        "shop.py": SHOP + send.replace("0, 1", "0, 1, tag"),
+        "test_shop.py": f"{test}\n\ndef test_nothing_bought():\n    assert total([]) == 0\n",
+    }
+    assert [card[1] for card in cards(project(after, before).challenge())] == expected
 
 
 def test_a_change_of_data_runs_the_tests_of_the_code_that_names_it(project):

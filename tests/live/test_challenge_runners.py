@@ -104,6 +104,13 @@ def test_an_untested_boundary_survives(challenge, sample):
     assert "kilos >= 20" in edits(done)[0]
 
 
+def test_a_test_that_takes_any_positive_number_lets_a_wrong_one_survive(repo, tool, sample):
+    before, after = (sample.files(f"return {fee};", sample.vague) for fee in ("5", "kilos"))
+    done = Project(repo, tool[0], before, after).challenge()
+    assert cards(done) == [("untested-change", "medium", sample.source_path)]
+    assert "wrong value" in done.json["findings"][0]["description"]
+
+
 def test_a_failing_test_is_shown_at_its_place(challenge, sample, repo):
     done = challenge("return 4;", sample.exact(1, 5))
     ((rule, file, line),) = done.places

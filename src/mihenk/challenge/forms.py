@@ -54,8 +54,8 @@ def swaps(old: Sequence[str], new: Sequence[str]) -> set[tuple[str, str]] | None
     return {(one, other) for one, other in zip(old, new, strict=True) if one != other}
 
 
-def adjusts(old: Sequence[str], new: Sequence[str]) -> bool:
-    """Whether the code stays, and only gains a condition or a value, or has one exchanged."""
+def adjusts(old: Sequence[str], new: Sequence[str], more_commas: int) -> bool:
+    """Whether the code stays, and only gains or exchanges a condition, a value or an entry."""
     if max(len(old), len(new)) > _MOST_TOKENS:
         return False
     old, new = _without_help(old), _without_help(new)
@@ -64,7 +64,8 @@ def adjusts(old: Sequence[str], new: Sequence[str]) -> bool:
     gained = [token for step, _, _, a, b in steps if step != "equal" for token in new[a:b]]
     # Go's passing on of an error is never broken either.
     if not lost and "err != nil" not in " ".join(gained):
-        return any(token in _DECIDING or _is_value(token) for token in gained)
+        is_an_entry = more_commas > 0 and not any(token.startswith(TEXT) for token in gained)
+        return is_an_entry or any(token in _DECIDING or _is_value(token) for token in gained)
     return all(token in _COMPARING or _is_value(token) for token in (*lost, *gained))
 
 

@@ -101,7 +101,8 @@ def _by_function(
 ) -> Iterator[Hunk]:
     """`fresh` and `lost` are the lines of code that it writes and removes, less those that move."""
     # That tests run the line does not make a changed number a refactoring.
-    if forms.differs_in_numbers(changed.old.tokens_on(hunk.old), changed.new.tokens_on(hunk.new)):
+    old, new = changed.old.tokens_on(hunk.old), changed.new.tokens_on(hunk.new)
+    if forms.differs_in_numbers(old, new):
         found = [each for each in found if not each.is_last_resort]
     if not lost:
         found = [each for each in found if not _only_trims(each)]
@@ -109,19 +110,18 @@ def _by_function(
     if found and all(each.is_trivial for each in found):
         return
     breaks = tuple(_breaking(changed, each) for each in found if not each.is_trivial)
+    if forms.only_passes_on(old, new, _more_commas(changed, hunk)):
+        breaks = tuple(each._replace(is_probe=True) for each in breaks[:1])
     form = _form_of(changed, hunk, fresh, lost, breaks)
     breaks, undo = () if form == "minor" else breaks, None
     if form == "minor" or _is_worth_undoing(changed, hunk, lost):
         undo = _undoing(changed, hunk, fresh)._replace(imports=imports)
         if breaks and undo.scope not in {each.scope for each in breaks}:
             undo = undo._replace(scope=breaks[0].scope)
-    only_removes = not changed.new.tokens_on(hunk.new)
     scopes = {each.scope for each in (*breaks, *([undo] if undo else []))}
     for scope in sorted(scopes, key=lambda scope: scope.first):
         inside = tuple(each for each in breaks if each.scope == scope)
-        yield Hunk(
-            scope, undo if undo and undo.scope == scope else None, inside, form, only_removes
-        )
+        yield Hunk(scope, undo if undo and undo.scope == scope else None, inside, form, not new)
 
 
 def _wrappers_in(code: Code) -> set[str]:
@@ -160,12 +160,16 @@ def _form_of(
         return "minor"
     if forms.only_rewords(old, new) or (not breaks and forms.only_names_values(old, new)):
         return "minor"
-    was, now = ("".join(lines).count(",") for lines in changed.lines_in(hunk))
-    if forms.only_passes_on(old, new, now - was):
-        return "minor"
     # Statements that are wholly new have edits of their own, which say more.
     is_in_old_code = bool(old) or all(edit.line < hunk.new.start for edit in breaks)
-    return "adjustment" if is_in_old_code and forms.adjusts(old, new) else "rewrite"
+    adjusts = forms.adjusts(old, new, _more_commas(changed, hunk))
+    return "adjustment" if is_in_old_code and adjusts else "rewrite"
+
+
+def _more_commas(changed: Changed, hunk: changes.Hunk) -> int:
+    """They are not among the tokens, and tell an entry of a list from other new code."""
+    was, now = ("".join(lines).count(",") for lines in changed.lines_in(hunk))
+    return now - was
 
 
 def _are_errors(lines: list[int], code: Code) -> bool:

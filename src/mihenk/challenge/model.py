@@ -59,6 +59,8 @@ class Edit(NamedTuple):
     span: tuple[int, int] = (0, 0)  # of `was`, in the file's characters
     # For an undone hunk, the changed imports: without them it may not compile.
     imports: "tuple[Edit, ...]" = ()
+    # It only shows whether tests depend on a line that is nearly all old, and is never reported.
+    is_probe: bool = False
 
     @property
     def line(self) -> int:
@@ -72,7 +74,7 @@ class Hunk(NamedTuple):
     undo: Edit | None
     breaks: tuple[Edit, ...]  # the most telling first
     # An `adjustment` adds or exchanges a condition or a value, and so is meant to change a result.
-    # A `minor` one rewords a text, passes a name on or removes a function, and is not broken.
+    # A `minor` one rewords a text or removes a whole function, and has nothing to break.
     form: Form = "rewrite"
     only_removes: bool = False
 

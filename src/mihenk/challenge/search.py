@@ -76,7 +76,7 @@ class Search:
             self._survived = {
                 edit.scope
                 for edit, ending in outcomes
-                if ending == "survived" and edit.kind != "undone"
+                if ending == "survived" and edit.kind != "undone" and not edit.is_probe
             }
 
     def survivors(self) -> Iterator[tuple[Edit, bool]]:
@@ -99,7 +99,7 @@ class Search:
 
     def _ranked(self) -> Iterator[tuple[Hunk, Edit, int]]:
         for hunk, edit in self._order:
-            if self.outcomes.get(edit) == "survived":
+            if self.outcomes.get(edit) == "survived" and not edit.is_probe:
                 rank = 0 if edit.kind != "undone" else self._rank_of_undo(hunk)
                 yield from [] if rank is None else [(hunk, edit, rank)]
 

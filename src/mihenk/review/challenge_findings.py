@@ -26,6 +26,7 @@ _ADVICE = {
     "dropped error": "error",
     "dropped operand": "operand",
     "empty return": "value",
+    "wrong value": "value",
     "swapped operator": "value",
     "raised error": "reach",
 }
@@ -130,6 +131,8 @@ def _kind_of(survivor: Survivor) -> str:
         return "unpinned" if survivor.is_run_by_tests else "undone"
     if survivor.edit.kind == "raised error":
         return "unreached"
+    if survivor.edit.kind == "wrong value":
+        return "vague"
     return "broken" if survivor.edit.now else "dropped"
 
 

@@ -14,6 +14,7 @@ Kind = Literal[
     "swapped operator",
     "dropped assignment",
     "dropped operand",
+    "wrong value",
 ]
 MOST_TELLING_FIRST: tuple[Kind, ...] = get_args(Kind)
 # Begins a token that stands for a statement's depth, where indentation has a meaning.

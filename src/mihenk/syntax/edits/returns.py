@@ -1,10 +1,11 @@
-"""Making a function return an empty value of the type that it should."""
+"""Making a function return an empty or a wrong value of the type that it should."""
 
 import re
 from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
+from mihenk.syntax.edits import wrong_values
 from mihenk.syntax.edits.grammars import GO, PYTHON, RUST, Grammar
 from mihenk.syntax.edits.model import Break, Kind
 from mihenk.syntax.edits.nodes import (
@@ -48,6 +49,7 @@ _BY_KIND = {
     **dict.fromkeys(("dictionary", "dictionary_comprehension", "object"), "{}"),
     **dict.fromkeys(("integer", "float", "number"), "0"),
 }
+_NOT_EMPTY = {"0": "7", '""': '"x"', "String::new()": 'String::from("x")'}
 _TESTS = ("==", "!=", "===", "!==", "<", "<=", ">", ">=", "is", "is not", "in", "not in")
 _RETURNS = ("return_statement", "return_expression")
 _BRANCHING = ("block", "if_expression", "match_expression", "expression_statement", "else_clause")
@@ -60,11 +62,19 @@ def breaks_at(node: SgNode, parent: SgNode, function: SgNode, grammar: Grammar) 
         value, shape = node, "{}"
     else:
         return
-    for kind, empty in _wrong_values(value, function, grammar):
+    for kind, empty in _empty_values(value, function, grammar):
         is_plain = value is node and grammar is not RUST
         text = f"({empty})" if is_plain else grammar.returning.format(node.text(), value=empty)
         if empty != value.text():
             yield Break(kind, *span_of(node), text, shape.format(empty), value.text())
+    if _is_boolean(value, function, grammar) or not wrong_values.can_be_checked(value, function):
+        return
+    if grammar not in (GO, RUST):
+        text = wrong_values.in_place_of(value, grammar)
+        yield Break("wrong value", *span_of(value), text, f"wrong({value.text()})", value.text())
+    elif wrong := _NOT_EMPTY.get(_empty_of(_declared(function), grammar) or ""):
+        text = grammar.returning.format(node.text(), value=wrong)
+        yield Break("wrong value", *span_of(node), text, shape.format(wrong), value.text())
 
 
 def is_empty_value(text: str) -> bool:
@@ -118,12 +128,24 @@ def _gives_its_value_to(node: SgNode, around: SgNode) -> bool:
     return around.kind() in (*_BRANCHING, "match_block") and not is_subject
 
 
-def _wrong_values(value: SgNode, function: SgNode, grammar: Grammar) -> list[tuple[Kind, str]]:
+def _declared(function: SgNode) -> str:
     declared = text_of(function, "return_type", "result").lstrip(": ")
-    declared = re.sub(r"^Promise<(.*)>$", r"\1", declared)
+    return re.sub(r"^Promise<(.*)>$", r"\1", declared)
+
+
+def _is_boolean(value: SgNode, function: SgNode, grammar: Grammar) -> bool:
     sides = operands_of(bare(value))
-    is_boolean = declared in ("bool", "boolean") or value.text() in (grammar.true, grammar.false)
-    if is_boolean or (sides and sides[1] in _TESTS):
+    is_literal = value.text() in (grammar.true, grammar.false)
+    return (
+        is_literal
+        or _declared(function) in ("bool", "boolean")
+        or bool(sides and sides[1] in _TESTS)
+    )
+
+
+def _empty_values(value: SgNode, function: SgNode, grammar: Grammar) -> list[tuple[Kind, str]]:
+    declared = _declared(function)
+    if _is_boolean(value, function, grammar):
         return [("empty return", grammar.false), ("empty return", grammar.true)]
     if grammar is GO:
         return _zero_results(value, function)
