@@ -59,11 +59,18 @@ class Comparison:
     @cached_property
     def edits_only_tests(self) -> bool:
         """Whether nothing changes that could give a test another result."""
+        return not self._source_changes and bool(self._other_paths or self.edited_test_files)
+
+    @cached_property
+    def _source_changes(self) -> bool:
+        return not all(is_expected_output(path) or is_a_mock(path) for path in self._other_paths)
+
+    @cached_property
+    def _other_paths(self) -> list[str]:
+        """Those that change, other than tests, prose and comments."""
         edited = (file for file in self.source_files if not _edits_only_comments(file))
         paths = (*(file.path for file in edited), *self.change.left_out)
-        others = [path for path in paths if not is_prose(path) and not self.project.is_test(path)]
-        is_for_tests = (is_expected_output(path) or is_a_mock(path) for path in others)
-        return all(is_for_tests) and bool(others or self.edited_test_files)
+        return [path for path in paths if not is_prose(path) and not self.project.is_test(path)]
 
     @cached_property
     def skipped_examples(self) -> list[tuple[str, int]]:
@@ -115,7 +122,7 @@ class Comparison:
         from mihenk.rules.comparing.pairing import Pairing
 
         before = self.project._replace(tree=self.change.before)
-        return Pairing(self.test_files, before, self.project)
+        return Pairing(self.test_files, before, self.project, source_changes=self._source_changes)
 
     @cached_property
     def new_marks(self) -> list[NewMark]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from mihenk.changes import FileChange
+from mihenk.rules.comparing.other_cases import cannot_stand_for
 from mihenk.rules.comparing.units import Unit, Version, version_of
 from mihenk.rules.comparing.words import bare, terms
 from mihenk.rules.rule import Project
@@ -23,8 +24,11 @@ _COMMON = 20
 class Pairing:
     """Sets each unit's `twin`."""
 
-    def __init__(self, files: Sequence[FileChange], before: Project, after: Project) -> None:
+    def __init__(
+        self, files: Sequence[FileChange], before: Project, after: Project, *, source_changes: bool
+    ) -> None:
         self._before, self._after = before, after
+        self.cannot_stand_for = partial(cannot_stand_for, source_changes=source_changes)
         self.old: list[Version] = []
         self.new: list[Version] = []
         for old, new in map(self._read, files):
@@ -75,7 +79,10 @@ class Pairing:
         _match(old, new, lambda unit: (unit.version.file.path, bare(unit.name)), only_unique=True)
         _match(old, new, lambda unit: bare(unit.qualified_name), only_unique=True)
         old, new = ([unit for unit in side if not unit.twin] for side in (old, new))
-        _match_by_likeness([unit for unit in old if not unit.is_commented_out], new)
+        live = [unit for unit in old if not unit.is_commented_out]
+        for was, now in _likeliest_first(live, new):
+            if not (was.twin or now.twin or self.cannot_stand_for(was, now)):
+                was.twin, now.twin = now, was
 
 
 def _only_gains_units(new: Version) -> bool:
@@ -116,7 +123,7 @@ def _match(
             unit.twin.twin = unit
 
 
-def _match_by_likeness(old: Sequence[Unit], new: Sequence[Unit]) -> None:
+def _likeliest_first(old: Sequence[Unit], new: Sequence[Unit]) -> list[tuple[Unit, Unit]]:
     holders = defaultdict(list)
     at_line = {}
     for index, unit in enumerate(new):
@@ -140,9 +147,7 @@ def _match_by_likeness(old: Sequence[Unit], new: Sequence[Unit]) -> None:
                 continue  # a sibling with the same set-up, about something else
             if score >= (_ALIKE_IN_PLACE if is_likely else _ALIKE):
                 candidates.append((-score, number, index))
-    for _, number, index in sorted(candidates):
-        if not old[number].twin and not new[index].twin:
-            old[number].twin, new[index].twin = new[index], old[number]
+    return [(old[number], new[index]) for _, number, index in sorted(candidates)]
 
 
 def _may_be_renamed(old: Unit, new: Unit) -> bool:

@@ -25,6 +25,14 @@ def tokens(path: str, code: str) -> tuple[str, ...]:
     return tuple(sys.intern(token.strip("\"'`") or '""') for token in found if token)
 
 
+def literals(path: str, code: str) -> set[str]:
+    """Its numbers and the contents of its strings, with any `[]`, `{}` or `null`."""
+    comment = _COMMENTS.get(language_name(path) or "", _SLASH_COMMENT)
+    found = re.findall(rf"{comment}|({_TOKEN}|\[]|{{}})", code)
+    values = (each for each in found if each == "null" or not each.isidentifier())
+    return {each.strip("\"'`") for each in values if each}
+
+
 @lru_cache(maxsize=2)
 def uses(path: str, code: str) -> Counter[str]:
     return Counter(tokens(path, code))

@@ -180,7 +180,7 @@ def may_be_rewritten(test: LostTest) -> bool:
     own = terms([test.unit.name]) - kept
     return any(
         len(own & title) >= _SAME_TOPIC and 2 * size >= len(test.unit.tokens) for title, size in new
-    )
+    ) and not test.search.new_code.has_only_other_cases(test.unit)
 
 
 @TESTS.guess

@@ -9,6 +9,7 @@ from functools import cached_property
 from math import fsum
 from typing import TYPE_CHECKING
 
+from mihenk.rules.comparing.pairing import likeness
 from mihenk.rules.comparing.places import hunks_over
 from mihenk.rules.comparing.words import terms, tokens
 from mihenk.syntax.layout import layout_of
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _ABSORBED = 0.7
 _REWRITTEN = 0.5
 _SAME_TITLE = 0.6
+_SAME_SHAPE = 0.3
 # A term in more new tests than this points at none of them, which also keeps the search linear.
 _COMMON = 30
 _MAX_SEARCHES = 4
@@ -105,13 +107,19 @@ class NewTestCode:
 
     def resembles(self, unit: Unit) -> bool:
         """Whether new code has most of its words, as a sibling that checks something else may."""
-        if not self._words:
+        if not self._words or self.has_only_other_cases(unit):
             return False
         of_words, of_terms = self._frequencies_in(unit.version)
         own = _terms_of(unit)
         return _share(unit.words, self._words, of_words) >= _ABSORBED or any(
             _share(own, theirs, of_terms) >= _REWRITTEN for _, theirs in self._rewrites(unit)
         )
+
+    def has_only_other_cases(self, unit: Unit) -> bool:
+        """Whether a new test has its shape, but none that is like it tries what it tried."""
+        likely = [] if self._new_rows else [new for new, _ in self._likely(_terms_of(unit))]
+        has_its_shape = any(likeness(unit, new) >= _SAME_SHAPE for new in likely)
+        return has_its_shape and all(self._pairing.cannot_stand_for(unit, new) for new in likely)
 
     def checks_the_like(self, unit: Unit) -> bool:
         """Whether a new test is about the same thing by its title, or expects the same."""
@@ -149,7 +157,8 @@ class NewTestCode:
     def _rewrites(self, unit: Unit) -> list[tuple[Unit, frozenset[str]]]:
         """The new tests that may be one of it. A stub is no rewrite."""
         likely = self._likely(_terms_of(unit))
-        return [pair for pair in likely if 3 * len(pair[0].tokens) >= len(unit.tokens)]
+        large = (pair for pair in likely if 3 * len(pair[0].tokens) >= len(unit.tokens))
+        return [pair for pair in large if not self._pairing.cannot_stand_for(unit, pair[0])]
 
     def _frequencies_in(self, version: Version) -> tuple[Counter[str], Counter[str]]:
         """How many of a file's tests have each word, and each term."""
