@@ -26,7 +26,7 @@ def how_looser(old: Check, new: Check) -> str | None:
     ):
         return "vaguer"
     if now.demands < was.demands:
-        return _with_fewer_demands(was, now)
+        return None if _leaves_only_new_fields_open(old, new) else _with_fewer_demands(was, now)
     if now.demands != was.demands:
         return None
     if (
@@ -102,6 +102,17 @@ def _with_fewer_demands(old: Claim, new: Claim) -> str | None:
     if old.demands - new.demands == {"message"}:
         return "message"
     return "tolerance" if new.kind == "near" else "vaguer"
+
+
+def _leaves_only_new_fields_open(old: Check, new: Check) -> bool:
+    """The pattern `Error::Empty(_)`, where it was `Error::Empty`."""
+    was, now = (" ".join((*e.claim.subjects[1:], *e.claim.expected)) for e in (old, new))
+    is_open = new.claim.wildcards > old.claim.wildcards or now.count("..") > was.count("..")
+    if (old.claim.kind, new.claim.kind) != ("equal", "part") or not is_open or {*now} & {*"[|"}:
+        return False
+    # Plain code leaves out the name of a struct.
+    types = {word for word in new.words if word[0].isupper()}
+    return bool(was) and values_in(was) ^ values_in(now) <= {"_", *types}
 
 
 def _with_looser_value(old: Claim, new: Claim) -> str | None:

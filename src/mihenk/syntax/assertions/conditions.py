@@ -8,6 +8,7 @@ from mihenk.syntax.assertions.matchers import DEMANDS, has_a_word_of_its_own, ma
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.expansion import Expander
 from mihenk.syntax.helpers import arguments_of, definition_of
+from mihenk.syntax.node import LITERALS
 from mihenk.syntax.values import is_literal, number_of, truth_of
 
 if TYPE_CHECKING:
@@ -91,6 +92,8 @@ def of_condition(node: Node, *, holds: bool, depth: int = _MAX_DEPTH) -> Iterato
 
 def about(kind: str, operands: Sequence[Node], call: Node | None = None) -> Iterator[Comparison]:
     """Those of a matcher of this kind. `call` is where a tolerance would be given."""
+    if kind in ("part", "lacks") and call and _has_an_exact_pattern(call.origin):
+        kind = "equal" if kind == "part" else "differs"
     constants = [n for n, each in enumerate(operands[:2]) if each.kind == "constant"]
     if kind in ("true", "false"):
         yield from of_condition(operands[0], holds=kind == "true")
@@ -108,6 +111,20 @@ def about(kind: str, operands: Sequence[Node], call: Node | None = None) -> Iter
         yield bound._replace(is_inclusive=call is not None and _takes_its_limit(call, kind))
     else:
         yield Comparison(kind, operands[:2] if kind in DEMANDS else operands)
+
+
+def _has_an_exact_pattern(call: Node) -> bool:
+    """`matches!(a, Some(4))`: with no wildcard, binding, range, choice or guard."""
+    return means(call, "takes-pattern") and len(call.args) == 2 and _is_one_value(call.args[1])
+
+
+def _is_one_value(pattern: Node) -> bool:
+    if pattern.kind in ("call", "list", "map", "pair"):
+        return all(map(_is_one_value, pattern.parts))
+    is_a_constant = pattern.kind == "member" or (
+        pattern.kind == "name" and pattern.name[0].isupper()
+    )
+    return is_a_constant or pattern.kind in LITERALS or pattern.name == "()"
 
 
 def _are_opposites(sides: Sequence[Node]) -> bool:

@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.claims import Claim, claim_of
 from mihenk.syntax.assertions.conditions import ALWAYS_HOLDS, OPERATORS, Comparison, of_condition
-from mihenk.syntax.assertions.finding import is_assertion, is_named_as_a_check, stands_alone
+from mihenk.syntax.assertions.finding import (
+    asserts,
+    is_assertion,
+    is_named_as_a_check,
+    stands_alone,
+)
 from mihenk.syntax.assertions.guards import Guard, guard_of
 from mihenk.syntax.assertions.matchers import demands_of, has_a_word_of_its_own
 from mihenk.syntax.assertions.outcomes import expected_error
@@ -120,6 +125,8 @@ def _at(node: Node, given: Mapping[str, Node] | None, depth: int) -> Iterator[Fo
     is_alone = stands_alone(node) and node.source.is_call(node)
     if is_alone and depth and (inner := list(_in_helper(node, given, depth))):
         yield from inner
+    elif means(node, "repeats") and any(asserts(e.body) for e in node.args if isinstance(e, Scope)):
+        return  # `Assert.All` is a loop around the assertions that it is given
     elif is_assertion(node):
         expander = Expander(given)
         yield Found(node, checked_by(node), comparisons_of(node, expander), expander)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax import UnreadableError
 from mihenk.syntax.bindings import binding_of, value_of
+from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of
 from mihenk.syntax.helpers import name_of
@@ -171,12 +172,29 @@ def _computed_results(_source: Source, function: Node) -> list[Node]:
 
 def _compared(condition: Node, *, is_label: bool = False) -> tuple[str, ...]:
     sides = (condition.parts if condition.name == "and" else [condition]) if is_label else []
+    sides = [one for s in sides for one in ([s] if _written_out(s) else _constants_in(s))]
     for node in condition.walk():
-        if node.kind == "op" and node.name in ("==", "!=", "is", "in"):
+        if node.kind == "assign":  # `if let`
+            sides = [*sides, *_constants_in(node.parts[0])]
+        elif (node.kind, node.name) == ("op", "instanceof") or (
+            node.kind == "call" and means(node, "takes-pattern")
+        ):
+            sides = [*sides, *_constants_in(node.parts[-1])]
+        elif node.kind == "op" and node.name in ("==", "!=", "is", "in"):
             sides = [*sides, *node.parts]
         elif node.kind == "call" and node.source.has_word(node.name, "matching-words"):
             sides = [*sides, *node.args, *filter(None, [node.owner])]
     return tuple(dict.fromkeys(filter(None, map(_written_out, sides))))
+
+
+def _constants_in(pattern: Node) -> list[Node]:
+    """The values that it asks for. A range or a bound singles out none."""
+    if pattern.kind in ("number", "string"):
+        return [pattern]
+    is_open = pattern.name.startswith(("range", "relational"))
+    holds_patterns = pattern.kind in ("list", "map", "pair", "other") or pattern.name[:1].isupper()
+    inner = pattern.parts if holds_patterns and not is_open else ()
+    return [each for part in inner for each in _constants_in(part)]
 
 
 def _written_out(node: Node | None) -> str:

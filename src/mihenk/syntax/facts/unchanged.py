@@ -10,6 +10,7 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.comments import comment_on
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.flow import preceding, runner_of
+from mihenk.syntax.node import LITERALS
 from mihenk.syntax.suites import titles
 from mihenk.syntax.values import number_of
 from mihenk.syntax.words import words
@@ -112,12 +113,31 @@ def held_before(found: Comparison, earlier: list[Claim]) -> bool:
     binding = binding_of(subject.origin) if subject.kind == "name" else None
     if binding and binding.value and claim.expected == (plain(binding.value),):
         return True  # it still has its first value
+    if first := _first_value(subject):
+        if first.kind == "constant" and claim.kind in ("true", "false"):
+            return claim.kind == first.name
+        if found.kind == "equal" and claim.expected:
+            return claim.expected == (plain(first),)
     if {"try", "err"}.issubset(words(subject.origin.statement.text[:200])):
         return True  # `try_recv().is_err()`: nothing has come
     # "No longer running" is something that has happened, and "still running" is not.
     is_ongoing = subject.source.has_word(" ".join(claim.written), "ongoing-words", slice(-2, None))
     is_zero = found.kind == "equal" and any(number_of(each) == 0 for each in found.operands)
     return claim.kind == "true" if is_ongoing else is_zero or _is_negative(claim.kind)
+
+
+def _first_value(subject: Node) -> Node | None:
+    """The `1` of `CountDownLatch(1).getCount()`, unless the test itself has changed that since."""
+    holder = next((s for s in subject.chain if means(s, "starts-as-given")), None)
+    if holder is None or not holder.alias:
+        return None
+    place = subject.origin
+    steps = preceding(place, runner_of(place))
+    if any(each.kind == "call" and each.chain[0].text == holder.alias for each in steps):
+        return None
+    while holder.args and means(holder, "starts-as-given"):
+        holder = holder.args[0]
+    return holder if holder.kind in LITERALS else None
 
 
 def _is_negative(kind: str) -> bool:

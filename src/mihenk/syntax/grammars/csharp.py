@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mihenk.syntax.children import child, named, pick, text_of
 from mihenk.syntax.grammar import Grammar
+from mihenk.syntax.node import LITERALS
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -117,12 +118,20 @@ class CSharp(Grammar):
     def binary(self, tree: SgNode) -> Node:
         node = super().binary(tree)
         if node.name == "is" and node.kind == "op":
-            subject, pattern = node.parts
-            is_negated = pattern.kind == "op" and pattern.name == "not"
-            pattern = pattern.parts[0] if is_negated else pattern
-            signs = ("==", "!=") if pattern.kind == "constant" else ("instanceof", "not instanceof")
-            return self.node("op", tree, signs[is_negated], [subject, pattern])
+            return self._matched(tree, *node.parts)
         return node
+
+    def _matched(self, tree: SgNode, subject: Node, pattern: Node) -> Node:
+        is_negated = pattern.kind == "op" and pattern.name == "not"
+        own = pattern.parts[0] if is_negated else pattern
+        if own.kind == "op" and own.name in ("and", "or"):
+            # The parser takes all of `1 && b is 2` for the pattern of `a is`.
+            first = self.node("op", tree, "not", own.parts[:1]) if is_negated else own.parts[0]
+            test = self._matched(tree, subject, first)
+            test.end = own.parts[0].end
+            return self.node("op", tree, own.name, [test, own.parts[1]])
+        signs = ("==", "!=") if own.kind in LITERALS else ("instanceof", "not instanceof")
+        return self.node("op", tree, signs[is_negated], [subject, own])
 
     def declarations(self, tree: SgNode) -> Node:
         return self.node("group", tree, "", self.lower_all(named(tree)[1:]))

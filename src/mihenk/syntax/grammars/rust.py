@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Each macro in another is parsed once more, so deeper ones are left as tokens.
 _MOST_NESTED_MACROS = 6
+_SETTLED = {"test": True, "true": True, "false": False}
 
 
 class Rust(Grammar):
@@ -150,7 +151,17 @@ class Rust(Grammar):
         for each in call.walk():
             if each.kind == "assign" and len(each.parts) == 2:  # `start_paused = true`
                 each.kind, each.name, each.parts = "pair", each.parts[0].name, each.parts[1:]
-        return self.node("attribute", tree, "", [call])
+        if call.name != "cfg_attr" or not given or not _holds_under_test(given[0]):
+            return self.node("attribute", tree, "", [call])
+        own = [each if each.kind == "call" else self._as_call(inner, each) for each in given[1:]]
+        return self.node("attribute", tree, "", own)
+
+    def _as_call(self, tree: SgNode, word: Node) -> Node:
+        """`ignore`, or `ignore = "why"`."""
+        if word.kind != "pair":
+            return self.called(tree, word, ())
+        name = Node("name", word.name, (), word.start, word.start + len(word.name), self.source)
+        return self.called(tree, name, word.parts)
 
     def _listed(self, tokens: SgNode) -> list[Node]:
         """What is between a macro's brackets, as the elements of an array."""
@@ -204,6 +215,16 @@ class Rust(Grammar):
 
 
 GRAMMAR = Rust
+
+
+def _holds_under_test(condition: Node) -> bool | None:
+    """Of what `cfg_attr` asks. None where it depends on the build."""
+    sides = {_holds_under_test(each) for each in condition.parts[1:]}
+    if condition.kind != "call":
+        return None if condition.parts else _SETTLED.get(condition.name)
+    decisive = condition.name == "any"
+    holds = decisive if decisive in sides else None if None in sides else not decisive
+    return not holds if condition.name == "not" and holds is not None else holds
 
 
 def _leaves(statement: Node) -> bool:
