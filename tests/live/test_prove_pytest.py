@@ -97,3 +97,18 @@ def test_a_failure_that_needs_frequent_thread_switches_is_put_down_to_them(proje
     result = only_result(suite.prove("test_sample.py", "--max-time=4m"))
     assert (result["stress"]["kind"], result["stress"]["switch"]) == ("load", 1)
     assert result["reproduced"]["failures"] == result["reproduced"]["runs"] > 0
+
+
+@pytest.mark.parametrize("change", ["os.chdir('/')", "os.environ['MODE'] = 'b'"])
+def test_a_polluter_that_must_come_before_a_first_use_is_found(tmp_path, change):
+    tidy = "@pytest.mark.parametrize('n', range(30))\ndef test_tidy(n): settings()\n"
+    code = (
+        "import functools, os, pytest\n"
+        "@functools.cache\ndef settings(): return os.getcwd(), os.getenv('MODE')\n"
+        "START = os.getcwd(), None\n"
+        "def test_it(): assert settings() == START\n"
+        f"{tidy}def test_untidy(): {change}\n"
+    )
+    suite = Project(tmp_path, runner("pytest"), {"test_a.py": code})
+    result = only_result(suite.prove("test_a.py::test_it", "--runs=40", "--max-time=4m"))
+    assert result["polluters"] == ["test_a.py::test_untidy"]

@@ -31,7 +31,7 @@ class SlowSuite:
         self.now, self.kinds, self.test = 0, [], tests[4]
         self._seconds, self._polluter = seconds, polluter
         self.runner = SimpleNamespace(
-            can_repeat=True, sets_order=True, neighbours=lambda _: [lambda _: tests]
+            can_repeat=True, sets_order=True, neighbours=lambda _: [lambda _: tests], untidy=dict
         )
 
     def run(self, conditions):

@@ -75,6 +75,10 @@ class Runner(Protocol):
         """For a test whose id has been seen to change, one that holds in any run."""
         return test
 
+    def untidy(self) -> dict[str, str]:
+        """The tests that have been seen to leave their process changed, and what each changed."""
+        return {}
+
 
 def verdict_among(
     verdicts: Sequence[tuple[Test, Verdict]], test: Test, done: process.Finished

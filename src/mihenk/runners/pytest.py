@@ -20,7 +20,8 @@ from mihenk.runners.model import Conditions, Test, Verdict
 
 _PACKAGE_FILES = (*python_files.MANIFESTS, *python_files.PYTEST_SETTINGS)
 _LISTED = ("collected", "deselected")
-_NO_FAILURE = (*_LISTED, "flag", "renamed", "changed", "started", "passed", "skipped", "finished")
+_NOTES = ("flag", "renamed", "changed", "left")
+_NO_FAILURE = (*_LISTED, *_NOTES, "started", "passed", "skipped", "finished")
 _EXIT_NO_TESTS = 5
 _PROBE = (
     "import importlib.util, sys; importlib.util.find_spec('pytest').name; print(sys.executable)"
@@ -51,6 +52,7 @@ class Pytest(Runner):
         # For each id with parameters, its function and its number among that function's tests.
         self._places: dict[str, str] = {}
         self._renamed: set[str] = set()
+        self._untidy: dict[str, str] = {}
         self._flags: list[str] = []  # those that keep a plain run in order, and in one process
         self.load_errors: dict[str, MihenkError] = {}  # by file, of those that were listed
 
@@ -125,6 +127,9 @@ class Pytest(Runner):
     def lasting_id(self, test: str) -> str:
         return self._places.get(test, test) if test in self._renamed else test
 
+    def untidy(self) -> dict[str, str]:
+        return self._untidy
+
     def verdict(
         self, test: Test, conditions: Conditions, done: process.Finished, space: WorkingCopy
     ) -> Verdict:
@@ -147,6 +152,7 @@ class Pytest(Runner):
 
     def _verdicts(self, events: list[Event], done: process.Finished) -> list[tuple[Test, Verdict]]:
         self._renamed.update(each.test for each in events if each.event == "renamed")
+        self._untidy |= {each.test: each.output for each in events if each.event == "left"}
         self._flags = [each.output for each in events if each.event == "flag"]
         runs: list[list[Event]] = []
         for event in events:

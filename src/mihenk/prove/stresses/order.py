@@ -15,6 +15,7 @@ _ENOUGH, _LEAST_ROUNDS, _MOST_FALSE_LEADS = 10, 8, 3
 _SHUFFLES = 6
 # Most real flaky tests depend on order, and narrowing needs time of its own afterwards.
 _SHARE = 4
+_MOST_UNTIDY = 6  # each costs a process of its own
 
 
 def stress(
@@ -83,9 +84,11 @@ class _Order:
                     yield from self._crowd(others, new_shuffle())
             groups.append(others)
         yield from self._put_off
-        self.left = ""
         # A test that has already run may be proof against a neighbour, so each also comes alone.
         singles = list(dict.fromkeys(itertools.chain(*groups)))
+        for each in self._untidy(singles)[:_MOST_UNTIDY]:
+            yield from self._crowd((each,), None)
+        self.left = ""
         for number in range(max(len(singles), _LEAST_ROUNDS) if singles else 0):
             for group in (groups[number % len(groups)], (singles[number % len(singles)],)):
                 yield from self._crowd(group, new_shuffle())
@@ -109,6 +112,17 @@ class _Order:
             yield from pairs
         as_written = self._crowd(earlier if later else (), None)
         self._put_off = itertools.chain(pairs, as_written, self._crowd(others, new_shuffle()))
+
+    def _untidy(self, tests: list[str]) -> list[str]:
+        """Those seen to leave something changed, and first one for each such change.
+
+        Code often reads its folder or a variable once and keeps it. In a crowd it has done so
+        before the change is made.
+        """
+        changes = self._trials.runner.untidy()
+        found = [each for each in tests if each in changes]
+        one_each = {changes[each]: each for each in found}
+        return list(dict.fromkeys([*one_each.values(), *found]))
 
     def _unmet(self, tests: Tests) -> Tests:
         self._met.update(self._fatal, self._trials.latest.before if self._trials.latest else ())

@@ -5,10 +5,12 @@ This runs in the project's interpreter, from Python 3.7 and pytest 4 on.
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import functools
 import json
 import os
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -20,6 +22,7 @@ _OFF = {"numprocesses": 0, "dist": "no", "maxfail": 0, "lf": False, "stepwise": 
 _RETRY_PLUGINS = ("rerunfailures", "flaky", "flaky.runner", "pytest-retry")
 _now = functools.partial(time.monotonic)  # out of the reach of libraries that freeze time
 _encode = json.JSONEncoder().encode  # and of a test that leaves `json.dumps` patched
+_folder, _variables = functools.partial(os.getcwd), os.environ
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -113,7 +116,10 @@ class Reporter:
                 self._write(self._ids[item.nodeid], "changed", output=name)
                 if name in self._undo:
                     put_back()
+        before = _surroundings()
         yield
+        if names := {name for name, _ in before.items() ^ _surroundings().items()}:
+            self._write(self._ids.get(item.nodeid, ""), "left", output=" ".join(sorted(names)))
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_teardown(self, item: Any, nextitem: Any) -> None:
@@ -149,6 +155,14 @@ class Reporter:
     def _write(self, test: str, event: str, line: int | None = None, output: str = "") -> None:
         fields = {"test": test, "event": event, "line": line, "output": output}
         self._report.write(_encode(fields) + "\n")
+
+
+def _surroundings() -> dict[str, str]:
+    """What all code in the process shares, and is cheap enough to look at around each test."""
+    found = {f"${name}": value for name, value in _variables.items()}
+    with contextlib.suppress(OSError):  # the folder may be gone
+        found["folder"] = _folder()
+    return {**found, "path": repr(sys.path)}
 
 
 def _each_once(items: list[Any]) -> list[Any]:
