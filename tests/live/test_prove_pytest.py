@@ -118,7 +118,7 @@ def test_two_changes_within_a_tick_of_the_file_times_are_met(project):
     suite = project(
         "def test_it(tmp_path):\n"
         "    file = tmp_path / 'a'; file.write_text('a'); first = file.stat().st_mtime_ns\n"
-        "    import time; time.sleep(0.004)\n"
+        "    import time; time.sleep(0.001)\n"
         "    file.write_text('b'); assert file.stat().st_mtime_ns > first\n"
     )
     result = only_result(suite.prove("test_it", "--max-time=4m"))

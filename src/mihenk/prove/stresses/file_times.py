@@ -12,9 +12,9 @@ from mihenk.prove.stresses.stress import Stress
 from mihenk.prove.trials import Trials
 from mihenk.runners.model import Conditions
 
-# In microseconds. The first is the longest tick of Linux, so a test that waits it out is steady.
+# In microseconds. The first is Debian's; a longer one fails tests that few machines would.
 # The second changes what a time reads, but no two changes fall within it.
-_TICK, _FINE_TICK = 10_000, 10
+_TICK, _FINE_TICK = 4_000, 10
 _REPEATS, _SECONDS, _PAIRS = 20, 2.0, 12
 
 
