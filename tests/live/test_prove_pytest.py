@@ -112,29 +112,3 @@ def test_a_polluter_that_must_come_before_a_first_use_is_found(tmp_path, change)
     suite = Project(tmp_path, runner("pytest"), {"test_a.py": code})
     result = only_result(suite.prove("test_a.py::test_it", "--runs=40", "--max-time=4m"))
     assert result["polluters"] == ["test_a.py::test_untidy"]
-
-
-def test_two_changes_within_a_tick_of_the_file_times_are_met(project):
-    suite = project(
-        "def test_it(tmp_path):\n"
-        "    file = tmp_path / 'a'; file.write_text('a'); first = file.stat().st_mtime_ns\n"
-        "    import time; time.sleep(0.001)\n"
-        "    file.write_text('b'); assert file.stat().st_mtime_ns > first\n"
-    )
-    result = only_result(suite.prove("test_it", "--max-time=4m"))
-    assert result["outcome"] == "flaky"
-    assert result["reproduced"]["failures"] > 0
-
-
-def test_a_test_that_waits_out_a_tick_and_asks_another_program_is_stable(project):
-    suite = project(
-        "import subprocess, sys, time\n"
-        "def test_it(tmp_path):\n"
-        "    file = tmp_path / 'a'; file.write_text('a'); first = file.stat().st_mtime_ns\n"
-        "    time.sleep(0.02); file.write_text('b'); assert file.stat().st_mtime_ns > first\n"
-        "    ask = [sys.executable, '-ISc', 'import os; print(os.stat(\"a\").st_mtime_ns)']\n"
-        "    assert int(subprocess.check_output(ask, cwd=tmp_path)) == file.stat().st_mtime_ns\n"
-    )
-    result = only_result(suite.prove("test_it", "--runs=30", "--max-time=4m"))
-    assert result["outcome"] == "stable"
-    assert any(gap.startswith("file times: it fails") for gap in result["not_covered"])

@@ -127,8 +127,8 @@ def test_eight_runs_try_each_stress(searched, findings):
     few, many = set(), set()
     searched(SlowSuite(0.1), findings, runs=8, progress=few.add)
     searched(SlowSuite(0.1), findings, progress=many.add)
-    # Each run has a new seed, so seeds need no run of their own. File times get only spare runs.
-    assert few | {"seeds", "file times"} == many
+    # Each run has a new seed, so seeds need no run of their own.
+    assert few | {"seeds"} == many
 
 
 def replayed(folder, monkeypatch, files, conditions):

@@ -102,9 +102,6 @@ def _stress(conditions: Conditions) -> str:
         return f"on a busy machine, when it is held up for {conditions.pause} ms at most"
     if conditions.switch:
         return "when Python switches between its threads as often as it can"
-    if conditions.tick:
-        after = f", after {_names(conditions.neighbours)}" if conditions.neighbours else ""
-        return f"when the times of files move in ticks of {conditions.tick / 1000:g} ms{after}"
     if conditions.neighbours:
         return f"after {_names(conditions.neighbours)}"
     if conditions.repeat:

@@ -83,7 +83,7 @@ def _by_stress(trials: Trials, good: Conditions, failed: Run) -> Cause | None:
 
 def _by_seed(trials: Trials, good: Conditions, bad: Conditions) -> Cause | None:
     alone = Conditions(seed=bad.seed)
-    if bad.neighbours and not (good.neighbours or bad.tick):
+    if bad.neighbours and not good.neighbours:
         # It may need no neighbour, but only another seed.
         rounds = _rounds(trials, least=1, most=12, seconds=6)
         runs = (_afresh(trials, PLAIN) for _ in rounds)
@@ -117,8 +117,8 @@ def _by_chance(trials: Trials, bad: Conditions) -> Cause:
     stressed = bad._replace(seed=None)
     suspects = [stressed] if bad.kind == "load" else [stressed, load.LEVELS[0]]
     suspects = [each for each in suspects if each != PLAIN]
-    # These come with repeats or a neighbour, which by themselves give chance more tries.
-    control = stressed._replace(switch=None, tick=None) if bad.switch or bad.tick else PLAIN
+    # Thread switches come with repeats, which by themselves give chance more tries.
+    control = stressed._replace(switch=None) if bad.switch else PLAIN
     failures, rounds = Counter([stressed]), 0
     with contextlib.suppress(OutOfTimeError):
         for _ in _rounds(trials, least=_LEAST_ROUNDS, most=20, seconds=10):

@@ -54,7 +54,6 @@ _WORDS: dict[str, Callable[[str], Any]] = {
     "busy": _number(1, 16),
     "pause": _number(1, 10_000),
     "switch": _number(1, 5_000),
-    "tick": _number(1, 2_000_000),
     "timeout": _number(1, 86_400),
 }
 

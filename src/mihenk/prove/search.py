@@ -12,7 +12,7 @@ from datetime import datetime
 from mihenk import process
 from mihenk.errors import MihenkError
 from mihenk.prove.model import Run
-from mihenk.prove.stresses import clock, file_times, load, order, repeat, seeds, zones
+from mihenk.prove.stresses import clock, load, order, repeat, seeds, zones
 from mihenk.prove.stresses.stress import Stress
 from mihenk.prove.trials import OutOfTimeError, Trials
 from mihenk.runners.base import SlowLoadError
@@ -91,8 +91,6 @@ class Search:
         self._order = order.stress(trials, self._circles(), first.status, self._patience)
         again = [repeat.stress(trials)] if trials.runner.can_repeat and not first.failed else []
         self._stresses = [self._order, seeds.STRESS, *again, zones.stress(), edges, load.stress()]
-        if trials.runner.sets_order and trials.is_reached and not first.failed:
-            self._stresses.append(file_times.stress(trials))
         if not trials.is_reached:
             self._drop(edges, "the clock can be moved only in Python and Node")
 
@@ -202,11 +200,6 @@ class Search:
         self._longest_step = max(self._longest_step, seconds)
 
     def _record(self, stress: Stress, run: Run) -> None:
-        if run.failed and run.conditions.tick:
-            if not (checked := file_times.checked(self._trials, run)):
-                self._drop(stress, "it fails whenever they are rounded, however little")
-                return
-            run = checked
         if run.status == "not run":
             self._gaps.append(f"{stress.name}: the test did not run every time")
         elif self._is_worn_out(run):

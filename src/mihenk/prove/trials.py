@@ -40,7 +40,7 @@ class Trials:
         self._first_limit = max(_HANG_SECONDS, (deadline - time.monotonic()) * _FIRST_PART)
         self._slowest: float | None = None
         self._has_run = False
-        self.latest: Run | None = None  # the last with neighbours and no tick
+        self.latest: Run | None = None  # the last with neighbours
         self._seconds: dict[str, float] = {}
         # Seeds start anywhere: a test that stores a random name must not meet it again next time.
         self._seeds = itertools.count(random.randrange(1, 1_000_000))
@@ -170,7 +170,7 @@ class Trials:
             before=verdict.before,
             changes=verdict.changes,
         )
-        self.latest = run if conditions.neighbours and not conditions.tick else self.latest
+        self.latest = run if conditions.neighbours else self.latest
         return run
 
     def _wait(

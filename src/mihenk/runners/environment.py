@@ -52,7 +52,6 @@ def _request(space: WorkingCopy, conditions: Conditions) -> dict[str, object]:
         "seed": conditions.seed,
         "clock": microseconds,
         "switch": conditions.switch,
-        "tick": conditions.tick,
         "root": str(space.root),
         "processes": str(process_list(space)),
     }

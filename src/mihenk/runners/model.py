@@ -35,7 +35,6 @@ class Conditions(NamedTuple):
     timeout: int | None = None  # the seconds after which the run counts as hung
     repeat: int | None = None  # how often the test runs in its one process, unless it fails
     switch: int | None = None  # the microseconds after which Python turns to another thread
-    tick: int | None = None  # the microseconds to which Python rounds down the times of files
     # What to put back, of all that changed in the process, before the test's last run. With an
     # empty tuple, the changes are only named.
     undo: tuple[str, ...] | None = None
@@ -44,7 +43,7 @@ class Conditions(NamedTuple):
 
     @property
     def kind(self) -> Kind:
-        if self.busy or self.pause or self.switch or self.tick:
+        if self.busy or self.pause or self.switch:
             return "load"
         if self.neighbours:
             return "order"

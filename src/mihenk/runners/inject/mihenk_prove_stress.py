@@ -1,4 +1,4 @@
-"""Loaded by each Python that a test run starts: sets its seeds, clocks and thread switches.
+"""Loaded by each Python that a test run starts: sets its seeds, clock and thread switches.
 
 This runs in the project's interpreter, from Python 3.7 on, and needs only the standard library.
 """
@@ -109,10 +109,6 @@ def _apply(request: dict[str, Any]) -> None:
         _move_clock(request["clock"] * 1000, request["root"])
     if request["switch"] is not None:
         sys.setswitchinterval(request["switch"] / 1e6)
-    if request["tick"] is not None:
-        from mihenk_prove_ticks import round_file_times  # type: ignore[import-not-found]
-
-        round_file_times(request["tick"] * 1000)
 
 
 if "_MIHENK_PROVE" in os.environ:
