@@ -9,8 +9,8 @@ test that the dataset does not list, and that passes alone and in its file.
 
 The projects are in the order of `random.Random(1).shuffle` on the sorted addresses of py-data.csv
 at 4903dc9, less those that this listing held before. The same generator then drew one of each
-project's sorted rows. Passed over were omf, python-sc2 and findatabroker, whose commits could not
-be had, and abagen and pingouin, which contact outside hosts.
+project's sorted rows. Passed over were django-registration, whose row names no test, and
+epathermostat, whose test lacks a data file.
 """
 
 import csv
