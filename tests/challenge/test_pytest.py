@@ -185,6 +185,19 @@ def test_only_a_steady_new_failure_is_a_finding(project, tmp_path):
     assert "as flaky: test_others.py::test_flaky." in done.stderr
 
 
+def test_a_test_that_passed_only_once_before_the_change_is_flaky(project, tmp_path):
+    lucky = f"""
+
+def test_lucky():
+    assert "fee" not in globals()
+    open({str(tmp_path / "once")!r}, "x").close()
+"""
+    before = {"shop.py": SHOP, "test_shop.py": TEST + lucky}
+    done = project({"shop.py": SHOP + FEE}, before).challenge()
+    assert "failing-test" not in [card[0] for card in cards(done)]
+    assert "left out as flaky: test_shop.py::test_lucky" in done.stderr
+
+
 def test_old_tests_show_what_the_change_hides(project):
     def tests(*bodies):
         return "".join(f"\n\ndef test_{name}():\n    {body}\n" for name, body in bodies)

@@ -4,14 +4,15 @@ import posixpath
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import partial
 
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Edit, Failure
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.suites.suite import WHOLE_RUN, Case, Results, Selection, Suite, joined
 
-# A failure is run again to see that it is no accident: at least once, and more if that is quick.
-_MOST_RERUNS, _RERUN_SECONDS = 5, 10
+# A failure is run again to see that it is no accident: more often if that is quick.
+_LEAST_RERUNS, _MOST_RERUNS, _RERUN_SECONDS = 3, 5, 10
 _LEAST_LIMIT_SECONDS, _SLOWER_THAN_USUAL = 4, 3
 _MOST_ALIKE = 3
 
@@ -146,22 +147,26 @@ class Standing:
         if "" in before.unloaded or before.ending == "cut":
             was_failing = set(failing)
         self.left_out |= {test: "already failed" for test in failing if test in was_failing}
-        steady, runs, began = (
-            [test for test in failing if test not in was_failing],
-            1,
-            time.monotonic(),
-        )
-        while steady and runs <= _MOST_RERUNS and time.monotonic() - began < _RERUN_SECONDS:
-            rerun = self._copies.run(self.suite, again, {})
-            if rerun.ending == "cut":
-                break
-            runs += 1
-            still = self.news_in(rerun)
-            self.left_out |= {test: "flaky" for test in steady if test not in still}
-            steady = [test for test in steady if test in still]
+        steady, runs = self._steady([t for t in failing if t not in was_failing], again, before)
         self.newly_failing |= set(steady)
         self.left_out |= dict.fromkeys(steady, "")
         self.failures += _failures(steady, found, before, runs)
+
+    def _steady(self, tests: list[str], again: Selection, before: Results) -> tuple[list[str], int]:
+        """Those that fail each time on the change and never before it, and in how many runs."""
+        runs, until = 1, time.monotonic() + _RERUN_SECONDS
+        while tests and runs <= (_MOST_RERUNS if time.monotonic() < until else _LEAST_RERUNS):
+            # Side by side, so that a test with a time limit meets the same load on both.
+            had_passed = any(before.status_of(test) == "passed" for test in tests)
+            sides = [{}, self._sides.before] if had_passed else [{}]
+            now, *old = self._copies.map(partial(self._copies.run, self.suite, again), sides)
+            if now.ending == "cut":
+                break
+            runs += 1
+            still = set(self.news_in(now)).difference(*map(self.news_in, old))
+            self.left_out |= {test: "flaky" for test in tests if test not in still}
+            tests = [test for test in tests if test in still]
+        return tests, runs
 
 
 def _failures(tests: list[str], found: Results, before: Results, runs: int) -> Iterator[Failure]:
