@@ -23,6 +23,7 @@ _NOT_PUBLIC = (".localhost", ".local", ".test", ".invalid", ".example", ".intern
 _SILENT = (
     r"""["'`](?:\w+://)?(\d+(?:\.\d+){3}|[a-z\d.-]+\.(?:com|org|net):(?!80\b|443\b)\d+)[:/"'`]"""
 )
+_TIME_OUT = r"(?i)time[sd]?[ _-]?out"
 _LOCAL = r"""["'`](?:\w+://)?(?:localhost|127\.0\.0\.1):(\d{4,5})[/"'`]"""
 _MAY_NAME_ONE = r"""\w+[( ]\s*(["'`][^\n]*\.[a-z]{2}|[A-Za-z_$]\w*\s*[,)])"""
 
@@ -46,14 +47,15 @@ def requests_in(source: Source) -> Iterator[Request]:
         if host and not host.endswith(_NOT_PUBLIC):
             expects_failure = may_fail(call, in_any_way=True)
             yield Request(place_of_step(call), host, _is_intercepted(call), expects_failure)
-    for call, host in _given_an_address(source, _SILENT):
+    is_about_time_outs = re.search(_TIME_OUT, source.text)
+    for call, host in _given_an_address(source, _SILENT) if is_about_time_outs else ():
         if _is_to_hang(call, host):
             yield Request(place_of_step(call), host, _is_intercepted(call), False, is_to_hang=True)
 
 
 def _is_to_hang(call: Node, host: str) -> bool:
     source = call.source
-    if not re.search(r"(?i)time[sd]?[ _-]?out", " ".join(titles(call)[-1:])):
+    if not re.search(_TIME_OUT, " ".join(titles(call)[-1:])):
         return False
     may_connect = call.name[:1].islower() and source.has_word(call.name, "calling-words")
     if host.startswith(tuple(source.listed("unrouted-addresses"))):
