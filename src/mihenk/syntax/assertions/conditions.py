@@ -43,6 +43,8 @@ _PREDICATES = (
     *BOUNDS,
 )
 _MAX_DEPTH = 20
+# A smaller tolerance is only for the rounding of floats.
+_ROUNDING = 1e-4
 
 
 class Comparison(NamedTuple):
@@ -58,6 +60,10 @@ class Comparison(NamedTuple):
     details: frozenset[str] = frozenset()
     # Of the kind `either`, those of which one must hold.
     choices: Sequence[Comparison] = ()
+
+    @property
+    def has_a_tolerance(self) -> bool:
+        return self.kind == "near" and (self.slack or 1) >= _ROUNDING
 
 
 ALWAYS_HOLDS = Comparison("nothing")

@@ -39,8 +39,6 @@ if TYPE_CHECKING:
 Shape = Literal["elapsed", "no-slack", "now"]
 # Timers fire this much early, and clocks round by as much.
 _ROOM = 0.995
-# A smaller tolerance is only for the rounding of floats.
-_ROUNDING = 1e-4
 _MAY_BOUND = (
     r"(?i) [<>]=? |less|greater\w*equal|below|close_?to|almost|approx"
     r"|in_?delta|within|between|in_?range|after|greater"
@@ -95,10 +93,6 @@ def assertion_around(node: Node) -> Node | None:
     return None
 
 
-def has_a_tolerance(found: Comparison) -> bool:
-    return found.kind == "near" and (found.slack or 1) >= _ROUNDING
-
-
 def _asserting_block(node: Node) -> Node | None:
     """`assertTrue { elapsed < limit }`."""
     block = node.scope
@@ -122,7 +116,7 @@ def _named_durations(source: Source, timed: Collection[Scope | None]) -> Iterato
 
 def _shape_by_name(found: Comparison, place: Node, *, is_timed: bool) -> Shape | None:
     """Where the code under test has read the clock. If the test has too, a looser name will do."""
-    if not (found.kind in ("below", "above") or has_a_tolerance(found)) or len(found.operands) < 2:
+    if not (found.kind in ("below", "above") or found.has_a_tolerance) or len(found.operands) < 2:
         return None
     lesser, greater = found.operands[1::-1] if found.kind == "above" else found.operands[:2]
     source, is_strict = place.source, found.kind != "near" and not found.is_inclusive

@@ -9,7 +9,6 @@ from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import assignment_of, binding_of, uses_of, value_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.facts import Place, place_of, place_of_step
-from mihenk.syntax.facts.clock_checks import has_a_tolerance
 from mihenk.syntax.flow import loops_around
 from mihenk.syntax.helpers import callers_of, name_of
 from mihenk.syntax.in_force import InForce, switches
@@ -73,7 +72,7 @@ def sampled_checks_in(source: Source, names: Iterable[str]) -> Iterator[Draw]:
     cases = (case_around(each) or (each.taker.parts[-1] if each.taker else each) for each in nodes)
     for case in dict.fromkeys(each for each in cases if isinstance(each, Scope)):
         own = (each for each in found_in(case.body) if case_around(each.place) is case)
-        near = (each.place for each in own if any(map(has_a_tolerance, each.comparisons)))
+        near = (each.place for each in own if any(c.has_a_tolerance for c in each.comparisons))
         sums = (n.kind == "loop" or source.has_word(n.name, "summing-words") for n in case.walk())
         if (check := next(near, None)) and any(sums):
             yield Draw(place_of(check), "", False, "sampled", False, False)
@@ -179,7 +178,7 @@ def _use(value: Node, is_wide: bool, is_text: bool = False, depth: int = 3) -> U
     if _is_a_token(value):
         return "unique"
     for outer in value.ancestors():
-        is_text = is_text or _makes_text(outer)
+        is_text = is_text or _makes_text(outer, inner)
         is_a_length = outer.kind == "call" and outer.parts[0] is not inner and _pauses(outer)
         if is_a_length or (outer.kind == "if" and _only_pauses(outer)):
             return "pause"
@@ -241,12 +240,15 @@ def _only_pauses(choice: Node) -> bool:
     return bool(steps) and all(each.kind == "call" and _pauses(each) for each in steps)
 
 
-def _makes_text(node: Node) -> bool:
+def _makes_text(node: Node, seen: Node | None = None) -> bool:
+    """`seen` is a part that is known to make none, so that a long sum is read only once."""
     if node.kind == "op":
         # Text stays text, whatever is added to it.
         while node.name == node.parts[0].name == "+" and node.parts[0].kind == "op":
             if node.parts[-1].kind == "string":
                 return True
+            if node.parts[0] is seen:
+                return False
             node = node.parts[0]
         return node.name in ("+", "%") and any(each.kind == "string" for each in node.parts)
     return node.kind == "string" or (node.kind == "call" and means(node, "makes-text"))
