@@ -57,6 +57,17 @@ def test_nothing_is_called_untested_while_its_own_tests_do_not_load(project):
     assert "its tests in test_fees.py do not load" in done.stderr
 
 
+@pytest.mark.parametrize("is_changed", [True, False])
+def test_nothing_is_called_untested_while_the_settings_leave_its_tests_out(project, is_changed):
+    slow = {"slow/test_shop.py": TEST + TEST_FEE}
+    before = {"shop.py": SHOP, "test_all.py": TEST, "pytest.ini": "[pytest]\naddopts=--ignore=slow"}
+    done = project(
+        {"shop.py": SHOP + FEE, **slow}, before | ({} if is_changed else slow)
+    ).challenge()
+    assert (done.code, cards(done)) == (2, [])
+    assert "pytest does not run slow/test_shop.py" in done.stderr
+
+
 def test_a_refactoring_of_what_runs_at_import_is_quiet(project):
     marked = f"def marked(function, why=None):\n    return function\n\n\n@marked\n{SHOP}"
     after = {"shop.py": marked.replace("why=", "*, why=")}

@@ -20,7 +20,7 @@ from mihenk.prove.stresses import clock
 from mihenk.prove.trials import OutOfTimeError
 from mihenk.runners.model import Conditions
 from mihenk.runners.model import Test as RunnersTest
-from mihenk.runners.node import runner_of
+from mihenk.runners.node_packages import runner_of
 
 NEIGHBOURS = tuple(f"t{number}" for number in range(64))
 

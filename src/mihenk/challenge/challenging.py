@@ -1,7 +1,7 @@
 """A challenge from start to end: run the tests and the old tests, then undo and break hunks."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,23 +13,20 @@ from mihenk.challenge.choosing import Suites
 from mihenk.challenge.confirming import Confirmer
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.data_files import readers_of
-from mihenk.challenge.model import Failure, Hunk, Options, Progress, Report, Survivor, Weakening
+from mihenk.challenge.model import Failure, Hunk, Options, Progress, Report, Weakening
 from mihenk.challenge.old_tests import OldTests, old_source
+from mihenk.challenge.reporting import report_of
 from mihenk.challenge.rewrites import unchecked_rewrite
 from mihenk.challenge.search import Search
 from mihenk.challenge.sides import Sides, read_sides
-from mihenk.challenge.standing import Standing
-from mihenk.changes import FileChange, Skipped
+from mihenk.changes import FileChange
 from mihenk.checkout.working_copy import layout_of, paths_named
 from mihenk.config.settings import Settings
 from mihenk.errors import MihenkError
-from mihenk.findings import Counts
 from mihenk.git.content import Blobs
 from mihenk.git.revisions import Comparison
-from mihenk.text import count, shorten
 
-OUT_OF_TIME = "the time ran out"
-_NAMED_TESTS = 5
+_NAMED_PATHS = 5
 # Of the budget: the most for the first run of the tests, and what is kept for the last.
 _FIRST_RUN, _LEAST_RESERVE, _MOST_RESERVE = 0.6, 0.1, 0.4
 
@@ -87,9 +84,11 @@ def challenge(
             search.unchecked = unchecked_rewrite(search, copies, sides, source)
             confirmer.confirm(progress)
         # This may yet look for a suite, which takes a copy.
-        report = _report(search, confirmer, suites)
+        report = report_of(search, confirmer, suites)
     failures += [each for standing in suites.all for each in standing.failures]
-    failures = [_placed(each, changed, sides) for each in failures if is_for_tests]
+    # A package may run the same test in several ways.
+    once = {(each.kind, each.path, each.test): each for each in reversed(failures)}
+    failures = [_placed(each, changed, sides) for each in reversed(once.values()) if is_for_tests]
     notices = [_left_out(layout.left_out, root)] if layout.left_out and failures else []
     if options.only and not (hunks or failures or is_test_side(options.only[0])):
         notices.append("the change has nothing to challenge at {}:{}.".format(*options.only))
@@ -140,76 +139,8 @@ def _try_edits(
             search.explore(until, progress)
 
 
-def _survivors(
-    search: Search, confirmer: Confirmer, suites: Suites
-) -> tuple[list[Survivor], list[Skipped]]:
-    """Those to report, and the files of those that prove nothing."""
-    survivors, skipped = [], []
-    for edit, is_run in search.survivors():
-        path, standing = edit.scope.path, suites.of(edit.scope.path)
-        reach, passing = standing.reach_of(edit), confirmer.passing.get(edit)
-        if standing.newly_failing and (reach is None or reach & standing.newly_failing):
-            skipped.append(Skipped(path, "not challenged while its tests fail"))
-        elif reason := suites.why_unbuilt(standing):
-            skipped.append(Skipped(path, reason, True))
-        elif unloaded := standing.unloaded_tests_of(path):
-            skipped.append(Skipped(path, f"its tests in {unloaded[0]} do not load", True))
-        elif any(each.has_crashed for each in suites.like(standing)):
-            reason = f"{standing.suite.name} exits before all of its tests have run"
-            skipped.append(Skipped(path, reason, True))
-        elif passing == 0 and suites.finds_none_of_the_tests(path):
-            skipped.append(Skipped(path, f"{standing.suite.name} ran none of its tests", True))
-        else:
-            tests = len(standing.results.passed) if passing is None else passing
-            survivors.append(Survivor(edit, tests, passing is not None, is_run))
-            if passing is None:
-                skipped.append(Skipped(path, f"{OUT_OF_TIME} before all tests had run", True))
-    return survivors, skipped
-
-
-def _report(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
-    survivors, skipped = _survivors(search, confirmer, suites)
-    notices = list(_left_out_tests(suites.all))
-    if survivors and (idle := [test for each in suites.all for test in each.skipped_tests]):
-        notices.append(f"skipped here, so they could catch no edit: {_some(idle)}.")
-    skipped += [
-        Skipped(p, f"{OUT_OF_TIME} before its tests had run", True) for p in suites.cut_short()
-    ]
-    untried = search.untried()
-    for path in dict.fromkeys(hunk.path for hunk in untried):
-        lines = ", ".join(str(hunk.line) for hunk in untried if hunk.path == path)
-        skipped.append(Skipped(path, f"{OUT_OF_TIME} before line {shorten(lines, 40)}", True))
-    for hunk in search.hunks:
-        if all(search.outcomes.get(edit) == "invalid" for edit in hunk.edits):
-            skipped.append(Skipped(hunk.path, f"no edit of line {hunk.line} compiles"))
-    if (waiting := search.waiting()) and not untried:
-        notices.append(
-            f"every hunk was tried, but {OUT_OF_TIME} before {count(len(waiting), 'more edit')}."
-        )
-    if places := sorted({(edit.scope.path, edit.line) for edit in search.rewrites()}):
-        named = _some([f"{path}:{line}" for path, line in places])
-        notices.append(f"the chosen tests pass with these undone, as for a refactoring: {named}.")
-    outcomes = list(search.outcomes.values())
-    caught, survived = outcomes.count("caught"), outcomes.count("survived")
-    counts = Counts(caught + survived, caught, survived, len(untried) + suites.hunks_left)
-    return Report((), tuple(survivors), counts, tuple(dict.fromkeys(skipped)), tuple(notices))
-
-
-def _left_out_tests(standings: Sequence[Standing]) -> Iterator[str]:
-    for reason in ("already failed", "flaky"):
-        tests = [t for each in standings for t, why in each.left_out.items() if t and why == reason]
-        if tests:
-            why = "as flaky" if reason == "flaky" else "for failing before the change too"
-            yield f"left out {why}: {_some(tests)}."
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED_TESTS:,} more" * (len(names) > _NAMED_TESTS)
-    return ", ".join(shorten(name.removeprefix(".::"), 120) for name in names[:_NAMED_TESTS]) + more
-
-
 def _left_out(paths: set[Path], root: Path) -> str:
-    names = ", ".join(sorted(path.name for path in paths)[:_NAMED_TESTS])
+    names = ", ".join(sorted(path.name for path in paths)[:_NAMED_PATHS])
     return f"the copy lacks {names}, for its size. If the tests need it, add it to checkout.copy."
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from mihenk import changes
@@ -25,7 +26,7 @@ class Changed(NamedTuple):
 
     def lines_in(self, hunk: changes.Hunk) -> tuple[list[str], list[str]]:
         """Its old lines and its new ones."""
-        old, new = (lines_of(text or "") for text in (self.file.old_text, self.file.new_text))
+        old, new = _lines(self.file.old_text), _lines(self.file.new_text)
         return [old[line - 1] for line in hunk.old], [new[line - 1] for line in hunk.new]
 
     def is_of_imports(self, hunk: changes.Hunk) -> bool:
@@ -51,6 +52,11 @@ class Changed(NamedTuple):
     def source_hunks(self) -> list[changes.Hunk]:
         """Those that are not tests, nor only comments, types, logging, imports or layout."""
         return [h for h in self.file.hunks if h not in self.test_hunks and self.matters(h)]
+
+
+@lru_cache(maxsize=4)  # both sides of a file are asked for with each of its hunks
+def _lines(text: str | None) -> list[str]:
+    return lines_of(text or "")
 
 
 def _exports(text: str) -> set[str]:

@@ -5,16 +5,17 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from mihenk.challenge.builds.building import BuildingCopies
 from mihenk.challenge.changed import Changed
 from mihenk.challenge.model import Hunk, Options
+from mihenk.challenge.own_tests import OwnTests
 from mihenk.challenge.planning import is_shipped
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
-from mihenk.challenge.suites import family_of, suite_for
+from mihenk.challenge.suites import family_of, suites_for
 from mihenk.challenge.suites.command import CommandSuite
 from mihenk.challenge.suites.suite import Selection, Suite
 from mihenk.changes import Skipped
@@ -32,8 +33,8 @@ class Suites:
         self, copies: BuildingCopies, sides: Sides, is_test: Callable[[str], bool], options: Options
     ) -> None:
         self._copies, self._sides, self._is_test = copies, sides, is_test
-        self._standings: dict[tuple[str, str], Standing] = {}
-        self._by_path: dict[str, Standing] = {}
+        self._standings: dict[object, Standing] = {}
+        self._by_path: dict[str, list[Standing]] = {}  # the one that tries its edits first
         self._by_family: dict[str | None, list[Standing]] = {}
         self._untriable: set[str] = set()
         self._tests = [path for path in sides.paths if is_test(path) and is_shipped(path)]
@@ -48,24 +49,24 @@ class Suites:
 
     @property
     def chosen(self) -> list[Standing]:
-        return list(dict.fromkeys(self._by_path.values()))
+        return list(dict.fromkeys(each for own in self._by_path.values() for each in own))
 
     @property
     def all(self) -> list[Standing]:
         return list(self._standings.values())
 
     def of(self, path: str) -> Standing:
-        return self._by_path[path]
+        return self._by_path[path][0]
 
     def holds(self, standing: Standing, path: str) -> bool:
-        return self._by_path.get(path) is standing
+        return standing in self._by_path.get(path, ())
 
     def can_try(self, path: str) -> bool:
         return path in self._by_path and path not in self._untriable
 
     def like(self, standing: Standing) -> list[Standing]:
         """It, and the project's other suites in the same language."""
-        path = next(path for path, each in self._by_path.items() if each is standing)
+        path = next(path for path, own in self._by_path.items() if standing in own)
         return list(dict.fromkeys([standing, *([] if self._command else self._of_family(path))]))
 
     def why_unbuilt(self, standing: Standing) -> str:
@@ -78,11 +79,16 @@ class Suites:
         results = self.of(path).results
         return has_tests and not any(case.status == "skipped" for case in results.cases.values())
 
+    @cached_property
+    def own_tests(self) -> OwnTests:
+        """A command's tests are its user's choice."""
+        return OwnTests(self._copies, [] if self._command else self._tests, self._sides.before)
+
     def run_chosen(self, changed: Sequence[Changed], hunks: Sequence[Hunk], until: float) -> None:
         files = {each.file.path: each for each in changed}
         for path in files:
             try:
-                self._by_path[path] = self._command or self._find(path)
+                self._by_path[path] = [self._command] if self._command else self._find(path)
             except MihenkError as error:
                 # A test for another runner, such as a browser's, has nothing to challenge.
                 is_needed = bool(files[path].source_hunks)
@@ -92,6 +98,10 @@ class Suites:
             own.sort(key=lambda each: not each.test_hunks)
             standing.written = {e.file.path: set(e.file.added) for e in own if e.test_hunks}
             self._run(standing, own, [h for h in hunks if self.holds(standing, h.path)], until)
+        for path, standings in self._by_path.items():
+            standings.sort(key=partial(_fit, path), reverse=True)
+        for standing in self.chosen:
+            self._check(standing, [path for path in self._by_path if self.of(path) is standing])
         self._run_dependents([p for p, each in files.items() if each.source_hunks], until)
         lost = {skip.file for skip in self.skipped if skip.unchecked} | set(self.cut_short())
         self.hunks_left = sum(hunk.path in lost and not self.can_try(hunk.path) for hunk in hunks)
@@ -108,6 +118,9 @@ class Suites:
             self._give_up([path for path in paths if path in choice.unbuilt], "not built here")
             if choice.selection.units != ():
                 self._run_first(standing, choice.selection, hunks, until)
+
+    def _check(self, standing: Standing, paths: list[str]) -> None:
+        """Give up on these files if the suite cannot try their edits."""
         if reason := self._copies.why_unbuilt(standing.suite):
             self._give_up(paths, reason, unchecked=True)
         if reason or standing.units:
@@ -160,19 +173,19 @@ class Suites:
                 self.skipped += [Skipped(path, reason, unchecked=True)] if reason else []
 
     def cut_short(self) -> list[str]:
-        return [path for path, standing in self._by_path.items() if standing.is_cut]
+        return [path for path, own in self._by_path.items() if any(each.is_cut for each in own)]
 
     def _give_up(self, paths: list[str], reason: str, *, unchecked: bool = False) -> None:
         self._untriable |= set(paths)
         self.skipped += [Skipped(path, reason, unchecked) for path in paths]
 
-    def _find(self, path: str) -> Standing:
+    def _find(self, path: str) -> list[Standing]:
         try:
-            return self._standing(self._suite_for(path))
+            return self._standings_for(path)
         except MihenkError:
             # In a monorepo, a package's tests may all be in another.
             if not self._is_test(path) and (others := self._of_family(path)):
-                return others[0]
+                return others[:1]
             raise
 
     def _of_family(self, path: str) -> list[Standing]:
@@ -182,14 +195,20 @@ class Suites:
             found = []
             for test in samples.values() if family else ():
                 with contextlib.suppress(MihenkError):
-                    found.append(self._standing(self._suite_for(test)))
+                    found += self._standings_for(test)
             self._by_family[family] = list(dict.fromkeys(found))
         return self._by_family[family]
 
-    def _suite_for(self, path: str) -> Suite:
+    def _standings_for(self, path: str) -> list[Standing]:
         with self._copies.holding({}) as space:
-            return suite_for(path, self._sides.paths, space)
+            return list(map(self._standing, suites_for(path, self._sides.paths, space)))
 
     def _standing(self, suite: Suite) -> Standing:
         fresh = Standing(suite, self._copies, self._sides)
-        return self._standings.setdefault((suite.name, suite.folder), fresh)
+        return self._standings.setdefault((suite.name, suite.folder, suite.variant), fresh)
+
+
+def _fit(path: str, standing: Standing) -> tuple[bool, ...]:
+    """How likely the suite is to be the one that is meant for the file."""
+    has_changed_tests = any(map(standing.has_run, standing.written))
+    return standing.has_run(path), has_changed_tests and bool(standing.units), bool(standing.units)

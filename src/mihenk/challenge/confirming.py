@@ -79,6 +79,7 @@ class Confirmer:
             if standing is own and self._is_all_known(own):
                 selection = own.selection_of(own.results.passed)._replace(units=None)
             results = self._run_all(batch, standing, selection)
+            standing.note_units_of(results)
             if results.ending == "cut":
                 return
             if standing.has_crashed:  # it may now have done so before its first test

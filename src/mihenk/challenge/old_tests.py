@@ -27,7 +27,9 @@ class OldTests:
         self._standing, self._copies, self._sides, self._plan = standing, copies, sides, plan
         self._old_tests = sides.before_where(is_test_side)
         self._old_source = old_source(sides, plan, is_test_side)
-        self._withdrawn = {name for each in plan.sources for name in each.withdrawn_names}
+        withdrawn = {name for each in plan.sources for name in each.withdrawn_names}
+        # No new test can ask for a change that only takes away a way of calling the code.
+        self._of_withdrawn = {each.file.path for each in plan.tests if withdrawn & each.lost_words}
         for each in plan.tests:
             if not is_test_side(each.file.path):  # its tests stand beside its source
                 self._old_tests[each.file.path] = undone(each.file, each.test_hunks).encode()
@@ -140,9 +142,7 @@ class OldTests:
             for each in self._plan.sources
             for hunk in each.source_hunks
         )
-        # No new test can ask for a change that only takes away a way of calling the code.
-        if changed and not self._withdrawn.isdisjoint(changed.lost_words):
-            is_deliberate = True
+        is_deliberate |= path in self._of_withdrawn
         is_unexplained = not is_deliberate and (now is not None or is_written)
         if not (kind == "skipped" or is_unexplained or (own and not own[0].is_doubtful)):
             return None

@@ -30,6 +30,7 @@ class Standing:
         # The files whose edits meet whole units, and not only the tests seen to reach them.
         self.unnarrowed: set[str] = set()
         self._start_up = 0.0
+        self._run_units: set[str] = set()
 
     @property
     def units(self) -> list[str]:
@@ -60,17 +61,25 @@ class Standing:
         own, cases = set(self.touched_units), self.results.cases.values()
         return [case.id for case in cases if case.status == "skipped" and case.unit in own]
 
+    def has_run(self, path: str) -> bool:
+        """Whether the runner takes this file of tests, as far as has been seen."""
+        return not self._run_units.isdisjoint((path, self.suite.unit_of(path)))
+
+    def note_units_of(self, results: Results) -> None:
+        self._run_units |= {*results.unloaded, *(case.unit for case in results.cases.values())}
+
     def unloaded_tests_of(self, path: str) -> list[str]:
         """The units that never loaded, and that the change touches or that are named after it."""
         own = self.touched_units
         lost = (unit for unit in self.results.unloaded if self.left_out.get(unit))
-        return [unit for unit in lost if unit in own or _stem_of(unit) == _stem_of(path)]
+        return [unit for unit in lost if unit in own or stem_of(unit) == stem_of(path)]
 
     def take_in(self, selection: Selection, until: float | None = None) -> None:
         """Run these tests on the change, and find out why any fail."""
         selection = selection._replace(without=frozenset(self.left_out))
         found = self._copies.run_on_all_cores(self.suite, selection, {}, until)
         self.results = joined([self.results, found])
+        self.note_units_of(found)
         self.is_cut |= found.ending == "cut"
         seconds = found.seconds * (self._copies.cores if self.suite.is_parallel else 1)
         idle = seconds - sum(case.seconds for case in found.cases.values())
@@ -101,8 +110,8 @@ class Standing:
         cases = [case for case in cases if reach is None or case.id in reach]
         likely = {case.unit for case in cases if case.id in killers}
         likely |= set(self.touched_units)
-        stem, folder = _stem_of(edit.scope.path), posixpath.dirname(edit.scope.path) or "."
-        alike = {u for u in {case.unit for case in cases} if u == folder or _stem_of(u) == stem}
+        stem, folder = stem_of(edit.scope.path), posixpath.dirname(edit.scope.path) or "."
+        alike = {u for u in {case.unit for case in cases} if u == folder or stem_of(u) == stem}
         # A runner takes files in an order of its own, so many would hold up the likeliest.
         likely |= alike if len(alike) <= _MOST_ALIKE or not likely else set()
         seconds: dict[str, float] = defaultdict(float)
@@ -188,7 +197,7 @@ def _failures(tests: list[str], found: Results, before: Results, runs: int) -> I
         yield failure._replace(kind="passed") if had_passed else failure
 
 
-def _stem_of(path: str) -> str:
+def stem_of(path: str) -> str:
     """The same for `cart.ts`, `cart.test.ts` and `test_cart.py`."""
     name = posixpath.basename(path).partition(".")[0].strip("_")
     return name.removeprefix("test_").removesuffix("_test").removesuffix("_spec")

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
-from mihenk.runners import node
+from mihenk.runners import node_packages
 from mihenk.runners.base import Runner
 from mihenk.runners.cargo import CargoTest
 from mihenk.runners.go import GoTest
@@ -24,7 +24,9 @@ def runner_for(file: str, space: WorkingCopy) -> Runner:
         return GoTest(file, space)
     if suffix == ".rs":
         return CargoTest(file, space)
-    if suffix in node.SUFFIXES and (module := node.runner_of(file, space.project)):
+    if suffix in node_packages.SUFFIXES and (
+        module := node_packages.runner_of(file, space.project)
+    ):
         return _NODE_RUNNERS[module](file, space)
     raise MihenkError(
         f"{file} is not a test of pytest, Jest, Vitest, Playwright Test, go test or cargo test",

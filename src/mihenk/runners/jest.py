@@ -6,10 +6,23 @@ from typing import Any
 
 from mihenk.checkout.temporary import shared_folder
 from mihenk.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
+from mihenk.runners.scripts import Flags
 
 
 class Jest(NodeRunner):
     module = "jest"
+    flags = Flags(
+        switches=("--forceExit", "--runInBand"),
+        with_a_value=(
+            *("--config", "--env", "--preset", "--rootDir", "--testEnvironment"),
+            *("--testTimeout", "--globalSetup", "--globalTeardown"),
+        ),
+        with_a_list=(
+            *("--projects", "--selectProjects", "--ignoreProjects", "--roots", "--setupFiles"),
+            *("--setupFilesAfterEnv", "--testMatch", "--testRegex", "--testPathIgnorePatterns"),
+            *("--transformIgnorePatterns", "--modulePathIgnorePatterns"),
+        ),
+    )
 
     def arguments(
         self, file: Path, names: Sequence[str], shuffle: int | None, report: Path

@@ -1,31 +1,26 @@
-"""What Jest, Vitest and Playwright Test share: finding them, and choosing tests by name."""
+"""What Jest, Vitest and Playwright Test share: starting them, and choosing tests by name."""
 
 import json
 import os
 import re
-import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from mihenk import process
 from mihenk.checkout.working_copy import WorkingCopy
-from mihenk.errors import MihenkError
 from mihenk.runners import base
 from mihenk.runners.base import Circle, Launch, Runner
 from mihenk.runners.model import Conditions, Test, Verdict
 from mihenk.runners.names import WILDCARD, common, matches
+from mihenk.runners.node_packages import PROGRAMS, all_starts, home_of, program_of
+from mihenk.runners.scripts import Flags, Start
 from mihenk.runners.titles import lines_of
 from mihenk.text import decode
 
 SEPARATOR = " > "
-SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-# By package: the word that starts it in a script, and that begins its settings file's name.
-_PROGRAMS = {"vitest": "vitest", "jest": "jest", "@playwright/test": "playwright"}
-_IMPORTS = {"vitest": "vitest", "jest": "@jest/globals", "@playwright/test": "@playwright/test"}
 _LIBRARY_FRAME = r"\n +at .*(/node_modules/|node:internal/|<anonymous>\)).*"
 
 
@@ -37,16 +32,17 @@ class Case(NamedTuple):
 
 class NodeRunner(Runner, ABC):
     module: ClassVar[str]
+    flags: ClassVar[Flags]
 
-    def __init__(self, file: str, space: WorkingCopy) -> None:
-        root, word = space.project, _PROGRAMS[self.module]
-        folders = base.folders_up(root, (root / file).parent)
+    def __init__(self, file: str, space: WorkingCopy, start: Start | None = None) -> None:
+        """With no `start`, it takes the first of the package's that has the file's tests."""
+        root = space.project
+        home = home_of(file, self.module, root)
         package = base.nearest(root, file, "package.json") or root
-        # A monorepo may keep the runner's settings above the package, and a package below it.
-        home = next((each for each in folders if _is_set_up(each, self.module)), package)
         self.file, self._space, self._folder = file, space, home.relative_to(root)
-        self.program, self.version = _program(self.module, package)
-        self._env, self._config = _from_script(_manifest(home), word)
+        self.program, self.version = program_of(self.module, package)
+        self._starts = [start] if start else all_starts(home, self.module, self.flags)
+        self._start = self._starts[0]
         self._tests: list[Test] = []
         self._lasting: dict[str, str] = {}  # by listed name, for those seen to change
 
@@ -66,11 +62,7 @@ class NodeRunner(Runner, ABC):
 
     def tests_in(self, file: str, deadline: float) -> list[Test]:
         if not self._tests:
-            done = base.prepare(self._launch(file, [], None, self._space), self._space, deadline)
-            cases = self._read(self._space)
-            lines = {case.name: case.line for case in cases if case.name}
-            if not lines:
-                raise base.load_error(self.module, file, _complaint(cases, done), self._space)
+            lines = self._listed(file, deadline)
             if not any(lines.values()):
                 source = decode((self._space.root / file).read_bytes())
                 lines = lines_of({name: name.split(SEPARATOR) for name in lines}, source)
@@ -94,8 +86,8 @@ class NodeRunner(Runner, ABC):
         names = self._names([*map(Test.from_id, conditions.neighbours), test])
         file = os.path.relpath(test.file, self._folder)
         arguments = self.plain_arguments(file, names, conditions.shuffle)
-        command = ["npx", _PROGRAMS[self.module], *arguments, *self._config]
-        return Launch(command, self._folder, self._env)
+        command = ["npx", PROGRAMS[self.module], *self._with_own(arguments)]
+        return Launch(command, self._folder, dict(self._start.variables))
 
     def variables(self) -> dict[str, str]:
         return {"npm_config_offline": "true", "npm_config_update_notifier": "false"}
@@ -124,6 +116,20 @@ class NodeRunner(Runner, ABC):
         has_hung = done.code is None and not conditions.neighbours
         return Verdict("failed" if has_hung else "not run", _complaint(cases, done))
 
+    def _listed(self, file: str, deadline: float) -> dict[str, int | None]:
+        """The line of each test. The start that finds them is kept."""
+        complaints = []
+        for start in self._starts:
+            self._start = start
+            done = base.prepare(self._launch(file, [], None, self._space), self._space, deadline)
+            cases = self._read(self._space)
+            if lines := {case.name: case.line for case in cases if case.name}:
+                return lines
+            complaints.append((not cases, _complaint(cases, done)))
+        # What a start says that has the file is nearer the cause.
+        _, said = min(complaints, key=lambda each: each[0])
+        raise base.load_error(self.module, file, said, self._space)
+
     def _launch(
         self, file: str, names: Sequence[str], shuffle: int | None, space: WorkingCopy
     ) -> Launch:
@@ -135,11 +141,15 @@ class NodeRunner(Runner, ABC):
         report, folder = base.report_file(space), space.root / self._folder
         programs = [str(each / "node_modules/.bin") for each in base.folders_up(space.root, folder)]
         env = {
-            **self._env,
+            **dict(self._start.variables),
             "PATH": os.pathsep.join([*programs, *os.get_exec_path()]),
             **self.report_variables(report),
         }
-        return Launch(["node", str(self.program), *arguments, *self._config], folder, env)
+        return Launch(["node", str(self.program), *self._with_own(arguments)], folder, env)
+
+    def _with_own(self, arguments: Sequence[str]) -> list[str]:
+        """A flag that is given twice would be read as a list."""
+        return [*arguments, *(each for each in self._start.arguments if each not in arguments)]
 
     def report_variables(self, report: Path) -> dict[str, str]:
         return {}
@@ -167,22 +177,6 @@ class NodeRunner(Runner, ABC):
             return list(self.cases(json.loads(base.take_report(space))))
         except json.JSONDecodeError:
             return []
-
-
-def runner_of(file: str, root: Path) -> str | None:
-    """The runner that the file imports, or else the one that its nearest package uses."""
-    text = decode((root / file).read_bytes()) if (root / file).is_file() else ""
-    for module, imported in _IMPORTS.items():
-        if re.search(rf"""(from|require\()\s*["']{imported}["']""", text):
-            return module
-    for folder in base.folders_up(root, (root / file).parent):
-        used = [module for module in _PROGRAMS if _is_used(folder, module)]
-        # Playwright's tests often import `test` from a file of fixtures; they never use a global.
-        if "@playwright/test" in used and re.search(r"\btest\b[^;]*?\}\s*(from|= require)", text):
-            return "@playwright/test"
-        if used:
-            return used[0]
-    return None
 
 
 def name_pattern(names: Sequence[str]) -> str:
@@ -225,60 +219,3 @@ def _in_its_run(
 def _complaint(cases: list[Case], done: process.Finished) -> str:
     said = "\n".join(case.verdict.output for case in cases if not case.name).strip() or done.stdout
     return said if said.strip() or done.code is None else f"it exited {done.code} and said nothing"
-
-
-def _manifest(folder: Path) -> dict[str, Any]:
-    file = folder / "package.json"
-    try:
-        return dict(json.loads(decode(file.read_bytes()))) if file.exists() else {}
-    except (ValueError, TypeError) as error:
-        raise MihenkError(f"{file} is not a valid package file: {error}", "Fix it.") from error
-
-
-def _is_set_up(folder: Path, module: str) -> bool:
-    """Whether this is where the runner is started: by its settings, or by a script."""
-    word, manifest = _PROGRAMS[module], _manifest(folder)
-    return any(folder.glob(f"{word}.config.*")) or word in manifest or bool(_script(manifest, word))
-
-
-def _is_used(folder: Path, module: str) -> bool:
-    manifest = _manifest(folder)
-    needed = {*manifest.get("devDependencies", ()), *manifest.get("dependencies", ())}
-    return module in needed or _is_set_up(folder, module)
-
-
-def _script(manifest: dict[str, Any], word: str) -> list[str]:
-    """The words of the package's command for this runner, from its `test` script if possible."""
-    scripts = manifest.get("scripts", {})
-    for name in sorted((name for name in scripts if name.startswith("test")), key=len):
-        for command in re.split(r"&&|\|\||;", scripts[name]):
-            if re.search(rf"(^|[\s/]){word}(\.m?js)?(\s|$)", command):
-                try:
-                    return shlex.split(command)
-                except ValueError:  # the split fell between quotes
-                    return command.split()
-    return []
-
-
-def _from_script(manifest: dict[str, Any], word: str) -> tuple[dict[str, str], list[str]]:
-    """The variables and settings of a script such as `TZ=UTC jest -c unit.config.js`."""
-    words = _script(manifest, word)
-    env = dict(each.split("=", 1) for each in words if re.fullmatch(r"[A-Z_]\w*=[^$]*", each))
-    if any("--experimental-vm-modules" in each for each in words):
-        env.setdefault("NODE_OPTIONS", "--experimental-vm-modules")
-    config = [f"--config={value}" for flag, value in pairwise(words) if flag in ("-c", "--config")]
-    config = config or [each for each in words if each.startswith("--config=")]
-    return env, [*config, *(each for each in words if each == "--forceExit")]
-
-
-def _program(module: str, package: Path) -> tuple[Path, tuple[int, ...]]:
-    """The runner's script, and its major and minor version."""
-    for folder in (package, *package.parents):
-        if programs := _manifest(installed := folder / "node_modules" / module).get("bin"):
-            name = programs if isinstance(programs, str) else programs[_PROGRAMS[module]]
-            version = re.findall(r"\d+", str(_manifest(installed).get("version")))[:2]
-            return installed / str(name), tuple(map(int, version))
-    raise MihenkError(
-        f"{module} is not installed for {package}",
-        "Install the package's dependencies, or name its runner with --command.",
-    )

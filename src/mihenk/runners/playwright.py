@@ -11,10 +11,11 @@ from mihenk.runners import base
 from mihenk.runners.base import Circle
 from mihenk.runners.model import Test, Verdict
 from mihenk.runners.node import SEPARATOR, Case, NodeRunner
+from mihenk.runners.scripts import Flags
 
 
 class Playwright(NodeRunner):
-    module = "@playwright/test"
+    module, flags = "@playwright/test", Flags(with_a_value=("--config", "--timeout"))
 
     def neighbours(self, test: Test) -> list[Circle]:
         def same_project(deadline: float) -> list[Test]:

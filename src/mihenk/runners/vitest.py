@@ -5,12 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from mihenk.runners.node import Case, NodeRunner, jest_style_cases, name_pattern
+from mihenk.runners.scripts import Flags
 
 _HAS_FULL_OPTIONS, _HAS_LOCATIONS = (1, 4), (3, 0)
 
 
 class Vitest(NodeRunner):
     module = "vitest"
+    flags = Flags(
+        switches=("--globals", "--dom", "--no-isolate", "--no-file-parallelism", "--no-threads"),
+        with_a_value=(
+            *("--config", "--root", "--dir", "--project", "--workspace", "--exclude", "--mode"),
+            *("--environment", "--pool", "--configLoader", "--testTimeout", "--test-timeout"),
+            *("--hookTimeout", "--hook-timeout"),
+        ),
+    )
 
     def arguments(
         self, file: Path, names: Sequence[str], shuffle: int | None, report: Path

@@ -10,27 +10,27 @@ from mihenk.challenge.suites.pytest import PytestSuite
 from mihenk.challenge.suites.suite import Suite
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.errors import MihenkError
-from mihenk.runners import node
+from mihenk.runners.node_packages import SUFFIXES, runner_of
 
-_FAMILIES = {".py": "python", ".go": "go", ".rs": "rust", **dict.fromkeys(node.SUFFIXES, "node")}
-_NODE_SUITES = {"jest": JestSuite, "vitest": VitestSuite}
+_FAMILIES = {".py": "python", ".go": "go", ".rs": "rust", **dict.fromkeys(SUFFIXES, "node")}
+_NODE_SUITES: dict[str, type[JestSuite | VitestSuite]] = {"jest": JestSuite, "vitest": VitestSuite}
 
 
 def family_of(path: str) -> str | None:
     return _FAMILIES.get(posixpath.splitext(path)[1].lower())
 
 
-def suite_for(path: str, paths: Sequence[str], space: WorkingCopy) -> Suite:
-    """`paths` are all of the project's files."""
+def suites_for(path: str, paths: Sequence[str], space: WorkingCopy) -> Sequence[Suite]:
+    """Several where its package starts the runner in several ways. `paths` are all the files."""
     family = family_of(path)
     if family == "python":
-        return PytestSuite(path, paths, space)
+        return [PytestSuite(path, paths, space)]
     if family == "go":
-        return GoSuite(path, space)
+        return [GoSuite(path, space)]
     if family == "rust":
-        return CargoSuite(path, paths, space)
-    if family == "node" and (kind := _NODE_SUITES.get(node.runner_of(path, space.project) or "")):
-        return kind(path, space)
+        return [CargoSuite(path, paths, space)]
+    if family == "node" and (kind := _NODE_SUITES.get(runner_of(path, space.project) or "")):
+        return kind.all_for(path, space)
     raise MihenkError(
         "it is not for pytest, Jest, Vitest, go test or cargo test",
         "Name its tests with --command, such as --command 'bundle exec rspec'.",

@@ -15,6 +15,8 @@ from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners import base
 from mihenk.runners.jest import Jest
 from mihenk.runners.node import SEPARATOR, NodeRunner
+from mihenk.runners.node_packages import home_of, usual_starts
+from mihenk.runners.scripts import Start
 from mihenk.runners.vitest import Vitest
 
 _INJECTED = Path(__file__).parent / "inject"
@@ -30,9 +32,20 @@ class _NodeSuite(Suite):
     built_families, is_parallel = ("node",), True
     kind: ClassVar[type[NodeRunner]]
 
-    def __init__(self, file: str, space: WorkingCopy) -> None:
-        self._runner, self.name = self.kind(file, space), self.kind.module
+    def __init__(self, file: str, space: WorkingCopy, start: Start) -> None:
+        self._runner, self.name, self.variant = (
+            self.kind(file, space, start),
+            self.kind.module,
+            start,
+        )
         self.folder = self._runner.start([], space).cwd.relative_to(space.root).as_posix()
+
+    @classmethod
+    def all_for(cls, file: str, space: WorkingCopy) -> Sequence[Suite]:
+        home = home_of(file, cls.kind.module, space.project)
+        return [
+            cls(file, space, each) for each in usual_starts(home, cls.kind.module, cls.kind.flags)
+        ]
 
     def choose(self, changed: Sequence[str], space: WorkingCopy, deadline: float) -> Choice:
         # Nothing can be said of what imports a file that is gone.
@@ -85,11 +98,7 @@ class JestSuite(_NodeSuite):
         ]
         launch = self._runner.start(arguments, space)
         env = {name: value for name, value in launch.env.items() if name != "_MIHENK_EXIT_AFTER"}
-        # Twice, it would be read as a list.
-        command = list(dict.fromkeys(launch.command))
-        return base.Launch(
-            command, launch.cwd, env | {"_MIHENK_CHALLENGE": str(space.home / "request.json")}
-        )
+        return launch._replace(env=env | {"_MIHENK_CHALLENGE": str(space.home / "request.json")})
 
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         lines = base.take_report(space).split("\n")[:-1]

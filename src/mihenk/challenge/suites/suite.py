@@ -4,7 +4,7 @@ A unit is what a runner is told to run: a test file, or for Go a package's folde
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import ClassVar, Literal, NamedTuple
@@ -82,10 +82,11 @@ class Choice(NamedTuple):
 
 
 class Suite(ABC):
-    """All the tests that one runner, started in one folder, runs."""
+    """All the tests that one runner, started in one folder in one way, runs."""
 
     name: str
     folder: str  # from the root
+    variant: Hashable = None  # tells it from the runner's other suites in that folder
     # The languages whose built output its tests may run, although it builds none itself.
     built_families: ClassVar[tuple[str, ...]] = ()
     stand_ins: Files = MappingProxyType({})  # what the copy holds for each of its runs

@@ -1,0 +1,43 @@
+"""Whether the tests that are meant for a change were among those that the runners ran.
+
+A runner's settings may leave them out, or they may be for another runner. An edit that survives
+without them says nothing.
+"""
+
+from collections.abc import Collection, Sequence
+
+from mihenk.challenge.copies import Copies
+from mihenk.challenge.standing import Standing, stem_of
+from mihenk.challenge.suites import family_of
+from mihenk.syntax.layout import layout_of
+from mihenk.text import decode
+
+
+class OwnTests:
+    def __init__(self, copies: Copies, tests: Sequence[str], changed: Collection[str]) -> None:
+        """`tests` are all the project's files of tests, and `changed` those of the change."""
+        self._copies, self._tests = copies, tests
+        self._changed = self._with_cases([path for path in tests if path in changed])
+
+    def changed_but_not_run(self, path: str, standings: Sequence[Standing]) -> list[str]:
+        """Those in the file's language."""
+        return _not_run([t for t in self._changed if family_of(t) == family_of(path)], standings)
+
+    def one_if_none_ran(self, path: str, standings: Sequence[Standing]) -> str | None:
+        """Of the changed ones or, if there are none, of those that are named after the file."""
+        own = [test for test in self._changed if family_of(test) == family_of(path)]
+        named = (t for t in self._tests if family_of(t) == family_of(path))
+        own = own or self._with_cases([test for test in named if stem_of(test) == stem_of(path)])
+        return own[0] if own and _not_run(own, standings) == own else None
+
+    def _with_cases(self, paths: list[str]) -> list[str]:
+        """A helper may be named like a test."""
+        with self._copies.holding({}) as space:
+            files = {path: space.root / path for path in paths}
+            texts = {p: decode(file.read_bytes()) for p, file in files.items() if file.is_file()}
+        layouts = ((path, layout_of(path, text)) for path, text in texts.items())
+        return [p for p, own in layouts if own and any(t.role == "case" for t in own.tests())]
+
+
+def _not_run(tests: list[str], standings: Sequence[Standing]) -> list[str]:
+    return [test for test in tests if not any(each.has_run(test) for each in standings)]
