@@ -109,3 +109,4 @@ class Skipped(NamedTuple):
     file: str
     reason: str
     unchecked: bool = False
+    hint: str = "Fix it, or list it in .mihenkignore."  # the next step, if it is unchecked

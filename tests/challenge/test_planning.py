@@ -131,6 +131,11 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
         ("a.py", "x = 1\n", "x = 1\ndef f(a):\n    'Gives a.'\n    raise NotImplementedError\n"),
         ("a.py", "x = (u'\\\\d', 'a\\'', 1000)\n", "x = r'\\d', \"a'\", 1_000\n"),
         ("a.py", "if sys.version_info < (3,):\n    g()\nelse:\n    h()\n", "h()\n"),
+        (
+            "a.py",
+            "import os\n",
+            "import os\nif hasattr(os, 'fork'):\n    f = 1\nelse:\n    def f():\n        g()\n",
+        ),
         ("a.js", "if (a) g();\n", "if (a) {\n  g();\n}\n"),
         ("a.go", "package a\nconst (\n\tA = 1\n)\n", "package a\nconst (\n\tA = 1\n\tB = 2\n)\n"),
         (
@@ -239,6 +244,22 @@ def test_a_small_change_is_undone_and_gets_few_other_edits(body, was, now, kinds
 def test_the_form_of_a_hunk_says_whether_it_means_to_change_a_result(old, new, form):
     (hunk,) = plan("a.py", *(f"def f(a, b, c):\n    {body}\n" for body in (old, new))).hunks
     assert hunk.form == form
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "dropped"),
+    [
+        ("a.py", "def f(a):\n g(a)", "def f(a, b=1):\n g(a, c=b, d=a)", [(" g(a,  d=a)",)]),
+        ("a.py", "def f(a):\n g(a)", "def f(a, b=1):\n 'b'\n g(a, b=b)", [(" g(a, )",)]),
+        ("a.ts", "function f() {\ng({})\n}", "function f(b?: B) {\ng({ b })\n}", [("g({  })",)]),
+        ("a.py", "def f(a):\n g(a)", "def f(a, b=1):\n g(a + b, b=b)", []),
+        ("a.py", "def f(a, b):\n g(a)", "def f(a, b=1):\n g(a, b=b)", []),
+        ("a.py", "x = 1", "def f(a, b=1):\n g(a, b=b)", []),
+    ],
+)
+def test_a_new_parameter_that_is_only_passed_on_is_ignored(path, old, new, dropped):
+    edits = (edit for hunk in plan(path, f"{old}\n", f"{new}\n").hunks for edit in hunk.breaks)
+    assert [edit.new for edit in edits if edit.kind == "dropped argument"] == dropped
 
 
 def test_a_changed_tag_of_a_go_field_is_undone():

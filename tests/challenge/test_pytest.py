@@ -68,6 +68,17 @@ def test_nothing_is_called_untested_while_the_settings_leave_its_tests_out(proje
     assert "pytest does not run slow/test_shop.py" in done.stderr
 
 
+def test_a_new_option_that_a_test_passes_but_does_not_check_is_found(project):
+    shop = "def names(cart):\n    return sorted(cart)\n"
+    test = "from shop import *\n\n\ndef test_names():\n    assert names('ba') == ['a', 'b']\n"
+    after = {
+        "shop.py": "def names(cart, down=False):\n    return sorted(cart, reverse=down)\n",
+        "test_shop.py": test + "    assert len(names('ab', down=True)) == 2\n",
+    }
+    (found,) = project(after, {"shop.py": shop, "test_shop.py": test}).challenge().json["findings"]
+    assert found["description"] == "Without `reverse=down`, no test fails."
+
+
 def test_a_refactoring_of_what_runs_at_import_is_quiet(project):
     marked = f"def marked(function, why=None):\n    return function\n\n\n@marked\n{SHOP}"
     after = {"shop.py": marked.replace("why=", "*, why=")}

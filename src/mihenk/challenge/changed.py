@@ -36,8 +36,8 @@ class Changed(NamedTuple):
     @property
     def withdrawn_names(self) -> set[str]:
         """Those of the functions that lose a parameter, and of the exports that are gone."""
-        now = dict(self.new.arities)
-        fewer = (name for name, was in dict(self.old.arities).items() if now.get(name, was) < was)
+        old, new = self.old.parameters, self.new.parameters
+        fewer = (name for name, was in old.items() if len(new.get(name, was)) < len(was))
         called = {re.sub(_CONSTRUCTOR, "", name).rpartition(".")[2] for name in fewer}
         was, kept = (_exports(text or "") for text in (self.file.old_text, self.file.new_text))
         return called | (was - kept)

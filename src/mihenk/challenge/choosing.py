@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mihenk.challenge.builds.building import BuildingCopies
 from mihenk.challenge.changed import Changed
-from mihenk.challenge.model import Hunk, Options
+from mihenk.challenge.model import Hunk, Options, out_of_time, without_its_tests
 from mihenk.challenge.own_tests import OwnTests
 from mihenk.challenge.planning import is_shipped
 from mihenk.challenge.sides import Sides
@@ -91,8 +91,8 @@ class Suites:
                 self._by_path[path] = [self._command] if self._command else self._find(path)
             except MihenkError as error:
                 # A test for another runner, such as a browser's, has nothing to challenge.
-                is_needed = bool(files[path].source_hunks)
-                self.skipped.append(Skipped(path, str(error).rstrip("."), unchecked=is_needed))
+                skip = without_its_tests(path, str(error).rstrip("."))
+                self.skipped.append(skip._replace(unchecked=bool(files[path].source_hunks)))
         for standing in self.chosen:
             own = [each for path, each in files.items() if self.holds(standing, path)]
             own.sort(key=lambda each: not each.test_hunks)
@@ -167,17 +167,18 @@ class Suites:
                     selection = Selection(tuple(filter(suite.unit_of, own)))
                 if selection.units != ():
                     standing.take_in(selection, until)
-                reason = self._copies.why_unbuilt(suite)
                 if standing.is_cut:
-                    reason = f"the time ran out before the tests in {suite.folder} had run"
-                self.skipped += [Skipped(path, reason, unchecked=True)] if reason else []
+                    self.skipped.append(out_of_time(path, f"the tests in {suite.folder} had run"))
+                elif reason := self._copies.why_unbuilt(suite):
+                    self.skipped.append(without_its_tests(path, reason))
 
     def cut_short(self) -> list[str]:
         return [path for path, own in self._by_path.items() if any(each.is_cut for each in own)]
 
     def _give_up(self, paths: list[str], reason: str, *, unchecked: bool = False) -> None:
         self._untriable |= set(paths)
-        self.skipped += [Skipped(path, reason, unchecked) for path in paths]
+        skip = without_its_tests if unchecked else Skipped
+        self.skipped += [skip(path, reason) for path in paths]
 
     def _find(self, path: str) -> list[Standing]:
         try:

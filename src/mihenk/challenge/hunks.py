@@ -68,9 +68,19 @@ def _hunks_of(
             continue
         found = list(dict.fromkeys(each for line in fresh for each in by_line.get(line, ())))
         found = [each for each in found if each.branch is None or each.branch in own]
+        found = [each for each in found if not _drops_an_old_parameter(each, changed)]
         found = _less_old_ones(found, changed, hunk)
         parts = _by_function(changed, hunk, fresh, lost, found, imports)
         yield from (part for part in parts if part.scope.name not in wrappers)
+
+
+def _drops_an_old_parameter(found: Break, changed: Changed) -> bool:
+    """Or one of a new function. Only where an old function gains one is that the change's point."""
+    if found.kind != "dropped argument":
+        return False
+    function = changed.new.function_at(found.lines[0])
+    was = changed.old.parameters.get(function.name) if function else None
+    return was is None or found.subject in was
 
 
 def _less_old_ones(found: list[Break], changed: Changed, hunk: changes.Hunk) -> list[Break]:
@@ -110,9 +120,10 @@ def _by_function(
     if found and all(each.is_trivial for each in found):
         return
     breaks = tuple(_breaking(changed, each) for each in found if not each.is_trivial)
-    if forms.only_passes_on(old, new, _more_commas(changed, hunk)):
+    more_commas = _more_commas(changed, hunk)
+    if forms.only_passes_on(old, new, more_commas):
         breaks = tuple(each._replace(is_probe=True) for each in breaks[:1])
-    form = _form_of(changed, hunk, fresh, lost, breaks)
+    form = _form_of(changed, hunk, fresh, lost, breaks, more_commas)
     breaks, undo = () if form == "minor" else breaks, None
     if form == "minor" or _is_worth_undoing(changed, hunk, lost):
         undo = _undoing(changed, hunk, fresh)._replace(imports=imports)
@@ -152,6 +163,7 @@ def _form_of(
     fresh: list[int],
     lost: list[int],
     breaks: Sequence[Edit],
+    more_commas: int,
 ) -> Form:
     old, new = changed.old.tokens_on(hunk.old), changed.new.tokens_on(hunk.new)
     if not new:
@@ -162,8 +174,7 @@ def _form_of(
         return "minor"
     # Statements that are wholly new have edits of their own, which say more.
     is_in_old_code = bool(old) or all(edit.line < hunk.new.start for edit in breaks)
-    adjusts = forms.adjusts(old, new, _more_commas(changed, hunk))
-    return "adjustment" if is_in_old_code and adjusts else "rewrite"
+    return "adjustment" if is_in_old_code and forms.adjusts(old, new, more_commas) else "rewrite"
 
 
 def _more_commas(changed: Changed, hunk: changes.Hunk) -> int:

@@ -13,6 +13,17 @@ Files = Mapping[str, bytes | None]
 Form = Literal["adjustment", "rewrite", "minor"]
 
 
+def out_of_time(path: str, before: str) -> Skipped:
+    hint = "Run `mihenk challenge` with more --max-time, or with --shard."
+    return Skipped(path, f"the time ran out before {before}", True, hint)
+
+
+def without_its_tests(path: str, reason: str) -> Skipped:
+    """The source is not at fault, so to ignore it is no advice."""
+    hint = "Name the project's own test command with --command."
+    return Skipped(path, reason, True, "" if "--command" in reason else hint)
+
+
 class Options(NamedTuple):
     seconds: float = DEFAULT_SECONDS
     template: str | None = None  # the user's own command for the tests

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from mihenk.challenge.choosing import Suites
 from mihenk.challenge.confirming import Confirmer
-from mihenk.challenge.model import Edit, Report, Survivor
+from mihenk.challenge.model import Edit, Report, Survivor, out_of_time, without_its_tests
 from mihenk.challenge.search import Search
 from mihenk.challenge.standing import Standing
 from mihenk.changes import Skipped
 from mihenk.findings import Counts
 from mihenk.text import count, shorten
 
-OUT_OF_TIME = "the time ran out"
 _NAMED_TESTS = 5
 
 
@@ -24,19 +23,17 @@ def report_of(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
     unrun = (suites.own_tests.changed_but_not_run(p, suites.like(suites.of(p))) for p in paths)
     if names := list(dict.fromkeys(test for own in unrun for test in own)):
         notices.append(f"not run here, so they could catch no edit: {_some(names)}.")
-    skipped += [
-        Skipped(p, f"{OUT_OF_TIME} before its tests had run", True) for p in suites.cut_short()
-    ]
+    skipped += [out_of_time(p, "its tests had run") for p in suites.cut_short()]
     untried = search.untried()
     for path in dict.fromkeys(hunk.path for hunk in untried):
         lines = ", ".join(str(hunk.line) for hunk in untried if hunk.path == path)
-        skipped.append(Skipped(path, f"{OUT_OF_TIME} before line {shorten(lines, 40)}", True))
+        skipped.append(out_of_time(path, f"line {shorten(lines, 40)}"))
     for hunk in search.hunks:
         if all(search.outcomes.get(edit) == "invalid" for edit in hunk.edits):
             skipped.append(Skipped(hunk.path, f"no edit of line {hunk.line} compiles"))
     if (waiting := search.waiting()) and not untried:
         notices.append(
-            f"every hunk was tried, but {OUT_OF_TIME} before {count(len(waiting), 'more edit')}."
+            f"every hunk was tried, but the time ran out before {count(len(waiting), 'more edit')}."
         )
     if places := sorted({(edit.scope.path, edit.line) for edit in search.rewrites()}):
         named = _some([f"{path}:{line}" for path, line in places])
@@ -70,12 +67,12 @@ def _survivors(
         if _may_meet_a_failing_test(edit, suites):
             skipped.append(Skipped(path, "not challenged while its tests fail"))
         elif reason := _why_unchecked(path, passing, suites):
-            skipped.append(Skipped(path, reason, True))
+            skipped.append(without_its_tests(path, reason))
         else:
             tests = len(suites.of(path).results.passed) if passing is None else passing
             survivors.append(Survivor(edit, tests, passing is not None, is_run))
             if passing is None:
-                skipped.append(Skipped(path, f"{OUT_OF_TIME} before all tests had run", True))
+                skipped.append(out_of_time(path, "all tests had run"))
     return survivors, skipped
 
 

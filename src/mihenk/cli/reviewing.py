@@ -116,18 +116,9 @@ def warn_about(review: Review) -> None:
         console.notice(str(review.model.error))
     if review.unchecked:
         skip = review.unchecked[0]
-        step = (
-            "Resolve it and run `git add`."
-            if skip.reason == "unmerged"
-            else "Run `mihenk challenge` with more --max-time, or with --shard."
-            if skip.reason.startswith("the time ran out")
-            else ""
-            if "--command" in skip.reason
-            else "Fix it, or list it in .mihenkignore."
-        )
         console.notice(
             f"{count(len(review.unchecked), 'file')} could not be checked, such as {skip.file} "
-            f"({skip.reason}). {step}".rstrip()
+            f"({skip.reason}). {skip.hint}".rstrip()
         )
 
 

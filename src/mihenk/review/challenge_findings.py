@@ -23,6 +23,7 @@ _ADVICE = {
     "moved boundary": "boundary",
     "dropped call": "effect",
     "dropped assignment": "effect",
+    "dropped argument": "effect",
     "dropped error": "error",
     "dropped operand": "operand",
     "empty return": "value",
@@ -79,10 +80,14 @@ class Writer:
         )
         kind = _kind_of(survivor) if is_plain or edit.kind == "undone" else "default"
         advice = _ADVICE[edit.kind] if is_plain else "default"
-        values = _quoted(was=edit.was, now=edit.now, code=edit.subject, tests=survivor.tests)
+        values = _quoted(
+            was=edit.was.rstrip(","), now=edit.now, code=edit.subject, tests=survivor.tests
+        )
         told = words[kind] if survivor.is_confirmed else f"{words[kind]} {words['doubt']}"
         said = filled(words["command" if "--command" in self._again else "proof"], values)
-        proof = Proof(scope.name, "survived", said, 1, edit=_diff(edit, file) if is_plain else None)
+        proof = Proof(
+            scope.name, "survived", said, 1, edit=shown_edit(edit, file) if is_plain else None
+        )
         line = min(edit.line, len(file.lines) or 1)
         place = (scope.path, line, max(line, edit.lines.stop - 1))
         first, last = (scope.first, scope.last) if scope.name else place[1:]
@@ -149,7 +154,7 @@ def _line_of(test: str, lines: list[str]) -> int:
     return next((number for number, line in enumerate(lines, 1) if title in line), 1)
 
 
-def _diff(edit: Edit, file: FileText) -> str:
+def shown_edit(edit: Edit, file: FileText) -> str:
     was = file.lines[edit.lines.start - 1 : edit.lines.stop - 1]
     now = secrets.mask("\n".join(edit.shown)).split("\n") if edit.shown else []
     while was and now and was[-1] == now[-1]:

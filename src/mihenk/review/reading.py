@@ -140,7 +140,8 @@ class _Reader:
 
     def _read_one(self, entry: Entry) -> FileChange | None:
         if entry.kind != "file":
-            self.skipped.append(Skipped(entry.path, entry.kind, entry.kind == "unmerged"))
+            is_unmerged, hint = entry.kind == "unmerged", "Resolve it and run `git add`."
+            self.skipped.append(Skipped(entry.path, entry.kind, is_unmerged, hint))
         elif entry.is_filtered and not is_for_rules(entry.path):
             # No filter is run, and this one may encrypt the file.
             self.skipped.append(Skipped(entry.path, "has a git filter"))

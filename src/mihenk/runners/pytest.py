@@ -262,7 +262,7 @@ def _find_pytest(root: Path, package: Path) -> tuple[str, ...]:
         return sys.executable, "-m", "pytest"
     raise MihenkError(
         f"pytest is not installed for {own or package}",
-        "Install the project's test dependencies, or name its runner with --command.",
+        "Install it, as it runs unittest's tests too, or name another runner with --command.",
     )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from mihenk.syntax.edits import inert, returns
+from mihenk.syntax.edits import arguments, inert, returns
 from mihenk.syntax.edits.grammars import GO, PYTHON, RUST, Grammar
 from mihenk.syntax.edits.model import Break, Kind
 from mihenk.syntax.edits.nodes import (
@@ -66,6 +66,7 @@ def breaks_at(node: SgNode, parent: SgNode, site: Site) -> Iterator[tuple[Break,
     found = [*_of_operator(node, parent), *_of_chain(node, parent)]
     if site.function is not None:
         found += returns.breaks_at(node, parent, site.function, site.grammar)
+        found += arguments.breaks_at(node, parent, site.function)
     if site.is_statement:
         found += _of_statement(node, parent, site)
     yield from ((each, lines_of(node)) for each in found)

@@ -34,7 +34,7 @@ _SETTING = (
 )
 _FEATURE = (
     r"\btypeof (?:window|document|navigator|process|self|global(?:This)?|Buffer|Deno|Bun) [=!]"
-    r"|\bprocess\??\.versions?\b|\bhasattr\((\w+), [\"']"
+    r"|\bprocess\??\.versions?\b"
 )
 _TYPE = r"(?:(?:\w+\.)?[A-Z][a-z]\w*|str|bytes|int|float|bool|list|dict|set|tuple|type)"
 _TYPE_OR_IMPORT = (
@@ -97,10 +97,15 @@ def is_inert_part(node: SgNode, parent: SgNode, grammar: Grammar, lines: list[st
 
 def is_fixed_here(condition: SgNode, lines: list[str]) -> bool:
     """Whether it asks about the machine or a library's version, so no test takes the other way."""
-    feature = re.search(_FEATURE, condition.text())
-    if feature and feature[1]:
-        return any(re.fullmatch(rf"\s*import (?:.* as )?{feature[1]}\b.*", each) for each in lines)
-    return bool(feature or re.search(_SETTING, condition.text()))
+    text = condition.text()
+    return bool(re.search(f"{_FEATURE}|{_SETTING}", text)) or _asks_a_library(text, lines)
+
+
+def _asks_a_library(condition: str, lines: list[str]) -> bool:
+    """As `hasattr(os, "fork")` does."""
+    asked = re.search(r"\bhasattr\((\w+), [\"']", condition)
+    imports = asked and rf"\s*import (?:.* as )?{asked[1]}\b.*"
+    return any(re.fullmatch(imports, each) for each in lines) if imports else False
 
 
 def is_inline_test(node: SgNode) -> bool:
@@ -162,7 +167,8 @@ def _is_marked(node: SgNode, lines: list[str]) -> bool:
 
 
 def _is_inert_branch(node: SgNode, grammar: Grammar, lines: list[str]) -> bool:
-    if re.search(_SETTING, text_of(node, "condition")):
+    condition = text_of(node, "condition")
+    if re.search(_SETTING, condition) or _asks_a_library(condition, lines):
         return True
     if node.field("alternative") is not None or node.field("initializer") is not None:
         return False

@@ -1,6 +1,7 @@
 """Some lines of source as plain data. Lines count from 1, and offsets in characters from 0."""
 
 from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import Literal, NamedTuple, get_args
 
 Kind = Literal[
@@ -14,6 +15,7 @@ Kind = Literal[
     "swapped operator",
     "dropped assignment",
     "dropped operand",
+    "dropped argument",
     "wrong value",
 ]
 MOST_TELLING_FIRST: tuple[Kind, ...] = get_args(Kind)
@@ -59,7 +61,7 @@ class Code(NamedTuple):
     accessors: frozenset[str] = frozenset()  # by name, those that only give a field or a text
     errors: frozenset[int] = frozenset()  # the lines that only word an error or pass one on
     variables: tuple[tuple[int, str], ...] = ()  # where a function binds each name of its own
-    arities: tuple[tuple[str, int], ...] = ()  # how many parameters each function has
+    parameters: Mapping[str, list[str]] = MappingProxyType({})  # by function, their names
 
     def tokens_on(self, lines: Iterable[int]) -> list[str]:
         return [token for line in lines for token in self.tokens.get(line, ())]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-from mihenk.syntax.edits import breaking, inert, spelling, trivial
+from mihenk.syntax.edits import arguments, breaking, inert, spelling, trivial
 from mihenk.syntax.edits.grammars import PYTHON, Grammar
 from mihenk.syntax.edits.model import DEPTH, TEXT, Break, Code, Function
 from mihenk.syntax.edits.nodes import (
@@ -53,7 +53,7 @@ class _Reader:
         self._accessors: set[str] = set()
         self._errors: set[int] = set()
         self._variables: list[tuple[int, str]] = []
-        self._arities: list[tuple[str, int]] = []
+        self._parameters: dict[str, list[str]] = {}
         self._operands: dict[tuple[tuple[int, int], int], range] = {}
 
     def read(self) -> Code:
@@ -83,7 +83,7 @@ class _Reader:
             frozenset(self._accessors),
             frozenset(self._errors),
             tuple(self._variables),
-            tuple(self._arities),
+            self._parameters,
         )
 
     def _visit(self, node: SgNode, parent: SgNode, place: _Place) -> _Place | None:
@@ -151,8 +151,8 @@ class _Reader:
             self._functions.append(Function(".".join(names), lines.start, lines[-1]))
             self._wrappers += self._functions[-1:] * trivial.only_forwards(inner)
             self._accessors.update([".".join(names)] * trivial.is_accessor(inner))
-            if name and (parameters := inner.field("parameters")):
-                self._arities.append((".".join(names), len(parts(parameters))))
+            if name and inner.field("parameters"):
+                self._parameters[".".join(names)] = arguments.parameters_of(inner)
             place = place._replace(names=names)
         return place._replace(function=node) if inner is node else place
 
@@ -204,8 +204,8 @@ def _children(node: SgNode) -> list[SgNode]:
     """Python's `cast(Type, value)` is only its value."""
     if (call := discarded_by(node)) is not None:
         return [call]
-    arguments = node.field("arguments") if re.fullmatch(r"(\w+\.)?cast", callee_of(node)) else None
-    if arguments is not None and node.kind() == "call" and len(given := parts(arguments)) == 2:
+    listed = node.field("arguments") if re.fullmatch(r"(\w+\.)?cast", callee_of(node)) else None
+    if listed is not None and node.kind() == "call" and len(given := parts(listed)) == 2:
         return given[1:]
     return node.children()
 
