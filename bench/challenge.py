@@ -21,6 +21,7 @@ from typing import Any
 
 import challenge_rivals
 from challenge_commits import EACH, LISTING, PROJECTS, Project, changed, git, hollow, listed
+from challenge_survivors import false_cards
 
 # On a busy machine the default budget would measure the machine.
 CHALLENGE = (sys.executable, "-m", "mihenk", "challenge", "--json", "--max-time", "15m")
@@ -37,7 +38,8 @@ def timed(clone: Path, *command: str) -> dict[str, Any]:
 
 
 def cards(clone: Path, commit: str, project: Project) -> dict[str, Any]:
-    return {"challenge": timed(clone, *CHALLENGE, f"{commit}^!")}
+    result = {"challenge": timed(clone, *CHALLENGE, f"{commit}^!")}
+    return {**result, "false": false_cards(clone, commit, project, findings(result))}
 
 
 def plain(clone: Path, commit: str, project: Project) -> dict[str, Any]:
@@ -106,6 +108,9 @@ def report_cards(results: dict[tuple[str, str], dict[str, Any]]) -> None:
             print(*key, "incomplete:", result["challenge"]["stderr"].splitlines()[-1])
         for found in findings(result):
             label = labels.get((*key, found["fingerprint"]))
+            if found["fingerprint"] in result["false"]:
+                label = "false"
+                print(*key, found["fingerprint"], "is false: the project's own command catches it")
             by_kind.setdefault(f"{found['rule']}, {found['severity']}", []).append(label)
             if label is None:
                 print(
