@@ -1,9 +1,7 @@
 """Running other programs so that none of their processes outlives its job, or mihenk.
 
-Each job leads a process group and carries a mark in its environment, which finds the children
-that left the group, and on Windows all of them. A daemon such as Redis overwrites its environment,
-so on Linux the mark is also in a resource limit that the kernel ignores. A watchdog ends whatever
-is left when mihenk dies, by `kill -9` too. Run as a script, this file is that watchdog.
+A watchdog ends whatever is left when mihenk dies, by `kill -9` too. Run as a script, this file is
+that watchdog.
 """
 
 import contextlib
@@ -16,12 +14,12 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import psutil
-
 from mihenk.errors import MihenkError
+from mihenk.process_end import end, is_daemon_in, is_of_job, limits_of
 from mihenk.process_start import start
 from mihenk.secrets import MODEL_KEY_VARIABLES
 from mihenk.text import decode
@@ -29,8 +27,6 @@ from mihenk.text import decode
 Command = str | Sequence[str]  # text is run by the shell
 
 OUTPUT_LIMIT = 32 * 2**20
-_GRACE_SECONDS = 2.0
-_PATIENCE_SECONDS = 10.0  # what outlasts this is stuck in the kernel, or another user's
 _MARK = f"_MIHENK_JOB_{uuid.uuid4().hex.upper()}"  # Windows changes names to capitals
 _OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # out of the reach of Ctrl-C
 # It is told "(" before anything starts and ")" once that has ended. Most often all has by the end,
@@ -113,7 +109,7 @@ def started(
             child = start(
                 command,
                 {**watched(os.environ if env is None else env), _MARK: job_id},
-                _limits_of(_MARK, job_id).start,
+                limits_of(_MARK, job_id).start,
                 cwd=cwd,
                 stdin=given if isinstance(stdin, str) else stdin,
                 stdout=stdout,
@@ -130,7 +126,7 @@ def started(
             _tell_watchdog(f"+{child.pid}")
             yield Job(child, stdout, stderr)
         finally:
-            _end(_MARK, job_id, {child.pid})
+            end(partial(is_of_job, _MARK, job_id, {child.pid}))
             child.wait()
             _tell_watchdog(f"-{child.pid} )")
 
@@ -139,6 +135,18 @@ def watched(env: Mapping[str, str]) -> dict[str, str]:
     """An environment whose processes end with mihenk, for programs that a library starts."""
     _tell_watchdog("(")
     return {**env, _MARK: "library"}
+
+
+@contextlib.contextmanager
+def ending_daemons_in(folder: Path) -> Iterator[None]:
+    """For a private folder. Those that work in it are ended, though they have lost every mark."""
+    word = os.fsencode(folder).hex()
+    _tell_watchdog(f"( +/{word}")
+    try:
+        yield
+    finally:
+        end(partial(is_daemon_in, [folder]))
+        _tell_watchdog(f"-/{word} )")
 
 
 def project_environment() -> dict[str, str]:
@@ -207,67 +215,17 @@ def _tell_watchdog(line: str) -> None:
             _watchdog.stdin.write(f"{line}\n".encode())
 
 
-def _members(mark: str, job_id: str | None, groups: set[int]) -> set[psutil.Process]:
-    members = set()
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):
-            group = process.pid if sys.platform == "win32" else os.getpgid(process.pid)
-            if group in groups or _is_marked(process, mark, job_id):
-                members.add(process)
-    return members
-
-
-def _is_marked(process: psutil.Process, mark: str, job_id: str | None) -> bool:
-    with contextlib.suppress(psutil.AccessDenied):  # ssh-agent, for one, hides its environment
-        if (found := process.environ().get(mark)) is not None:
-            return job_id in (None, found)
-    is_linux = sys.platform == "linux"
-    return is_linux and process.rlimit(psutil.RLIMIT_LOCKS)[0] in _limits_of(mark, job_id)
-
-
-def _limits_of(mark: str, job_id: str | None) -> range:
-    """The mark as a number, for one job or for any."""
-    first, last = (int(mark[-9:] + (job_id or fill * 6)[:6], 16) for fill in "0f")
-    return range(first, last + 1)
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    with contextlib.suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
-def _end(mark: str, job_id: str | None, groups: set[int]) -> None:
-    """Ask the processes to stop, then kill those that stay, and any that they start meanwhile."""
-    began = time.monotonic()
-    asked: set[psutil.Process] = set()
-    last_seen: set[psutil.Process] = set()
-    while (waited := time.monotonic() - began) < _PATIENCE_SECONDS:
-        # A process that is ending loses its environment before it lets go of its ports.
-        members = set(filter(_is_alive, _members(mark, job_id, groups) | asked))
-        # One that ended during this search may have started another that the search missed.
-        if not (members or last_seen):
-            return
-        for member in members:
-            with contextlib.suppress(psutil.Error):
-                if waited > _GRACE_SECONDS:
-                    member.kill()
-                elif member not in asked:
-                    member.terminate()
-                    member.resume()
-        asked |= members
-        last_seen = members
-        time.sleep(0.02)
-
-
 def _watch(mark: str, *told: str) -> None:
-    groups: set[int] = set()
+    """A word with a plus names a process group or a folder, and one with a minus takes it back."""
+    left: set[str] = set()
     for word in told:
         if word.startswith("+"):
-            groups.add(int(word[1:]))
+            left.add(word[1:])
         elif word.startswith("-"):
-            groups.discard(int(word[1:]))
-    _end(mark, None, groups)
+            left.discard(word[1:])
+    groups = {int(word) for word in left if word.isdigit()}
+    folders = [Path(os.fsdecode(bytes.fromhex(word[1:]))) for word in left if word[0] == "/"]
+    end(lambda each: is_daemon_in(folders, each) or is_of_job(mark, None, groups, each))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from mihenk import process
 from mihenk.checkout import folders
 from mihenk.checkout.cloning import can_clone
 from mihenk.errors import MihenkError
@@ -56,13 +57,14 @@ def empty_folder(parent: Path) -> Iterator[Path]:
             folders.remove(folder)
             folder.mkdir()
             # Its input ends when mihenk does, by `kill -9` too, and it holds the lock till done.
-            with subprocess.Popen(
+            remover = subprocess.Popen(
                 ["/bin/sh", "-c", _REMOVE_AT_END, folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 pass_fds=[lock.fileno()],
                 start_new_session=True,
-            ):
+            )
+            with remover, process.ending_daemons_in(folder):
                 yield folder
             return
