@@ -1,4 +1,4 @@
-"""A package whose scripts start Jest or Vitest with several settings files."""
+"""A package whose scripts start Jest or Vitest several times, each for some of its tests."""
 
 import json
 
@@ -24,12 +24,14 @@ def tool(request):
     return request.param, runner(request.param)
 
 
-@pytest.fixture
-def project(repo, tool):
+@pytest.fixture(params=["--config {}.config.cjs", "--globals {}/"], ids=["settings", "filter"])
+def project(repo, tool, request):
     name, installed = tool
     scripts, files = {"test": "npm run test:unit && npm run test:server"}, {}
     for folder in ("e2e", "unit", "server"):
-        scripts[f"test:{folder}"] = f"{name} --config {folder}.config.cjs"
+        scripts[f"test:{folder}"] = f"{name} {request.param.format(folder)}"
+        if name == "jest":
+            scripts[f"test:{folder}"] = scripts[f"test:{folder}"].replace("--globals", "")
         tests = [f"**/{folder}/*.test.js"]
         settings = {"testMatch": tests}
         if name == "vitest":

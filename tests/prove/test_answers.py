@@ -123,11 +123,9 @@ def test_a_test_that_needs_what_was_left_out_is_not_called_broken(repo):
     assert repo.mihenk(*words, env={"MIHENK_CHECKOUT_COPY": "data/*.bin"}).code == 0
 
 
-def test_a_test_that_always_hangs_ends_with_the_budget(run):
-    done = run("echo started; sleep 3000", "--max-time", "8s", "--json")
-    assert done.code != 0
-    # On a very busy machine, the time may be over before the test has had enough of it.
-    assert "timed out" in done.stdout or "the time ran out" in done.stdout
+def test_a_run_that_a_small_budget_ends_may_only_be_slow(run):
+    done = run("echo started; sleep 3000", "--max-time", "4s", "--json")
+    assert (done.code, "the time ran out" in done.stdout) == (2, True)
 
 
 def test_a_test_that_sometimes_hangs_is_flaky(tmp_path, monkeypatch):

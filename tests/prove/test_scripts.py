@@ -6,6 +6,7 @@ import pytest
 
 from mihenk.runners.jest import Jest
 from mihenk.runners.node_packages import all_starts, runner_of, usual_starts
+from mihenk.runners.scripts import starts_in
 from mihenk.runners.vitest import Vitest
 
 PARTS = {
@@ -69,6 +70,26 @@ def test_only_flags_that_decide_what_runs_and_how_are_kept(starts):
         "NODE_OPTIONS=--experimental-vm-modules "
         "--selectProjects=web --selectProjects=api --env=jsdom --runInBand"
     ]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "jest test/unit",
+        "jest --ci ./test/UNIT/ --maxWorkers 2 > e2e",
+        "jest --testPathPattern 'un.t/.*js$' --reporters e2e",
+        "jest --testPathPatterns=unit",
+        "jest --coverage test/**/a.test.js",
+    ],
+)
+def test_a_filter_leaves_the_other_files_out(script):
+    (start,) = starts_in({"test": script}, "test", "jest", Jest.flags)
+    assert (start.takes("test/unit/a.test.js"), start.takes("test/e2e/b2.test.js")) == (True, False)
+
+
+@pytest.mark.parametrize("rest", ["run", "--reporter json", "--silent true", "--dir src", "$FILES"])
+def test_other_words_are_no_filter(rest):
+    assert starts_in({"test": f"vitest {rest}"}, "test", "vitest", Vitest.flags)[0].filters == ()
 
 
 @pytest.mark.parametrize("script", ["vitest -c 'open", "pnpm run /(/", "npm", "", 7])

@@ -209,7 +209,7 @@ class Suites:
         return self._standings.setdefault((suite.name, suite.folder, suite.variant), fresh)
 
 
-def _fit(path: str, standing: Standing) -> tuple[bool, ...]:
+def _fit(path: str, standing: Standing) -> tuple[int, ...]:
     """How likely the suite is to be the one that is meant for the file."""
     has_changed_tests = any(map(standing.has_run, standing.written))
-    return standing.has_run(path), has_changed_tests and bool(standing.units), bool(standing.units)
+    return standing.has_run(path), has_changed_tests and bool(standing.units), len(standing.units)

@@ -99,6 +99,9 @@ class Copies:
             return Results({}, {}, "cut")
         with self._free_copy({**self._after, **suite.stand_ins, **files}) as copy:
             space = copy.space
+            if selection.units is None:
+                copy.forget_modules(suite)
+            selection = suite.within(selection)
             if selection.units is not None:
                 there = tuple(unit for unit in selection.units if (space.root / unit).exists())
                 if not there:

@@ -53,14 +53,17 @@ class Copy:
             return None
         settings = (file for file in self.written if re.fullmatch(suite.settings, file.name))
         needed = launch, {file: file.is_file() and file.read_bytes() for file in settings}
-        # A run of all tests is the last word on an edit, so no old module may have a part in it.
-        is_doubted = selection.units is None and suite.keeps_modules and not self.keeps_nothing
-        if self._served_with != needed or is_doubted:
+        if self._served_with != needed:
             self.stop_server()
         if self._server is None:
             self._server = Server(launch, environment(self.space, PLAIN, launch.env), folder)
             self._served_with = needed
         return self._server
+
+    def forget_modules(self, suite: Suite) -> None:
+        """A run of all tests is the last word on an edit, so no old module may take part."""
+        if suite.keeps_modules and not self.keeps_nothing:
+            self.stop_server()
 
     def stop_server(self) -> None:
         if self._server:

@@ -253,7 +253,9 @@ def first_run(trials: Trials, conditions: Conditions) -> Run:
     try:
         run = trials.run(conditions)
     except OutOfTimeError:
-        raise MihenkError("the time ran out before it had run", "Raise --max-time.") from None
+        raise MihenkError(
+            "the time ran out before a run of it ended", "Raise --max-time."
+        ) from None
     if run.status != "passed" and (missed := trials.left_out_in(run.output)):
         raise MihenkError(
             f"it needs {missed}, which is too large to be copied unasked",

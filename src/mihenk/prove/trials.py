@@ -21,8 +21,6 @@ from mihenk.runners.model import Conditions, Status, Test, Verdict
 # A run hangs when it takes this many times as long as the slowest that passed, and at least so
 # many seconds. Until one has passed, it hangs when it takes most of the time that there is.
 _HANG_FACTOR, _HANG_SECONDS, _FIRST_PART = 5, 10, 0.6
-# With less time than this, a run that does not end says nothing of the test.
-_LEAST_SECONDS = 2
 _MOST_REPEATS_WAITED = 4
 _LOOKS = 10  # at a run's progress, within the time after which it has hung
 
@@ -151,9 +149,7 @@ class Trials:
         verdict = self.runner.verdict(self.test, conditions, done, space)
         status, output, *_ = self._with_exit_code(verdict, conditions, done)
         if code is None:
-            is_first = not self._has_run and not conditions.neighbours
-            is_first_verdict = is_first and status == "failed" and seconds > _LEAST_SECONDS
-            if hangs_at > self.deadline and not is_first_verdict:
+            if hangs_at > self.deadline:
                 raise OutOfTimeError
             output = f"{output.rstrip()}\nThe test timed out after {seconds:.0f} s."
         elif status == "passed" and not self._is_slowed(conditions):

@@ -42,6 +42,7 @@ class NodeRunner(Runner, ABC):
         self.file, self._space, self._folder = file, space, home.relative_to(root)
         self.program, self.version = program_of(self.module, package)
         self._starts = [start] if start else all_starts(home, self.module, self.flags)
+        self._starts.sort(key=lambda each: not each.takes(os.path.relpath(file, self._folder)))
         self._start = self._starts[0]
         self._tests: list[Test] = []
         self._lasting: dict[str, str] = {}  # by listed name, for those seen to change
@@ -185,6 +186,11 @@ def name_pattern(names: Sequence[str]) -> str:
     return f"(?:{'|'.join(patterns)})".replace(base.escaped(WILDCARD), ".*")
 
 
+def name_of(case: Any) -> str:
+    """An old Jest reports a title as it was given, text or not."""
+    return SEPARATOR.join(map(str, [*filter(None, case["ancestorTitles"]), case["title"]]))
+
+
 def jest_style_cases(report: Any, name: str) -> Iterator[Case]:
     """The cases of the file with this name. Vitest writes Jest's format too."""
     for file in report["testResults"]:
@@ -192,7 +198,6 @@ def jest_style_cases(report: Any, name: str) -> Iterator[Case]:
             continue
         yield Case("", None, Verdict("not run", file.get("message", "")))
         for case in file["assertionResults"]:
-            title = SEPARATOR.join([*filter(None, case["ancestorTitles"]), case["title"]])
             # A test that passed on a retry still shows its failed attempt.
             failures = case.get("failureMessages") or case.get("retryReasons") or []
             if case["status"] == "failed" or failures or case.get("invocations", 1) > 1:
@@ -201,7 +206,7 @@ def jest_style_cases(report: Any, name: str) -> Iterator[Case]:
                 verdict = Verdict("passed")
             else:
                 verdict = Verdict("not run", file.get("message") or "it is skipped")
-            yield Case(title, (case.get("location") or {}).get("line"), verdict)
+            yield Case(name_of(case), (case.get("location") or {}).get("line"), verdict)
 
 
 def _in_its_run(

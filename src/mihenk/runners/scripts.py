@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 Scripts = Mapping[str, str]
@@ -13,6 +13,12 @@ _MANAGERS = ("npm", "pnpm", "yarn", "bun", "nr")
 _STARTS_SEVERAL = ("run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently")
 _FOR_OTHER_PACKAGES = r"-[rwCF]|--(recursive|workspaces?|filter|prefix|dir|cwd)(=.*)?"
 _VARIABLE = r"[A-Z_]\w*=[^$]*"
+# After any other flag, a word may be its value.
+_BEFORE_A_FILTER = (
+    r"[^-].*|.*=.*|-i|--|--no-.*|--testPathPatterns?"
+    r"|--(run|coverage|ci|verbose|silent|globals|passWithNoTests|runInBand|forceExit)"
+)
+_NO_FILTER = r"-.*|run|watch|dev|true|false|.*\$[\w({].*"
 _NOT_OF_UNITS = r"e2e|integ|browser|smoke|live|issues|bench|perf|types?\b|dts"
 
 
@@ -29,6 +35,16 @@ class Start(NamedTuple):
 
     variables: tuple[tuple[str, str], ...] = ()
     arguments: tuple[str, ...] = ()
+    filters: tuple[str, ...] = ()  # as in `jest test/unit`
+
+    def takes(self, file: str) -> bool:
+        """A filter is text to Vitest, a pattern to Jest, and a glob to the shell."""
+        path = f"/{file}".lower()
+        filters = [each.lower().removeprefix("./") for each in self.filters]
+        return not filters or any(
+            each in path or fnmatchcase(path, f"/{each.replace('**/', '*')}") or _has(each, path)
+            for each in filters
+        )
 
 
 def starts_in(scripts: Scripts, name: str, program: str, flags: Flags) -> list[Start]:
@@ -49,7 +65,7 @@ def other_starts(scripts: Scripts, program: str, flags: Flags) -> list[Start]:
     def rank(pair: tuple[str, Start]) -> tuple[bool, ...]:
         name, start = pair
         is_special = bool(re.search(_NOT_OF_UNITS, name))
-        return is_special, not name, "unit" not in name, bool(start.arguments)
+        return is_special, not name, "unit" not in name, bool(start.arguments or start.filters)
 
     return list(dict.fromkeys(start for _, start in sorted([*named, ("", Start())], key=rank)))
 
@@ -102,11 +118,15 @@ def _followed(words: list[str], scripts: Scripts, callers: tuple[str, ...]) -> I
 def _is_called(name: str, wanted: str) -> bool:
     """pnpm takes a regular expression. In a glob of npm-run-all, only `**` goes past a colon."""
     if re.fullmatch(r"/.+/", wanted):
-        try:
-            return bool(re.search(wanted[1:-1], name))
-        except re.error:
-            return False
+        return _has(wanted[1:-1], name)
     return fnmatchcase(name, wanted) and ("**" in wanted or name.count(":") == wanted.count(":"))
+
+
+def _has(pattern: str, text: str) -> bool:
+    try:
+        return bool(re.search(pattern, text))
+    except re.error:
+        return False
 
 
 def _start_in(words: list[str], program: str, flags: Flags) -> Start | None:
@@ -117,7 +137,18 @@ def _start_in(words: list[str], program: str, flags: Flags) -> Start | None:
     env = dict(word.split("=", 1) for word in words[:at] if re.fullmatch(_VARIABLE, word))
     if any("--experimental-vm-modules" in word for word in words[:at]):
         env.setdefault("NODE_OPTIONS", "--experimental-vm-modules")
-    return Start(tuple(env.items()), tuple(dict.fromkeys(_kept(words[at + 1 :], flags))))
+    kept = tuple(dict.fromkeys(_kept(words[at + 1 :], flags)))
+    values = {each.partition("=")[2] for each in kept}
+    filters = (each for each in _filters(words[at:]) if each not in values)
+    return Start(tuple(env.items()), kept, tuple(filters))
+
+
+def _filters(words: list[str]) -> Iterator[str]:
+    for before, word in pairwise(takewhile(lambda word: not re.match(r"\d*[<>]", word), words)):
+        if joined := re.fullmatch(r"--testPathPatterns?=(.+)", word):
+            yield joined[1]
+        elif re.fullmatch(_BEFORE_A_FILTER, before) and not re.fullmatch(_NO_FILTER, word):
+            yield word
 
 
 def _kept(words: list[str], flags: Flags) -> Iterator[str]:

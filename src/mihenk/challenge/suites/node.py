@@ -14,7 +14,7 @@ from mihenk.checkout.temporary import shared_folder
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners import base
 from mihenk.runners.jest import Jest
-from mihenk.runners.node import SEPARATOR, NodeRunner
+from mihenk.runners.node import NodeRunner, name_of
 from mihenk.runners.node_packages import home_of, usual_starts
 from mihenk.runners.scripts import Start
 from mihenk.runners.vitest import Vitest
@@ -32,19 +32,25 @@ class _NodeSuite(Suite):
     built_families, is_parallel = ("node",), True
     kind: ClassVar[type[NodeRunner]]
 
-    def __init__(self, file: str, space: WorkingCopy, start: Start) -> None:
+    def __init__(self, file: str, paths: Sequence[str], space: WorkingCopy, start: Start) -> None:
         self._runner, self.name, self.variant = (
             self.kind(file, space, start),
             self.kind.module,
             start,
         )
         self.folder = self._runner.start([], space).cwd.relative_to(space.root).as_posix()
+        self._start, inside = start, (p for p in paths if Path(p).is_relative_to(self.folder))
+        tests = list(filter(self.unit_of, inside))
+        taken = tuple(filter(self._is_taken, tests))
+        # Those that the script names, if it leaves some out.
+        self._named = taken if 0 < len(taken) < len(tests) else None
 
     @classmethod
-    def all_for(cls, file: str, space: WorkingCopy) -> Sequence[Suite]:
+    def all_for(cls, file: str, paths: Sequence[str], space: WorkingCopy) -> Sequence[Suite]:
         home = home_of(file, cls.kind.module, space.project)
         return [
-            cls(file, space, each) for each in usual_starts(home, cls.kind.module, cls.kind.flags)
+            cls(file, paths, space, each)
+            for each in usual_starts(home, cls.kind.module, cls.kind.flags)
         ]
 
     def choose(self, changed: Sequence[str], space: WorkingCopy, deadline: float) -> Choice:
@@ -55,6 +61,19 @@ class _NodeSuite(Suite):
 
     def unit_of(self, path: str) -> str | None:
         return path if re.search(_TEST_FILE, path) else None
+
+    def within(self, selection: Selection) -> Selection:
+        """Neither runner can both follow imports and heed a filter."""
+        if self._named is None:
+            return selection
+        asked = self._named if selection.is_by_imports else selection.units or self._named
+        units = (
+            unit for unit in filter(self._is_taken, asked) if unit not in selection.other_units
+        )
+        return selection._replace(units=tuple(units), is_by_imports=False)
+
+    def _is_taken(self, path: str) -> bool:
+        return self._start.takes(os.path.relpath(path, self.folder))
 
     def _results(self, files: Sequence[Any], space: WorkingCopy) -> Results:
         cases, unloaded = [], {}
@@ -140,8 +159,8 @@ class VitestSuite(_NodeSuite):
 
 def _cases(unit: str, file: Any) -> Iterator[Case]:
     for case in file["assertionResults"]:
-        name = SEPARATOR.join([*filter(None, case["ancestorTitles"]), case["title"]])
-        found = Case(unit, unit, name, "skipped", seconds=(case.get("duration") or 0) / 1000)
+        seconds = (case.get("duration") or 0) / 1000
+        found = Case(unit, unit, name_of(case), "skipped", seconds=seconds)
         if case["status"] == "failed":
             said = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(case.get("failureMessages") or ()))
             found = found._replace(status="failed", output=re.sub(_LIBRARY_FRAME, "", said))

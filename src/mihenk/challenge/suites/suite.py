@@ -120,6 +120,10 @@ class Suite(ABC):
     def read(self, done: process.Finished, space: WorkingCopy) -> Results:
         """The run may have been ended before its time."""
 
+    def within(self, selection: Selection) -> Selection:
+        """Less the units that the project's own command leaves out, if the runner would not."""
+        return selection
+
     def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> Launch | None:
         """How to start a `server.Server` that can make this run, if there is one."""
         return None
