@@ -79,6 +79,55 @@ def test_a_new_option_that_a_test_passes_but_does_not_check_is_found(project):
     assert found["description"] == "Without `reverse=down`, no test fails."
 
 
+DOCTESTED = FEE.replace(":\n", ':\n    """\n    >>> fee(20), fee(21)\n    (5, 9)\n    """\n', 1)
+TOX = {"tox.ini": "[testenv]\ncommands = pytest --doctest-modules\n"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "code"),
+    [
+        (TOX, 0),
+        (TOX | {"pytest.ini": "[pytest]\ntestpaths = tests\n"}, 0),
+        ({"pytest.ini": "[pytest]\naddopts = --doctest-modules\n"}, 0),
+        ({}, 1),
+    ],
+)
+def test_doctests_catch_edits_where_anything_runs_them(project, settings, code):
+    before = {"shop.py": SHOP, "tests/test_all.py": TEST, "conftest.py": "", **settings}
+    assert project({"shop.py": SHOP + DOCTESTED}, before).challenge().code == code
+
+
+def test_a_doctest_that_needs_the_projects_own_flags_is_no_failure(project):
+    after = {"shop.py": SHOP + DOCTESTED.replace("(5, 9)", "(...)")}
+    done = project(after, BASE | TOX).challenge()
+    assert cards(done) == [("untested-change", "medium", "shop.py")]
+
+
+def test_edits_are_tried_with_the_tests_of_the_workspace_around_a_package(project):
+    before = {
+        "pyproject.toml": "",
+        "pytest.ini": "[pytest]\npythonpath = lib\n",
+        "lib/pyproject.toml": "",
+        "lib/shop.py": SHOP,
+        "tests/test_shop.py": TEST,
+    }
+    after = {"lib/shop.py": SHOP + FEE, "tests/test_shop.py": TEST + TEST_FEE}
+    done = project(after, before).challenge()
+    assert edits(done) == ["- return 9 if kilos > 20 else 5\n+ return 9 if kilos >= 20 else 5"]
+    assert done.stderr.count("running the other tests") == 1
+
+
+def test_a_test_with_the_files_name_is_run_although_it_imports_nothing(project):
+    test = (
+        "import os, sys\n\n\ndef test_it():\n    assert not os.system(f'{sys.executable} s*p.py')\n"
+    )
+    done = project(
+        {"shop.py": "exit(1)\n"}, {"shop.py": "exit(0)\n", "test_shop.py": test}
+    ).challenge()
+    assert cards(done) == [("failing-test", "high", "test_shop.py")]
+    assert "running the other tests" not in done.stderr
+
+
 def test_a_refactoring_of_what_runs_at_import_is_quiet(project):
     marked = f"def marked(function, why=None):\n    return function\n\n\n@marked\n{SHOP}"
     after = {"shop.py": marked.replace("why=", "*, why=")}

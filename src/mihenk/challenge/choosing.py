@@ -25,7 +25,6 @@ from mihenk.runners.base import SlowLoadError
 from mihenk.runners.causes import cause_in
 
 _SAMPLE_PROJECTS = r"(^|/)((__)?fixtures?(__)?|testdata|templates?|vendor|node_modules)/"
-_MANIFESTS = {"node": ("package.json",), "python": python_files.MANIFESTS}
 
 
 class Suites:
@@ -93,6 +92,8 @@ class Suites:
                 # A test for another runner, such as a browser's, has nothing to challenge.
                 skip = without_its_tests(path, str(error).rstrip("."))
                 self.skipped.append(skip._replace(unchecked=bool(files[path].source_hunks)))
+        sources = [p for p, each in files.items() if each.source_hunks and p in self._by_path]
+        self._add_python_dependents([p for p in sources if family_of(p) == "python"], until)
         for standing in self.chosen:
             own = [each for path, each in files.items() if self.holds(standing, path)]
             own.sort(key=lambda each: not each.test_hunks)
@@ -102,13 +103,18 @@ class Suites:
             standings.sort(key=partial(_fit, path), reverse=True)
         for standing in self.chosen:
             self._check(standing, [path for path in self._by_path if self.of(path) is standing])
-        self._run_dependents([p for p, each in files.items() if each.source_hunks], until)
+        self._run_node_dependents(
+            [p for p in sources if family_of(p) == "node" and self.can_try(p)], until
+        )
         lost = {skip.file for skip in self.skipped if skip.unchecked} | set(self.cut_short())
         self.hunks_left = sum(hunk.path in lost and not self.can_try(hunk.path) for hunk in hunks)
 
     def _run(self, standing: Standing, own: list[Changed], hunks: list[Hunk], until: float) -> None:
         paths = [each.file.path for each in own]
-        names = list(dict.fromkeys([*paths, *(each.file.old_path for each in own)]))
+        # Such a test may start its file as a program, which no import shows.
+        named = [test for path in paths for test in self.own_tests.named_after(path)]
+        named = [test for test in named if Path(test).is_relative_to(standing.suite.folder)]
+        names = list(dict.fromkeys([*paths, *(each.file.old_path for each in own), *named]))
         try:
             with self._copies.holding({}) as space:
                 choice = standing.suite.choose(names, space, until)
@@ -149,28 +155,36 @@ class Suites:
             steps.append(partial(self._copies.warm_up, standing.suite, files, until))
         self._copies.map(lambda step: step(), steps)
 
-    def _run_dependents(self, sources: list[str], until: float) -> None:
-        """The tests of the repository's other packages that use the changed source."""
-        for path in {family_of(path): path for path in sources if self.can_try(path)}.values():
-            names = _MANIFESTS.get(family_of(path) or "", ())
-            manifests = (each for each in self._sides.paths if posixpath.basename(each) in names)
-            if len(set(map(posixpath.dirname, manifests))) < 2:
+    def _of_other_packages(self, sources: list[str], *manifests: str) -> list[Standing]:
+        """The suites that do not answer for all of these files yet."""
+        found = (each for each in self._sides.paths if posixpath.basename(each) in manifests)
+        if not sources or len(set(map(posixpath.dirname, found))) < 2:
+            return []
+        alike = self.like(self.of(sources[0]))
+        return [each for each in alike if not all(self.holds(each, path) for path in sources)]
+
+    def _add_python_dependents(self, sources: list[str], until: float) -> None:
+        """A package's tests may be in the workspace around it, or in a package that uses it."""
+        for standing in self._of_other_packages(sources, *python_files.MANIFESTS):
+            suite = standing.suite
+            with self._copies.holding({}) as space:
+                reached = suite.choose(sources, space, until).selection.units or ()
+            if any(suite.unit_of(u) and Path(u).is_relative_to(suite.folder) for u in reached):
+                for path in (path for path in sources if not self.holds(standing, path)):
+                    self._by_path[path].append(standing)
+
+    def _run_node_dependents(self, sources: list[str], until: float) -> None:
+        """The tests of the repository's other packages that need a changed one."""
+        for standing in self._of_other_packages(sources, "package.json"):
+            suite = standing.suite
+            if standing in self.chosen:
                 continue
-            for standing in (e for e in self.like(self.of(path)) if e not in self.chosen):
-                suite, selection = standing.suite, Selection(())
-                if self._copies.needs_a_changed_package(suite):
-                    selection = Selection()
-                elif family_of(path) == "python":
-                    with self._copies.holding({}) as space:
-                        reached = suite.choose(sources, space, until).selection.units or ()
-                    own = (unit for unit in reached if Path(unit).is_relative_to(suite.folder))
-                    selection = Selection(tuple(filter(suite.unit_of, own)))
-                if selection.units != ():
-                    standing.take_in(selection, until)
-                if standing.is_cut:
-                    self.skipped.append(out_of_time(path, f"the tests in {suite.folder} had run"))
-                elif reason := self._copies.why_unbuilt(suite):
-                    self.skipped.append(without_its_tests(path, reason))
+            if self._copies.needs_a_changed_package(suite):
+                standing.take_in(Selection(), until)
+            if standing.is_cut:
+                self.skipped.append(out_of_time(sources[0], f"the tests in {suite.folder} had run"))
+            elif reason := self._copies.why_unbuilt(suite):
+                self.skipped.append(without_its_tests(sources[0], reason))
 
     def cut_short(self) -> list[str]:
         return [path for path, own in self._by_path.items() if any(each.is_cut for each in own)]

@@ -79,7 +79,7 @@ class Confirmer:
             if standing is own and self._is_all_known(own):
                 selection = own.selection_of(own.results.passed)._replace(units=None)
             results = self._run_all(batch, standing, selection)
-            standing.note_units_of(results)
+            standing.confirming_units |= {case.unit for case in results.cases.values()}
             if results.ending == "cut":
                 return
             if standing.has_crashed:  # it may now have done so before its first test
@@ -160,7 +160,7 @@ class Confirmer:
         """Whether every file that is named like one of its tests has been run."""
         suite, results = standing.suite, standing.results
         inside = (p for p in self._paths if suite.folder == "." or p.startswith(f"{suite.folder}/"))
-        known = {case.unit for case in results.cases.values()} | {None, *results.unloaded}
+        known = {None, *standing.known_units}
         return (
             bool(results.cases) and not standing.is_cut and set(map(suite.unit_of, inside)) <= known
         )

@@ -4,10 +4,13 @@ A runner's settings may leave them out, or they may be for another runner. An ed
 without them says nothing.
 """
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from mihenk.challenge.copies import Copies
-from mihenk.challenge.standing import Standing, stem_of
+from mihenk.challenge.standing import MOST_ALIKE, Standing, stem_of
 from mihenk.challenge.suites import family_of
 from mihenk.syntax.layout import layout_of
 from mihenk.text import decode
@@ -16,8 +19,22 @@ from mihenk.text import decode
 class OwnTests:
     def __init__(self, copies: Copies, tests: Sequence[str], changed: Collection[str]) -> None:
         """`tests` are all the project's files of tests, and `changed` those of the change."""
-        self._copies, self._tests = copies, tests
-        self._changed = self._with_cases([path for path in tests if path in changed])
+        self._copies = copies
+        self._changed_paths = [path for path in tests if path in changed]
+        self._by_name: dict[tuple[str | None, str], list[str]] = defaultdict(list)
+        # In Go and Rust, tests belong to a package and not to a file.
+        for test in (each for each in tests if family_of(each) in ("python", "node")):
+            self._by_name[family_of(test), stem_of(test)].append(test)
+
+    @cached_property
+    def _changed(self) -> list[str]:
+        return self._with_cases(self._changed_paths)
+
+    def named_after(self, path: str) -> list[str]:
+        """Where many share a name such as `index`, only those beside it."""
+        alike = self._by_name[family_of(path), stem_of(path)]
+        beside = [test for test in alike if posixpath.dirname(test) == posixpath.dirname(path)]
+        return beside if len(alike) > MOST_ALIKE else alike
 
     def changed_but_not_run(self, path: str, standings: Sequence[Standing]) -> list[str]:
         """Those in the file's language."""
@@ -26,8 +43,7 @@ class OwnTests:
     def one_if_none_ran(self, path: str, standings: Sequence[Standing]) -> str | None:
         """Of the changed ones or, if there are none, of those that are named after the file."""
         own = [test for test in self._changed if family_of(test) == family_of(path)]
-        named = (t for t in self._tests if family_of(t) == family_of(path))
-        own = own or self._with_cases([test for test in named if stem_of(test) == stem_of(path)])
+        own = own or self._with_cases(self.named_after(path))
         return own[0] if own and _not_run(own, standings) == own else None
 
     def _with_cases(self, paths: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from mihenk.challenge.suites.suite import WHOLE_RUN, Case, Results, Selection, S
 # A failure is run again to see that it is no accident: more often if that is quick.
 _LEAST_RERUNS, _MOST_RERUNS, _RERUN_SECONDS = 3, 5, 10
 _LEAST_LIMIT_SECONDS, _SLOWER_THAN_USUAL = 4, 3
-_MOST_ALIKE = 3
+MOST_ALIKE = 3  # more tests than this with a file's name have it by chance
 
 
 class Standing:
@@ -29,8 +29,8 @@ class Standing:
         self.killers: dict[str, Case] = {}  # the tests that have caught an edit
         # The files whose edits meet whole units, and not only the tests seen to reach them.
         self.unnarrowed: set[str] = set()
+        self.confirming_units: set[str] = set()  # those that have run only with a survivor
         self._start_up = 0.0
-        self._run_units: set[str] = set()
 
     @property
     def units(self) -> list[str]:
@@ -39,16 +39,20 @@ class Standing:
         return list(dict.fromkeys(case.unit for case in cases))
 
     @property
+    def known_units(self) -> set[str]:
+        """All that have been run, whatever became of them."""
+        return {*self.results.unloaded, *(case.unit for case in self.results.cases.values())}
+
+    @property
     def has_crashed(self) -> bool:
         return self.suite.may_crash and WHOLE_RUN in self.left_out
 
     @property
     def written_units(self) -> tuple[str, ...] | None:
         """Those of the changed tests. None if one is only a helper or data, whatever its name."""
-        known = {case.unit for case in self.results.cases.values()} | set(self.results.unloaded)
         there = (path for path in self.written if self._sides.after.get(path) is not None)
         units = tuple(dict.fromkeys(map(self.suite.unit_of, there)))
-        return tuple(filter(None, units)) if known.issuperset(units) else None
+        return tuple(filter(None, units)) if self.known_units.issuperset(units) else None
 
     @property
     def touched_units(self) -> list[str]:
@@ -62,11 +66,9 @@ class Standing:
         return [case.id for case in cases if case.status == "skipped" and case.unit in own]
 
     def has_run(self, path: str) -> bool:
-        """Whether the runner takes this file of tests, as far as has been seen."""
-        return not self._run_units.isdisjoint((path, self.suite.unit_of(path)))
-
-    def note_units_of(self, results: Results) -> None:
-        self._run_units |= {*results.unloaded, *(case.unit for case in results.cases.values())}
+        """Whether the runner has taken this file of tests."""
+        run = self.known_units | self.confirming_units
+        return not run.isdisjoint((path, self.suite.unit_of(path)))
 
     def unloaded_tests_of(self, path: str) -> list[str]:
         """The units that never loaded, and that the change touches or that are named after it."""
@@ -79,11 +81,11 @@ class Standing:
         selection = selection._replace(without=frozenset(self.left_out))
         found = self._copies.run_on_all_cores(self.suite, selection, {}, until)
         self.results = joined([self.results, found])
-        self.note_units_of(found)
         self.is_cut |= found.ending == "cut"
         seconds = found.seconds * (self._copies.cores if self.suite.is_parallel else 1)
         idle = seconds - sum(case.seconds for case in found.cases.values())
         self._start_up = max(self._start_up, idle)
+        self.left_out |= {case.id: "" for case in found.failed if case.is_optional}
         if failing := self.news_in(found):
             self._explain(failing, found, selection)
             # An error may have ended the run before the tests that come after it.
@@ -113,7 +115,7 @@ class Standing:
         stem, folder = stem_of(edit.scope.path), posixpath.dirname(edit.scope.path) or "."
         alike = {u for u in {case.unit for case in cases} if u == folder or stem_of(u) == stem}
         # A runner takes files in an order of its own, so many would hold up the likeliest.
-        likely |= alike if len(alike) <= _MOST_ALIKE or not likely else set()
+        likely |= alike if len(alike) <= MOST_ALIKE or not likely else set()
         seconds: dict[str, float] = defaultdict(float)
         for case in cases:
             seconds[case.unit] += case.seconds

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mihenk import process
+from mihenk.challenge.suites.doctests import modules_with_doctests
 from mihenk.challenge.suites.python_imports import importers
 from mihenk.challenge.suites.suite import Case, Choice, Results, Selection, Suite, results_of
 from mihenk.checkout.working_copy import WorkingCopy
@@ -29,6 +30,7 @@ class PytestSuite(Suite):
         self._runner, self._paths = Pytest(file, space), paths
         self.folder = self._runner.start([], space).cwd.relative_to(space.root).as_posix()
         self._project = space.project
+        self._doctests: list[str] | None = None
 
     def choose(self, changed: Sequence[str], space: WorkingCopy, deadline: float) -> Choice:
         files = {path: space.root / path for path in self._paths if path.endswith(".py")}
@@ -58,7 +60,10 @@ class PytestSuite(Suite):
         return self._launch(selection, space, None)
 
     def _launch(self, selection: Selection, space: WorkingCopy, server: str | None) -> base.Launch:
+        if self._doctests is None:
+            self._doctests = modules_with_doctests(space.root, self.folder, self._paths)
         request = {
+            "doctests": self._doctests,
             "report": str(base.report_file(space)),
             "units": selection.units,
             "other_units": sorted(selection.other_units),

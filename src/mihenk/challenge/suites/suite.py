@@ -50,6 +50,7 @@ class Case(NamedTuple):
     cause: Literal["assertion", "error", "name"] = "assertion"
     seconds: float = 0.0
     line: int | None = None
+    is_optional: bool = False  # it can catch an edit, but that it fails on the change says nothing
 
     @property
     def id(self) -> str:

@@ -59,18 +59,36 @@ def pytest_cmdline_main(config: Any) -> Iterator[None]:
     if _REQUEST["stops_early"]:  # such a failure is never shown, and this style parses no source
         config.option.tbstyle = "native"
     config.option.no_cov = True
-    config.pluginmanager.register(Reporter())
+    config.pluginmanager.register(Reporter(config))
     yield
 
 
 class Reporter:
-    def __init__(self) -> None:
+    def __init__(self, config: Any) -> None:
         units = _REQUEST["units"]
         self._units = units and {unit: place for place, unit in enumerate(units)}
         self._others = set(_REQUEST["other_units"]) | set(_REQUEST["without"])
         self._ids: dict[str, str] = {}
         self._case: dict[str, Any] = {}
         self._collecting: dict[str, str] = {}
+        self._options = config.option
+        self._extra_ids: set[str] = set()
+        # These may need flags or names that only the project's own command gives them. So they
+        # can catch an edit, but their failing on the change is no finding.
+        is_off = getattr(config.option, "doctestmodules", None) is False
+        extra = (os.path.join(_ROOT, name) for name in _REQUEST["doctests"] if is_off)
+        self._extra = {p for p in extra if os.path.isfile(p) and not self._is_left_out(p)}
+        # Some versions of pytest drop a folder if a file in it is named too.
+        named = tuple(os.path.join(os.path.abspath(each), "") for each in config.args)
+        config.args += sorted(path for path in self._extra if not f"{path}/".startswith(named))
+
+    def _with_doctests(self, path: Any) -> Iterator[None]:
+        if str(path) in self._extra:
+            self._options.doctestmodules = True
+            yield
+            self._options.doctestmodules = False
+        else:
+            yield
 
     def _is_left_out(self, path: Any) -> bool:
         name = os.path.relpath(str(path), _ROOT)
@@ -88,11 +106,19 @@ class Reporter:
         @pytest.hookimpl(tryfirst=True)
         def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
             return self._ignores(collection_path)
+
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_collect_file(self, file_path: Any) -> Iterator[None]:
+            yield from self._with_doctests(file_path)
     else:
 
         @pytest.hookimpl(tryfirst=True)
         def pytest_ignore_collect(self, path: Any) -> bool | None:  # type: ignore[misc]
             return self._ignores(path)
+
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_collect_file(self, path: Any) -> Iterator[None]:  # type: ignore[misc]
+            yield from self._with_doctests(path)
 
     def pytest_sessionstart(self, session: Any) -> None:
         """These write pytest's cache, after which the whole copy would have to be put back."""
@@ -105,7 +131,9 @@ class Reporter:
 
     def pytest_collectreport(self, report: Any) -> None:
         file = self._collecting.get(report.nodeid, "")
-        if report.failed:
+        if report.failed and os.path.join(_ROOT, file) in self._extra:
+            _write("finished", file, status="skipped")
+        elif report.failed:
             _write("unloaded", file, output=report.longreprtext)
         elif report.skipped:
             _write("finished", file, status="skipped")
@@ -121,6 +149,8 @@ class Reporter:
         for item in sorted(items, key=lambda i: written.get(i, 0)) if shuffles else items:
             file = os.path.relpath(_path_of(item), _ROOT)
             test = self._ids[item.nodeid] = f"{file}::{item.nodeid.partition('::')[2]}"
+            if type(item).__name__ == "DoctestItem" and _path_of(item) in self._extra:
+                self._extra_ids.add(item.nodeid)
             if test not in self._others and not self._is_left_out(_path_of(item)):
                 by_id[test] = item
         order = _REQUEST["tests"]
@@ -132,6 +162,7 @@ class Reporter:
     def pytest_runtest_logstart(self, nodeid: str, location: Any) -> None:
         line = None if location[1] is None else location[1] + 1
         self._case = {"status": "skipped", "seconds": 0.0, "line": line}
+        self._case["is_optional"] = nodeid in self._extra_ids
         _write("started", self._ids.get(nodeid, nodeid))
 
     @pytest.hookimpl(hookwrapper=True)
