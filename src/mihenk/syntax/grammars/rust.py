@@ -151,10 +151,17 @@ class Rust(Grammar):
         for each in call.walk():
             if each.kind == "assign" and len(each.parts) == 2:  # `start_paused = true`
                 each.kind, each.name, each.parts = "pair", each.parts[0].name, each.parts[1:]
-        if call.name != "cfg_attr" or not given or not _holds_under_test(given[0]):
+        if call.name != "cfg_attr" or not given:
             return self.node("attribute", tree, "", [call])
-        own = [each if each.kind == "call" else self._as_call(inner, each) for each in given[1:]]
-        return self.node("attribute", tree, "", own)
+        if _holds_under_test(given[0]):
+            own = [c if c.kind == "call" else self._as_call(inner, c) for c in given[1:]]
+            return self.node("attribute", tree, "", own)
+        needs_a_feature = given[0].name == "not" and "feature" in given[0].options
+        if needs_a_feature and any(each.name == "ignore" for each in given[1:]):
+            # Ignored without a feature, a test runs just where `cfg` of that feature builds it.
+            name = Node("name", "cfg", (), call.start, call.start + len("cfg"), self.source)
+            call = self.called(inner, name, given[0].parts[1:])
+        return self.node("attribute", tree, "", [call])
 
     def _as_call(self, tree: SgNode, word: Node) -> Node:
         """`ignore`, or `ignore = "why"`."""
