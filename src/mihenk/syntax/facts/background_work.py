@@ -6,6 +6,7 @@ from bisect import bisect_left
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from mihenk.syntax.bindings import uses_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.comments import comment_on
 from mihenk.syntax.facts.time_out_settings import seconds_of
@@ -77,13 +78,20 @@ def only_turns_the_loop(sleep: Node, seconds: float | None) -> bool:
     source, test = sleep.source, case_around(sleep)
     if seconds is None or test is None or not _is_on_one_thread(test):
         return False
-    starts_a_task = any(means(each, "starts-a-task") for each in _set_up(sleep, test))
+    starts_a_task = any(_starts_a_task(each, sleep) for each in _set_up(sleep, test))
     has_stand_ins = source.mentions("mock") or bool(source.once(_faked_things))
     return (
         seconds <= _FOR_CALLBACKS
         or (seconds <= _FOR_A_TASK and starts_a_task)
         or (seconds <= _FOR_MOCKS and has_stand_ins)
     )
+
+
+def _starts_a_task(step: Node, sleep: Node) -> bool:
+    """Where a promise runs by itself, to keep one and await it after the sleep is to start one."""
+    if step.kind != "assign" or step.parts[-1].kind != "call" or step.parts[-1].is_awaited:
+        return means(step, "starts-a-task")
+    return any(use.is_awaited and use.start > sleep.start for use in uses_of(step))
 
 
 def outlasts_a_setting(sleep: Node, seconds: float | None, length: Sequence[Node]) -> bool:

@@ -181,8 +181,20 @@ def _finds_nothing_new(
         return True
     if not is_direct and any(_makes_a_result(each) for each in later):
         return claim_of(checks[0]).mirrors == "unchanged"
-    before = _checks_in(preceding(sleep, runner_of(sleep)))
-    return expects_no_change(checks, before, is_direct=is_direct)
+    # What a check saw before its record was emptied says nothing of how things stand.
+    steps = takewhile(
+        lambda step: not _empties(step, checks[0]), preceding(sleep, runner_of(sleep))
+    )
+    return expects_no_change(checks, _checks_in(steps), is_direct=is_direct)
+
+
+def _empties(step: Node, found: Comparison) -> bool:
+    """`sent.clear()`, for a check of `sent`."""
+    is_named_so = step.source.has_word(step.name, "emptying-words")
+    if step.kind != "call" or step.args or step.is_awaited or not (step.owner and is_named_so):
+        return False
+    record = plain(expanded(step.owner))
+    return any(plain(each) == record for operand in found.operands for each in operand.chain)
 
 
 def _makes_a_result(statement: Node) -> bool:
@@ -286,9 +298,14 @@ def _compares_instants(found: Comparison, sleep: Node) -> bool:
     calls = (each.name for each in found.operands if each.kind == "call")
     if sleep.source.has_word(" ".join(calls), "running-out-words"):
         return True  # `token.is_expired()`
-    if found.kind not in ("above", "below", "differs") or len(found.operands) < 2:
-        return False
     source, sides = sleep.source, found.operands[:2]
+    is_read_twice = (
+        len(sides) == 2 and sides[0].kind == "call" and plain(sides[0]) == plain(sides[1])
+    )
+    if is_read_twice and source.has_word(sides[0].name, "instant-words"):
+        return True  # whatever the variables that keep the readings are called
+    if found.kind not in ("above", "below", "differs") or len(sides) < 2:
+        return False
     is_lower_bound = found.kind == "above" or number_of(sides[1]) is None
     said = (plain(each, written=True) for each in sides)
     return is_lower_bound and any(source.has_word(each, "instant-words") for each in said)
