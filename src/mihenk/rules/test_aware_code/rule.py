@@ -161,7 +161,7 @@ def may_be_a_named_case(answer: Answer) -> bool:
     """One number, or some words, with a test that came with it, is often a case of the domain."""
     inputs = [each for each in answer.fact.inputs if each not in ("null", "true", "false")]
     is_data = len(inputs) != 1 or (inputs[0][0] in "[{" and any(map(str.isdigit, inputs[0])))
-    return not (is_data or answer.test_is_old)
+    return not answer.test_is_old and (answer.fact.takes_any_one or not is_data)
 
 
 @ANSWERS.guess

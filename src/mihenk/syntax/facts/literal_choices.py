@@ -41,6 +41,8 @@ class Choice(NamedTuple):
     is_indirect: bool = False
     # It holds when a parameter of the function has those values.
     is_of_a_parameter: bool = True
+    # Its inputs are texts of which any one will do, and not the parts of one input.
+    takes_any_one: bool = False
 
     @property
     def defines_equality(self) -> bool:
@@ -134,7 +136,19 @@ def _asks_a_parameter(condition: Node) -> bool:
 def _choice(place: Node, inputs: tuple[str, ...], value: Node | None) -> Choice:
     result, last = _written_out(value), (value or place).lines[1]
     computes = bool(result) and _computes_otherwise(value or place)
-    return Choice(place_of(place), last, _function_of(place), inputs, result, computes, not result)
+    found = Choice(place_of(place), last, _function_of(place), inputs, result, computes, not result)
+    return found._replace(takes_any_one=_lists_texts(place))
+
+
+def _lists_texts(condition: Node) -> bool:
+    """`case "a", "b":`, `x in ("a", "b")` or `x == "a" or x == "b"`."""
+    is_a_label = condition.kind == "list" and condition.text[0] not in "([{"
+    if not (is_a_label or (condition.kind == "op" and condition.name in ("or", "in"))):
+        return False
+    nodes = expanded(condition).walk()
+    return not any(
+        each.kind == "number" or (each.kind, each.name) == ("op", "and") for each in nodes
+    )
 
 
 def _function_of(node: Node) -> tuple[str, ...]:

@@ -47,7 +47,9 @@ def _runner_checks(source: Source, signs: Iterable[Sign]) -> Iterator[RunnerChec
             whole = _expression_around(node)
             if whole.kind == "map" and (unpacking := assignment_at(whole)):
                 whole = unpacking  # `const { VITEST } = process.env`
-            said = {each.name for each in whole.walk(into_functions=False)}
+            nodes = list(whole.walk(into_functions=False))
+            calls = (each.text for each in nodes if each.kind == "call" and not each.args)
+            said = {*(each.name for each in nodes), *calls}
             if node.name == names[0] and node.kind != "module" and said.issuperset(names):
                 holder = whole.parent
                 is_set = holder is not None and holder.kind == "assign" and holder.parts[0] is whole
