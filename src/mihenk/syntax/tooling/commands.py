@@ -27,6 +27,8 @@ _TRIES = (
     rf"\bif (?!!)([^;\n]+)[;\n]\s*then\s+{_LEAVES}",
     r"^until ([^;\n]+)",
 )
+# The same as the command alone, with a message.
+_FAILS_WITH_IT = r"\bif ! ([^;\n]+)[;\n]\s*then\s+(?:(?:echo|printf)\b[^;\n]*[;\n]\s*)*exit [1-9]"
 OF_A_LOOP = " … done"
 _NO_OPS = ("true", ":", "echo", "printf")
 
@@ -96,20 +98,22 @@ def commands_in(entries: Sequence[Entry]) -> Iterator[Command]:
         minds_pipes = has_pipefail or "script" in script.keys
         shell: list[Option] = []
         lines = list(logical_lines(script.value))
-        tried = _tried_until_they_pass([line for _, line in lines])
+        tested = _commands_in_conditions([line for _, line in lines])
         for index, (offset, line) in enumerate(lines):
             number = script.line + offset - 1
             shell = _shell_options(shell, line, number, script)
-            code, loop = tried.get(index, (line, ""))
+            code, loop = tested.get(index, (line, ""))
             for command in _commands_on(code, script.name, number, checks):
                 own = [o for o in command.options if not (minds_pipes and o.name in _PIPES)]
                 own += [Option("retries", loop + OF_A_LOOP, "1", number)] if loop else []
                 yield command._replace(options=(*own, *from_job, *shell))
 
 
-def _tried_until_they_pass(lines: list[str]) -> dict[int, tuple[str, str]]:
-    """By the index of its line: such a command, and the word that starts its loop."""
-    script, found = "\n".join(lines), {}
+def _commands_in_conditions(lines: list[str]) -> dict[int, tuple[str, str]]:
+    """By the index of its line: one that must pass, and the word of a loop that retries it."""
+    script = "\n".join(lines)
+    insisted = re.finditer(_FAILS_WITH_IT, script) if "if ! " in script else ()
+    found = {script.count("\n", 0, each.start()): (each[1], "") for each in insisted}
     for loop in re.finditer(_LOOP, script) if "done" in script else ():
         for way in _TRIES:
             for each in re.finditer(way, script[loop.start(1) : loop.end()]):
