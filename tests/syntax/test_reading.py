@@ -200,6 +200,8 @@ def test_a_file_cut_off_anywhere_is_still_read(path):
         "lib/src/commonTest/kotlin/Util.kt",
         "src/test/java/Waits.java",
         "Shop.UnitTests/Waits.cs",
+        "Shop.Test.Support/Waits.cs",
+        "Shop.UITest/Waits.cs",
         "spec/support/waits.rb",
     ],
 )
@@ -217,6 +219,7 @@ def test_knows_test_paths(path):
         "attest/a.go",
         "py",
         "packages/test/src/a.ts",
+        "src/MSTest.Analyzers/Rule.cs",
     ],
 )
 def test_knows_other_paths(path):

@@ -20,7 +20,9 @@ _TESTS = {
     "go": r"_test\.go$|/(tests?|e2e|testutils?|testhelpers?)/",
     "java": _JVM_TESTS,
     "kotlin": _JVM_TESTS + r"|/\w+Test/",
-    "csharp": r"(Tests?|Specs|Facts)\.\w+$|/(?i:tests?|e2e|specs)/|(Tests?|\.Specs)(\.[\w.]+)?/",
+    # `MSTest.Analyzers` is named for a product.
+    "csharp": r"(Tests?|Specs|Facts)\.\w+$|/(?i:tests?|e2e|specs)/"
+    r"|Test/|(Tests|(?<![A-Z])Test|\.Specs)(\.[\w.]+)?/",
     "php": r"(Test|TestCase|Cest|Cept)\.\w+$|/([tT]ests?|spec|e2e)/",
     "ruby": r"(_(spec|test)|/test_[^/]*)\.\w+$"
     r"|/(spec|tests?|features/(step_definitions|support))/",
