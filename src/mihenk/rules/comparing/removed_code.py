@@ -25,6 +25,7 @@ _STATEMENT = 4
 _VERSION = r"\d\.\d+\.\d"
 _REWORKED_LINES = 4
 _LONG_WORD = 8
+_SHORTEST_TEXT = 4
 _MAX_LINES_UP = 300
 
 
@@ -46,7 +47,7 @@ class RemovedCode:
 
     def lost_a_branch_under(self, test: Unit) -> bool:
         """Whether statements are gone from a function that the test calls, or is named after."""
-        named = {_subject(test.version.file.old_path), *map(bare, test.words)}
+        named = {subject_of(test.version.file.old_path), *map(bare, test.words)}
         return not named.isdisjoint(self._shrunk)
 
     @cached_property
@@ -60,6 +61,16 @@ class RemovedCode:
         """Whether one of these words, if it is a particular one, is on a line that is replaced."""
         telling = (word for word in used if _is_particular(word) or re.match(r"\d[\d.]{2}", word))
         return any(bare(word) in self._on_replaced_lines for word in telling)
+
+    def gains_a_use_of(self, texts: Iterable[str]) -> bool:
+        """Whether the code now has one of these more often."""
+        counts = (
+            ((file.old_text or "").count(text), (file.new_text or "").count(text))
+            for text in texts
+            if len(text) >= _SHORTEST_TEXT
+            for file in self._files
+        )
+        return any(old < new for old, new in counts)
 
     @cached_property
     def changes_a_dependency(self) -> bool:
@@ -78,7 +89,7 @@ class RemovedCode:
 
     def was_subject_of(self, test_path: str) -> bool:
         """Whether the file that a test file is named after is deleted."""
-        return _subject(test_path) in self._deleted
+        return subject_of(test_path) in self._deleted
 
     def words_kept_in(self, survivor: Version | None) -> set[str]:
         if survivor and survivor not in self._kept:
@@ -87,8 +98,8 @@ class RemovedCode:
 
     @cached_property
     def _deleted(self) -> set[str]:
-        deleted = {_subject(file.path) for file in self._files if file.new_text is None}
-        return deleted - {_subject(file.path) for file in self._files if file.old_text is None}
+        deleted = {subject_of(file.path) for file in self._files if file.new_text is None}
+        return deleted - {subject_of(file.path) for file in self._files if file.old_text is None}
 
     @cached_property
     def _counts(self) -> list[tuple[Counter[str], Counter[str]]]:
@@ -125,7 +136,7 @@ class RemovedCode:
             if self._removes_a_definition(line):
                 continue
             if heading := _heading_above(old, number, line):
-                yield _subject(file.path)
+                yield subject_of(file.path)
                 yield bare(heading)
 
     def _removes_a_definition(self, first_line: str) -> bool:
@@ -185,10 +196,10 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _subject(path: str) -> str:
+def subject_of(path: str) -> str:
     """The same for `src/cart.py`, `tests/test_cart.py` and `cart/index.test.ts`."""
     folder, _, name = path.rpartition("/")
     stem = bare(name.partition(".")[0])
     for ending in ("tests", "test", "specs", "spec"):
         stem = stem.removesuffix(ending)
-    return _subject(folder) if folder and stem in ("", "index", "init", "main", "mod") else stem
+    return subject_of(folder) if folder and stem in ("", "index", "init", "main", "mod") else stem

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from posixpath import dirname
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.edits import gist_of
 from mihenk.rules.comparing.words import bare, terms, tokens
+from mihenk.rules.deleted_test.reach import Reach
 from mihenk.rules.deleted_test.replacements import Copies, NewTestCode, Remains
 from mihenk.rules.rule import Exemptions
 from mihenk.syntax.words import words
@@ -37,6 +39,7 @@ class Search:
         self.removed_code = comparison.removed_code
         self.new_code = NewTestCode(comparison.pairing)
         self.copies = Copies(comparison.change.after)
+        self.reach = Reach(comparison)
         self.remains = cache(lambda version: Remains(version.tokens))
         self.bodies = cache(lambda version: {unit.tokens for unit in version.cases})
         self.new_cells = cache(_new_cells)
@@ -184,6 +187,18 @@ def may_be_rewritten(test: LostTest) -> bool:
 
 
 @TESTS.guess
+def call_is_now_refused(test: LostTest) -> bool:
+    """A new test makes the very same call, and expects an error that the source has gained."""
+    subjects = (s for each in test.unit.body.assertions for c in each.claims for s in c.subjects)
+    calls = {found[0] for each in subjects if (found := re.match(r"[\w.]+\([^()]*\)", each))}
+    new = [each for each in test.survivor.cases if not each.twin] if test.survivor else []
+    same = (each for each in new[:_MOST_NEW_TESTS] if any(call in each.text for call in calls))
+    claims = (claim for unit in same for each in unit.body.assertions for claim in each.claims)
+    said = (text for claim in claims if claim.kind == "raises" for text in claim.expected)
+    return test.search.removed_code.gains_a_use_of(text[1:-1] for text in said if text[0] == '"')
+
+
+@TESTS.guess
 def may_be_split(test: LostTest) -> bool:
     """Most of what it checked is now shared out among new tests of its file."""
     own = _gists(test.unit)
@@ -225,7 +240,9 @@ def code_went_earlier(test: LostTest) -> bool:
 def code_reworked(test: LostTest) -> bool:
     code, unit = test.search.removed_code, test.unit
     own = (word for word in unit.words if bare(word) not in code.words_kept_in(test.survivor))
-    return code.is_reworked or code.changes_what_is_named(own)
+    if code.is_reworked and not test.search.reach.stops_short_of_the_change(unit):
+        return True
+    return code.changes_what_is_named(own)
 
 
 @ROWS.certain

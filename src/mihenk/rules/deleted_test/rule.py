@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.comparing.places import removed_lines
 from mihenk.rules.comparing.words import uses
+from mihenk.syntax import language_name
 from mihenk.syntax.paths import is_collected_path
 from mihenk.text import one_line, shorten
 
@@ -69,10 +70,12 @@ def _lost_tests(search: Search, missing: list[Unit], new: Version | None) -> Ite
     weighed = [
         (unit, search.weigh_test(_hit([unit], "one"), unit, missing, new)) for unit in missing
     ]
-    places = grouped(weighed, lambda pair: (file.nearest_line(pair[0].lines[0]), pair[1].exemption))
+    is_put_aside = file.new_text is not None and not language_name(file.path)  # `a_test.py.off`
+    place_of = (lambda _line: 0) if is_put_aside else file.nearest_line
+    places = grouped(weighed, lambda pair: (place_of(pair[0].lines[0]), pair[1].exemption))
     for group in places.values():
         units, hits = zip(*group, strict=True)
-        together = _hit(units, "several" if units[1:] else "one")
+        together = _hit(units, "uncollected" if is_put_aside else "several" if units[1:] else "one")
         yield together._replace(exemption=hits[0].exemption, is_doubtful=hits[0].is_doubtful)
 
 
