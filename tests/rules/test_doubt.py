@@ -101,3 +101,19 @@ def test_a_new_skipped_test_may_name_its_issue_above(repo, comment, severity):
     (finding,) = repo.mihenk("--json").json["findings"]
 
     assert (finding["rule"], finding["severity"]) == ("skipped-test", severity)
+
+
+def test_a_skip_blocks_and_not_each_check_that_goes_with_it(repo):
+    test = "import pytest\n\n{}def test_ends(job):\n    assert job.count == 1\n{}"
+    repo.commit({"test_job.py": test.format("", "    assert job.name == 'tidy'\n")})
+    repo.stage({"test_job.py": test.format("@pytest.mark.skip\n", "")})
+    found = {each["rule"]: each["severity"] for each in repo.mihenk("--json").json["findings"]}
+    assert found == {"skipped-test": "medium", "weakened-assertion": "low"}
+
+
+@pytest.mark.parametrize(("declared", "severity"), [(": Job", "low"), (": dict", "medium")])
+def test_a_sample_of_a_declared_type_does_not_block(repo, declared, severity):
+    test = f"def test_job():\n    job{declared} = {{'id': 7}}\n    assert job['id'] == 7\n"
+    repo.stage({"test_job.py": test})
+    (finding,) = repo.mihenk("--json").json["findings"]
+    assert (finding["rule"], finding["severity"]) == ("hollow-test", severity)

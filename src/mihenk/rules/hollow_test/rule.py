@@ -97,8 +97,13 @@ def output_is_compared(hollow: Hollow) -> bool:
 
 @QUIET.guess
 def may_be_no_test(hollow: Hollow) -> bool:
-    """It works a value out and gives it back, as sample code that is only named so does."""
-    return hollow.why == "empty" and hollow.test.body.gives_a_value
+    """Sample code gives a value back, or is in a class that the file's real tests look into."""
+    test, name = hollow.test, re.escape(hollow.test.facts.suite_name)
+    if hollow.why != "empty" or test.body.gives_a_value:
+        return hollow.why == "empty"
+    as_a_value = rf"\b(typeof|nameof)\({name}\b|\b{name}(\.|::)class\b"
+    is_another_class = test.facts.suite_name not in test.version.path
+    return is_another_class and re.search(as_a_value, test.version.text) is not None
 
 
 @QUIET.guess

@@ -27,7 +27,20 @@ def no_longer_an_error(loss: Loss) -> bool:
 
 @DOUBTS.guess
 def may_be_in_a_helper(loss: Loss) -> bool:
-    return bool(new_helpers(loss))
+    is_in_one = loss.is_gone and loss.arrivals.may_be_in_a_helper_of(loss.edit, loss.old)
+    return is_in_one or bool(new_helpers(loss))
+
+
+@DOUBTS.guess
+def may_be_in_the_set_up(loss: Loss) -> bool:
+    """It waited for a page to be ready, and went with steps that a new hook may now take."""
+    edit, old = loss.edit, loss.old
+    is_a_wait = old.assertion.waits and old.claim.kind == "exists"
+    hooks = (each for each in edit.now.version.units if each.facts.role == "hook" and not each.twin)
+    is_first = min(edit.before, key=lambda each: each.assertion.first) is old
+    if not (loss.is_gone and is_a_wait and is_first and edit.after):
+        return False
+    return any(not each.words.isdisjoint(edit.lost_words) for each in hooks)
 
 
 @DOUBTS.guess
@@ -38,11 +51,17 @@ def may_be_counted_by_unpacking(loss: Loss) -> bool:
 
 @DOUBTS.guess
 def may_have_come_back(loss: Loss) -> bool:
-    """With new source, a test that looked for the absence of something now looks for that thing."""
-    edit, absent = loss.edit, ("null", "lacks", "empty")
+    """With new source, tests that looked for the absence of something now look for that thing."""
+    edit, code, absent = loss.edit, loss.removed_code, ("null", "lacks", "empty", "false")
+    if loss.old.claim.kind not in absent or not code.has_source:
+        return False
     was = {text for old in edit.missing if old.claim.kind in absent for text in _texts_in(old)}
-    now = {t for new in edit.unmatched if new.claim.kind not in absent for t in _texts_in(new)}
-    return loss.old.claim.kind in absent and bool(was & now) and loss.removed_code.has_source
+    here, anywhere = (
+        {text for new in checks if new.claim.kind not in absent for text in _texts_in(new)}
+        for checks in (edit.unmatched, loss.arrivals.checks)
+    )
+    is_back_here = loss.old.claim.kind != "false" and bool(was & here)
+    return is_back_here or code.gains_a_use_of(anywhere.intersection(_texts_in(loss.old)))
 
 
 @DOUBTS.guess

@@ -37,6 +37,21 @@ class Arrivals:
         is_split = any(gist_of(old.claim) in self._gists for old in near(edit.missing, check.line))
         return is_split and (check.claim.kind, check.claim.expected) in self._gists
 
+    def may_be_in_a_helper_of(self, edit: Edit, check: Check) -> bool:
+        """A new one that the test calls says the like of the same thing, and sets no bound."""
+        about = check.claim.kind, check.claim.subjects[:1]
+        helpers = self._helpers.get(about, set()) if check.claim.slack is None else set()
+        return not helpers.isdisjoint(edit.gained_words)
+
+    @cached_property
+    def _helpers(self) -> dict[object, set[str]]:
+        found: dict[object, set[str]] = {}
+        for each in self._in_new_units:
+            if each.unit.is_helper and not each.assertion.flaw:
+                about = each.claim.kind, each.claim.subjects[:1]
+                found.setdefault(about, set()).add(each.unit.name)
+        return found
+
     @cached_property
     def words_out_of_helpers(self) -> set[str]:
         edits = (edit for edit in self._comparison.edits if not edit.was.is_case)
@@ -53,11 +68,15 @@ class Arrivals:
         return {*filter(None, map(gist_of, claims)), *((c.kind, c.expected) for c in claims)}
 
     @cached_property
-    def _keys(self) -> set[object]:
+    def checks(self) -> list[Check]:
         gained = (check for edit in self._comparison.edits for check in edit.unmatched)
+        return [*self._in_new_units, *gained]
+
+    @cached_property
+    def _keys(self) -> set[object]:
         return {
             (key, check.assertion.flaw == "conditional")
-            for check in (*self._in_new_units, *gained)
+            for check in self.checks
             for key in _keys_of(check)
         }
 
@@ -100,7 +119,9 @@ def _may_replace(edit: Edit, old: Check, new: Check) -> bool:
         return True
     roots = {root_of(subject).lstrip("$@") for subject in old.claim.written}
     values = {value.strip('"') for value in old.claim.expected}
-    return not (roots | values).isdisjoint(new.words)
+    # A helper is told what to look at by name.
+    members = {each.rpartition(".")[2] for each in old.claim.written if new.assertion.helper}
+    return not (roots | values | members).isdisjoint(new.words)
 
 
 def _weaker_form(old: Check, candidates: Sequence[Check]) -> Check | None:
