@@ -128,6 +128,15 @@ def test_a_test_with_the_files_name_is_run_although_it_imports_nothing(project):
     assert "running the other tests" not in done.stderr
 
 
+@pytest.mark.parametrize(("lacking", "is_found"), [("database", False), ("fees", True)])
+def test_a_new_test_that_lacks_what_old_ones_lack_is_left_out(project, lacking, is_found):
+    test = "\n\ndef test_{}():\n    raise OSError('no {}')\n"
+    before = TEST + test.format("old", "database")
+    after = {"test_shop.py": before + test.format("new", lacking)}
+    done = project(after, {**BASE, "test_shop.py": before}).challenge()
+    assert cards(done) == [("failing-test", "high", "test_shop.py")] * is_found
+
+
 def test_a_refactoring_of_what_runs_at_import_is_quiet(project):
     marked = f"def marked(function, why=None):\n    return function\n\n\n@marked\n{SHOP}"
     after = {"shop.py": marked.replace("why=", "*, why=")}

@@ -189,6 +189,14 @@ def test_packages_are_installed_again_only_for_compiled_source(repo, home, edite
     assert (home / "log").read_text() == "\n" * times
 
 
+def test_compiled_python_runs_from_its_source(repo, installed):
+    env = installed(with_path_file)
+    repo.commit({".gitignore": ".venv\n__pycache__\n*.so\n"})
+    repo.write({"src/shop/sums.so": ""})
+    front = f"gates: {GATE}\ncopy: src/shop/*.so"
+    assert gates(repo, front, env, "echo >> src/shop/sums.py") == ["pass", "pass"]
+
+
 @pytest.mark.parametrize(("edited", "status"), [("sums.py", "pass"), ("fast.c", "fail")])
 def test_the_users_compiled_module_serves_only_for_the_same_source(repo, installed, edited, status):
     env = installed(with_path_file)

@@ -123,6 +123,11 @@ def test_a_test_that_needs_what_was_left_out_is_not_called_broken(repo):
     assert repo.mihenk(*words, env={"MIHENK_CHECKOUT_COPY": "data/*.bin"}).code == 0
 
 
+def test_a_django_test_under_the_wrong_runner_is_not_broken(run):
+    done = run("echo 'ImproperlyConfigured: Requested setting DEBUG'; exit 1", "--runs", "1")
+    assert (done.code, "manage.py test" in done.stderr) == (2, True)
+
+
 def test_a_run_that_a_small_budget_ends_may_only_be_slow(run):
     done = run("echo started; sleep 3000", "--max-time", "4s", "--json")
     assert (done.code, "the time ran out" in done.stdout) == (2, True)

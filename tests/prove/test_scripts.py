@@ -97,6 +97,21 @@ def test_a_script_that_no_shell_would_run_gives_the_plain_start(starts, script):
     assert starts({"test": script}) == [""]
 
 
+@pytest.mark.parametrize(
+    ("script", "node"),
+    [
+        ("dotenv -e .env.test -- npm run unit", "dotenv -e .env.test -- node"),
+        ("TZ=UTC env-cmd -f test.env jest", "env-cmd -f test.env node"),
+        ("npx dotenvx run -- cross-env A=1 jest", "dotenvx run -- node"),
+        ("node --inspect --env-file=test.env node_modules/.bin/jest", "node --env-file=test.env"),
+        ("npm exec -- jest", "node"),
+    ],
+)
+def test_what_loads_a_file_of_variables_is_kept(script, node):
+    (start,) = starts_in({"test": script, "unit": "jest"}, "test", "jest", Jest.flags)
+    assert " ".join(start.node) == node
+
+
 def test_of_two_installed_runners_the_test_scripts_is_taken(tmp_path):
     manifest = {"devDependencies": {"jest": "1", "vitest": "1"}, "scripts": {"test": "jest"}}
     (tmp_path / "package.json").write_text(json.dumps(manifest))

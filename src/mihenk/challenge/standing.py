@@ -10,6 +10,7 @@ from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Edit, Failure
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.suites.suite import WHOLE_RUN, Case, Results, Selection, Suite, joined
+from mihenk.runners.causes import cause_in
 
 # A failure is run again to see that it is no accident: more often if that is quick.
 _LEAST_RERUNS, _MOST_RERUNS, _RERUN_SECONDS = 3, 5, 10
@@ -155,6 +156,10 @@ class Standing:
             *self.news_in(before),
             *(t for t, u in failing.items() if u in before.unloaded),
         }
+        # A new test that lacks what old ones lack, such as a database, is not the change's fault.
+        known = set(_errors_in(before).values())
+        new = (t for t, said in _errors_in(found).items() if said in known)
+        was_failing |= set(new) - {*before.cases, *(case.unit for case in before.passed)}
         if "" in before.unloaded or before.ending == "cut":
             was_failing = set(failing)
         self.left_out |= {test: "already failed" for test in failing if test in was_failing}
@@ -197,6 +202,12 @@ def _failures(tests: list[str], found: Results, before: Results, runs: int) -> I
         )
         failure = Failure("new", file, case.line, case.name or file, case.output, runs, len(others))
         yield failure._replace(kind="passed") if had_passed else failure
+
+
+def _errors_in(results: Results) -> dict[str, str]:
+    """By test or unit, what it ended in, unless that is a failed assertion."""
+    failed = {case.id: case.output for case in results.failed if case.cause != "assertion"}
+    return {test: cause_in(said) for test, said in {**results.unloaded, **failed}.items()}
 
 
 def stem_of(path: str) -> str:

@@ -1,6 +1,7 @@
 """Proving one test: search, explain, and run the commands that reproduce its failure."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Collection
 from functools import cache
@@ -20,6 +21,7 @@ from mihenk.text import count
 _GRACE_SECONDS = 8  # for running the `reproduce` command once
 # The part of a test's time that the search may take, and of the rest that explaining may take.
 SEARCH_PART, _EXPLAIN_PART = 0.9, 0.8
+_DJANGO_IS_NOT_SET_UP = r"ImproperlyConfigured: Requested setting|AppRegistryNotReady: Apps aren"
 
 
 class UntriedError(MihenkError):
@@ -46,6 +48,11 @@ class Attempt:
         result = Result(self._trials.test, tuple(search.runs))
         if result.outcome == "stable" and search.untried:
             raise UntriedError(result, search.untried)
+        if result.outcome == "broken" and re.search(_DJANGO_IS_NOT_SET_UP, result.runs[0].output):
+            raise MihenkError(
+                "nothing sets Django up for it",
+                "Install pytest-django, or use --command 'python manage.py test {test}'.",
+            )
         if result.outcome != "flaky":
             return result._replace(not_covered=tuple(search.not_covered))
         return self._explained(result)

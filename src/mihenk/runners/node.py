@@ -87,7 +87,8 @@ class NodeRunner(Runner, ABC):
         names = self._names([*map(Test.from_id, conditions.neighbours), test])
         file = os.path.relpath(test.file, self._folder)
         arguments = self.plain_arguments(file, names, conditions.shuffle)
-        command = ["npx", PROGRAMS[self.module], *self._with_own(arguments)]
+        loader = self._start.node[: self._start.node.index("node")]
+        command = ["npx", *loader, PROGRAMS[self.module], *self._with_own(arguments)]
         return Launch(command, self._folder, dict(self._start.variables))
 
     def variables(self) -> dict[str, str]:
@@ -146,7 +147,9 @@ class NodeRunner(Runner, ABC):
             "PATH": os.pathsep.join([*programs, *os.get_exec_path()]),
             **self.report_variables(report),
         }
-        return Launch(["node", str(self.program), *self._with_own(arguments)], folder, env)
+        return Launch(
+            [*self._start.node, str(self.program), *self._with_own(arguments)], folder, env
+        )
 
     def _with_own(self, arguments: Sequence[str]) -> list[str]:
         """A flag that is given twice would be read as a list."""

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from itertools import groupby, pairwise, takewhile
+from itertools import dropwhile, groupby, pairwise, takewhile
 from typing import NamedTuple
 
 Scripts = Mapping[str, str]
@@ -12,6 +12,9 @@ Scripts = Mapping[str, str]
 _MANAGERS = ("npm", "pnpm", "yarn", "bun", "nr")
 _STARTS_SEVERAL = ("run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently")
 _FOR_OTHER_PACKAGES = r"-[rwCF]|--(recursive|workspaces?|filter|prefix|dir|cwd)(=.*)?"
+_LOADERS = ("dotenv", "dotenvx", "env-cmd")
+_AFTER_A_LOADER = ("--", "node", "npx", "cross-env", *_MANAGERS)
+_NODE_FLAGS = r"--(env-file(-if-exists)?|conditions|import|require)=.+|--expose[-_]gc"
 _VARIABLE = r"[A-Z_]\w*=[^$]*"
 # After any other flag, a word may be its value.
 _BEFORE_A_FILTER = (
@@ -35,6 +38,7 @@ class Start(NamedTuple):
 
     variables: tuple[tuple[str, str], ...] = ()
     arguments: tuple[str, ...] = ()
+    node: tuple[str, ...] = ("node",)  # with its flags, and what loads a file of variables for it
     filters: tuple[str, ...] = ()  # as in `jest test/unit`
 
     def takes(self, file: str) -> bool:
@@ -135,12 +139,21 @@ def _start_in(words: list[str], program: str, flags: Flags) -> Start | None:
     if at is None:
         return None
     env = dict(word.split("=", 1) for word in words[:at] if re.fullmatch(_VARIABLE, word))
-    if any("--experimental-vm-modules" in word for word in words[:at]):
+    if "--experimental-vm-modules" in words[:at]:  # the runner's workers need it too
         env.setdefault("NODE_OPTIONS", "--experimental-vm-modules")
     kept = tuple(dict.fromkeys(_kept(words[at + 1 :], flags)))
     values = {each.partition("=")[2] for each in kept}
     filters = (each for each in _filters(words[at:]) if each not in values)
-    return Start(tuple(env.items()), kept, tuple(filters))
+    return Start(tuple(env.items()), kept, _node_in(words[:at]), tuple(filters))
+
+
+def _node_in(before: list[str]) -> tuple[str, ...]:
+    """Without `dotenv -e .env.test`, the tests may take the developer's own database for theirs."""
+    from_loader = dropwhile(lambda word: word not in _LOADERS, before)
+    loader = list(takewhile(lambda word: word not in _AFTER_A_LOADER, from_loader))
+    after_node = dropwhile(lambda word: word != "node", before)
+    own = [word for word in after_node if re.fullmatch(_NODE_FLAGS, word)]
+    return (*loader, *["--"] * ("--" in before and bool(loader)), "node", *own)
 
 
 def _filters(words: list[str]) -> Iterator[str]:

@@ -41,10 +41,10 @@ class Vitest(NodeRunner):
 
     @property
     def without_extras(self) -> list[str]:
-        """No cache and no coverage. Early versions take the text `false` for true."""
+        """No cache, coverage or type check. Early versions take the text `false` for true."""
         if self.version < _HAS_FULL_OPTIONS:
             return ["--no-coverage"]
-        return ["--no-cache", "--coverage.enabled=false"]
+        return ["--no-cache", "--coverage.enabled=false", "--typecheck.enabled=false"]
 
     @property
     def one_file_at_a_time(self) -> list[str]:

@@ -32,6 +32,6 @@ def suites_for(path: str, paths: Sequence[str], space: WorkingCopy) -> Sequence[
     if family == "node" and (kind := _NODE_SUITES.get(runner_of(path, space.project) or "")):
         return kind.all_for(path, paths, space)
     raise MihenkError(
-        "it is not for pytest, Jest, Vitest, go test or cargo test",
-        "Name its tests with --command, such as --command 'bundle exec rspec'.",
+        "no runner is known for it",
+        "Name the command that runs its tests, such as --command 'make test'.",
     )

@@ -133,10 +133,9 @@ class VitestSuite(_NodeSuite):
         if self._runner.version < _CAN_STAY_LOADED:
             return None
         launch = self.launch(Selection(), space)
-        node, *words = launch.command
-        return launch._replace(
-            command=[node, str(_INJECTED / "vitest_server.mjs"), str(folder), *words]
-        )
+        node = self._start.node
+        server, words = str(_INJECTED / "vitest_server.mjs"), launch.command[len(node) :]
+        return launch._replace(command=[*node, server, str(folder), *words])
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
         arguments = [

@@ -120,6 +120,9 @@ class _Redirector:
             return None
         from importlib.util import spec_from_file_location
 
+        source = self._python_source(file)
+        if source:
+            return spec_from_file_location(name, source)
         origin = os.path.realpath(self.compiled.get(file) or os.path.dirname(file))
         package = name.partition(".")[0], origin
         if package not in self._builds:
@@ -131,6 +134,15 @@ class _Redirector:
         if built is None:
             raise ModuleNotFoundError(f"No module named {name!r} in the checkout", name=name)
         return spec_from_file_location(name, built)
+
+    def _python_source(self, compiled: str) -> str | None:
+        """mypyc compiles plain Python, often only when asked. That runs as it is."""
+        folder, name = os.path.split(compiled)
+        plain = os.path.join(folder, name.partition(".")[0] + ".py")
+        source = self.sources.get(plain) or self.in_copy(plain) or ""
+        # Beside these, a Python file is only a slower stand-in.
+        others = (source[:-3] + ending for ending in (".c", ".cpp", ".pyx"))
+        return source if os.path.isfile(source) and not any(map(os.path.exists, others)) else None
 
     def _users_module(self, name: str, path: Any, spec: Any) -> str | None:
         if spec is None:  # one that was built in place is in no commit
