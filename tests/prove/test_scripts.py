@@ -6,7 +6,7 @@ import pytest
 
 from mihenk.runners.jest import Jest
 from mihenk.runners.node_packages import all_starts, runner_of, usual_starts
-from mihenk.runners.scripts import starts_in
+from mihenk.runners.scripts import Start, starts_in
 from mihenk.runners.vitest import Vitest
 
 PARTS = {
@@ -110,6 +110,14 @@ def test_a_script_that_no_shell_would_run_gives_the_plain_start(starts, script):
 def test_what_loads_a_file_of_variables_is_kept(script, node):
     (start,) = starts_in({"test": script, "unit": "jest"}, "test", "jest", Jest.flags)
     assert " ".join(start.node) == node
+
+
+def test_a_wrapper_of_jest_is_started_in_its_place(tmp_path):
+    scripts = {"test": "react-scripts test --env=jsdom", "build": "react-scripts build"}
+    (tmp_path / "package.json").write_text(json.dumps({"scripts": scripts}))
+    (start,) = usual_starts(tmp_path, "jest", Jest.flags)
+    assert runner_of("src/App.js", tmp_path) == "jest"
+    assert start == Start((("CI", "true"),), ("--env=jsdom",), wrapper=("react-scripts", "test"))
 
 
 def test_of_two_installed_runners_the_test_scripts_is_taken(tmp_path):

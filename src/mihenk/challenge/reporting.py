@@ -21,7 +21,7 @@ def report_of(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
         notices.append(f"skipped here, so they could catch no edit: {_some(idle)}.")
     paths = (each.edit.scope.path for each in survivors)
     unrun = (suites.own_tests.changed_but_not_run(p, suites.like(suites.of(p))) for p in paths)
-    if names := list(dict.fromkeys(test for own in unrun for test in own)):
+    if names := [test for own in unrun for test in own]:
         notices.append(f"not run here, so they could catch no edit: {_some(names)}.")
     skipped += [out_of_time(p, "its tests had run") for p in suites.cut_short()]
     untried = search.untried()
@@ -53,6 +53,7 @@ def _left_out_tests(standings: Sequence[Standing]) -> Iterator[str]:
 
 
 def _some(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))  # a package may run the same test in several ways
     more = f" and {len(names) - _NAMED_TESTS:,} more" * (len(names) > _NAMED_TESTS)
     return ", ".join(shorten(name.removeprefix(".::"), 120) for name in names[:_NAMED_TESTS]) + more
 

@@ -40,10 +40,13 @@ class NodeRunner(Runner, ABC):
         home = home_of(file, self.module, root)
         package = base.nearest(root, file, "package.json") or root
         self.file, self._space, self._folder = file, space, home.relative_to(root)
-        self.program, self.version = program_of(self.module, package)
         self._starts = [start] if start else all_starts(home, self.module, self.flags)
         self._starts.sort(key=lambda each: not each.takes(os.path.relpath(file, self._folder)))
         self._start = self._starts[0]
+        if self._start.wrapper:  # only that knows where its Jest is
+            self._starts = [each for each in self._starts if each.wrapper]
+        else:
+            self.program, self.version = program_of(self.module, package)
         self._tests: list[Test] = []
         self._lasting: dict[str, str] = {}  # by listed name, for those seen to change
 
@@ -87,8 +90,8 @@ class NodeRunner(Runner, ABC):
         names = self._names([*map(Test.from_id, conditions.neighbours), test])
         file = os.path.relpath(test.file, self._folder)
         arguments = self.plain_arguments(file, names, conditions.shuffle)
-        loader = self._start.node[: self._start.node.index("node")]
-        command = ["npx", *loader, PROGRAMS[self.module], *self._with_own(arguments)]
+        program = self._start.wrapper or [PROGRAMS[self.module]]
+        command = ["npx", *self._start.loader, *program, *self._with_own(arguments)]
         return Launch(command, self._folder, dict(self._start.variables))
 
     def variables(self) -> dict[str, str]:
@@ -147,9 +150,9 @@ class NodeRunner(Runner, ABC):
             "PATH": os.pathsep.join([*programs, *os.get_exec_path()]),
             **self.report_variables(report),
         }
-        return Launch(
-            [*self._start.node, str(self.program), *self._with_own(arguments)], folder, env
-        )
+        start = self._start
+        program = [*start.loader, *start.wrapper] if start.wrapper else [*start.node, self.program]
+        return Launch([*map(str, program), *self._with_own(arguments)], folder, env)
 
     def _with_own(self, arguments: Sequence[str]) -> list[str]:
         """A flag that is given twice would be read as a list."""

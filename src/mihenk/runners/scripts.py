@@ -15,6 +15,11 @@ _FOR_OTHER_PACKAGES = r"-[rwCF]|--(recursive|workspaces?|filter|prefix|dir|cwd)(
 _LOADERS = ("dotenv", "dotenvx", "env-cmd")
 _AFTER_A_LOADER = ("--", "node", "npx", "cross-env", *_MANAGERS)
 _NODE_FLAGS = r"--(env-file(-if-exists)?|conditions|import|require)=.+|--expose[-_]gc"
+# These pass their arguments on to Jest.
+_JEST_WRAPPER = (
+    r"(react-scripts|react-app-rewired|craco|rescripts|tsdx|dts|kcd-scripts) test"
+    r"|wp-scripts test-unit-js"
+)
 _VARIABLE = r"[A-Z_]\w*=[^$]*"
 # After any other flag, a word may be its value.
 _BEFORE_A_FILTER = (
@@ -39,7 +44,12 @@ class Start(NamedTuple):
     variables: tuple[tuple[str, str], ...] = ()
     arguments: tuple[str, ...] = ()
     node: tuple[str, ...] = ("node",)  # with its flags, and what loads a file of variables for it
+    wrapper: tuple[str, ...] = ()  # as `react-scripts test`, which starts it with its own settings
     filters: tuple[str, ...] = ()  # as in `jest test/unit`
+
+    @property
+    def loader(self) -> tuple[str, ...]:
+        return self.node[: self.node.index("node")]
 
     def takes(self, file: str) -> bool:
         """A filter is text to Vitest, a pattern to Jest, and a glob to the shell."""
@@ -136,15 +146,20 @@ def _has(pattern: str, text: str) -> bool:
 def _start_in(words: list[str], program: str, flags: Flags) -> Start | None:
     is_program = (re.fullmatch(rf"(\S*/)?{program}(\.m?js)?", word) for word in words)
     at = next((n for n, found in enumerate(is_program) if found), None)
+    wrapper: tuple[str, ...] = ()
+    for number, pair in enumerate(pairwise(words), 1):
+        if program == "jest" and re.fullmatch(_JEST_WRAPPER, " ".join(pair)):
+            at, wrapper = number, pair
     if at is None:
         return None
-    env = dict(word.split("=", 1) for word in words[:at] if re.fullmatch(_VARIABLE, word))
+    env = {"CI": "true"} if wrapper else {}  # or it would watch the files for ever
+    env |= dict(word.split("=", 1) for word in words[:at] if re.fullmatch(_VARIABLE, word))
     if "--experimental-vm-modules" in words[:at]:  # the runner's workers need it too
         env.setdefault("NODE_OPTIONS", "--experimental-vm-modules")
     kept = tuple(dict.fromkeys(_kept(words[at + 1 :], flags)))
     values = {each.partition("=")[2] for each in kept}
     filters = (each for each in _filters(words[at:]) if each not in values)
-    return Start(tuple(env.items()), kept, _node_in(words[:at]), tuple(filters))
+    return Start(tuple(env.items()), kept, _node_in(words[:at]), wrapper, tuple(filters))
 
 
 def _node_in(before: list[str]) -> tuple[str, ...]:
