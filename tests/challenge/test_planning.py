@@ -136,6 +136,7 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(body):
             "import os\n",
             "import os\nif hasattr(os, 'fork'):\n    f = 1\nelse:\n    def f():\n        g()\n",
         ),
+        ("a.py", "def f():\n    g()\n", "def f():\n    out.verbose_print(1)\n    g()\n"),
         ("a.js", "if (a) g();\n", "if (a) {\n  g();\n}\n"),
         ("a.go", "package a\nconst (\n\tA = 1\n)\n", "package a\nconst (\n\tA = 1\n\tB = 2\n)\n"),
         (

@@ -176,3 +176,10 @@ def test_an_accessor_is_challenged_only_when_it_is_the_whole_change():
     total = "func (c Cart) Total() int { return c.net + c.tax }\n"
     found = (plan("a.go", None, code).hunks for code in (accessor, accessor + total))
     assert [[hunk.scope.name for hunk in each] for each in found] == [["Cart.Type"], ["Cart.Total"]]
+
+
+@pytest.mark.parametrize(("rest", "is_left"), [("{ fmt.Println(c) }", True), ("T { g(c) }", False)])
+def test_a_dump_that_only_prints_is_for_debugging(rest, is_left):
+    code = f"package a\nfunc (c Cart) Dump() {rest}\nfunc Total() int {{ return a + b }}\n"
+    names = [hunk.scope.name for hunk in plan("a.go", None, code).hunks]
+    assert ("Cart.Dump" not in names) == is_left

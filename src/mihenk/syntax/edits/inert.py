@@ -21,7 +21,7 @@ LOG_CALL = (
     rf"(?:\(.*\))?(?:\??\.|::|->)(?:.*\.)?(?:{_LEVELS})(?:f|ln|w|context)?)"
     r"|console\.\w+|(?:.*\.)?_?(?:log|logf|debug|debugf|trace)"
     r"|(?:.*\.)?_?log(?=[_A-Z])(?!_?(?i:in|out|on|off)(?![a-z]))\w+"
-    rf"|(?:.*\.)?_?(?:{_LEVELS}|verbose|dev)(?:Log|_log)"
+    rf"|(?:.*\.)?_?(?:{_LEVELS}|verbose|dev)(?:Log|_log)|(?:.*\.)?_?(?:debug|verbose)(?:Print|_print)"
     r"|(?:.*\.)?(?:getLogger|get_logger|basicConfig)"
 )
 _LOG_MACRO = r"(?:\w+::)?(?:trace|debug|info|warn|error|dbg|eprintln|debug_assert\w*|unreachable)"

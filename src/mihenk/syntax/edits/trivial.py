@@ -78,7 +78,9 @@ def only_forwards(function: SgNode) -> bool:
 
 def is_accessor(function: SgNode) -> bool:
     """Whether it only gives a field or a fixed text, or shows its object to a debugger."""
-    if text_of(function, "name") in ("__repr__", "GoString"):
+    name, is_go_method = text_of(function, "name"), function.field("receiver") is not None
+    is_a_dump = name == "Dump" and is_go_method and function.field("result") is None
+    if is_a_dump or name in ("__repr__", "GoString"):
         return True
     body = statements_of(function)
     return len(body) == 1 and bool(re.fullmatch(_GIVES_A_FIELD, body[0].text()))
