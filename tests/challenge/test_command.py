@@ -113,7 +113,7 @@ def test_an_edit_that_hangs_is_caught(challenge):
     [
         (("--command", "sleep 60", "--max-time", "1s"), "the time ran out"),
         (("--command", "no-such-runner"), "failed before the change too"),
-        ((), "Name its tests with --command"),
+        ((), "Name the command that runs its tests"),
     ],
 )
 def test_what_was_not_tried_does_not_pass(repo, options, reason):
