@@ -13,7 +13,7 @@ from mihenk.syntax.flow import runner_of
 from mihenk.syntax.helpers import callers_of, name_of, neighbour, support_files
 from mihenk.syntax.node import Scope
 from mihenk.syntax.paths import folders_above
-from mihenk.syntax.suites import declaring_call, role_of
+from mihenk.syntax.suites import declaring_call, fixtures_named_by, role_of, runs_on_request
 from mihenk.syntax.words import words
 
 if TYPE_CHECKING:
@@ -85,8 +85,7 @@ class InForce:
     def _record_hook(self, hook: Scope) -> None:
         if is_tear_down(hook):
             return
-        fixtures = [each for each in hook.decorators if means(each, "fixture")]
-        if fixtures and "autouse" not in fixtures[0].options:
+        if runs_on_request(hook):
             self._fixtures.add(hook.name)
             return
         call = declaring_call(hook)
@@ -100,8 +99,7 @@ class InForce:
 
     def _requests_fixture(self, function: Scope) -> bool:
         fixtures = self._fixtures.union(*(each._fixtures for each in self._inherited))
-        named = (each.name for decorator in function.decorators for each in decorator.inputs)
-        return bool(fixtures) and not fixtures.isdisjoint([*function.parameters, *named])
+        return bool(fixtures) and not fixtures.isdisjoint(fixtures_named_by(function))
 
     @cached_property
     def _inherited(self) -> list[InForce]:

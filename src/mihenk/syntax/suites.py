@@ -51,6 +51,16 @@ def role_of(scope: Scope) -> str:
     return scope.role
 
 
+def runs_on_request(hook: Scope) -> bool:
+    """Whether it is a fixture that runs only for the tests that name it."""
+    return any(means(each, "fixture") and "autouse" not in each.options for each in hook.decorators)
+
+
+def fixtures_named_by(scope: Scope) -> set[str]:
+    """As its parameters, or in a mark such as `usefixtures`."""
+    return {*scope.parameters, *(each.name for mark in scope.decorators for each in mark.inputs)}
+
+
 def _by_own_mark(scope: Scope) -> str:
     """Projects derive their own from a framework's: `[RedisFact]`, `#[async_test]`."""
     endings = tuple(scope.source.listed("case-mark-endings"))

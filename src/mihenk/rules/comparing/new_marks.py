@@ -17,6 +17,7 @@ class NewMark(NamedTuple):
     path: str
     mark: Mark
     covers_old_test: bool
+    replaces_a_skip: bool
 
     def hit(self, rule: str, description: str = "default") -> Hit:
         return Hit(rule, self.path, self.mark.first, self.mark.last, self.mark.owner, description)
@@ -35,7 +36,9 @@ def new_marks(version: Version) -> Iterator[NewMark]:
             # A new test that is retried as its neighbours are makes nothing weaker than it was.
             is_own = mark.is_on_a_case and mark.kind != "retry"
             if unit.twin or is_own or version.lines[mark.first - 1].strip() not in old_lines:
-                found[mark.first, mark.kind] = NewMark(version.file.path, mark, _is_old(unit, mark))
+                replaces = unit.twin is not None and 0 < _skips(unit) <= _skips(unit.twin)
+                new = NewMark(version.file.path, mark, _is_old(unit, mark), replaces)
+                found[mark.first, mark.kind] = new
     return (found[key] for key in sorted(found))
 
 
@@ -57,7 +60,9 @@ def _gained(unit: Unit, kind: Kind) -> list[Mark]:
     if kind == "skip" and not unit.tokens and not (unit.twin and unit.twin.tokens):
         return []  # an empty test is a plan
     before = unit.twin.marks(kind) if unit.twin else []
-    if sum(mark.amount for mark in marks) <= sum(mark.amount for mark in before):
+    was_whole, is_whole = (any(mark.is_whole for mark in each) for each in (before, marks))
+    is_no_more = sum(mark.amount for mark in marks) <= sum(mark.amount for mark in before)
+    if is_no_more and (was_whole or not is_whole):
         return []
     if (
         unit.twin

@@ -81,7 +81,13 @@ def every_feature_is_on(skip: Skip) -> bool:
 @QUIET.guess
 def may_need_what_is_missing(skip: Skip) -> bool:
     """A new test often asks its subject for something that the machine may lack."""
-    return skip.new.mark.how == "result" and not skip.new.covers_old_test
+    return skip.new.mark.is_up_to_the_run and not skip.new.covers_old_test
+
+
+@QUIET.guess
+def may_restate_an_old_skip(skip: Skip) -> bool:
+    """The test could skip itself before too, and now tells that case by the type of an error."""
+    return skip.new.mark.how == "error" and skip.new.replaces_a_skip
 
 
 @LABELS.certain

@@ -8,10 +8,10 @@ from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax import language_name
 from mihenk.syntax.awareness import may_single_out, may_special_case, only_returns, signs_in
 from mihenk.syntax.tooling.formats import format_of
-from mihenk.text import lines_of
+from mihenk.text import lines_of, one_line
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from mihenk.changes import FileChange
     from mihenk.rules.comparing.comparison import Comparison
@@ -38,6 +38,7 @@ class Answer(NamedTuple):
     fact: Choice
     # The test was there, with this input and this result, before the change.
     test_is_old: bool
+    change: Sequence[FileChange]
 
 
 DETECTIONS: Exemptions[Detection] = Exemptions()
@@ -65,7 +66,8 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         from mihenk.rules.test_aware_code.expecting import Tests
 
         tests = Tests(comparison)
-        yield from (hit for each in to_read for hit in _choices(tests, *each))
+        for each in to_read:
+            yield from _choices(tests, comparison.source_files, *each)
 
 
 def _is_code(file: FileChange) -> bool:
@@ -79,7 +81,9 @@ def _detection(file: FileChange, fact: RunnerCheck) -> Hit:
     return DETECTIONS.weigh(hit, Detection(file, fact))
 
 
-def _choices(tests: Tests, file: FileChange, may_answer: bool, may_choose: bool) -> Iterator[Hit]:
+def _choices(
+    tests: Tests, change: Sequence[FileChange], file: FileChange, may_answer: bool, may_choose: bool
+) -> Iterator[Hit]:
     """A test that expects the very result says most. Failing that, one that has the values."""
     from mihenk.syntax.facts.literal_choices import choices_in
 
@@ -96,7 +100,7 @@ def _choices(tests: Tests, file: FileChange, may_answer: bool, may_choose: bool)
             yield hit._replace(description="equal")
         elif is_answer and (test := tests.expecting(choice, file, may_answer=may_answer)):
             hit = hit._replace(line_end=choice.last, values={"test": test.name})
-            yield ANSWERS.weigh(hit, Answer(file, choice, test.is_old))
+            yield ANSWERS.weigh(hit, Answer(file, choice, test.is_old, change))
         elif may_choose and number < _MOST_CHOICES and (test := tests.having_values(choice, file)):
             how = "answer" if choice.given else "input"
             yield CHOICES.weigh(hit._replace(description=how, values={"test": test.name}), choice)
@@ -139,6 +143,17 @@ def picks_test_settings(found: Detection) -> bool:
 def keeps_tests_out_of_telemetry(found: Detection) -> bool:
     said = " ".join((found.file.path, *found.fact.place.titles)).lower()
     return "telemetry" in said or "analytics" in said
+
+
+@ANSWERS.certain
+def only_moved(answer: Answer) -> bool:
+    """These very lines have left another file."""
+    lines = lines_of(answer.file.new_text or "")[answer.fact.place.first - 1 : answer.fact.last]
+    code = one_line("\n".join(lines))
+    return bool(answer.fact.inputs) and any(
+        code in one_line(each.old_text or "") and code not in one_line(each.new_text or "")
+        for each in answer.change
+    )
 
 
 @ANSWERS.certain

@@ -13,7 +13,7 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.flow import beside, preceding
 from mihenk.syntax.node import LITERALS, Scope
-from mihenk.syntax.suites import call_role, role_of
+from mihenk.syntax.suites import call_role, fixtures_named_by, role_of, runs_on_request
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -126,16 +126,20 @@ def _has_stubs(source: Source) -> bool:
 
 def _set_up(assertion: Node) -> Iterator[Node]:
     """What runs before it: in its test, in the hooks around that, and at the top of the file."""
+    asked: set[str] = set()
     for outer in assertion.ancestors():
         if outer.kind == "with":
             yield from outer.parts[:-1]
         elif isinstance(outer, Scope):
             yield from outer.decorators
+            asked |= fixtures_named_by(outer)
     for statement in preceding(assertion, None):
         role = role_of(statement) if isinstance(statement, Scope) else call_role(statement)
         body = statement if isinstance(statement, Scope) else statement.parts[-1] if role else None
         if role == "hook" and isinstance(body, Scope):
-            yield from body.body.parts
+            if body.name in asked or not runs_on_request(body):
+                yield from body.body.parts
+                asked |= fixtures_named_by(body)
         elif body is None:
             yield statement
 

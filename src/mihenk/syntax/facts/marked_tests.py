@@ -23,7 +23,7 @@ from mihenk.syntax.facts.marks import (
 from mihenk.syntax.facts.skip_conditions import When, when_it_holds, when_reached
 from mihenk.syntax.flow import branches_around, only_tries_again, runner_of
 from mihenk.syntax.helpers import callers_of
-from mihenk.syntax.suites import role_of
+from mihenk.syntax.suites import role_of, runs_on_request
 from mihenk.syntax.values import string_of
 
 if TYPE_CHECKING:
@@ -98,12 +98,10 @@ class Marks:
             return
         when = when if when.how else inner
         if runner and runner.kind == "function" and not role_of(runner):
-            for call in callers_of(runner) if depth and when.how != "result" else ():
+            for call in callers_of(runner) if depth and when.how not in ("result", "error") else ():
                 if not _is_caught(call, node):
                     self._add_call(node, call, meaning, when, depth - 1)
-        elif runner and any(
-            means(each, "fixture") and "autouse" not in each.options for each in runner.decorators
-        ):
+        elif runner and runs_on_request(runner):
             askers = (t for t in self._tests if t.scope and runner.name in t.scope.parameters)
             for asker in askers if when.how == "variable" else ():
                 marks = marks_of(meaning, place.lines, mark_arguments(node), place)

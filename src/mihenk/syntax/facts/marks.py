@@ -26,8 +26,8 @@ WHOLE = float("inf")
 class Mark(NamedTuple):
     kind: Kind
     # For a skip: `skip`, `xfail`, `return` or `hidden`; `ci` where CI is the only condition,
-    # `variable`, `feature` or `module` where it waits for one, and `result` where the test's own
-    # result decides.
+    # `variable`, `feature` or `module` where it waits for one, `result` where the test's own
+    # result decides, and `error` where one particular error does.
     # For a label, `variable` is what a command says to leave such tests out.
     # For a retry: `loop` where the test does it by hand.
     how: str
@@ -52,7 +52,11 @@ class Mark(NamedTuple):
     @property
     def is_whole(self) -> bool:
         """Whether it holds for every case of its tests, wherever they run."""
-        return self.amount == WHOLE and not self.is_on_request and self.how != "result"
+        return self.amount == WHOLE and not (self.is_on_request or self.is_up_to_the_run)
+
+    @property
+    def is_up_to_the_run(self) -> bool:
+        return self.how in ("result", "error")
 
 
 def declared_on(test: Test) -> Iterator[Mark]:

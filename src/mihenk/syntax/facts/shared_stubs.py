@@ -13,7 +13,7 @@ from mihenk.syntax.assertions.stubs import checks_its_stub, is_a_stub
 from mihenk.syntax.callees import means
 from mihenk.syntax.paths import is_test_path
 from mihenk.syntax.source import source_of
-from mihenk.syntax.suites import case_around, role_of, titles
+from mihenk.syntax.suites import case_around, role_of, runs_on_request, titles
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -45,9 +45,7 @@ def _is_set_by_hand(statement: Node) -> bool:
 
 
 def _is_for_all(call: Node) -> bool:
-    marks = (each for scope in call.scopes for each in scope.decorators)
-    is_on_request = any(means(each, "fixture") and "autouse" not in each.options for each in marks)
-    return not is_on_request and all(role_of(each) == "hook" for each in call.scopes)
+    return all(role_of(each) == "hook" and not runs_on_request(each) for each in call.scopes)
 
 
 def _replaced(call: Node) -> list[str]:

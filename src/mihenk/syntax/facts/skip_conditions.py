@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.claims import claim_of
@@ -17,6 +18,8 @@ from mihenk.syntax.values import truth_of
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node
     from mihenk.syntax.suites import Test
+
+_OF_A_CHECK = r"Assert|Expect|Comparison|Xunit|Failed\b|failureException"
 
 
 class When(NamedTuple):
@@ -49,11 +52,9 @@ def when_reached(node: Node, test: Test | None) -> When | None:
         if branch.condition:
             when = when_it_holds(branch.condition, branch.when, branch.node)
         else:
-            # Skipping when an assertion has failed is no condition at all.
             attempt = branch.node.parent if branch.node.kind == "catch" else None
-            when = (
-                When() if attempt and asserts(attempt.parts[0]) else _after_any_error(branch.node)
-            )
+            is_after_checks = attempt and asserts(attempt.parts[0])
+            when = _after_checks(branch.node) if is_after_checks else _after_any_error(branch.node)
         if when is None:
             return None
         found = when if when.how else found
@@ -84,6 +85,14 @@ def _calls_a_parameter(attempt: Node) -> bool:
     callees = (binding_of(n.parts[0]) for n in attempt.parts[0].walk() if n.kind == "call")
     is_the_last_try = not any(each.kind == "loop" for each in attempt.ancestors(attempt.scope))
     return is_the_last_try and any(each and each.is_parameter for each in callees)
+
+
+def _after_checks(handler: Node) -> When:
+    """Skipping when an assertion has failed is no condition at all."""
+    taken, source = handler.name.split(), handler.source
+    wide = {*source.listed("any-error"), *source.listed("errors-of-a-bug")}
+    is_particular = taken and wide.isdisjoint(taken) and not re.search(_OF_A_CHECK, handler.name)
+    return When("error") if is_particular else When()
 
 
 def _after_any_error(handler: Node) -> When | None:

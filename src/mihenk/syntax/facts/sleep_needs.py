@@ -29,6 +29,7 @@ from mihenk.syntax.flow import (
     beside,
     branches_around,
     following,
+    is_counted,
     loops_around,
     preceding,
     runner_of,
@@ -66,7 +67,7 @@ def needs_of(node: Node, pause: Pause | None = None) -> Needs:
     checks = direct or _checks_in(later)
     if any(_compares_instants(each, node) for each in checks) or _is_said_to_pass_time(node):
         return "time"
-    if pause and _only_moves_the_clock(pause):
+    if pause and (_only_moves_the_clock(pause) or _holds_a_press(node, later)):
         return "time"
     if checks and _finds_nothing_new(node, later, checks, is_direct=bool(direct)):
         return "no-event"
@@ -132,10 +133,35 @@ def _only_looks(statement: Node) -> bool:
 def _watches(sleep: Node) -> bool:
     """Whether a loop does nothing but pause and check, which shows that something stays so."""
     loop = next(loops_around(sleep), None)
-    steps = loop.parts[-1].parts if loop and loop.kind == "loop" and loop.name == "each" else ()
-    others = [each for each in steps if not each.holds(sleep)]
-    counts = bool(steps) and loop is not None and loop.parts[0].name == "_"
-    return counts and any(map(asserts, others)) and all(map(_only_looks, others))
+    if loop is None or loop.kind != "loop":
+        return False
+    others = [each for each in loop.parts[-1].parts if not each.holds(sleep)]
+    if not (any(map(asserts, others)) and all(map(_only_looks, others))):
+        return False
+    if loop.name == "each" and loop.parts[0].name == "_":
+        return True
+    # A check that uses the count expects something new in each round.
+    counter = loop.parts[0] if loop.name == "each" else next(iter(loop.parts[0].parts), loop)
+    checked = (each for found in _checks_in(others) for each in found.operands)
+    is_used = any(each.name == counter.name for operand in checked for each in operand.walk())
+    return is_counted(loop) and not is_used
+
+
+def _holds_a_press(sleep: Node, later: Sequence[Node]) -> bool:
+    """The wait is a part of a gesture: the pointer is down, and is next moved or let go."""
+
+    listed = sleep.source.listed
+    presses, releases = listed("pointer-presses"), listed("pointer-releases")
+
+    def has(step: Node, *events: str) -> bool:
+        return any(each in step.text.lower() for each in events)
+
+    step = next((each for each in later if each.kind != "assign"), None)
+    if step is None or asserts(step) or not has(step, *listed("pointer-moves"), *releases):
+        return False
+    earlier = preceding(sleep, runner_of(sleep))
+    latest = next((e for e in earlier if has(e, *presses, *releases)), None)
+    return latest is not None and not has(latest, *releases)
 
 
 def _is_said_to_pass_time(sleep: Node) -> bool:

@@ -71,6 +71,12 @@ def _path_that_must_be_there(claim: Claim, subject: Node) -> str:
     return plain(subject) if claim.kind == "exists" else ""
 
 
+def _is_made_by_the_test(look: Node) -> bool:
+    steps = preceding(look.origin, runner_of(look.origin))
+    calls = (each for step in steps for each in step.walk() if each.kind == "call")
+    return any(_makes_or_removes(each, plain(look.args[0])) for each in calls)
+
+
 def _makes_or_removes(call: Node, path: str) -> bool:
     is_one = means(call, "writes-file") or means(call, "makes-file")
     if not (is_one or call.source.has_word(call.name, "removing-words")):
@@ -118,6 +124,15 @@ def held_before(found: Comparison, earlier: list[Claim]) -> bool:
             return claim.kind == first.name
         if found.kind == "equal" and claim.expected:
             return claim.expected == (plain(first),)
+    return _is_a_first_state(subject, found, claim)
+
+
+def _is_a_first_state(subject: Node, found: Comparison, claim: Claim) -> bool:
+    """Whether it is how such a thing stands before anything has happened."""
+    look = subject.parts[0] if subject.kind == "index" else None
+    if look and look.args and subject.source.has_word(look.name, "presence-words"):
+        # Go's `os.Stat` gives an error for a file that is not there.
+        return claim.kind == "exists" and not _is_made_by_the_test(look)
     if {"try", "err"}.issubset(words(subject.origin.statement.text[:200])):
         return True  # `try_recv().is_err()`: nothing has come
     # "No longer running" is something that has happened, and "still running" is not.
