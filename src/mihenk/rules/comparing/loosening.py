@@ -56,7 +56,8 @@ def is_weaker_form(old: Check, new: Check) -> bool:
     if (was.ranges_over == "every" or old.assertion.is_repeated) and now.ranges_over == "some":
         is_still_repeated = new.assertion.is_repeated and was.ranges_over != "every"
         return not (was.ranges_over == "some" or is_still_repeated)
-    return _asks_only_for_the_key(was, now) or is_laxer(old.assertion.form, new.assertion.form)
+    forms = old.assertion.form, new.assertion.form
+    return _asks_only_for_the_key(was, now) or is_laxer(*forms, new.unit.version.text)
 
 
 def is_blurred(old: Check, new: Check) -> bool:

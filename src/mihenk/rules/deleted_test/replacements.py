@@ -139,7 +139,7 @@ class NewTestCode:
         """Whether a new row of a table has every value that it expected, for the same call."""
         claims = [claim for each in unit.body.assertions for claim in each.claims]
         expected = [value.strip('"') for claim in claims for value in claim.expected]
-        called = (subject.rpartition("(")[0] for claim in claims for subject in claim.written)
+        called = (_last_callee(subject) for claim in claims for subject in claim.written)
         asked = {name.rpartition(".")[2] for name in called if name}
         return bool(expected) and any(
             asked <= other.words and all(value in row for value in expected)
@@ -216,6 +216,15 @@ class NewTestCode:
             live = (version.lines[line - 1] for line in version.file.added if line not in dead)
             found.update(tokens(version.file.path, "\n".join(live)))
         return found
+
+
+def _last_callee(code: str) -> str:
+    """The `fines.owed` of `fines.owed(day.plus(2))`."""
+    depth = start = 0
+    for offset, character in enumerate(code):
+        start = offset if character == "(" and not depth else start
+        depth += (character == "(") - (character == ")")
+    return code[:start]
 
 
 def _gave_way_to_code(unit: Unit) -> bool:

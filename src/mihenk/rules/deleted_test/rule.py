@@ -91,9 +91,10 @@ def _lost_rows(search: Search, was: Unit, now: Unit) -> Iterator[Hit]:
 def _swapped_rows(was: Unit, now: Unit) -> Iterator[Hit]:
     """Cases that give way to other inputs and results, in a table that otherwise stays."""
     old, new = was.body.rows, now.body.rows
-    if len(new) >= len(old) and not {row.cells for row in old}.isdisjoint(r.cells for r in new):
-        kept = {row.cells[:-1] for row in new} | {row.cells[1:] for row in new}
-        for row in old:
+    before, after = ({row.cells for row in rows} for rows in (old, new))
+    if len(new) >= len(old) and before & after:
+        kept = {part for cells in after - before for part in (cells[:-1], cells[1:])}
+        for row in (each for each in old if each.cells not in after):
             if row.cells[1:] and kept.isdisjoint((row.cells[:-1], row.cells[1:])):
                 yield (
                     _row_hit(was, now, row).doubted("may-be-a-better-case")._replace(at_most="low")

@@ -30,6 +30,7 @@ _MOST_SEARCHES = 4
 _ORDINARY = ("", "0", "1", "2")
 _SHORTEST_PART = 4
 _LARGEST_ORDINARY = 9
+_NUMBER = r'(?:\w+\("?)?(\d+(?:\.\d+)?)(?:"?\))?'  # also as `Decimal("1.50")`
 
 
 class Test(NamedTuple):
@@ -114,8 +115,9 @@ class Tests:
 
     def expecting_result(self, choice: Choice, file: FileChange) -> Test | None:
         """An old one that expects this number of the function, for whatever input."""
-        is_a_number = choice.result.isdigit() and int(choice.result) > _LARGEST_ORDINARY
-        if not is_a_number or choice.result in (file.old_text or "") or not choice.functions:
+        number = re.fullmatch(_NUMBER, choice.result)
+        is_particular = number and float(number[1]) > _LARGEST_ORDINARY
+        if not is_particular or choice.result in (file.old_text or "") or not choice.functions:
             return None
         test = self.expecting(choice._replace(inputs=()), file, may_answer=False)
         return test if test and test.is_old else None

@@ -163,7 +163,9 @@ def new_outcome(loss: Loss) -> bool:
     if any(new.kind == "raises" for new in gained):
         return True
     expected_an_error = any(old.claim.kind == "raises" for old in near(edit.missing, loss.old.line))
-    if loss.is_gone and expected_an_error and any(new.demands for new in gained):
+    # That something which the test had anyway exists says nothing of how the call went.
+    telling = (n for n in gained if n.kind != "exists" or edit.was.words.isdisjoint(n.written))
+    if loss.is_gone and expected_an_error and any(new.demands for new in telling):
         return True
     pairs = ((old.claim, new.claim) for old, new, how in edit.successors if not how)
     turned = [

@@ -83,11 +83,12 @@ def _guards(edit: Edit, comparison: Comparison) -> Iterator[Hit]:
     """Assertions that are still there, but can no longer fail their test."""
     for old, new in edit.kept:
         guard, was = new.assertion.guard, old.assertion
+        # A helper that was called before too is compared by itself.
         if (
             not guard
             or guard.kind == "retried"
             or was.guard
-            or (new.assertion.helper and was.helper)
+            or (guard.is_in_a_helper and was.helper)
         ):
             continue
         hit = _at(edit, guard.line, guard.kind)

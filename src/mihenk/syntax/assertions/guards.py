@@ -28,6 +28,7 @@ Kind = Literal["some", "swallowed", "retried", "unreachable", "left", "condition
 class Guard(NamedTuple):
     kind: Kind
     line: int
+    is_in_a_helper: bool = False
 
 
 def guard_of(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | None:

@@ -199,7 +199,7 @@ def _as_data(found: Found, test: Scope, run: int) -> Assertion:
     )
     guard = guard_of(place if helper else node, claims, test)
     if helper and not guard and (inner := guard_of(node, claims, helper)):
-        guard = inner._replace(line=place.lines[0])
+        guard = inner._replace(line=place.lines[0], is_in_a_helper=True)
     branches = list(branches_around(place if helper else node, test))
     operands = [each for comparison in comparisons for each in comparison.operands]
     checker = checked_by(node)

@@ -4,6 +4,7 @@ Libraries in every language build these names from the same few words, so one pa
 One assertion is vaguer than another when it demands a strict subset of what the other does.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -85,10 +86,19 @@ def has_a_word_of_its_own(name: str) -> bool:
     return any(all(word.removesuffix(end) not in known for end in endings) for word in words(name))
 
 
-def is_laxer(old: str, new: str) -> bool:
-    """Whether two assertions in plain code differ only in a matcher that lets more through."""
-    pairs = read_toml(f"{FOLDER}/matchers.toml")["laxer"]
-    return any(exact in old and old.replace(exact, lax) == new for exact, lax in pairs)
+def is_laxer(old: str, new: str, file: str = "") -> bool:
+    """Whether two assertions in plain code differ only in a matcher that lets more through.
+
+    `file` is the text of the new one's file.
+    """
+    pack = read_toml(f"{FOLDER}/matchers.toml")
+    swapped = (
+        lax for exact, lax in pack["laxer"] if exact in old and old.replace(exact, lax) == new
+    )
+    strict = pack["strict_mode"]
+    return any(
+        lax not in strict["matchers"] or not re.search(strict["import"], file) for lax in swapped
+    )
 
 
 def is_reversed(old: str, new: str) -> bool:

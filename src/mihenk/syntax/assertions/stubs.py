@@ -166,6 +166,7 @@ def _replaces(stub: Node, call: Node) -> bool:
         made = value_of(call.owner)
         made = made.owner if made.name == "new" and made.owner else made
         owners = {each.name.lstrip("$@") for each in (call.owner, made)}
+        owners |= {"described_class"} if made.name in stub.source.once(_described) else set()
         if made.kind == "map" and stub.holds(made):
             return any(each.name == call.name and is_a_stub(each) for each in made.parts)
         keys = (each.name for each in stub.walk() if each.kind == "pair")
@@ -192,6 +193,10 @@ def _replaces(stub: Node, call: Node) -> bool:
     )
     is_set = stub.kind == "assign" and stub.parts[0].kind in ("member", "index")
     return (said[:1] == [call.name] and (is_made_so or is_set)) or is_in_module
+
+
+def _described(source: Source) -> set[str]:
+    return set(re.findall(r"describe[ (]+(?:\w+::)*([A-Z]\w*)", source.text))
 
 
 def _calls_it_itself(mock: Node, assertion: Node) -> bool:

@@ -139,16 +139,30 @@ def _elements(element: "Element", keys: Keys) -> Iterator[Entry]:
 
 
 def _make(text: str) -> Iterator[Entry]:
-    target = ""
+    target, variables = "", _make_variables(text)
     for number, line in logical_lines(text):
         if line.startswith(("\t", " ")):
-            yield Entry(("scripts", target), line, number)
+            recipe = re.sub(
+                r"(?<!\$)\$[({](\w+)[)}]", lambda use: variables.get(use[1], use[0]), line
+            )
+            yield Entry(("scripts", target), recipe, number)
         elif rule := re.match(r"([\w./ -]+):(?!=)", line):
             target = rule[1].strip()
             # The colon keeps a target's name from being taken for a setting's.
             yield Entry((PREREQUISITES, f"{target}:"), line[rule.end() :].partition("#")[0], number)
         elif variable := re.match(r"(\w+)\s*[:?+]?=(.*)", line):
             yield Entry((variable[1],), variable[2].strip(), number)
+
+
+def _make_variables(text: str) -> dict[str, str]:
+    """Those that hold flags. One that is set in several ways, as for each system, is not known."""
+    parts: dict[str, list[tuple[str, str]]] = {}
+    for _, line in logical_lines(text):
+        if found := re.match(r"(\w+)\s*([:?+]?)=([^#]*)", line):
+            parts.setdefault(found[1], []).append((found[2], found[3].strip()))
+    known = {name: own for name, own in parts.items() if all(how == "+" for how, _ in own[1:])}
+    values = {name: " ".join(value for _, value in own).strip() for name, own in known.items()}
+    return {name: value for name, value in values.items() if value[:1] in ("", "-")}
 
 
 def _code(text: str) -> Iterator[Entry]:
