@@ -202,6 +202,7 @@ def test_a_file_cut_off_anywhere_is_still_read(path):
         "Shop.UnitTests/Waits.cs",
         "Shop.Test.Support/Waits.cs",
         "Shop.UITest/Waits.cs",
+        "src/Shop.Harness/QueueTestBase.cs",
         "spec/support/waits.rb",
     ],
 )

@@ -7,7 +7,7 @@ from mihenk.syntax import grammar_name, language_name
 
 # These are searched for in the path with a slash put in front.
 _JVM_TESTS = (
-    r"(Tests?|TestCase|[a-z0-9]IT|ITCase)\.\w+$"
+    r"(Tests?(Base)?|TestCase|[a-z0-9]IT|ITCase)\.\w+$"
     r"|/(tests?|e2e)/|/src/(\w+Tests?|it|testFixtures|[a-z]+-tests?)/"
 )
 _TESTS = {
@@ -21,7 +21,7 @@ _TESTS = {
     "java": _JVM_TESTS,
     "kotlin": _JVM_TESTS + r"|/\w+Test/",
     # `MSTest.Analyzers` is named for a product.
-    "csharp": r"(Tests?|Specs|Facts)\.\w+$|/(?i:tests?|e2e|specs)/"
+    "csharp": r"(Tests?(Base)?|Specs|Facts)\.\w+$|/(?i:tests?|e2e|specs)/"
     r"|Test/|(Tests|(?<![A-Z])Test|\.Specs)(\.[\w.]+)?/",
     "php": r"(Test|TestCase|Cest|Cept)\.\w+$|/([tT]ests?|spec|e2e)/",
     "ruby": r"(_(spec|test)|/test_[^/]*)\.\w+$"

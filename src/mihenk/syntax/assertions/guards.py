@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from mihenk.syntax.assertions.claims import Claim
     from mihenk.syntax.node import Node
+    from mihenk.syntax.source import Source
 
 Kind = Literal["some", "swallowed", "retried", "unreachable", "left", "conditional"]
 
@@ -50,7 +51,17 @@ def guard_of(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | N
         return Guard("swallowed", handler.lines[0])
     if claims[0].kind != "fail" and (handler := _handler_that_need_not_run(assertion, test)):
         return Guard("conditional", handler.lines[0])
-    return _condition_on_itself(assertion, claims, test)
+    guard = _condition_on_itself(assertion, claims, test)
+    is_counted_on = guard and guard.kind == "conditional" and test.source.once(_counts_all, test)
+    return None if is_counted_on else guard
+
+
+def _counts_all(_source: Source, test: Scope) -> bool:
+    """Under `expect.assertions(2)` or `t.plan(2)`, one that does not run fails the test."""
+    calls = (each for each in test.body.parts if each.kind == "call" and each.args)
+    plans = [number_of(each.args[0]) for each in calls if each.name in ("assertions", "plan")]
+    written = {each.statement for each in test.body.walk() if is_assertion(each)} if plans else ()
+    return any(count is not None and count >= len(written) for count in plans)
 
 
 def leaves(statement: Node) -> Node | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.listing import found_in
@@ -117,7 +118,11 @@ def _list_behind(pick: Node) -> Node | None:
     chain = [*value_of(chain[0]).chain, *chain[1:]]
     if chain[0].kind == "call" and means(chain[0], "assertion"):
         return None
-    return next((step for step in chain[-3:][::-1] if means(step, "list")), None)
+    # What is made of the elements, such as their texts, is a plain list.
+    steps = takewhile(
+        lambda step: step.name not in pick.source.listed("maps-a-list"), chain[-3:][::-1]
+    )
+    return next((step for step in steps if means(step, "list")), None)
 
 
 def _indexes(source: Source) -> Iterator[Node]:

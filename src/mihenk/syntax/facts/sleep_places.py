@@ -40,7 +40,9 @@ def where_it_runs(node: Node) -> Runs:
     if _is_a_page_object(runner.scope):
         return "helper"
     checks = asserts_after(node, runner)
+    # One that is given the test object is a part of its test, and no fake.
     is_nested = runner.scope is not None and runner.scope.kind == "function"
+    is_nested = is_nested and "t" not in runner.parameters
     if is_nested and _answers_late(runner, node):
         return "elsewhere"
     if (checks and is_nested and runner.is_async) or _is_called_by_a_test(runner, depth=2):
