@@ -183,3 +183,39 @@ def test_a_dump_that_only_prints_is_for_debugging(rest, is_left):
     code = f"package a\nfunc (c Cart) Dump() {rest}\nfunc Total() int {{ return a + b }}\n"
     names = [hunk.scope.name for hunk in plan("a.go", None, code).hunks]
     assert ("Cart.Dump" not in names) == is_left
+
+
+@pytest.mark.parametrize(
+    ("suffix", "body", "is_made"),
+    [
+        ("py", "if len(a) > b:\n        a = a[:b]", False),
+        ("py", "if len(a) > b:\n        a = a[:b] + '…'", True),
+        ("py", "if len(c) > b:\n        a = a[:b]", True),
+        ("go", "if b > 0 && int64(b) < int64(len(a)) {\n\t\ta = a[:b]\n\t}", False),
+        ("ts", "if (a.length > b) return a.slice(0, b);", False),
+    ],
+)
+def test_a_cut_to_the_same_length_has_no_boundary(suffix, body, is_made):
+    (hunk,) = hunks(suffix, None, body)
+    moved = [edit.was for edit in hunk.breaks if edit.kind == "moved boundary"]
+    assert any("len" in code for code in moved) == is_made
+
+
+@pytest.mark.parametrize(
+    ("entry", "form"),
+    [
+        ("deno: 'https://deno.example/install'", "minor"),
+        ("'deno': 'https://deno.example/install'", "minor"),
+        ("deno: 'deno install'", "rewrite"),
+        ("deno: signed('https://deno.example/install')", "adjustment"),
+    ],
+)
+def test_a_link_in_a_table_would_only_be_restated(entry, form):
+    table = "export const PAGES = {{\n  bun: 'https://bun.example',\n{}}};\n"
+    (hunk,) = plan("a.ts", table.format(""), table.format(f"  {entry},\n")).hunks
+    assert hunk.form == form
+
+
+@pytest.mark.parametrize(("call", "is_made"), [("assert_unreachable", False), ("check", True)])
+def test_a_call_for_a_case_that_cannot_occur_is_not_dropped(call, is_made):
+    assert bool(hunks("py", "g(a)", f"g(a)\n    {call}(b)")) == is_made

@@ -197,6 +197,7 @@ def test_a_file_cut_off_anywhere_is_still_read(path):
         "src/__tests__/a.js",
         "cypress/e2e/a.cy.ts",
         "app.e2e-spec.ts",
+        "jest.setup.js",
         "lib/src/commonTest/kotlin/Util.kt",
         "src/test/java/Waits.java",
         "Shop.UnitTests/Waits.cs",

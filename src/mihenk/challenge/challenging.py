@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from mihenk import secrets
-from mihenk.challenge import planning
+from mihenk.challenge import paths, planning
 from mihenk.challenge.builds.building import BuildingCopies
 from mihenk.challenge.changed import Changed
 from mihenk.challenge.choosing import Suites
@@ -54,7 +54,7 @@ def challenge(
     secrets.hide_credentials(root)
     sides, is_test_side = (
         read_sides(blobs, comparison),
-        partial(planning.is_test_side, is_test=is_test),
+        partial(paths.is_test_side, is_test=is_test),
     )
     wanted = [path for entry in settings["checkout.copy"] for path in _named(entry, root)]
     layout = layout_of(
@@ -100,10 +100,10 @@ def challenge(
 
 
 def _named(entry: str, root: Path) -> list[Path]:
-    paths = paths_named(entry, root)
-    for path in paths:
+    named = paths_named(entry, root)
+    for path in named:
         secrets.hide_contents(path)
-    return paths
+    return named
 
 
 def _own_hunks(hunks: Sequence[Hunk], options: Options) -> list[Hunk]:
@@ -139,8 +139,8 @@ def _try_edits(
             search.explore(until, progress)
 
 
-def _left_out(paths: set[Path], root: Path) -> str:
-    names = ", ".join(sorted(path.name for path in paths)[:_NAMED_PATHS])
+def _left_out(large: set[Path], root: Path) -> str:
+    names = ", ".join(sorted(path.name for path in large)[:_NAMED_PATHS])
     return f"the copy lacks {names}, for its size. If the tests need it, add it to checkout.copy."
 
 

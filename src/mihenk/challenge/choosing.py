@@ -12,7 +12,7 @@ from mihenk.challenge.builds.building import BuildingCopies
 from mihenk.challenge.changed import Changed
 from mihenk.challenge.model import Hunk, Options, out_of_time, without_its_tests
 from mihenk.challenge.own_tests import OwnTests
-from mihenk.challenge.planning import is_shipped
+from mihenk.challenge.paths import is_shipped
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites import family_of, suites_for

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mihenk.challenge.changed import Changed
-from mihenk.challenge.planning import Plan, is_shipped
+from mihenk.challenge.paths import is_shipped
+from mihenk.challenge.planning import Plan
 from mihenk.changes import FileChange
 from mihenk.git.repository import discover, split_names
 from mihenk.syntax.edits.grammars import grammar_of

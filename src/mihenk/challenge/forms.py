@@ -11,6 +11,7 @@ _DECIDING = ("if", "elif", "and", "or", "&&", "||", "??", "?", "?.", "except", "
 _COMPARING = ("==", "!=", "<", "<=", ">", ">=", "not", "!", "and", "or", "&&", "||")
 _NUMBER = r"(?i)\d[\w.]*|true|false"
 _SENTENCE = rf"{TEXT}\W*[A-Z][a-z]+[:,]? \S+ \S"
+_LINK = rf"{TEXT}\W*https?://[^\s{{%]+"
 _NOTHING = ("None", "nil", "null", "undefined")
 _NOT_NAMES = (*_NOTHING, "true", "false")
 _FOR_READERS = ("help", "usage", "epilog", "metavar")
@@ -28,6 +29,15 @@ def only_rewords(old: Sequence[str], new: Sequence[str]) -> bool:
     """Whether it differs only in sentences, which are for people to read."""
     pairs = swaps(old, new) or ()
     return bool(pairs) and all(re.match(_SENTENCE, token) for pair in pairs for token in pair)
+
+
+def only_links(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether it only gains or exchanges web addresses and their keys, as a test would restate."""
+    gained, lost = Counter(new) - Counter(old), Counter(old) - Counter(new)
+    others = [each for each in (*gained, *lost) if not re.fullmatch(_LINK, each)]
+    is_of_keys = all(re.fullmatch(rf"{TEXT}.*|:|\w+", each) for each in others)
+    links = sum(count for each, count in gained.items() if re.fullmatch(_LINK, each))
+    return links > 0 and is_of_keys and len(set(others) - {":"}) <= links
 
 
 def only_names_values(old: Sequence[str], new: Sequence[str]) -> bool:

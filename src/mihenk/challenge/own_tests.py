@@ -5,25 +5,23 @@ without them says nothing.
 """
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from mihenk.challenge.copies import Copies
+from mihenk.challenge.paths import is_a_type_test
 from mihenk.challenge.standing import MOST_ALIKE, Standing, stem_of
 from mihenk.challenge.suites import family_of
 from mihenk.syntax.layout import layout_of
 from mihenk.text import decode
-
-_OF_TYPES = r"(test|spec)-d[./]"  # only a type checker reads them
 
 
 class OwnTests:
     def __init__(self, copies: Copies, tests: Sequence[str], changed: Collection[str]) -> None:
         """`tests` are all the project's files of tests, and `changed` those of the change."""
         self._copies = copies
-        tests = [path for path in tests if not re.search(_OF_TYPES, path)]
+        tests = [path for path in tests if not is_a_type_test(path)]
         self._changed_paths = [path for path in tests if path in changed]
         self._by_name: dict[tuple[str | None, str], list[str]] = defaultdict(list)
         # In Go and Rust, tests belong to a package and not to a file.

@@ -8,24 +8,10 @@ from mihenk import changes
 from mihenk.challenge.changed import Changed, read_changed
 from mihenk.challenge.hunks import hunks_to_try
 from mihenk.challenge.model import Hunk
+from mihenk.challenge.paths import is_shipped, is_test_side
 from mihenk.changes import FileChange, Skipped
 from mihenk.syntax.edits import read_code
-from mihenk.syntax.edits.grammars import RUST, grammar_of
 from mihenk.text import lines_of
-
-_FOR_TESTS = r"(^|/)(tests?|__(tests|mocks|snapshots|fixtures)__|testdata)/|\.snap$"
-# For the languages whose own conventions are not known.
-_NAMED_LIKE_TESTS = (
-    r"(^|/)(specs?|fixtures)/|(^|/)test_[^/]*$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$"
-    r"|(^|/)tests?\.\w+$|\.(bats|t)$"
-)
-_NOT_SHIPPED = (
-    r"^(docs?|scripts|example|perf(ormance)?|\.\w+)/"
-    r"|(^|/)(_?examples|bench(es|marks?)?|playground|migrations)/"
-    r"|(^|[/._-])bench(marks?)?\.\w+$|(^|/)bench(marks?)?[._-][^/]*$"
-    r"|^(setup|noxfile|manage)\.py$|(^|/)(build\.rs|\.[^/]*)$"
-    r"|\.(config|stories|d)\.[cm]?[jt]sx?$"
-)
 
 
 class Plan(NamedTuple):
@@ -36,17 +22,6 @@ class Plan(NamedTuple):
     touches_tests: bool
     adds_tests: bool  # some file of tests, or of their data, has grown by more than its layout
     removes_tests: bool
-
-
-def is_test_side(path: str, is_test: Callable[[str], bool]) -> bool:
-    """Whether it is a test in any language, or a test's data."""
-    if is_test(path) or re.search(_FOR_TESTS, path):
-        return True
-    return grammar_of(path) in (None, RUST) and bool(re.search(_NAMED_LIKE_TESTS, path))
-
-
-def is_shipped(path: str) -> bool:
-    return not re.search(_NOT_SHIPPED, path)
 
 
 def plan_for(files: Sequence[FileChange], is_test: Callable[[str], bool]) -> Plan:

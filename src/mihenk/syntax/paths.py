@@ -31,6 +31,7 @@ _TESTS = {
 # Spares most commits the compiling of those.
 _IN_ANY_TEST_PATH = (
     "test",
+    "jest",
     "spec",
     "e2e",
     "cy",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from mihenk.challenge.planning import is_shipped
+from mihenk.challenge.paths import is_shipped
 
 _MAY_START_TESTS = (
     r"\.(ini|cfg|toml|ya?ml|sh)$|(^|/)([Mm]akefile|[Jj]ustfile|noxfile\.py|tasks\.py)$|test.*\.py$"

@@ -42,6 +42,8 @@ _CACHE = r"(?i)cache|memo(?!r)|\bpool"
 # A branch for one item, or none, most often gives what the general case would.
 _SIZE = r"(?:len\([\w.\[\]]+\)|[\w.\[\]]+\.(?:length|size|len\(\)))"
 _FEW, _SOME = rf"{_SIZE} (?:(?:===?|<=) [01]|< [12])", rf"{_SIZE} > 0"
+_SIZE_OF = r"(?:\w+\()?len\(([\w.]+)\)\)?|([\w.]+)\.length"
+_CUT = r"([\w.]+)(?:\[0?:[\w.()]+\]|\.(?:slice|substring)\(0, [\w.]+\))"
 _GIVES_UP = r"return\b|panic\(|log\.(?:Fatal|Panic)"
 _CAPACITY = r"make|.*(?:\.Grow|with_capacity|\.reserve|sleep|Sleep)"
 # These give the same type that they are called on, so the code still runs without them.
@@ -158,7 +160,7 @@ def _of_operator(node: SgNode, parent: SgNode) -> Iterator[Break]:
 
 
 def _is_the_same_when_equal(node: SgNode, left: str, right: str) -> bool:
-    """As in `if x > top: x = top`, `a if a < b else b`, and `0 if a < b else a - b`."""
+    """As in `if x > top: x = top`, `a if a < b else b`, `0 if a < b else a - b`, and a cut."""
     around = node.ancestors()
     branch = next((each for each in around[:2] if _condition_of(each) is not None), None)
     if branch is None:
@@ -167,6 +169,9 @@ def _is_the_same_when_equal(node: SgNode, left: str, right: str) -> bool:
     results = [re.split(r"^return\b|(?<![=!<>])=", s.text())[-1] for s in statements_in(taken)]
     results = [result.strip(" ;") for result in results]
     if len(results) == 1 and results[0] in (left, right, f"-{left}"):
+        return True
+    cut = re.fullmatch(_CUT, results[0]) if len(results) == 1 else None
+    if cut and cut[1] in (re.sub(_SIZE_OF, r"\1\2", side) for side in (left, right)):
         return True
     whole = around[min(around.index(branch) + 1, len(around) - 1)].text()
     has_difference = f"{left} - {right}" in whole or f"{right} - {left}" in whole

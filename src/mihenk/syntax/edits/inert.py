@@ -46,7 +46,10 @@ _TYPE_OR_IMPORT = (
     r"|export\s+(?:\*|type\b|interface\b|declare\b|(?:default\s+)?[\w\s{},]+(?:;?$|from\s))"
     r"|var _ |(?:pub\S* )?mod \w+;|(?:export )?(?:const|var) (?i:version)\b"
 )
-_UNFINISHED = r"\.\.\.$|raise (?:NotImplementedError|AssertionError)|(?:\w+\.)?assert_never\("
+_UNFINISHED = (
+    r"\.\.\.$|raise (?:NotImplementedError|AssertionError)"
+    r"|(?:return )?(?:\w+\.)?(?i:assert_?(?:never|unreachable)|unreachable)\("
+)
 _TYPING_DECORATOR = r"@(?:\w+\.)?(?:final|override|runtime_checkable|no_type_check)"
 _TYPED = ("parameter_declaration", "parameter", "let_declaration", "const_item", "function_item")
 
