@@ -94,16 +94,18 @@ def _promises(source: Source) -> Iterator[Node]:
 
 
 def _mostly_awaited(source: Source) -> Iterator[Node]:
-    """Calls in a test, before a check, of what the file nearly always awaits."""
+    """Calls in a test of what the file nearly always awaits: a wait, or one before a check."""
     uses = source.once(_uses) if "await" in source.vocabulary.words else Counter()
     for (prefix, callee), count in uses.items():
-        if not prefix and uses["await ", callee] >= 3 * count:
+        is_a_wait = source.has_word(callee.rpartition(".")[2], "polling-words", slice(1))
+        if not prefix and uses["await ", callee] >= (1 if is_a_wait else 3) * count:
             for found in re.finditer(rf"\n[ \t]*{re.escape(callee)}\(", source.text):
                 call = source.at(found.end() - 1)
                 has_callback = any(isinstance(each, Scope) for each in call.inputs)
                 is_plain = call.kind == "call" and not (has_callback or starts_assertion(call))
                 after = beside(call, 1) if is_plain and is_in_a_test(call) else None
-                yield from [call] if after and asserts(after) and not after.is_awaited else ()
+                if after and (is_a_wait or (asserts(after) and not after.is_awaited)):
+                    yield call
 
 
 def _holds(entry: Entry, step: Node) -> bool:
