@@ -30,24 +30,24 @@ class Project(NamedTuple):
 PYTEST = (".venv/bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider")
 VITEST = ("node_modules/.bin/vitest", "run", "--passWithNoTests", "--coverage.enabled=false")
 GO = Project(
-    r"(?:(?!examples?/|_?benchmark/|_tools/|testutil/|cmd/|testdata/)[^/]+/)*[^/]*(?<!_test)\.go",
-    r"(?!examples?/|benchmark/).*_test\.go",
+    r"(?:(?!benchmarks/|cmd/|docs/|testdata/)[^/]+/)*[^/]*(?<!_test)\.go",
+    r"(?!benchmarks/|cmd/|docs/|testdata/).*_test\.go",
     ("go", "test", "-count=1", "./..."),
 )
 TYPESCRIPT = Project(
-    r"src/(?!.*(?:__tests__/|__mocks__/|test-utils/|test-helpers|\.test\.|\.d\.ts)).*\.ts",
-    r"src/.*\.test\.ts",
+    r"src/(?!.*(?:\.test\.|\.test-d\.|\.d\.ts)).*\.ts",
+    r"(?:src|test)/(?!fixtures/).*\.(?:test|spec)\.ts",
     VITEST,
 )
 PROJECTS = {
-    "pallets-eco/croniter": Project(
-        r"src/croniter/[^/]*\.py", r"src/croniter/tests/test_[^/]*\.py", PYTEST
+    "cpburnz/python-pathspec": Project(r"pathspec/.*\.py", r"tests/test_[^/]*\.py", PYTEST),
+    "Kludex/python-multipart": Project(
+        r"(?:python_)?multipart/[^/]*\.py", r"tests/test_[^/]*\.py", PYTEST
     ),
-    "mangiucugna/json_repair": Project(r"src/.*\.py", r"tests/(.*/)?test_[^/]*\.py", PYTEST),
-    "OpenRouterTeam/ai-sdk-provider": TYPESCRIPT,
-    "makenotion/notion-mcp-server": TYPESCRIPT,
-    "gomarkdown/markdown": GO,
-    "yuin/goldmark": GO,
+    "kazupon/args-tokens": TYPESCRIPT,
+    "antfu-collective/package-manager-detector": TYPESCRIPT,
+    "goccy/go-yaml": GO,
+    "gabriel-vasile/mimetype": GO,
 }
 # What takes the place of an assertion still runs the code under test.
 _HOLLOWING = {

@@ -81,7 +81,9 @@ def _mutmut(clone: Path, hunks: Hunks) -> tuple[str, ...]:
         file.write_text(f"{own_settings}\n[tool.mutmut]\n{table}")
         shutil.rmtree(clone / "mutants", ignore_errors=True)
         # It gives up if a test fails with no mutant, as one may on its second run in a process.
-        failed = re.search(r"(?m)^(?:FAILED|ERROR) (\S+?\.py)(::[\w:]+)?", _until_mutants(clone))
+        failed = re.search(
+            r"(?m)^(?:SUBFAILED.*?|FAILED|ERROR) (\S+?\.py)(::[\w:]+)?", _until_mutants(clone)
+        )
         if not failed:
             break
         left_out.append(
