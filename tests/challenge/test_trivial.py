@@ -219,3 +219,17 @@ def test_a_link_in_a_table_would_only_be_restated(entry, form):
 @pytest.mark.parametrize(("call", "is_made"), [("assert_unreachable", False), ("check", True)])
 def test_a_call_for_a_case_that_cannot_occur_is_not_dropped(call, is_made):
     assert bool(hunks("py", "g(a)", f"g(a)\n    {call}(b)")) == is_made
+
+
+@pytest.mark.parametrize(("value", "is_made"), [('Symbol.for("a")', False), ('make("a")', True)])
+def test_a_sentinel_is_not_broken(value, is_made):
+    assert bool(plan("a.ts", None, f"export const KEY = {value};\n").hunks) == is_made
+
+
+@pytest.mark.parametrize("heading", ["if b:", "if a:\n        g()\n    elif b:"])
+def test_new_lines_under_a_coverage_mark_are_named(heading):
+    old = SHELLS["py"].format(f"{heading}  # pragma: no cover\n        g(a)\n    h(a)")
+    marked, other = (plan("a.py", old, old.replace(f"{n}(a)", f"{n}(b)")) for n in "gh")
+    line = 3 + heading.count("\n")
+    assert [each.reason for each in marked.skipped] == [f"line {line} is marked as not covered"]
+    assert (marked.hunks, other.skipped) == ([], [])

@@ -38,6 +38,9 @@ def plan_for(files: Sequence[FileChange], is_test: Callable[[str], bool]) -> Pla
         else:
             sources.append(changed)
             tests += [changed] * bool(changed.test_hunks)
+            # The author may have put the mark there, so it is not to pass in silence.
+            if marked := changed.new.uncovered.intersection(file.added):
+                skipped.append(Skipped(file.path, f"line {min(marked)} is marked as not covered"))
     growth = [_growth(file, file.hunks) for file in files if is_test_side(file.path, is_test)]
     growth += [_growth(each.file, each.test_hunks) for each in sources if each.test_hunks]
     adds, removes = any(min(each) > 0 for each in growth), any(max(each) < 0 for each in growth)

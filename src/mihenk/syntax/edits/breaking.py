@@ -44,6 +44,7 @@ _SIZE = r"(?:len\([\w.\[\]]+\)|[\w.\[\]]+\.(?:length|size|len\(\)))"
 _FEW, _SOME = rf"{_SIZE} (?:(?:===?|<=) [01]|< [12])", rf"{_SIZE} > 0"
 _SIZE_OF = r"(?:\w+\()?len\(([\w.]+)\)\)?|([\w.]+)\.length"
 _CUT = r"([\w.]+)(?:\[0?:[\w.()]+\]|\.(?:slice|substring)\(0, [\w.]+\))"
+_NEEDS_NO_EDIT = r"(?i:[-\d._]+|true|false)|object\(\)|Symbol(?:\.for)?\(.*\)"
 _GIVES_UP = r"return\b|panic\(|log\.(?:Fatal|Panic)"
 _CAPACITY = r"make|.*(?:\.Grow|with_capacity|\.reserve|sleep|Sleep)"
 # These give the same type that they are called on, so the code still runs without them.
@@ -259,14 +260,17 @@ def _raising(node: SgNode, parent: SgNode, site: Site) -> Break:
 
 
 def _of_constant(node: SgNode, grammar: Grammar) -> Iterator[Break]:
-    """A number or a switch needs none: to undo its change is to break it."""
+    """A number or a switch needs none: to undo its change is to break it.
+
+    A sentinel serves just as well with any other value.
+    """
     inner = expression_of(node.field("declaration") or node)
     if inner.kind() in ("lexical_declaration", "variable_declaration"):
         inner = parts(inner)[0]
     elif inner.kind() != "assignment":
         return
     value = inner.field("right") or inner.field("value")
-    if value is not None and not re.fullmatch(r"(?i)[-\d._]+|true|false", value.text()):
+    if value is not None and not re.fullmatch(_NEEDS_NO_EDIT, value.text()):
         edit = _edit("empty return", value, grammar.nothing)
         yield edit._replace(subject=text_of(inner, "left", "name"), is_last_resort=True)
 

@@ -57,7 +57,7 @@ _TYPED = ("parameter_declaration", "parameter", "let_declaration", "const_item",
 def is_inert_statement(node: SgNode, grammar: Grammar, lines: list[str]) -> bool:
     """`lines` are those of its file."""
     kind, text = node.kind(), node.text()
-    if kind in grammar.inert or _is_marked(node, lines):
+    if kind in grammar.inert or is_marked(node, lines):
         return True
     if re.match(_TYPE_OR_IMPORT, text) or re.match(_UNFINISHED, text):
         return True
@@ -79,10 +79,10 @@ def is_inert_statement(node: SgNode, grammar: Grammar, lines: list[str]) -> bool
     return bool(re.fullmatch(pattern, callee_of(inner))) or _prints_to_stderr(inner)
 
 
-def is_inert_part(node: SgNode, parent: SgNode, grammar: Grammar, lines: list[str]) -> bool:
+def is_inert_part(node: SgNode, parent: SgNode, grammar: Grammar) -> bool:
     """For what is inside a statement."""
     kind, around = node.kind(), parent.kind()
-    if kind in grammar.inert or (kind.endswith("_clause") and _is_marked(node, lines)):
+    if kind in grammar.inert:
         return True
     if grammar is PYTHON and _is_for_a_type_checker(node, parent):
         return True
@@ -162,7 +162,7 @@ def _are_bases(node: SgNode | None) -> bool:
     return around is not None and around.kind() == "class_definition"
 
 
-def _is_marked(node: SgNode, lines: list[str]) -> bool:
+def is_marked(node: SgNode, lines: list[str]) -> bool:
     """Whether the project has told its coverage tool to leave this out."""
     first = node.range().start.line
     above = lines[first - 1].strip() if first else ""

@@ -60,6 +60,7 @@ class Code(NamedTuple):
     wrappers: tuple[Function, ...] = ()  # each is one call of a shared object's method
     accessors: frozenset[str] = frozenset()  # by name, those that only give a field or a text
     errors: frozenset[int] = frozenset()  # the lines that only word an error or pass one on
+    uncovered: frozenset[int] = frozenset()  # the lines that a mark keeps from a coverage tool
     variables: tuple[tuple[int, str], ...] = ()  # where a function binds each name of its own
     parameters: Mapping[str, list[str]] = MappingProxyType({})  # by function, their names
 

@@ -52,6 +52,7 @@ class _Reader:
         self._wrappers: list[Function] = []
         self._accessors: set[str] = set()
         self._errors: set[int] = set()
+        self._uncovered: set[int] = set()
         self._variables: list[tuple[int, str]] = []
         self._parameters: dict[str, list[str]] = {}
         self._operands: dict[tuple[tuple[int, int], int], range] = {}
@@ -82,6 +83,7 @@ class _Reader:
             tuple(self._wrappers),
             frozenset(self._accessors),
             frozenset(self._errors),
+            frozenset(self._uncovered),
             tuple(self._variables),
             self._parameters,
         )
@@ -96,15 +98,10 @@ class _Reader:
             first = [node, *inert.attributes_of(node)][-1]
             self._tests.append(range(lines_of(first).start, lines.stop))
             return None
-        if not self._is_wanted(lines):
+        if not self._is_wanted(lines) or self._passes_over(node, parent, is_statement=is_statement):
             return None
         if is_statement:
-            if inert.is_inert_statement(node, grammar, self._lines):
-                self._add_tags(node)
-                return None
             place = self._enter_statement(node, lines, place)
-        elif inert.is_inert_part(node, parent, grammar, self._lines):
-            return None
         if node.is_leaf() or spelling.is_text(node):
             self._add_leaf(node, parent, place)
             return None
@@ -121,6 +118,17 @@ class _Reader:
         return self._inside(
             node, parent, place._replace(is_breakable=False) if is_spared else place
         )
+
+    def _passes_over(self, node: SgNode, parent: SgNode, *, is_statement: bool) -> bool:
+        """Whether it is inert. What is still to be known of such a node is kept."""
+        if (is_statement or node.kind().endswith("_clause")) and inert.is_marked(node, self._lines):
+            self._uncovered.update(lines_of(node))
+            return True
+        if not is_statement:
+            return inert.is_inert_part(node, parent, self._grammar)
+        if is_inert := inert.is_inert_statement(node, self._grammar, self._lines):
+            self._add_tags(node)
+        return is_inert
 
     def _enter_statement(self, node: SgNode, lines: range, place: _Place) -> _Place:
         if self._grammar is PYTHON:
