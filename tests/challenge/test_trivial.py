@@ -233,3 +233,8 @@ def test_new_lines_under_a_coverage_mark_are_named(heading):
     line = 3 + heading.count("\n")
     assert [each.reason for each in marked.skipped] == [f"line {line} is marked as not covered"]
     assert (marked.hunks, other.skipped) == ([], [])
+
+
+def test_a_handler_that_takes_other_errors_is_no_refactoring():
+    (hunk,) = hunks("py", TRY.format(" HTTPError"), TRY.format(" OSError"))
+    assert hunk.form == "adjustment"

@@ -72,11 +72,18 @@ def adjusts(old: Sequence[str], new: Sequence[str], more_commas: int) -> bool:
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     lost = [token for step, a, b, _, _ in steps if step != "equal" for token in old[a:b]]
     gained = [token for step, _, _, a, b in steps if step != "equal" for token in new[a:b]]
+    if _is_a_handler(old) and _is_a_handler(new):  # which takes other errors now
+        return "as" not in gained and "as" not in lost
     # Go's passing on of an error is never broken either.
     if not lost and "err != nil" not in " ".join(gained):
         is_an_entry = more_commas > 0 and not any(token.startswith(TEXT) for token in gained)
         return is_an_entry or any(token in _DECIDING or _is_value(token) for token in gained)
     return all(token in _COMPARING or _is_value(token) for token in (*lost, *gained))
+
+
+def _is_a_handler(tokens: Sequence[str]) -> bool:
+    """Whether they are the heading of one in Python, and no more."""
+    return list(tokens[:1]) == ["except"] and tokens.count(":") == 1 and tokens[-1] == ":"
 
 
 def _without_help(tokens: Sequence[str]) -> list[str]:
