@@ -89,6 +89,21 @@ def test_a_loaded_vitest_sees_each_build(repo, vitest):
     assert_only_the_boundary_survives(shop(repo, vitest, head, LOOSE, build=build).challenge())
 
 
+def test_a_loaded_vitest_finds_output_that_it_once_missed(repo, vitest):
+    head = 'import { expect, test } from "vitest";\n'
+    late = (
+        'test("loads", async () => {\nexpect(await import("../dist/index.mjs")).toBeDefined();\n});'
+    )
+    build = "mkdir -p dist && sed 's/module.exports =/export/' src/index.js > dist/index.mjs"
+    head, more = (
+        f'{head}import {{ fee }} from "../src/index.js";',
+        {"test/built.test.js": head + late},
+    )
+    done = shop(repo, vitest, head, LOOSE, build=build, output=None, more=more).challenge()
+    assert_only_the_boundary_survives(done)
+    assert done.json["meta"]["complete"]
+
+
 @pytest.mark.parametrize(
     "head",
     [

@@ -1,7 +1,6 @@
 """One throwaway copy for each core, and running tests in whichever is free."""
 
 import contextlib
-import re
 import threading
 import time
 from collections import defaultdict
@@ -29,6 +28,7 @@ Passed = dict[str, list[str]]  # by unit, the tests that passed in one run, in i
 
 # Two runs at once have met outside their copies.
 _CLASH = r"(?i)address already in use|EADDRINUSE|database is locked|database \S+ already exists"
+_NO_MODULE = r"Cannot find (?:module|package)|Failed to (?:resolve|load url)"
 _POLL_SECONDS, _POLLS_BETWEEN_WEIGHINGS = 0.01, 40
 
 
@@ -78,8 +78,7 @@ class Copies:
     ) -> Results:
         was_shared = self._most_busy > 1
         results = self._run(suite, selection, files, until or self.deadline)
-        said = (*(case.output for case in results.failed), *results.unloaded.values())
-        if was_shared and any(re.search(_CLASH, output) for output in said):
+        if was_shared and results.says(_CLASH):
             self._most_busy = 1
             return self._run(suite, selection, files, until or self.deadline)
         return results
@@ -114,6 +113,9 @@ class Copies:
             code = done.code
             is_cut = code is None and self.is_over(until)
             results = with_exit(suite.read(done, space), done, space)
+            # It would remember that the module is missing, even once a build has written it.
+            if suite.keeps_modules and results.says(_NO_MODULE):
+                copy.stop_server()
             is_sure = suite.runs_single_tests or (suite.keeps_modules and copy.keeps_nothing)
             if is_sure and selection.limit and code is not None:
                 passed: Passed = defaultdict(list)

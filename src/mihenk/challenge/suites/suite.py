@@ -3,6 +3,7 @@
 A unit is what a runner is told to run: a test file, or for Go a package's folder.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from pathlib import Path
@@ -72,6 +73,11 @@ class Results(NamedTuple):
     @property
     def passed(self) -> list[Case]:
         return [case for case in self.cases.values() if case.status == "passed"]
+
+    def says(self, pattern: str) -> bool:
+        """Whether that is in the output of a test that failed, or of a unit that did not load."""
+        said = (*(case.output for case in self.failed), *self.unloaded.values())
+        return any(re.search(pattern, output) for output in said)
 
     def status_of(self, test: str) -> str | None:
         return self.cases[test].status if test in self.cases else None
