@@ -454,3 +454,29 @@ def test_a_clean_up_that_also_edits_tests_is_quiet(project):
     done = project(after, before).challenge()
     assert (done.code, cards(done)) == (0, [])
     assert "as for a refactoring: shop.py:2, shop.py:7." in done.stderr
+
+
+def test_an_object_that_differs_from_itself_is_not_taken_for_a_wrong_value(project):
+    query = "class Query:\n    def __ne__(self, other):\n        return Query()\n"
+    where = "\n\ndef where():\n    found = Query()\n    return found\n"
+    test = "\n\ndef test_where():\n    assert isinstance(where(), Query)\n"
+    before = {**BASE, "shop.py": SHOP + query}
+    done = project({"shop.py": SHOP + query + where, "test_shop.py": TEST + test}, before)
+    assert cards(done.challenge()) == []
+
+
+@pytest.mark.parametrize(("left", "is_found"), [("'post'", False), ("'post', 'x'", True)])
+def test_a_case_that_goes_with_its_entry_hides_nothing(project, left, is_found):
+    ways = "\n\ndef ships_by(way):\n    return way in [{}]\n"
+    test = "\n\ndef test_ways():\n    check(ships_by, '''\n{}''')\n"
+    check = "\n\ndef check(f, text):\n    assert all(map(f, text.split()))\n"
+    before = {
+        "shop.py": SHOP + ways.format("'post', 'drone'"),
+        "test_shop.py": TEST + check + test.format("post\ndrone\n"),
+    }
+    after = {
+        "shop.py": SHOP + ways.format(left),
+        "test_shop.py": TEST + check + test.format("post\n"),
+    }
+    rules = [rule for rule, *_ in cards(project(after, before).challenge())]
+    assert ("hidden-failure" in rules) == is_found

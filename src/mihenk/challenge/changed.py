@@ -1,6 +1,7 @@
 """A changed file in a programming language, and which of its hunks are source or tests."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from mihenk import changes
 from mihenk.changes import FileChange
 from mihenk.syntax.edits import read_code
-from mihenk.syntax.edits.model import Code
+from mihenk.syntax.edits.model import TEXT, Code
 from mihenk.text import lines_of, split_lines
 
 _IMPORT = r"""\s*(?:(?:import|from|use) |(?:\S+ )?"[\w./-]+"$|\w+,$|.*require\()"""
@@ -35,12 +36,21 @@ class Changed(NamedTuple):
 
     @property
     def withdrawn_names(self) -> set[str]:
-        """Those of the functions that lose a parameter, and of the exports that are gone."""
+        """Of the functions that lose a parameter, and of the exports and entries that go."""
         old, new = self.old.parameters, self.new.parameters
         fewer = (name for name, was in old.items() if len(new.get(name, was)) < len(was))
         called = {re.sub(_CONSTRUCTOR, "", name).rpartition(".")[2] for name in fewer}
         was, kept = (_exports(text or "") for text in (self.file.old_text, self.file.new_text))
-        return called | (was - kept)
+        return called | (was - kept) | set(self._dropped_texts())
+
+    def _dropped_texts(self) -> Iterator[str]:
+        """Of the hunks that gain nothing, as when a list loses a name."""
+        for hunk in self.source_hunks:
+            old, new = Counter(self.old.tokens_on(hunk.old)), Counter(self.new.tokens_on(hunk.new))
+            texts = (each for each in old - new if each.startswith(TEXT) and not new - old)
+            yield from (
+                name for each in texts if (name := each.strip(f"{TEXT}\"'`")).isidentifier()
+            )
 
     @property
     def lost_words(self) -> set[str]:

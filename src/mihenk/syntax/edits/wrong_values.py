@@ -14,7 +14,7 @@ from mihenk.syntax.edits.nodes import text_of
 # Each is an expression, as the file has to keep its lines. A value with nothing in it to change
 # raises an error, or the edit would survive without having been made.
 _PYTHON = (
-    "(lambda f, v: (lambda w: w if w != v else 1 / 0)(f(f, v)))(lambda f, v: {"
+    "(lambda f, v: (lambda w: w if w is not v and w != v else 1 / 0)(f(f, v)))(lambda f, v: {"
     "'bool': lambda: not v, 'int': lambda: 7 + (v == 7), 'float': lambda: 7.5 + (v == 7.5), "
     "'str': lambda: 'x' * (v.__len__() or 1), 'list': lambda: [f(f, e) for e in v], "
     "'tuple': lambda: (*[f(f, e) for e in v],), 'dict': lambda: {k: f(f, v[k]) for k in v}"
