@@ -48,6 +48,23 @@ PROJECTS = {
     "antfu-collective/package-manager-detector": TYPESCRIPT,
     "goccy/go-yaml": GO,
     "gabriel-vasile/mimetype": GO,
+    "will-ockmore/httpx-retries": Project(r"httpx_retries/.*\.py", r"tests/test_[^/]*\.py", PYTEST),
+    "adamchainz/django-upgrade": Project(
+        r"src/django_upgrade/.*\.py", r"tests/(?:fixers/)?test_[^/]*\.py", PYTEST
+    ),
+    "supabase/ssr": TYPESCRIPT._replace(source=r"src/(?!.*\.(?:test|spec|d)\.ts).*\.ts"),
+    "Bekacru/better-call": TYPESCRIPT,
+    "bits-and-blooms/bitset": GO,
+    "gofrs/uuid": GO,
+    "jd/tenacity": Project(r"tenacity/.*\.py", r"tests/test_[^/]*\.py", PYTEST),
+    "msiemens/tinydb": Project(r"tinydb/.*\.py", r"tests/test_[^/]*\.py", PYTEST),
+    "dcastil/tailwind-merge": TYPESCRIPT._replace(tests=r"tests/[^/]*\.test\.ts"),
+    "stackblitz/alien-signals": TYPESCRIPT._replace(tests=r"tests/[^/]*\.spec\.ts"),
+    # Its examples and wrappers are modules of their own.
+    "rs/cors": GO._replace(
+        source=r"(?:internal/)?[^/]*(?<!_test)\.go", tests=r"(?:internal/)?[^/]*_test\.go"
+    ),
+    "go-viper/mapstructure": GO,
 }
 # What takes the place of an assertion still runs the code under test.
 _HOLLOWING = {
