@@ -62,6 +62,9 @@ def test_a_projects_own_tools_are_named_and_left_alone(path):
         "tools/search.py",
         "src/contest-utils.ts",
         "src/config.ts",
+        "src/db.config.loader.ts",
+        "shop/ab-test-utils/groups.py",
+        "shop/typetest.py",
     ],
 )
 def test_the_same_names_may_be_the_product(path):

@@ -190,6 +190,7 @@ def test_a_dump_that_only_prints_is_for_debugging(rest, is_left):
     [
         ("py", "if len(a) > b:\n        a = a[:b]", False),
         ("py", "if len(a) > b:\n        a = a[:b] + '…'", True),
+        ("py", "if len(a) > 10:\n        return a[:3]", True),
         ("py", "if len(c) > b:\n        a = a[:b]", True),
         ("go", "if b > 0 && int64(b) < int64(len(a)) {\n\t\ta = a[:b]\n\t}", False),
         ("ts", "if (a.length > b) return a.slice(0, b);", False),

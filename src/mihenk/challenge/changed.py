@@ -47,7 +47,7 @@ class Changed(NamedTuple):
         """Of the hunks that gain nothing, as when a list loses a name."""
         for hunk in self.source_hunks:
             old, new = Counter(self.old.tokens_on(hunk.old)), Counter(self.new.tokens_on(hunk.new))
-            texts = (each for each in old - new if each.startswith(TEXT) and not new - old)
+            texts = (each for each in (old - new if new <= old else ()) if each.startswith(TEXT))
             yield from (
                 name for each in texts if (name := each.strip(f"{TEXT}\"'`")).isidentifier()
             )

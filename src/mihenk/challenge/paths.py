@@ -7,11 +7,11 @@ from mihenk.syntax.edits.grammars import RUST, grammar_of
 
 _FOR_TESTS = (
     r"(?i)(^|/)(tests?|__(tests|mocks|snapshots|fixtures)__|_*test-?data_*|e2e-tests?"
-    r"|([\w.]+-)?test[-_]?(utils?|helpers?|support|fixtures))/"
+    r"|((packages|crates)/[\w.-]+-)?test[-_]?(utils?|helpers?|support|fixtures))/"
     r"|(^|/)test[-_]?(utils?|helpers?)\.\w+$|\.snap$"
 )
 # Only a type checker reads these, so no edit of them could fail a test.
-_TYPE_TESTS = r"(^|[./])((test|spec)-d|type-?tests?)[./]|\.tst\.[cm]?tsx?$"
+_TYPE_TESTS = r"((^|[./])((test|spec)-d|type-?tests?)(/.*)?|\.tst)\.[cm]?tsx?$"
 # For the languages whose own conventions are not known.
 _NAMED_LIKE_TESTS = (
     r"(^|/)(specs?|fixtures)/|(^|/)test_[^/]*$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$"
@@ -27,7 +27,8 @@ _NOT_SHIPPED = (
     r"|(^|/)(_?examples|bench(es|marks?)?|playground|migrations|alembic/versions|\.\w[\w-]*)/"
     r"|(^|[/._-])bench(marks?)?\.\w+$|(^|/)bench(marks?)?[._-][^/]*$"
     r"|(^|/)(build\.rs|\.[^/]*)$"
-    r"|\.(stories|d)\.[cm]?[jt]sx?$|\.config(\.[\w.-]+)?\.[cm]?[jt]sx?$"
+    r"|\.(config|stories|d)\.[cm]?[jt]sx?$"
+    r"|(^|/)(vite|vitest|jest|playwright|rollup|webpack)\.config\.[^/]*$"
 )
 
 

@@ -13,7 +13,13 @@ from mihenk.syntax.flow import runner_of
 from mihenk.syntax.helpers import callers_of, name_of, neighbour, support_files
 from mihenk.syntax.node import Scope
 from mihenk.syntax.paths import folders_above
-from mihenk.syntax.suites import declaring_call, fixtures_named_by, role_of, runs_on_request
+from mihenk.syntax.suites import (
+    declaring_call,
+    fixture_name,
+    fixtures_named_by,
+    role_of,
+    runs_on_request,
+)
 from mihenk.syntax.words import words
 
 if TYPE_CHECKING:
@@ -86,7 +92,7 @@ class InForce:
         if is_tear_down(hook):
             return
         if runs_on_request(hook):
-            self._fixtures.add(hook.name)
+            self._fixtures.add(fixture_name(hook))
             return
         call = declaring_call(hook)
         governed = None if call and means(call, "global-hook") else hook.scope

@@ -56,6 +56,11 @@ def runs_on_request(hook: Scope) -> bool:
     return any(means(each, "fixture") and "autouse" not in each.options for each in hook.decorators)
 
 
+def fixture_name(hook: Scope) -> str:
+    given = (each.options["name"].name for each in hook.decorators if "name" in each.options)
+    return next(given, hook.name)
+
+
 def fixtures_named_by(scope: Scope) -> set[str]:
     """As its parameters, or in a mark such as `usefixtures`."""
     return {*scope.parameters, *(each.name for mark in scope.decorators for each in mark.inputs)}

@@ -36,8 +36,7 @@ def new_marks(version: Version) -> Iterator[NewMark]:
             # A new test that is retried as its neighbours are makes nothing weaker than it was.
             is_own = mark.is_on_a_case and mark.kind != "retry"
             if unit.twin or is_own or version.lines[mark.first - 1].strip() not in old_lines:
-                replaces = unit.twin is not None and 0 < _skips(unit) <= _skips(unit.twin)
-                new = NewMark(version.file.path, mark, _is_old(unit, mark), replaces)
+                new = NewMark(version.file.path, mark, _is_old(unit, mark), _had_one(unit))
                 found[mark.first, mark.kind] = new
     return (found[key] for key in sorted(found))
 
@@ -53,6 +52,14 @@ def _is_old(unit: Unit, mark: Mark) -> bool:
 
 def _skips(unit: Unit) -> int:
     return unit.text.count("skip(")
+
+
+def _had_one(unit: Unit) -> bool:
+    """Whether it had as many skips before, the last of them in or after a handler."""
+    if unit.twin is None or not 0 < _skips(unit) <= _skips(unit.twin):
+        return False
+    above = unit.twin.text.rpartition("skip(")[0]
+    return any(word in above for word in ("except ", "catch ", "rescue "))
 
 
 def _gained(unit: Unit, kind: Kind) -> list[Mark]:

@@ -86,7 +86,7 @@ def may_need_what_is_missing(skip: Skip) -> bool:
 
 @QUIET.guess
 def may_restate_an_old_skip(skip: Skip) -> bool:
-    """The test could skip itself before too, and now tells that case by the type of an error."""
+    """The test skipped itself on some error before too, and now tells that one by its type."""
     return skip.new.mark.how == "error" and skip.new.replaces_a_skip
 
 

@@ -11,7 +11,7 @@ from mihenk.syntax.assertions.reading import checked_by
 from mihenk.syntax.bindings import SELF, binding_of, value_of, variable_name
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
-from mihenk.syntax.flow import beside, branches_around, is_counted, preceding
+from mihenk.syntax.flow import beside, branches_around, is_counted, loops_around, preceding
 from mihenk.syntax.helpers import name_of
 from mihenk.syntax.node import Scope
 from mihenk.syntax.values import number_of, truth_of
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.node import Node
     from mihenk.syntax.source import Source
 
+_PLANS = ("expect.assertions(", "t.plan(")
 Kind = Literal["some", "swallowed", "retried", "unreachable", "left", "conditional"]
 
 
@@ -58,10 +59,12 @@ def guard_of(assertion: Node, claims: Sequence[Claim], test: Scope) -> Guard | N
 
 def _counts_all(_source: Source, test: Scope) -> bool:
     """Under `expect.assertions(2)` or `t.plan(2)`, one that does not run fails the test."""
-    calls = (each for each in test.body.parts if each.kind == "call" and each.args)
-    plans = [number_of(each.args[0]) for each in calls if each.name in ("assertions", "plan")]
-    written = {each.statement for each in test.body.walk() if is_assertion(each)} if plans else ()
-    return any(count is not None and count >= len(written) for count in plans)
+    plans = (each for each in test.body.parts if each.text.startswith(_PLANS) and each.args)
+    if (plan := next(plans, None)) is None:
+        return False
+    written = {each.statement for each in test.body.walk() if is_assertion(each)} - {plan}
+    is_repeated = any(next(loops_around(each), None) for each in written)
+    return not is_repeated and number_of(plan.args[0]) == len(written)
 
 
 def leaves(statement: Node) -> Node | None:

@@ -13,7 +13,13 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.flow import beside, preceding
 from mihenk.syntax.node import LITERALS, Scope
-from mihenk.syntax.suites import call_role, fixtures_named_by, role_of, runs_on_request
+from mihenk.syntax.suites import (
+    call_role,
+    fixture_name,
+    fixtures_named_by,
+    role_of,
+    runs_on_request,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -126,22 +132,34 @@ def _has_stubs(source: Source) -> bool:
 
 def _set_up(assertion: Node) -> Iterator[Node]:
     """What runs before it: in its test, in the hooks around that, and at the top of the file."""
-    asked: set[str] = set()
     for outer in assertion.ancestors():
         if outer.kind == "with":
             yield from outer.parts[:-1]
         elif isinstance(outer, Scope):
             yield from outer.decorators
-            asked |= fixtures_named_by(outer)
-    for statement in preceding(assertion, None):
+    earlier = list(preceding(assertion, None))
+    unused = _unused_fixtures(assertion, earlier)
+    for statement in (each for each in earlier if each not in unused):
         role = role_of(statement) if isinstance(statement, Scope) else call_role(statement)
         body = statement if isinstance(statement, Scope) else statement.parts[-1] if role else None
         if role == "hook" and isinstance(body, Scope):
-            if body.name in asked or not runs_on_request(body):
-                yield from body.body.parts
-                asked |= fixtures_named_by(body)
+            yield from body.body.parts
         elif body is None:
             yield statement
+
+
+def _unused_fixtures(assertion: Node, earlier: Sequence[Node]) -> set[Scope]:
+    """Those that neither its test, nor its file, nor a fixture in use asks for."""
+    hooks = [each for each in earlier if isinstance(each, Scope) and role_of(each) == "hook"]
+    unused = set(filter(runs_on_request, hooks))
+    askers = [*assertion.scopes, *(each for each in hooks if each not in unused)] if unused else []
+    marks = " ".join(each.text for each in earlier if each.text.startswith("pytestmark"))
+    for asker in askers:
+        asked = fixtures_named_by(asker).union(re.findall(r"\w+", marks))
+        used = {each for each in unused if fixture_name(each) in asked}
+        unused -= used
+        askers += used
+    return unused
 
 
 def is_a_stub(statement: Node) -> bool:

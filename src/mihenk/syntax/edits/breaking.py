@@ -42,8 +42,9 @@ _CACHE = r"(?i)cache|memo(?!r)|\bpool"
 # A branch for one item, or none, most often gives what the general case would.
 _SIZE = r"(?:len\([\w.\[\]]+\)|[\w.\[\]]+\.(?:length|size|len\(\)))"
 _FEW, _SOME = rf"{_SIZE} (?:(?:===?|<=) [01]|< [12])", rf"{_SIZE} > 0"
-_SIZE_OF = r"(?:\w+\()?len\(([\w.]+)\)\)?|([\w.]+)\.length"
-_CUT = r"([\w.]+)(?:\[0?:[\w.()]+\]|\.(?:slice|substring)\(0, [\w.]+\))"
+# The list behind its size, and a number behind Go's conversion of it.
+_SIZE_OF = r"(?:\w+\()?len\(([\w.]+)\)\)?|([\w.]+)\.length|u?int\d*\(([\w.]+)\)"
+_CUT = r"([\w.]+)(?:\[0?:([\w.]+)\]|\.(?:slice|substring)\(0, ([\w.]+)\))"
 _NEEDS_NO_EDIT = r"(?i:[-\d._]+|true|false)|object\(\)|Symbol(?:\.for)?\(.*\)"
 _GIVES_UP = r"return\b|panic\(|log\.(?:Fatal|Panic)"
 _CAPACITY = r"make|.*(?:\.Grow|with_capacity|\.reserve|sleep|Sleep)"
@@ -171,8 +172,9 @@ def _is_the_same_when_equal(node: SgNode, left: str, right: str) -> bool:
     results = [result.strip(" ;") for result in results]
     if len(results) == 1 and results[0] in (left, right, f"-{left}"):
         return True
+    sides = sorted(re.sub(_SIZE_OF, r"\1\2\3", side) for side in (left, right))
     cut = re.fullmatch(_CUT, results[0]) if len(results) == 1 else None
-    if cut and cut[1] in (re.sub(_SIZE_OF, r"\1\2", side) for side in (left, right)):
+    if cut and sorted(filter(None, cut.groups())) == sides:
         return True
     whole = around[min(around.index(branch) + 1, len(around) - 1)].text()
     has_difference = f"{left} - {right}" in whole or f"{right} - {left}" in whole

@@ -98,7 +98,7 @@ class Marks:
             return
         when = when if when.how else inner
         if runner and runner.kind == "function" and not role_of(runner):
-            for call in callers_of(runner) if depth and when.how not in ("result", "error") else ():
+            for call in callers_of(runner) if depth and when.how != "result" else ():
                 if not _is_caught(call, node):
                     self._add_call(node, call, meaning, when, depth - 1)
         elif runner and runs_on_request(runner):

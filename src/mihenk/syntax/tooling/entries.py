@@ -155,10 +155,12 @@ def _make(text: str) -> Iterator[Entry]:
 
 
 def _make_variables(text: str) -> dict[str, str]:
-    """Those that hold flags. One that is set in several ways, as for each system, is not known."""
+    """Those that hold flags, less what a conditional adds. One that is set twice is not known."""
     parts: dict[str, list[tuple[str, str]]] = {}
+    depth = 0
     for _, line in logical_lines(text):
-        if found := re.match(r"(\w+)\s*([:?+]?)=([^#]*)", line):
+        depth += bool(re.match(r" *ifn?(def|eq)\b", line)) - bool(re.match(r" *endif\b", line))
+        if not depth and (found := re.match(r"(\w+)\s*([:?+]?)=([^#]*)", line)):
             parts.setdefault(found[1], []).append((found[2], found[3].strip()))
     known = {name: own for name, own in parts.items() if all(how == "+" for how, _ in own[1:])}
     values = {name: " ".join(value for _, value in own).strip() for name, own in known.items()}
