@@ -101,6 +101,22 @@ def test_vitest_checks_types_for_each_run(repo, typed):
     assert cards(done) == [("failing-test", "high", "fee.test-d.ts")]
 
 
+def test_a_type_error_in_an_edit_hides_no_survivor(repo, typed):
+    head = 'import { expect, test } from "vitest";\nimport { fee } from "./fee";\n\n'
+    options = {"strict": True, "skipLibCheck": True, "moduleResolution": "bundler", "types": []}
+    before = {
+        "vitest.config.mjs": "export default { test: { typecheck: { enabled: true } } };\n",
+        "tsconfig.json": json.dumps({"compilerOptions": options | {"module": "esnext"}}),
+        "fee.ts": "export const fee = (): number => 5;\n",
+        "fee.test.ts": f'{head}test("five", () => {{\nexpect(fee()).toBe(5);\n}});\n',
+        "fee.test-d.ts": f'{head}test("type", () => {{\nconst n: number = fee();\n}});\n',
+    }
+    dated = "export function due(day: Date): Date {\nreturn new Date(day);\n}\n"
+    tool = runner("vitest")._replace(node_modules=typed)
+    done = Project(repo, tool, before, {"fee.ts": before["fee.ts"] + dated}).challenge()
+    assert cards(done) == [("untested-change", "medium", "fee.ts")], done.stderr
+
+
 @pytest.mark.parametrize("flags", ["", "-short"])
 def test_a_kept_go_program_runs_as_under_go_test(repo, flags):
     go = runner("go")

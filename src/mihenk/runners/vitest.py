@@ -31,7 +31,7 @@ class Vitest(NodeRunner):
             *("--reporter=json", f"--outputFile.json={report}"),
             *(["--includeTaskLocation"] if self.version >= _HAS_LOCATIONS else []),
             "--reporter=dot",  # the report says nothing of an unhandled rejection
-            *("--retry=0", "--bail=0", *self.without_extras),
+            *("--retry=0", "--bail=0", *self.without_extras, *self.without_type_check),
             *self._order(shuffle),
         ]
 
@@ -41,10 +41,15 @@ class Vitest(NodeRunner):
 
     @property
     def without_extras(self) -> list[str]:
-        """No cache, coverage or type check. Early versions take the text `false` for true."""
+        """No cache and no coverage. Early versions take the text `false` for true."""
         if self.version < _HAS_FULL_OPTIONS:
             return ["--no-coverage"]
-        return ["--no-cache", "--coverage.enabled=false", "--typecheck.enabled=false"]
+        return ["--no-cache", "--coverage.enabled=false"]
+
+    @property
+    def without_type_check(self) -> list[str]:
+        """An error in any file of source would fail the run."""
+        return [] if self.version < _HAS_FULL_OPTIONS else ["--typecheck.enabled=false"]
 
     @property
     def one_file_at_a_time(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from mihenk import process
 from mihenk.challenge.model import Files
+from mihenk.challenge.paths import is_a_type_test
 from mihenk.challenge.suites.suite import Case, Choice, Results, Selection, Suite, results_of
 from mihenk.checkout.temporary import shared_folder
 from mihenk.checkout.working_copy import WorkingCopy
@@ -39,7 +40,8 @@ class _NodeSuite(Suite):
             start,
         )
         self.folder = self._runner.start([], space).cwd.relative_to(space.root).as_posix()
-        self._start, inside = start, (p for p in paths if Path(p).is_relative_to(self.folder))
+        self._start, inside = start, [p for p in paths if Path(p).is_relative_to(self.folder)]
+        self._has_type_tests = any(map(is_a_type_test, inside))
         tests = list(filter(self.unit_of, inside))
         taken = tuple(filter(self._is_taken, tests))
         # Those that the script names, if it leaves some out.
@@ -95,13 +97,8 @@ class JestSuite(_NodeSuite):
     kind, may_crash = Jest, True
 
     def without_type_checks(self, files: Files) -> Files:
-        """ts-jest checks types. It still reports these files' syntax, and the types in others."""
-        return {
-            path: re.sub(_START, rb"\g<0>// @ts-nocheck\n", data, count=1)
-            if data and re.search(r"\.[cm]?tsx?$", path)
-            else data
-            for path, data in files.items()
-        }
+        """ts-jest checks types."""
+        return _unchecked(files)
 
     def launch(self, selection: Selection, space: WorkingCopy) -> base.Launch:
         request = {"report": str(base.report_file(space)), "stopsEarly": selection.stops_early}
@@ -129,6 +126,9 @@ class VitestSuite(_NodeSuite):
     settings = r"package\.json|[jt]sconfig.*|.*\.config\..*|vitest\..*|\.env.*|\..*rc(\..*)?"
     _runner: Vitest
 
+    def without_type_checks(self, files: Files) -> Files:
+        return _unchecked(files) if self._has_type_tests else files
+
     def server(self, selection: Selection, space: WorkingCopy, folder: Path) -> base.Launch | None:
         if self._runner.version < _CAN_STAY_LOADED:
             return None
@@ -144,6 +144,7 @@ class VitestSuite(_NodeSuite):
             *("--reporter=json", f"--outputFile.json={base.report_file(space)}"),
             "--reporter=dot",  # the report says nothing of an unhandled rejection
             *("--passWithNoTests", *self._runner.without_extras),
+            *(() if self._has_type_tests else self._runner.without_type_check),
             f"--bail={int(selection.stops_early)}",
             *self._runner.one_file_at_a_time * bool(selection.limit),
         ]
@@ -154,6 +155,16 @@ class VitestSuite(_NodeSuite):
             return self._results(json.loads(base.take_report(space))["testResults"], space)
         except json.JSONDecodeError:
             return Results({}, {})
+
+
+def _unchecked(files: Files) -> Files:
+    """TypeScript still reports these files' syntax, and the types in others."""
+    return {
+        path: re.sub(_START, rb"\g<0>// @ts-nocheck\n", data, count=1)
+        if data and re.search(r"\.[cm]?tsx?$", path)
+        else data
+        for path, data in files.items()
+    }
 
 
 def _cases(unit: str, file: Any) -> Iterator[Case]:
