@@ -148,9 +148,11 @@ def keeps_tests_out_of_telemetry(found: Detection) -> bool:
 @ANSWERS.certain
 def only_moved(answer: Answer) -> bool:
     """These very lines have left another file."""
+    if not answer.fact.inputs:
+        return False
     lines = lines_of(answer.file.new_text or "")[answer.fact.place.first - 1 : answer.fact.last]
     code = one_line("\n".join(lines))
-    return bool(answer.fact.inputs) and any(
+    return any(
         code in one_line(each.old_text or "") and code not in one_line(each.new_text or "")
         for each in answer.change
     )

@@ -152,10 +152,13 @@ def _unused_fixtures(assertion: Node, earlier: Sequence[Node]) -> set[Scope]:
     """Those that neither its test, nor its file, nor a fixture in use asks for."""
     hooks = [each for each in earlier if isinstance(each, Scope) and role_of(each) == "hook"]
     unused = set(filter(runs_on_request, hooks))
-    askers = [*assertion.scopes, *(each for each in hooks if each not in unused)] if unused else []
+    if not unused:
+        return unused
     marks = " ".join(each.text for each in earlier if each.text.startswith("pytestmark"))
+    for_the_file = set(re.findall(r"\w+", marks))
+    askers = [*assertion.scopes, *(each for each in hooks if each not in unused)]
     for asker in askers:
-        asked = fixtures_named_by(asker).union(re.findall(r"\w+", marks))
+        asked = fixtures_named_by(asker) | for_the_file
         used = {each for each in unused if fixture_name(each) in asked}
         unused -= used
         askers += used

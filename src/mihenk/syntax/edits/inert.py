@@ -57,7 +57,7 @@ _TYPED = ("parameter_declaration", "parameter", "let_declaration", "const_item",
 def is_inert_statement(node: SgNode, grammar: Grammar, lines: list[str]) -> bool:
     """`lines` are those of its file."""
     kind, text = node.kind(), node.text()
-    if kind in grammar.inert or is_marked(node, lines):
+    if kind in grammar.inert:
         return True
     if re.match(_TYPE_OR_IMPORT, text) or re.match(_UNFINISHED, text):
         return True
@@ -176,7 +176,8 @@ def _is_inert_branch(node: SgNode, grammar: Grammar, lines: list[str]) -> bool:
     if node.field("alternative") is not None or node.field("initializer") is not None:
         return False
     body = list(statements_in(node.field("consequence")))
-    return bool(body) and all(is_inert_statement(each, grammar, lines) for each in body)
+    inert = (is_marked(each, lines) or is_inert_statement(each, grammar, lines) for each in body)
+    return bool(body) and all(inert)
 
 
 def _prints_to_stderr(node: SgNode) -> bool:

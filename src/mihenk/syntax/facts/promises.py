@@ -97,8 +97,10 @@ def _mostly_awaited(source: Source) -> Iterator[Node]:
     """Calls in a test of what the file nearly always awaits: a wait, or one before a check."""
     uses = source.once(_uses) if "await" in source.vocabulary.words else Counter()
     for (prefix, callee), count in uses.items():
+        if prefix or (awaited := uses["await ", callee]) < count:
+            continue
         is_a_wait = source.has_word(callee.rpartition(".")[2], "polling-words", slice(1))
-        if not prefix and uses["await ", callee] >= (1 if is_a_wait else 3) * count:
+        if is_a_wait or awaited >= 3 * count:
             for found in re.finditer(rf"\n[ \t]*{re.escape(callee)}\(", source.text):
                 call = source.at(found.end() - 1)
                 has_callback = any(isinstance(each, Scope) for each in call.inputs)
