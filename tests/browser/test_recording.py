@@ -33,6 +33,8 @@ FILES = {
     "empty.js": "",
     "busy.js": "for (const end = Date.now() + 1500; Date.now() < end;); postMessage(1)",
     "sw.js": "onactivate = () => clients.claim(); onfetch = e => e.respondWith(fetch(e.request))",
+    "slow.js": """onactivate = () => clients.claim(); onfetch = e => e.respondWith(
+        new Promise(go => setTimeout(go, 3000)).then(() => fetch(e.request)))""",
     "late.js": "document.body.insertAdjacentHTML('afterbegin', '<h1>Welcome</h1>')",
     "first.html": """<p style="height: 200px; background: teal"></p><script>
         if (localStorage.seen) console.warn('again'); localStorage.seen = 1</script>
@@ -73,6 +75,9 @@ def unfilmed(tmp_path_factory):
     pages |= {f"effect {name}": page(code) for name, (code, _) in EFFECTS.items()}
     pages["ticking"] = page("", "setInterval(() => far.textContent = Date.now(), 100)")
     pages["controlled"] = page(WAIT + WAITED, "navigator.serviceWorker.register('sw.js')")
+    pages["slow worker"] = page(
+        f"{LATE['worker']}; say('done')", "navigator.serviceWorker.register('slow.js')"
+    )
     pages["reloaded"] = page(
         "setTimeout(() => localStorage.at = Date.now(), 2900)", "say(Date.now() >= localStorage.at)"
     )
@@ -95,7 +100,7 @@ def filmed(tmp_path_factory):
     return record_all(tmp_path_factory.mktemp("site"), pages, others, "no-layout-shift")
 
 
-@pytest.mark.parametrize("name", [*LATE, "shadow"])
+@pytest.mark.parametrize("name", [*LATE, "shadow", "slow worker"])
 def test_late_work_is_waited_for(unfilmed, name):
     recording = unfilmed[name]
     assert (said(recording), recording.settled, len(recording.frames)) == (["done"], True, 2)

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import contextlib
 import math
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import reduce
 from typing import Any
@@ -66,6 +67,7 @@ class SteppedTab(Tab):
         self.active_ms = 0.0  # when anything last happened, routine aside
         self._input_ms = math.inf
         self._ticks = 0
+        self._workers_seen: Counter[Page] = Counter()
         self._needs_repaint = False
         self._frame_was_repainted = False
         self._handover_script: dict[Page, str] = {}
@@ -78,6 +80,8 @@ class SteppedTab(Tab):
         await super()._attach(page)
         cdp = self._pages[-1][1]
         page.on("close", lambda _: self.network.forget(cdp))
+        self._workers_seen[page] = len(page.workers)  # a new tab loads before it is attached
+        page.on("worker", lambda _: self._workers_seen.update([page]))
         await self.network.listen(cdp)
         # The rate lasts through navigations only while the domain is enabled.
         await cdp.send("Animation.enable")
@@ -180,7 +184,13 @@ class SteppedTab(Tab):
         await asyncio.sleep(_LISTENING_SECONDS if report.listening else _LAST_WAIT_SECONDS)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_WORKER_SECONDS):
+                while report.listening and await self._is_worker_starting():
+                    await asyncio.sleep(_LAST_WAIT_SECONDS)
                 await asyncio.gather(*map(_until_idle, self.page.workers))
+
+    async def _is_worker_starting(self) -> bool:
+        counts = await self.call_everywhere("workerCount")
+        return sum(counts.values()) > self._workers_seen[self.page]
 
     async def redraw(self) -> None:
         """Run one frame."""

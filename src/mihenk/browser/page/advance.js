@@ -130,6 +130,7 @@ api.advance = async ({ most, mayStop, exact, repaint, delay }) => {
   if (isParsing() && window === top) {
     neverParsed = !(await within(5000, firstOf(document, 'readystatechange')));
   }
+  if (workerCount) await drain(); // a worker that has just ended its task may have left a message
   await finishLocalWork();
   isHandlingInput = false;
   pending.repaint ||= repaint;

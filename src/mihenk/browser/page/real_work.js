@@ -127,6 +127,25 @@ function watchChannel(channel) {
   channel.addEventListener('error', () => expected.delete(channel));
 }
 
+// The browser tells of a worker only once its script has come, and never if it is given up before.
+
+let workerCount = 0;
+const silentWorkers = new WeakSet();
+
+function countWorker(worker) {
+  workerCount += 1;
+  silentWorkers.add(worker);
+  worker.addEventListener('message', () => silentWorkers.delete(worker));
+  worker.addEventListener('error', () => giveUpWorker(worker));
+}
+
+function giveUpWorker(worker) {
+  if (silentWorkers.delete(worker)) workerCount -= 1;
+}
+
+/** How many workers the browser has told of or is sure to. */
+api.workerCount = () => workerCount;
+
 let hasDevelopmentServer = false;
 for (const name of ['WebSocket', 'EventSource', 'Worker']) {
   window[name] = new Proxy(window[name], {
@@ -137,6 +156,7 @@ for (const name of ['WebSocket', 'EventSource', 'Worker']) {
         return channel;
       }
       if (name === 'WebSocket') awaitLocally(firstOf(channel, 'open', 'close'));
+      if (name === 'Worker') countWorker(channel);
       watchChannel(channel);
       return channel;
     },
@@ -155,6 +175,7 @@ for (const [{ prototype }, name] of [[Worker, 'postMessage'], [WebSocket, 'send'
 wrap(Worker.prototype, 'terminate', function (terminate) {
   channels.delete(this);
   expected.delete(this);
+  giveUpWorker(this);
   return terminate();
 });
 
