@@ -480,3 +480,29 @@ def test_a_case_that_goes_with_its_entry_hides_nothing(project, left, is_found):
     }
     rules = [rule for rule, *_ in cards(project(after, before).challenge())]
     assert ("hidden-failure" in rules) == is_found
+
+
+@pytest.mark.parametrize(
+    ("others", "is_source"),
+    [
+        ({"tests/test_test_fees.py": "def test_nothing_of_it():\n    assert 1 + 1 == 2\n"}, True),
+        ({"pkg/app.py": "from pkg import test_fees\n"}, True),
+        ({"pkg/app.py": "SETTINGS = 'pkg.test_fees'\n"}, False),
+        ({"tests/test_app.py": "from pkg.test_fees import *\n"}, False),
+    ],
+)
+def test_source_may_be_named_like_a_test(project, others, is_source):
+    done = project({"pkg/test_fees.py": FEE}, BASE | {"pkg/test_fees.py": ""} | others).challenge()
+    assert cards(done) == [("untested-change", "medium", "pkg/test_fees.py")] * is_source
+
+
+@pytest.mark.parametrize(("call", "code"), [("fee(30)", 2), ("total([9])", 1)])
+def test_nothing_is_called_untested_while_a_new_test_of_it_does_not_run(project, call, code):
+    before = BASE | {"pytest.ini": "[pytest]\naddopts=--ignore=testdata"}
+    after = {
+        "shop.py": SHOP + FEE,
+        "test_shop.py": TEST + TEST.replace("total():", "again():"),
+        "testdata/test_far.py": f"from shop import *\ndef test_it():\n    assert {call} == 9\n",
+    }
+    done = project(after, before).challenge()
+    assert (done.code, "does not run testdata/test_far.py" in done.stderr) == (code, code == 2)

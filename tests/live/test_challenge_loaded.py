@@ -145,3 +145,33 @@ def test_ts_jest_runs_an_edit_that_its_type_checker_refuses(repo, typed):
     )
     assert done.json["meta"]["challenge"]["caught"] >= 2
     assert cards(done) == [("untested-change", "medium", "fee.ts")]
+
+
+@pytest.mark.parametrize(("parameter", "found"), [("tag: string", 0), ("tag?: string", 1)])
+def test_an_undone_hunk_that_typescript_refuses_counts_for_nothing(repo, typed, parameter, found):
+    head = 'import { expect, test } from "vitest";\nimport { fee } from "./fee";\n'
+    check = 'test("NAME", () => { expect(fee(2)).toBe(4); });\n'
+    source = f"const twice = (n: number, {parameter}) => n * 2;\n"
+    source += "export function fee(kilos: number) {\n  return twice(kilos);\n}\n"
+    options = {"strict": True, "types": []}
+    before = {
+        "tsconfig.json": json.dumps({"compilerOptions": options, "files": ["fee.ts", "old.ts"]}),
+        "old.ts": "export const wrong: number = '';\n",
+        "fee.ts": source,
+        "fee.test.ts": head + check,
+    }
+    after = {
+        "fee.ts": source.replace("(kilos)", "(kilos, String(kilos))"),
+        "fee.test.ts": head + check + check.replace("NAME", "new"),
+    }
+    done = Project(repo, runner("vitest")._replace(node_modules=typed), before, after).challenge()
+    assert cards(done) == [("untested-change", "low", "fee.ts")] * found
+
+
+def test_a_file_for_nodes_own_runner_is_a_test_whatever_its_name(repo):
+    own = 'import test from "node:test";\nimport { equal } from "node:assert";\n'
+    own += 'import { fee } from "./fee.ts";\ntest("heavy", () => { equal(fee(30), 9); });\n'
+    after = {VITEST.source_path: VITEST.files(BRANCH)[VITEST.source_path], "checks.mjs": own}
+    done = Project(repo, runner("vitest"), BEFORE, after).challenge()
+    assert (done.code, cards(done)) == (2, [])
+    assert "vitest does not run checks.mjs" in done.stderr

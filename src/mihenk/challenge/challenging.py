@@ -62,7 +62,7 @@ def challenge(
     )
     with BuildingCopies(root, layout, sides, is_test_side, began + options.seconds) as copies:
         progress("running the project's tests, in a copy")
-        suites = Suites(copies, sides, is_test_side, options)
+        suites = Suites(copies, sides, is_test_side, plan.tests, options)
         suites.run_chosen(changed, hunks, began + options.seconds * _FIRST_RUN)
         hunks = [hunk for hunk in hunks if suites.can_try(hunk.path)]
         search = Search(hunks, suites.of, copies, sides, plan)

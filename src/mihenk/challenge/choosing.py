@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from mihenk.challenge.builds.building import BuildingCopies
@@ -29,7 +29,12 @@ _SAMPLE_PROJECTS = r"(^|/)((__)?fixtures?(__)?|testdata|templates?|vendor|node_m
 
 class Suites:
     def __init__(
-        self, copies: BuildingCopies, sides: Sides, is_test: Callable[[str], bool], options: Options
+        self,
+        copies: BuildingCopies,
+        sides: Sides,
+        is_test: Callable[[str], bool],
+        written: Sequence[Changed],
+        options: Options,
     ) -> None:
         self._copies, self._sides, self._is_test = copies, sides, is_test
         self._standings: dict[object, Standing] = {}
@@ -39,7 +44,9 @@ class Suites:
         self._tests = [path for path in sides.paths if is_test(path) and is_shipped(path)]
         self._tests = [path for path in self._tests if not re.search(_SAMPLE_PROJECTS, path)]
         self._command: Standing | None = None
+        self.own_tests = OwnTests(copies, self._tests, written)
         if options.template:
+            self.own_tests = OwnTests(copies, [], [])  # a command's tests are its user's choice
             self._command = self._standing(
                 CommandSuite(options.template, options.folder, self._tests)
             )
@@ -77,11 +84,6 @@ class Suites:
         has_tests = any(family_of(test) == family_of(path) for test in self._tests)
         results = self.of(path).results
         return has_tests and not any(case.status == "skipped" for case in results.cases.values())
-
-    @cached_property
-    def own_tests(self) -> OwnTests:
-        """A command's tests are its user's choice."""
-        return OwnTests(self._copies, [] if self._command else self._tests, self._sides.before)
 
     def run_chosen(self, changed: Sequence[Changed], hunks: Sequence[Hunk], until: float) -> None:
         files = {each.file.path: each for each in changed}

@@ -12,6 +12,7 @@ from mihenk.challenge.model import Edit, Progress
 from mihenk.challenge.search import Outcome, Search
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites.suite import Case, Results, Selection, joined, results_of
+from mihenk.challenge.type_checks import TypeChecks
 from mihenk.text import count
 
 # Quicker units that share a process run again: what one leaves behind may make another fail.
@@ -31,6 +32,7 @@ class Confirmer:
         self._standings_like = standings_like
         self.passing: dict[Edit, int] = {}  # how many tests pass with each confirmed survivor
         self._trusted: set[str] = set()
+        self._types, self._typed = TypeChecks(copies), set[Edit]()
 
     def confirm(self, progress: Progress) -> bool:
         """Whether there was anything to do, which may leave more edits to try."""
@@ -47,7 +49,7 @@ class Confirmer:
             self._confirm_together(batch, standing)
             if not doubted:
                 return True
-        return self._check_killers()
+        return self._check_killers() or self._check_types()
 
     def _apart(self, edits: list[Edit]) -> list[Edit]:
         """As many as share no line."""
@@ -183,4 +185,15 @@ class Confirmer:
                 del search.killers[edit]
                 search.settle(edit, None)
         self._trusted |= set(new.values()) & set(search.killers.values())
+        return bool(new)
+
+    def _check_types(self) -> bool:
+        """Last, as it may take long. A broken line stands for any fault, and so is spared."""
+        search = self._search
+        new = [e for e, _ in search.survivors() if e.kind == "undone" and e not in self._typed]
+        self._typed |= set(new)
+        for edit in new:
+            ways = dict.fromkeys([(edit,), (edit, *edit.imports)])
+            if all(self._types.refuses(edit.scope.path, search.files_with(way)) for way in ways):
+                search.settle(edit, "invalid")
         return bool(new)

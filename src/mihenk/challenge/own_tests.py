@@ -5,22 +5,26 @@ without them says nothing.
 """
 
 import posixpath
+import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
+from mihenk.challenge.changed import Changed
 from mihenk.challenge.copies import Copies
-from mihenk.challenge.paths import is_a_type_test
-from mihenk.challenge.standing import MOST_ALIKE, Standing, stem_of
+from mihenk.challenge.model import Scope
+from mihenk.challenge.paths import is_a_type_test, stem_of
+from mihenk.challenge.standing import MOST_ALIKE, Standing
 from mihenk.challenge.suites import family_of
-from mihenk.syntax.layout import layout_of
+from mihenk.syntax.layout import has_cases
 from mihenk.text import decode
 
 
 class OwnTests:
-    def __init__(self, copies: Copies, tests: Sequence[str], changed: Collection[str]) -> None:
-        """`tests` are all the project's files of tests, and `changed` those of the change."""
-        self._copies = copies
+    def __init__(self, copies: Copies, tests: Sequence[str], written: Sequence[Changed]) -> None:
+        """`tests` are all the project's files of tests, and `written` those of the change."""
+        self._copies, self._written = copies, written
+        changed = {each.file.path for each in written}
         tests = [path for path in tests if not is_a_type_test(path)]
         self._changed_paths = [path for path in tests if path in changed]
         self._by_name: dict[tuple[str | None, str], list[str]] = defaultdict(list)
@@ -48,13 +52,24 @@ class OwnTests:
         own = own or self._with_cases(self.named_after(path))
         return own[0] if own and _not_run(own, standings) == own else None
 
+    def one_that_calls(self, scope: Scope, standings: Sequence[Standing]) -> str | None:
+        """A changed one that did not run, even among samples, and whose new lines call this."""
+        name = scope.name.rpartition(".")[2]
+        for each in self._written if name else ():
+            path = each.file.path
+            lines = (line for hunk in each.test_hunks for line in each.lines_in(hunk)[1])
+            calls = any(re.search(rf"\b{re.escape(name)}[(<\[]", line) for line in lines)
+            is_alike = family_of(path) == family_of(scope.path) and not is_a_type_test(path)
+            if calls and is_alike and self._with_cases(_not_run([path], standings)):
+                return path
+        return None
+
     def _with_cases(self, paths: list[str]) -> list[str]:
         """A helper may be named like a test."""
         with self._copies.holding({}) as space:
             files = {path: space.root / path for path in paths}
             texts = {p: decode(file.read_bytes()) for p, file in files.items() if file.is_file()}
-        layouts = ((path, layout_of(path, text)) for path, text in texts.items())
-        return [p for p, own in layouts if own and any(t.role == "case" for t in own.tests())]
+        return [path for path, text in texts.items() if has_cases(path, text)]
 
 
 def _not_run(tests: list[str], standings: Sequence[Standing]) -> list[str]:

@@ -1,5 +1,6 @@
 """Telling by its path what a project ships from its tests and its own tools."""
 
+import posixpath
 import re
 from collections.abc import Callable
 
@@ -45,3 +46,9 @@ def is_a_type_test(path: str) -> bool:
 
 def is_shipped(path: str) -> bool:
     return not re.search(_NOT_SHIPPED, path)
+
+
+def stem_of(path: str) -> str:
+    """The same for `cart.ts`, `cart.test.ts` and `test_cart.py`."""
+    name = posixpath.basename(path).partition(".")[0].strip("_")
+    return name.removeprefix("test_").removesuffix("_test").removesuffix("_spec")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mihenk.challenge.choosing import Suites
 from mihenk.challenge.confirming import Confirmer
-from mihenk.challenge.model import Edit, Report, Survivor, out_of_time, without_its_tests
+from mihenk.challenge.model import Edit, Report, Scope, Survivor, out_of_time, without_its_tests
 from mihenk.challenge.search import Search
 from mihenk.challenge.standing import Standing
 from mihenk.changes import Skipped
@@ -67,7 +67,7 @@ def _survivors(
         path, passing = edit.scope.path, confirmer.passing.get(edit)
         if _may_meet_a_failing_test(edit, suites):
             skipped.append(Skipped(path, "not challenged while its tests fail"))
-        elif reason := _why_unchecked(path, passing, suites):
+        elif reason := _why_unchecked(edit.scope, passing, suites):
             skipped.append(without_its_tests(path, reason))
         else:
             tests = len(suites.of(path).results.passed) if passing is None else passing
@@ -84,9 +84,9 @@ def _may_meet_a_failing_test(edit: Edit, suites: Suites) -> bool:
     )
 
 
-def _why_unchecked(path: str, passing: int | None, suites: Suites) -> str | None:
+def _why_unchecked(scope: Scope, passing: int | None, suites: Suites) -> str | None:
     """`passing` counts the tests that pass with its survivor, if all have run."""
-    standing = suites.of(path)
+    path, standing = scope.path, suites.of(scope.path)
     runner, alike = standing.suite.name, suites.like(standing)
     if reason := suites.why_unbuilt(standing):
         return reason
@@ -96,6 +96,8 @@ def _why_unchecked(path: str, passing: int | None, suites: Suites) -> str | None
         return f"{runner} exits before all of its tests have run"
     if passing == 0 and suites.finds_none_of_the_tests(path):
         return f"{runner} ran none of its tests"
-    if passing is not None and (own := suites.own_tests.one_if_none_ran(path, alike)):
-        return f"{runner} does not run {own}"
-    return None
+    if passing is None:
+        return None
+    tests = suites.own_tests
+    own = tests.one_if_none_ran(path, alike) or tests.one_that_calls(scope, alike)
+    return own and f"{runner} does not run {own}"

@@ -8,6 +8,7 @@ from functools import partial
 
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Edit, Failure
+from mihenk.challenge.paths import stem_of
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.suites.suite import WHOLE_RUN, Case, Results, Selection, Suite, joined
 from mihenk.runners.causes import cause_in
@@ -208,9 +209,3 @@ def _errors_in(results: Results) -> dict[str, str]:
     """By test or unit, what it ended in, unless that is a failed assertion."""
     failed = {case.id: case.output for case in results.failed if case.cause != "assertion"}
     return {test: cause_in(said) for test, said in {**results.unloaded, **failed}.items()}
-
-
-def stem_of(path: str) -> str:
-    """The same for `cart.ts`, `cart.test.ts` and `test_cart.py`."""
-    name = posixpath.basename(path).partition(".")[0].strip("_")
-    return name.removeprefix("test_").removesuffix("_test").removesuffix("_spec")

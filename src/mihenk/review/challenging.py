@@ -4,7 +4,7 @@ import shlex
 import time
 from collections.abc import Sequence
 
-from mihenk.challenge import challenging
+from mihenk.challenge import challenging, misnamed
 from mihenk.challenge.model import Options as Asked
 from mihenk.challenge.model import Weakening
 from mihenk.changes import Skipped
@@ -46,7 +46,8 @@ def challenge(
             blobs, comparison, policy, options.wanted, trusts_new_marks=is_trusted
         )
         project = Project(settings, reading.changes[0].after)
-        job = (reading.files, _weakenings(reading, project), settings, project.is_test)
+        is_test = misnamed.by_content(reading.files, project.tree, project.is_test)
+        job = (reading.files, _weakenings(reading, project), settings, is_test)
         report = challenging.challenge(blobs, comparison, *job, asked, options.progress)
         texts = {file.path: FileText(file.path, file.new_text) for file in reading.files}
         for path in {failure.path for failure in report.failures} - set(texts):

@@ -106,3 +106,8 @@ def layout_of(path: str, text: str) -> Layout | None:
         if (source := source_of(path, text)) and source.tree:
             return Layout(source)
     return None
+
+
+def has_cases(path: str, text: str) -> bool:
+    layout = layout_of(path, text)
+    return layout is not None and any(each.role == "case" for each in layout.tests())
