@@ -15,7 +15,7 @@ from mihenk import process
 from mihenk.challenge.model import Files
 from mihenk.challenge.one_copy import Copy
 from mihenk.challenge.server import Server
-from mihenk.challenge.suites.suite import Results, Selection, Suite, joined, with_exit
+from mihenk.challenge.suites.suite import NO_MODULE, Results, Selection, Suite, joined, with_exit
 from mihenk.checkout.layout import Layout
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners.base import Launch
@@ -28,7 +28,6 @@ Passed = dict[str, list[str]]  # by unit, the tests that passed in one run, in i
 
 # Two runs at once have met outside their copies.
 _CLASH = r"(?i)address already in use|EADDRINUSE|database is locked|database \S+ already exists"
-_NO_MODULE = r"Cannot find (?:module|package)|Failed to (?:resolve|load url)"
 _POLL_SECONDS, _POLLS_BETWEEN_WEIGHINGS = 0.01, 40
 
 
@@ -114,7 +113,7 @@ class Copies:
             is_cut = code is None and self.is_over(until)
             results = with_exit(suite.read(done, space), done, space)
             # It would remember that the module is missing, even once a build has written it.
-            if suite.keeps_modules and results.says(_NO_MODULE):
+            if suite.keeps_modules and results.says(NO_MODULE):
                 copy.stop_server()
             is_sure = suite.runs_single_tests or (suite.keeps_modules and copy.keeps_nothing)
             if is_sure and selection.limit and code is not None:

@@ -7,13 +7,10 @@ from pathlib import Path
 from mihenk.challenge.builds.packages import Package, in_order, owner_of
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.suites import family_of
-from mihenk.challenge.suites.suite import Suite
+from mihenk.challenge.suites.suite import NO_MODULE, Suite
 from mihenk.text import decode
 
-_MISSING = (
-    r"(?i)cannot find (?:module|package)|(?:failed to|could not) (?:resolve|load|locate)|ENOENT"
-    r"|no such file|: not found|Jest encountered an unexpected token"
-)
+_MISSING = rf"{NO_MODULE}|ENOENT|no such file|: not found|Jest encountered an unexpected token"
 # Such a test may fail without saying that a file is missing.
 _RUNS_PROGRAMS = r"child_process|worker_threads|execa|tinyexec|cross-spawn|\bzx\b|os/exec"
 

@@ -16,6 +16,7 @@ from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners.base import Launch, readable
 
 WHOLE_RUN = "(the test run)"
+NO_MODULE = r"(?i)cannot find (?:module|package)|(?:failed to|could not) (?:resolve|load|locate)"
 
 
 class Selection(NamedTuple):

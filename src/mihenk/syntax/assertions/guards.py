@@ -17,7 +17,7 @@ from mihenk.syntax.node import Scope
 from mihenk.syntax.values import number_of, truth_of
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Sequence
 
     from mihenk.syntax.assertions.claims import Claim
     from mihenk.syntax.node import Node
@@ -162,16 +162,17 @@ def _is_empty(loop: Node) -> bool:
 
 def _taker_of_failure(outer: Node, assertion: Node) -> Node | None:
     """The part of `outer` that takes the assertion's failure."""
-    taken = outer.source.listed("takes-failed-assertions")
+    source = outer.source
     if outer.kind == "try" and outer.parts[0].holds(assertion):
         scope = assertion.scope
         if scope and outer.holds(scope) and name_of(scope):
             return None  # in a function that is only defined here
         handlers = (each for each in outer.parts if each.kind == "catch")
-        return next((h for h in handlers if not h.name or _names_one(h.name.split(), taken)), None)
+        takers = (h for h in handlers if not h.name or take_a_failure(h.name.split(), source))
+        return next(takers, None)
     if outer.kind == "with" and outer.parts[-1].holds(assertion):
         heads = (each for each in outer.parts[:-1] if means(each, "suppresses"))
-        return next((h for h in heads if _names_one([arg.name for arg in h.args], taken)), None)
+        return next((h for h in heads if take_a_failure([a.name for a in h.args], source)), None)
     if outer.kind != "call" or not means(outer, "catches") or not stands_alone(outer.outermost):
         return None
     # `.catch(handler)`, or `runCatching { ... }.onFailure(handler)`
@@ -189,7 +190,9 @@ def _taker_of_failure(outer: Node, assertion: Node) -> Node | None:
     )
 
 
-def _names_one(types: Sequence[str], taken: Collection[str]) -> bool:
+def take_a_failure(types: Sequence[str], source: Source) -> bool:
+    """Whether a handler of these errors gets a failed assertion."""
+    taken = source.listed("takes-failed-assertions")
     names = (each.rpartition(".")[2] for each in types)
     return any(name in taken or "Assert" in name or "Expectation" in name for name in names)
 

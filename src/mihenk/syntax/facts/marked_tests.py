@@ -23,7 +23,7 @@ from mihenk.syntax.facts.marks import (
 from mihenk.syntax.facts.skip_conditions import When, when_it_holds, when_reached
 from mihenk.syntax.flow import branches_around, only_tries_again, runner_of
 from mihenk.syntax.helpers import callers_of
-from mihenk.syntax.suites import role_of, runs_on_request
+from mihenk.syntax.suites import fixture_name, fixtures_named_by, role_of, runs_on_request
 from mihenk.syntax.values import string_of
 
 if TYPE_CHECKING:
@@ -102,7 +102,8 @@ class Marks:
                 if not _is_caught(call, node):
                     self._add_call(node, call, meaning, when, depth - 1)
         elif runner and runs_on_request(runner):
-            askers = (t for t in self._tests if t.scope and runner.name in t.scope.parameters)
+            name = fixture_name(runner)
+            askers = (t for t in self._tests if t.scope and name in fixtures_named_by(t.scope))
             for asker in askers if when.how == "variable" else ():
                 marks = marks_of(meaning, place.lines, mark_arguments(node), place)
                 self._add(asker, (_under(mark, when, False) for mark in marks))

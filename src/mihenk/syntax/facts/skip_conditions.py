@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.syntax.assertions.claims import claim_of
 from mihenk.syntax.assertions.finding import asserts
-from mihenk.syntax.assertions.guards import is_about
+from mihenk.syntax.assertions.guards import is_about, take_a_failure
 from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import binding_of
 from mihenk.syntax.callees import means
@@ -18,8 +17,6 @@ from mihenk.syntax.values import truth_of
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node
     from mihenk.syntax.suites import Test
-
-_OF_A_CHECK = r"Assert|Expect|Comparison|Xunit|Failed\b|failureException"
 
 
 class When(NamedTuple):
@@ -91,7 +88,7 @@ def _after_checks(handler: Node) -> When:
     """Skipping when an assertion has failed is no condition at all."""
     taken, source = handler.name.split(), handler.source
     wide = {*source.listed("any-error"), *source.listed("errors-of-a-bug")}
-    is_particular = taken and wide.isdisjoint(taken) and not re.search(_OF_A_CHECK, handler.name)
+    is_particular = taken and wide.isdisjoint(taken) and not take_a_failure(taken, source)
     return When("error") if is_particular else When()
 
 
