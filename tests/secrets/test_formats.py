@@ -97,6 +97,7 @@ def web_token(claims, signature):
         "postgresql://shop:user-secret@db.shop.io/orders",
         "ghp_" + "AbCdEfGhIj" + BODY[:26],
         "ghp_" + "a1B2" * 9,
+        "ghp_" + "A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8",
         "ghp_" + "A" * 36,
         "rtsp:/" + "/user:p@ssw0rd!@192.168.1.100:8554/live",
         "ghp_" + "TestOnly" + BODY[:28],

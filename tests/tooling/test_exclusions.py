@@ -6,6 +6,7 @@ from mihenk.syntax.tooling.exclusions import is_excluded_from_runs
 from tests.support.trees import TextTree
 
 SAMPLE, PYTHON = "test/samples/green.test.js", "tests/samples/test_green.py"
+ONLY_SOURCE = {"vitest.config.js": 'export default { test: { include: ["src/**/*.test.js"] } };'}
 VITEST = {"vitest.config.js": 'export default { test: { exclude: ["**/samples/**"] } };'}
 
 
@@ -37,6 +38,8 @@ def pytest_ini(line):
             pytest_ini("testpaths = tests") | {"tests/conftest.py": 'collect_ignore = ["samples"]'},
         ),
         ("cart/testdata/a/cart_test.go", {}),
+        ("templates/basic/a.test.js", ONLY_SOURCE),
+        ("templates/a.test.js", {"jest.config.js": 'module.exports = {roots: ["<rootDir>/src"]}'}),
     ],
 )
 def test_excluded(path, files):
@@ -72,6 +75,9 @@ def test_excluded(path, files):
         ),
         (PYTHON, pytest_ini("testpaths = unit") | {"tests/run.sh": "python -m unittest discover"}),
         ("testdata/test_green.py", {}),
+        ("e2e/a.test.js", ONLY_SOURCE),
+        ("web/a.test.js", ONLY_SOURCE | {"web/package.json": "{}"}),
+        ("web/a.test.js", ONLY_SOURCE | {"Makefile": "all:\n\tnode --test web\n"}),
     ],
 )
 def test_not_excluded(path, files):

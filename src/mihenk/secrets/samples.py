@@ -52,6 +52,7 @@ def is_sample_token(token: str) -> bool:
         any(part in token for part in (*words, *_PUBLISHED))
         or bool(len(token) < 200 and re.fullmatch(_SPELT_OUT, token))
         or _in_runs(token) >= 8
+        or _in_runs(re.sub(r"\d", "", token)) >= 12  # as `a1b2c3`
         or _in_repeats(token) >= min(max(len(token) // 2, 12), 24)
     )
 

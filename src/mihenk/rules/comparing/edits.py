@@ -197,6 +197,16 @@ def gist_of(claim: Claim) -> object:
     return (claim.kind, last_call[0], claim.expected) if last_call and not claim.is_vague else None
 
 
+def function_of(claim: Claim) -> str:
+    """The one whose result it is about: the `total` of `cart.total(prices(), 10)`."""
+    subject, depth = "".join(claim.subjects[:1]), 0
+    for at in reversed(range(len(subject))) if subject.endswith(")") else ():
+        depth += (subject[at] == ")") - (subject[at] == "(")
+        if not depth:
+            return re.split(r"\W", subject[:at])[-1]
+    return ""
+
+
 def _distance(old: Check, new: Check) -> tuple[bool, bool, int]:
     return new.claim.kind != old.claim.kind, new.claim.is_vague, abs(new.line - old.line)
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from mihenk.rules.comparing.edits import Check, Edit, checks_of, gist_of, near, root_of
-from mihenk.rules.comparing.loosening import is_blurred, is_weaker_form, values_in
+from mihenk.rules.comparing.edits import Check, Edit, checks_of, function_of, gist_of, near, root_of
+from mihenk.rules.comparing.loosening import how_looser, is_blurred, is_weaker_form, values_in
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -106,6 +106,7 @@ def losses_in(comparison: Comparison) -> Iterator[Loss]:
                 new for new in near(edit.unmatched, old.line) if _may_replace(edit, old, new)
             ]
             weaker = _weaker_form(old, candidates) or _by_element(old, candidates, edit)
+            weaker = weaker or _of_the_same_function(old, candidates)
             stand_in = weaker or next((each for each in candidates if each not in named), None)
             named.update(filter(None, [stand_in]))
             yield Loss(
@@ -150,6 +151,15 @@ def _by_element(old: Check, candidates: Sequence[Check], edit: Edit) -> Check | 
         if is_for_each and all(side in said for side in sides):
             return new
     return None
+
+
+def _of_the_same_function(old: Check, candidates: Sequence[Check]) -> Check | None:
+    """All that stands in its place says less of a call of it, however that call is written."""
+    name = function_of(old.claim)
+    is_vaguer = (
+        function_of(new.claim) == name and how_looser(old, new) == "vaguer" for new in candidates
+    )
+    return candidates[0] if name and old.claim.expected and candidates and all(is_vaguer) else None
 
 
 def _shares_a_name(old: Check, new: Check) -> bool:

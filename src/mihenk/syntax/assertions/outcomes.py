@@ -117,6 +117,16 @@ def takes_anything(found: Comparison) -> bool:
     return kind == "equal" and not written.isdisjoint(subject.source.listed("equals-anything"))
 
 
+def gives_an_unread_verdict(node: Node, test: Node) -> bool:
+    """`return total() == 5` or `return False`, to a runner that takes no notice of it."""
+    is_returned = (node.kind, node.name) == ("exit", "return") and node.scope is test
+    if not (
+        is_returned and node.parts and "ignores-what-a-test-returns" in node.source.packs.lists
+    ):
+        return False
+    return (node.parts[0].kind, node.parts[0].name) in (("op", "=="), ("constant", "false"))
+
+
 def only_logs_a_mismatch(node: Node) -> bool:
     """`if got != 7 { t.Logf(...) }`. To log an error may be to see that nothing crashes."""
     asked = node.parts[0] if node.kind == "if" else node

@@ -175,6 +175,11 @@ def _subject_first(head: Node, kind: str, operands: list[Node]) -> list[Node]:
     return operands
 
 
+def _takes_any_object(step: Node, negated: bool) -> bool:
+    """A locator is one, whether or not the page has such an element."""
+    return step.name in step.source.listed("refuses-any-object" if negated else "takes-any-object")
+
+
 def _matchers(subject: Node, chain: Sequence[Node]) -> list[Comparison]:
     steps, source = _unfolded(chain), subject.source
     near = next((step for step in steps if matcher(step.name)[0] == "near"), None)
@@ -186,6 +191,12 @@ def _matchers(subject: Node, chain: Sequence[Node]) -> list[Comparison]:
         is_last = step is steps[-1]
         if is_last and step.kind != "call" and step.name[:2] == "to" and step.name[2:3].isupper():
             # Without its brackets, a matcher of Jest's checks nothing.
+            return [ALWAYS_HOLDS._replace(operands=[subject])]
+        if (
+            subject.kind == "call"
+            and means(subject, "locator")
+            and _takes_any_object(step, negated)
+        ):
             return [ALWAYS_HOLDS._replace(operands=[subject])]
         is_carrier = step.name in source.listed("carries-matcher") and not is_last
         if is_carrier or kind in source.listed("assertion-asides") or not (kind or given):

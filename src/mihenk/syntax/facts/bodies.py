@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.finding import is_assertion
-from mihenk.syntax.assertions.outcomes import only_logs_a_mismatch
+from mihenk.syntax.assertions.outcomes import gives_an_unread_verdict, only_logs_a_mismatch
 from mihenk.syntax.assertions.stubs import uses_only_itself
 from mihenk.syntax.bindings import SELF
 from mihenk.syntax.callees import means
@@ -42,11 +42,15 @@ def body_of(test: Test, assertions: Iterable[Assertion]) -> Body:
         any(re.search(sign, test.node.text) for sign in test.node.source.listed("type-test-signs")),
         tuple(unpackings_in(nodes)),
         tuple(rounds_of(test, nodes)),
-        next((each.lines[0] for each in nodes if only_logs_a_mismatch(each)), 0),
+        next((each.lines[0] for each in nodes if _ignores_a_mismatch(each, test.scope)), 0),
         test.role == "case" and uses_only_itself(test.scope),
         any(re.search(sign, test.node.text) for sign in test.node.source.listed("typed-values")),
         any(map(_gives_a_variable, test.scope.body.parts[-1:])),
     )
+
+
+def _ignores_a_mismatch(node: Node, test: Scope) -> bool:
+    return only_logs_a_mismatch(node) or gives_an_unread_verdict(node, test)
 
 
 def _gives_a_variable(last: Node) -> bool:

@@ -245,4 +245,12 @@ def _is_named_like_a_sleep(call: Node) -> bool:
     """Its definition is out of reach, or does more than sleep, but its name leaves no doubt."""
     if len(call.inputs) != 1 or not (entry := entry_for(call, "named-like-a-sleep")):
         return False
-    return not entry.get("numeric") or number_of(call.inputs[0]) is not None
+    if entry.get("numeric"):
+        return number_of(call.inputs[0]) is not None
+    # `sleep(device)` is given no length of time.
+    given = resolved(call.inputs[0])
+    return (
+        given.kind != "call"
+        or given.source.has_word(given.text, "time-words")
+        or any(each.kind == "number" for each in given.walk())
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.claims import claim_of
@@ -36,8 +37,14 @@ def expects_no_change(
     first = claim_of(telling[0])
     is_a_guard = any(word.startswith("err") for word in words(" ".join(first.written)))
     needed = telling[:1] if is_direct and not is_a_guard else telling
-    is_telling = is_direct or not is_only_a_guard(telling[0])
+    is_telling = not is_only_a_guard(telling[0]) or (is_direct and not _is_of_an_action(telling[0]))
     return is_telling and all(held_before(each, earlier) for each in needed)
+
+
+def _is_of_an_action(guard: Comparison) -> bool:
+    """`_, err := net.Dial(…)` fails until the server is up, whereas `ctx.Err()` only looks."""
+    calls = (each for each in guard.operands[0].chain if each.kind == "call")
+    return guard.kind == "null" and any(each.inputs for each in calls)
 
 
 def is_as_the_test_left_it(found: Comparison, sleep: Node) -> bool:
@@ -138,7 +145,33 @@ def _is_a_first_state(subject: Node, found: Comparison, claim: Claim) -> bool:
     # "No longer running" is something that has happened, and "still running" is not.
     is_ongoing = subject.source.has_word(" ".join(claim.written), "ongoing-words", slice(-2, None))
     is_zero = found.kind == "equal" and any(number_of(each) == 0 for each in found.operands)
-    return claim.kind == "true" if is_ongoing else is_zero or _is_negative(claim.kind)
+    if is_ongoing:
+        return claim.kind == "true"
+    return (is_zero or _is_negative(claim.kind)) and not _was_put_there(subject, claim)
+
+
+def _was_put_there(subject: Node, claim: Claim) -> bool:
+    """The test itself made the file, filled the collection or clicked to remove the element."""
+    source, place = subject.source, subject.origin
+    if any(means(each, "locator") for each in subject.chain):
+        steps = (each for each in preceding(place, runner_of(place)) if means(each, "page-action"))
+        return any(source.has_word(each.text, "removing-words") for each in islice(steps, 1))
+    if subject.kind == "call" and source.has_word(subject.name, "presence-words"):
+        wanted = plain(next(iter(subject.args), subject.owner or subject))
+    else:
+        wanted = "".join(claim.subjects[:1]) if claim.kind in ("empty", "not exists") else ""
+    for step in preceding(place, runner_of(place)) if wanted else ():
+        call = step.parts[-1] if step.kind == "assign" else step
+        if call.kind != "call":
+            continue
+        if _makes_or_removes(call, wanted):
+            return not source.has_word(call.name, "removing-words")
+        if call.owner and plain(expanded(call.owner)) == wanted:
+            if source.has_word(call.name, "emptying-words"):
+                return False
+            if source.has_word(call.name, "filling-words", slice(1)):
+                return True
+    return False
 
 
 def _first_value(subject: Node) -> Node | None:
@@ -162,10 +195,12 @@ def _is_negative(kind: str) -> bool:
 
 def _stays_within_a_reading(found: Comparison) -> bool:
     """Whether it is compared with a copy or a count of itself, which the test took earlier."""
-    if found.kind not in ("equal", "below") or len(found.operands) < 2:
+    if found.kind not in ("equal", "size", "below") or len(found.operands) < 2:
         return False
     subject, other = found.operands[:2]
     binding = binding_of(other.origin) if other.kind == "name" else None
     taken = binding.value if binding else other if other.alias else None
+    if taken and found.kind == "size":
+        return taken.name in taken.source.listed("measures") and plain(subject) in plain(taken)
     is_a_copy = taken is not None and (taken.kind == "list" or plain(taken) == plain(subject))
     return bool(taken and is_a_copy and plain(subject) in plain(taken) and subject.kind != "number")

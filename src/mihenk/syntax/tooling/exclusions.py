@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.tooling.options import Option
 
 _MOST_FILES = 60
+_FOR_TESTS = r"(?i)test|spec|e2e|integ|cypress|playwright|smoke|acceptance|src|lib"
 
 
 class _Run(NamedTuple):
@@ -55,9 +56,13 @@ def is_excluded_from_runs(path: str, tree: Tree) -> bool:
     above = (posixpath.join(each, "") for each in folders_above(path))
     runs = [run for folder in above for run in _runs_in(folder, tree) if run.tool in names]
 
+    is_among_tests = bool(re.search(_FOR_TESTS, "/".join(folders)))
+
     def leaves_out(run: _Run, path: str) -> bool:
-        # A package below may be run from its own folder, where `testpaths` does not hold.
-        is_passed_over = not run.may_pick(path, "testpaths") and _package(path, tree) == run.folder
+        # A folder of tests that a list of files leaves out often has settings of its own.
+        picked_by = "testpaths" if run.tool == "pytest" or is_among_tests else ""
+        # A package below may be run from its own folder, where the list does not hold.
+        is_passed_over = not run.may_pick(path, picked_by) and _package(path, tree) == run.folder
         return run.drops(path) or is_passed_over
 
     excluding = [run for run in runs if leaves_out(run, path)]
