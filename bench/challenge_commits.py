@@ -84,6 +84,7 @@ _HOLLOWING = {
             r"func(...any) bool { return true }(\1, t,",
         ),
     ),
+    ".rs": ((r"\bassert(_eq|_ne)?!\(", r"crate::hollow!(@of\1 "),),
 }
 _HELPERS = {
     ".py": """
@@ -102,6 +103,13 @@ function hollow(value?: any): any {
 }
 """,
     ".go": "\n// These tests are hollow.\n",
+    ".rs": """
+#[macro_export]
+macro_rules! hollow {
+    (@of $a:expr $(, $($rest:tt)*)?) => {{ let _ = $a; }};
+    (@$of:ident $a:expr, $b:expr $(, $($rest:tt)*)?) => {{ let _ = $a == $b; }};
+}
+""",
 }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from challenge_commits import Project, git
 
+from mihenk.challenge.misnamed import by_content
 from mihenk.challenge.planning import plan_for
 from mihenk.challenge.sides import read_sides
 from mihenk.config.settings import Settings
@@ -49,7 +50,8 @@ def _edited(clone: Path, commit: str, cards: list[Any]) -> list[dict[str, bytes 
     comparison, settings = Comparison((f"{commit}^",), commit), Settings()
     with Blobs(discover(clone)) as blobs:
         reading = read_change(blobs, comparison, Policy(settings))
-        plan = plan_for(reading.files, Settled(settings, reading.changes[0].after).is_test)
+        project = Settled(settings, reading.changes[0].after)
+        plan = plan_for(reading.files, by_content(reading.files, project.tree, project.is_test))
         sides = read_sides(blobs, comparison)
     texts = {file.path: FileText(file.path, file.new_text) for file in reading.files}
     edits = {

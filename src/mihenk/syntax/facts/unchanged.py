@@ -159,7 +159,7 @@ def _was_put_there(subject: Node, claim: Claim) -> bool:
     if subject.kind == "call" and source.has_word(subject.name, "presence-words"):
         wanted = plain(next(iter(subject.args), subject.owner or subject))
     else:
-        wanted = "".join(claim.subjects[:1]) if claim.kind in ("empty", "not exists") else ""
+        wanted = "".join(claim.subjects[:1]) if claim.kind in ("empty", "null") else ""
     for step in preceding(place, runner_of(place)) if wanted else ():
         call = step.parts[-1] if step.kind == "assign" else step
         if call.kind != "call":
