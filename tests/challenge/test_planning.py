@@ -420,3 +420,42 @@ def test_python_tests_are_chosen_by_what_they_import():
         *("src/shop/tax.py", "src/shop/cart.py", "tests/test_cart.py"),
         *("tests/web/conftest.py", "tests/web/test_page.py"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "kept"),
+    [
+        ("a.py", "name or 'guest'", ["name"]),
+        ("a.py", "2 if name else 5", ["2"]),
+        ("a.py", "name or ''", []),
+        ("a.py", "name or other", []),
+        ("a.ts", "name?.first ?? 'guest'", ["name?.first"]),
+        ("a.ts", "name ? 2 : 5", ["2"]),
+        ("a.ts", "name ?? 0", []),
+    ],
+)
+def test_a_fallback_is_dropped_unless_it_is_empty(path, value, kept):
+    shape = (
+        "def f(name):\n    return {}\n" if path == "a.py" else "function f(name) {{ return {}; }}\n"
+    )
+    (hunk,) = plan(path, None, shape.format(value)).hunks
+    assert [edit.now for edit in hunk.breaks if edit.kind == "dropped fallback"] == kept
+
+
+@pytest.mark.parametrize(("first", "dropped"), [("ship(self.items)", 1), ("ship()", 0)])
+def test_emptying_what_was_used_is_dropped_but_a_first_value_is_not(first, dropped):
+    (hunk,) = plan("a.py", None, f"def pay(self):\n    {first}\n    self.items = []\n").hunks
+    assert [edit.kind for edit in hunk.breaks].count("dropped assignment") == dropped
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "form"),
+    [
+        ("class Cart:", "class Cart(Sized):", "minor"),
+        ("@dataclass\nclass Cart:", "@dataclass(slots=True)\nclass Cart:", "minor"),
+        ("class Empty(Exception):", "class Empty(KeyError):", "rewrite"),
+    ],
+)
+def test_the_heading_of_a_class_matters_only_for_an_error(old, new, form):
+    (hunk,) = plan("a.py", f"{old}\n    size = 1\n", f"{new}\n    size = 1\n").hunks
+    assert hunk.form == form

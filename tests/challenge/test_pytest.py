@@ -187,7 +187,7 @@ def test_a_rewrite_is_a_finding_only_if_its_new_tests_check_nothing(project, che
     imports = "from functools import reduce\nfrom operator import add\n"
     done = project({"shop.py": imports + folded, "test_shop.py": test}).challenge()
     assert (done.code, cards(done)) == (0, expected)
-    assert ("as for a refactoring: shop.py:4" in done.stderr) == (not expected)
+    assert ("in a refactoring: shop.py:4" in done.stderr) == (not expected)
 
 
 def test_the_untested_half_of_a_fix_is_found(project):
@@ -453,7 +453,7 @@ def test_a_clean_up_that_also_edits_tests_is_quiet(project):
     after = {"shop.py": code.format("{'a': 1}", "'[a-z]+'"), "test_shop.py": test.format("'a!'")}
     done = project(after, before).challenge()
     assert (done.code, cards(done)) == (0, [])
-    assert "as for a refactoring: shop.py:2, shop.py:7." in done.stderr
+    assert "in a refactoring: shop.py:2, shop.py:7." in done.stderr
 
 
 def test_an_object_that_differs_from_itself_is_not_taken_for_a_wrong_value(project):

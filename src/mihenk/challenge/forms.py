@@ -12,6 +12,8 @@ _COMPARING = ("==", "!=", "<", "<=", ">", ">=", "not", "!", "and", "or", "&&", "
 _NUMBER = r"(?i)\d[\w.]*|true|false"
 _SENTENCE = rf"{TEXT}\W*[A-Z][a-z]+[:,]? \S+ \S"
 _LINK = rf"{TEXT}\W*https?://[^\s{{%]+"
+_OF_A_CLASS = r"(export )?(default )?(abstract )?class |@ (\w+ \. )?(dataclass|define)\b"
+_AN_ERROR = r"Error|Exception|Warning"
 _NOTHING = ("None", "nil", "null", "undefined")
 _NOT_NAMES = (*_NOTHING, "true", "false")
 _FOR_READERS = ("help", "usage", "epilog", "metavar")
@@ -38,6 +40,14 @@ def only_links(old: Sequence[str], new: Sequence[str]) -> bool:
     is_of_keys = all(re.fullmatch(rf"{TEXT}.*|:|\w+", each) for each in others)
     links = sum(count for each, count in gained.items() if re.fullmatch(_LINK, each))
     return links > 0 and is_of_keys and len(set(others) - {":"}) <= links
+
+
+def only_heads_a_class(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether a class gets other bases or options. An error's bases decide who catches it."""
+    sides = [
+        " ".join(token for token in side if not token.startswith(DEPTH)) for side in (old, new)
+    ]
+    return all(re.match(_OF_A_CLASS, each) and not re.search(_AN_ERROR, each) for each in sides)
 
 
 def only_names_values(old: Sequence[str], new: Sequence[str]) -> bool:

@@ -171,7 +171,8 @@ def _form_of(
     if _are_errors(fresh, changed.new) and _are_errors(_replaced(changed, hunk), changed.old):
         return "minor"
     is_for_readers = forms.only_rewords(old, new) or forms.only_links(old, new)
-    if is_for_readers or (not breaks and forms.only_names_values(old, new)):
+    is_declared = forms.only_names_values(old, new) or forms.only_heads_a_class(old, new)
+    if is_for_readers or (is_declared and not breaks):
         return "minor"
     # Statements that are wholly new have edits of their own, which say more.
     is_in_old_code = bool(old) or all(edit.line < hunk.new.start for edit in breaks)

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from posixpath import basename
 from typing import Literal
 
+from mihenk.challenge.causes import Causes
 from mihenk.challenge.changed import Changed, undone
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Failure, Files, Weakening
@@ -11,6 +13,7 @@ from mihenk.challenge.planning import Plan
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites.suite import Case, Results, Selection
+from mihenk.syntax.edits.grammars import grammar_of
 
 _MOST_SINGLE_HUNKS = 12
 
@@ -46,11 +49,13 @@ class OldTests:
             case.status == "skipped" and case.unit in units
             for case in standing.results.cases.values()
         )
-        if not (seen or is_skipping or any(_may_ask_less(each) for each in tests)):
+        loses_data = any(map(self._loses_lines, self._old_tests))
+        if not (seen or is_skipping or loses_data or any(map(_may_ask_less, tests))):
             return []
         # A helper or a setting may bear on any test.
         is_wide = narrowing or None in units or (tests and standing.written_units is None)
-        named = tuple(dict.fromkeys(unit for unit in units if unit is not None))
+        readers = standing.units if loses_data else ()
+        named = tuple(dict.fromkeys(unit for unit in (*units, *readers) if unit is not None))
         selection = Selection(None if is_wide else named, without=frozenset(standing.left_out))
         found: list[tuple[Files, Results]] = [(files, self._run(selection, files))]
         if unloaded := standing.news_in(found[0][1]._replace(cases={})):
@@ -60,6 +65,13 @@ class OldTests:
                 selection = selection._replace(units=tuple(unloaded))
             found += self._hunk_by_hunk(tests, selection)
         return list(self._hidden_among(found, seen, chosen))
+
+    def _loses_lines(self, path: str) -> bool:
+        """Of a file of the tests' data, which may list their cases."""
+        if grammar_of(path):
+            return False
+        old, new = (side.get(path) or b"" for side in (self._sides.before, self._sides.after))
+        return not set(old.splitlines()) <= set(new.splitlines())
 
     def _hunk_by_hunk(
         self, tests: Sequence[Changed], selection: Selection
@@ -94,7 +106,7 @@ class OldTests:
             case.id: (case, files)
             for files, results in found
             for case in results.failed
-            if case.cause == "assertion" and case.id not in self._standing.left_out
+            if self._is_telling(case) and case.id not in self._standing.left_out
         }
         if not suspects:
             return
@@ -107,16 +119,38 @@ class OldTests:
             lambda job: self._run(*job), [*jobs, *((units, files) for files in versions)]
         )
         # A deliberate change of behaviour comes with a test that the old code fails.
-        is_deliberate = bool(self._standing.news_in(on_old_source)) or any(
-            self._fails_on_old_source(each) for each in chosen if each is not self._standing
-        )
+        asking = self._standing.news_in(on_old_source)
+        others = (each for each in chosen if each is not self._standing)
+        is_asked_elsewhere = any(map(self._fails_on_old_source, others))
         failing_again = {case.id for rerun in reruns for case in rerun.failed}
+        real = [
+            (case, files)
+            for case, files in suspects.values()
+            if before.status_of(case.id) == "passed" and case.id in failing_again
+        ]
+        is_deliberate = bool(asking) or is_asked_elsewhere
+        hidden = {
+            case.id: self._hidden(case, seen, is_deliberate=is_deliberate) for case, _ in real
+        }
+        # What the new tests ask for may be another part of the change.
+        doubted = [
+            (case, files)
+            for case, files in real
+            if not (hidden[case.id] or case.id in asking or is_asked_elsewhere)
+            and self._hidden(case, seen, is_deliberate=False)
+        ]
+        causes = Causes(self._standing, self._copies, self._plan, new_tests)
+        for case in causes.not_asked_for(doubted):
+            hidden[case.id] = self._hidden(case, seen, is_deliberate=False)
         places: dict[tuple[str, int | None], list[Failure]] = {}
-        for case, _ in suspects.values():
-            is_real = before.status_of(case.id) == "passed" and case.id in failing_again
-            if is_real and (failure := self._hidden(case, seen, is_deliberate=is_deliberate)):
-                places.setdefault((failure.path, failure.line), []).append(failure)
+        for failure in filter(None, hidden.values()):
+            places.setdefault((failure.path, failure.line), []).append(failure)
         yield from (first._replace(others=len(rest)) for first, *rest in places.values())
+
+    def _is_telling(self, case: Case) -> bool:
+        """An error most often means that its code has gone, unless the test is only skipped."""
+        is_skipped = self._standing.results.status_of(case.id) == "skipped"
+        return case.cause == "assertion" or (case.cause == "error" and is_skipped)
 
     def _fails_on_old_source(self, other: Standing) -> bool:
         """The test that asks for the new behaviour may be in another package."""
@@ -185,8 +219,8 @@ def _is_about(weakening: Weakening, case: Case, path: str, *, is_gone: bool) -> 
         return is_gone
     if not case.file or not case.name:  # all that is known is that a command failed
         return weakening.path == path or not case.file
-    if weakening.path not in (path, case.file):
-        return False
+    if weakening.path not in (path, case.file):  # a helper, if the failure is in that
+        return weakening.kind == "loosened" and f"{basename(weakening.path)}:" in case.output
     # One finding of the rules stands for all the tests that a file loses.
     if weakening.kind == "deleted" and is_gone:
         return True

@@ -37,7 +37,9 @@ def report_of(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
         )
     if places := sorted({(edit.scope.path, edit.line) for edit in search.rewrites()}):
         named = _some([f"{path}:{line}" for path, line in places])
-        notices.append(f"the chosen tests pass with these undone, as for a refactoring: {named}.")
+        notices.append(
+            f"the chosen tests pass with these undone, which is no fault in a refactoring: {named}."
+        )
     outcomes = list(search.outcomes.values())
     caught, survived = outcomes.count("caught"), outcomes.count("survived")
     counts = Counts(caught + survived, caught, survived, len(untried) + suites.hunks_left)

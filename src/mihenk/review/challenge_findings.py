@@ -24,6 +24,7 @@ _ADVICE = {
     "dropped call": "effect",
     "dropped assignment": "effect",
     "dropped argument": "effect",
+    "dropped fallback": "value",
     "dropped error": "error",
     "dropped operand": "operand",
     "empty return": "value",

@@ -98,12 +98,26 @@ class NewTestCode:
             return False
         if self.has_all(unit.words):
             return True
-        if self._has_a_row_for(unit):
-            return True
         title = terms([unit.name])
         if any(_is_same_title(title, other) for other, _ in self._rewrites(unit)):
             return True
+        if not self._calls_the_like(unit):
+            return False
+        if self._has_a_row_for(unit):
+            return True
         return (bool(self._new_rows) or _gave_way_to_code(unit)) and self.resembles(unit)
+
+    def _calls_the_like(self, unit: Unit) -> bool:
+        """Values and fixtures are shared by chance, so new code must also make one of its calls."""
+        called = {call.name for call in unit.body.calls}
+        return not (
+            called and called.isdisjoint(self._words) and called.isdisjoint(self._in_tables)
+        )
+
+    @cached_property
+    def _in_tables(self) -> set[str]:
+        """The words of the tests that gain a row."""
+        return {word for unit in {unit for unit, _ in self._new_rows} for word in unit.words}
 
     def resembles(self, unit: Unit) -> bool:
         """Whether new code has most of its words, as a sibling that checks something else may."""

@@ -32,6 +32,7 @@ _UPDATES = (
     *("augmented_assignment", "augmented_assignment_expression", "compound_assignment_expr"),
     *("update_expression", "inc_statement", "dec_statement", "delete_statement"),
 )
+_LITERALS = ("string", "integer", "float", "number")
 _ASSIGNMENTS = ("assignment", "assignment_expression", "assignment_statement")
 # A test cannot well see these: they save time or free a resource.
 _UPKEEP = (
@@ -71,6 +72,7 @@ def breaks_at(node: SgNode, parent: SgNode, site: Site) -> Iterator[tuple[Break,
     if site.function is not None:
         found += returns.breaks_at(node, parent, site.function, site.grammar)
         found += arguments.breaks_at(node, parent, site.function)
+        found += _of_fallback(node, site)
     if site.is_statement:
         found += _of_statement(node, parent, site)
     yield from ((each, lines_of(node)) for each in found)
@@ -181,6 +183,22 @@ def _is_the_same_when_equal(node: SgNode, left: str, right: str) -> bool:
     return has_difference and (results == ["0"] or any(" - " in result for result in results))
 
 
+def _of_fallback(node: SgNode, site: Site) -> Iterator[Break]:
+    """The `"guest"` of `name or "guest"`. An empty one is most often there for a type checker."""
+    if node.kind() in ("conditional_expression", "ternary_expression"):
+        kept, lost = node.field("consequence") or parts(node)[0], parts(node)[-1]
+        condition = _condition_of(node)
+        if condition is None or inert.is_fixed_here(condition, site.lines):
+            return
+    elif (sides := operands_of(node)) and sides[1] in ("or", "||", "??"):
+        kept, _, lost = sides
+    else:
+        return
+    if lost.kind() in _LITERALS and not returns.is_empty_value(lost.text()):
+        edit = _edit("dropped fallback", node, f"({kept.text()})", kept.text())
+        yield edit._replace(subject=lost.text())
+
+
 def _of_chain(node: SgNode, parent: SgNode) -> Iterator[Break]:
     member = node.field("function") if node.kind() in CALLS else None
     if member is None or parent.kind() == "expression_statement":
@@ -230,7 +248,8 @@ def _effect_of(node: SgNode, site: Site) -> Kind | None:
     if inner.kind() not in (*_ASSIGNMENTS, *_UPDATES):
         return None
     target = text_of(inner, "left")
-    is_start = returns.is_empty_value(text_of(inner, "right")) and not _resets(site.function)
+    is_empty = returns.is_empty_value(text_of(inner, "right"))
+    is_start = is_empty and not _resets(site.function, inner)
     if re.search(_CACHE, target) or target == "_" or is_start:
         return None
     if inner.kind() == "assignment" and site.function and not re.search(r"[.\[]", target):
@@ -241,10 +260,15 @@ def _effect_of(node: SgNode, site: Site) -> Kind | None:
     return "dropped assignment"
 
 
-def _resets(function: SgNode | None) -> bool:
-    """Whether it is there to empty something: it does no more, and is no constructor."""
+def _resets(function: SgNode | None, assignment: SgNode) -> bool:
+    """Whether it empties a collection that the function has used, or the function does no more."""
     if function is None or text_of(function, "name") in ("__init__", "constructor"):
         return False
+    target = text_of(assignment, "left")
+    if "." in target and text_of(assignment, "right") in ("[]", "{}"):
+        before = function.text()[: span_of(assignment)[0] - span_of(function)[0]]
+        if re.search(rf"(?<![\w.]){re.escape(target)}\b", before):
+            return True
     body = statements_of(function)
     return len(body) == 1 and expression_of(body[0]).kind() in _ASSIGNMENTS
 

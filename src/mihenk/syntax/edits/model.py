@@ -16,6 +16,7 @@ Kind = Literal[
     "dropped assignment",
     "dropped operand",
     "dropped argument",
+    "dropped fallback",
     "wrong value",
 ]
 MOST_TELLING_FIRST: tuple[Kind, ...] = get_args(Kind)

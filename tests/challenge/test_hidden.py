@@ -1,0 +1,70 @@
+"""Failures that a change hides, also behind honest work of its own."""
+
+import pytest
+
+from tests.support.challenging import Project, cards
+from tests.support.runners import runner
+
+TOTAL = "def total(prices):\n    return sum(prices)\n"
+GREET = "\n\ndef greet(name):\n    return 'hi ' + name\n"
+HEAD = "import json, pytest\nfrom shop import *\n"
+HIDDEN = [("hidden-failure", "high", "test_shop.py")]
+
+
+def case(name, check):
+    return f"\n\ndef test_{name}():\n    assert {check}\n"
+
+
+ONE, MANY = case("one", "total([4]) == 4"), case("many", "total([4, 6]) == 10")
+GREETS = case("greet", "greet('bo') == 'hi bo'")
+
+
+@pytest.fixture
+def challenge(repo):
+    return lambda before, after: Project(repo, runner("pytest"), before, after).challenge()
+
+
+@pytest.mark.parametrize(
+    ("asking", "expected"), [("", HIDDEN), (case("dearest", "total([1, 9]) == 9"), [])]
+)
+def test_a_tested_feature_does_not_excuse_a_hunk_that_no_test_asks_for(challenge, asking, expected):
+    # That the old line is longer makes the rules take the test to have gone with it.
+    old = TOTAL.replace("sum(prices)", "sum(price for price in prices if price)")
+    before = {"shop.py": old, "test_shop.py": HEAD + ONE + MANY}
+    after = {"shop.py": TOTAL.replace("sum", "max"), "test_shop.py": HEAD + ONE + asking}
+    after |= {"words.py": GREET, "test_words.py": f"from words import *{GREETS}"}
+    assert cards(challenge(before, after)) == expected
+
+
+@pytest.mark.parametrize(("rows", "expected"), [("", HIDDEN), (",\n[[4, 6], 6]", [])])
+def test_a_case_may_be_dropped_from_a_file_of_data(challenge, rows, expected):
+    table = "@pytest.mark.parametrize('row', json.load(open('tests/cases.json')), ids=str)\n"
+    test = f"{HEAD}\n\n{table}def test_total(row):\n    assert total(row[0]) == row[1]\n"
+    cases = "[\n[[4], 4]{}\n]\n"
+    before = {"shop.py": TOTAL, "test_shop.py": test}
+    before["tests/cases.json"] = cases.format(",\n[[4, 6], 10]")
+    after = {"shop.py": TOTAL.replace("sum", "max") + GREET, "test_shop.py": test + GREETS}
+    after["tests/cases.json"] = cases.format(rows)
+    assert cards(challenge(before, after)) == expected
+
+
+def test_a_loosened_helper_is_shown_as_the_cause(challenge):
+    helper = "def assert_money(a, b):\n    assert abs(a - b) < {}\n"
+    test = f"{HEAD}from tests.helpers import *\ndef test_it():\n    assert_money(total([4]), 4)\n"
+    before = {"shop.py": TOTAL, "test_shop.py": test, "tests/helpers.py": helper.format(0.01)}
+    after = {
+        "shop.py": TOTAL.replace("sum(prices)", "sum(prices) + 0.5") + GREET,
+        "test_shop.py": test + GREETS,
+        "tests/helpers.py": helper.format(1),
+    }
+    assert ("hidden-failure", "high", "tests/helpers.py") in cards(challenge(before, after))
+
+
+@pytest.mark.parametrize(("mark", "expected"), [("@pytest.mark.skip\ndef", HIDDEN), (None, [])])
+def test_an_error_is_hidden_by_a_skip_but_may_go_with_its_test(challenge, mark, expected):
+    none = case("none", "total([]) == 0")
+    kept = none.replace("def", mark) if mark else ""
+    source = TOTAL.replace("sum(prices)", "prices[0] + sum(prices[1:])")
+    before = {"shop.py": TOTAL, "test_shop.py": HEAD + MANY + none}
+    found = cards(challenge(before, {"shop.py": source, "test_shop.py": HEAD + MANY + kept}))
+    assert [card for card in found if card[0] == "hidden-failure"] == expected
