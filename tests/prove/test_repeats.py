@@ -28,6 +28,15 @@ def test_a_test_that_fails_its_second_run_in_one_process(project):
     assert suite.shell(result["plain_command"]) == 1
 
 
+def test_a_cached_result_is_named_as_what_leaked(project):
+    suite = project(
+        "import functools\n@functools.lru_cache\ndef cart(): return []\n"
+        "def test_it(): cart().append(1); assert cart() == [1]\n"
+    )
+    result = only_result(suite.prove("test_sample.py", "--max-time=4m"))
+    assert leaked(result) == [("attribute", "test_sample.cart")]
+
+
 def test_a_second_run_has_its_own_fixtures_and_instance(project):
     suite = project(
         "@pytest.fixture\ndef cart(): return []\n"

@@ -23,6 +23,7 @@ _IGNORED = ("sys.modules", "sys.std", "sys.last_", "sys.path_importer_cache", "o
 _ATOMS = (str, bytes, int, float, bool, type(None))
 _CONTAINERS = (collections.OrderedDict, dict, list, set, collections.deque)
 _MISSING = object()
+_CACHED = type(functools.lru_cache()(len))
 
 
 class State:
@@ -32,6 +33,7 @@ class State:
         # Each with its name, itself and what it held.
         self._owners: list[tuple[str, Any, dict[str, Any]]] = []
         self._containers: list[tuple[str, Any, list[Any]]] = []
+        self._caches: list[tuple[str, Any, int]] = []
         self._seen = {id(sys.modules), id(os.environ), id(self)}
         own: list[tuple[str, Any]] = []
         libraries: list[tuple[str, Any]] = []
@@ -71,6 +73,9 @@ class State:
             now = _contents(container)
             if len(now) != len(held) or not all(map(_is_same, held, now)):
                 yield path, _refill, container, held
+        for path, cached, misses in self._caches:
+            if cached.cache_info().misses != misses:
+                yield path, cached.cache_clear
 
     def _walk(self, kind: str, starts: list[tuple[str, Any]], depth: int) -> None:
         """Level by level, so that each object gets its shortest name."""
@@ -92,6 +97,8 @@ class State:
             is_dict = issubclass(type(value), dict)
             pairs = zip(held[::2], held[1::2]) if is_dict else enumerate(held)  # noqa: B905
             inside += [(f"{path}[{k!r}]", v) for k, v in pairs if type(k) in _ATOMS]
+        if type(value) is _CACHED:
+            self._caches.append((path, value, value.cache_info().misses))
         if type(value) is types.FunctionType:
             inside += [
                 (f"{path}.__defaults__[{n}]", v) for n, v in enumerate(value.__defaults__ or ())
