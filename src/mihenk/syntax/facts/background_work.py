@@ -41,6 +41,11 @@ def may_be_under_way(sleep: Node, seconds: float | None) -> bool:
     )
 
 
+def follows_a_goroutine(sleep: Node) -> bool:
+    """A plain `server.Start()` has most often done its part when it returns."""
+    return "go" in _latest_calls(sleep).split()
+
+
 def follows_a_real_start(sleep: Node) -> bool:
     """Whether the test has just started work, and deals with something outside its own thread."""
     source, test = sleep.source, case_around(sleep)

@@ -12,6 +12,7 @@ from mihenk.syntax.callees import means
 from mihenk.syntax.comments import comment_on
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts.background_work import (
+    follows_a_goroutine,
     follows_a_real_start,
     follows_only_a_file_change,
     may_be_under_way,
@@ -23,6 +24,7 @@ from mihenk.syntax.facts.unchanged import (
     expects_no_change,
     held_before,
     is_as_the_test_left_it,
+    is_of_an_action,
     is_only_a_guard,
 )
 from mihenk.syntax.flow import (
@@ -71,7 +73,8 @@ def needs_of(node: Node, pause: Pause | None = None) -> Needs:
         return "time"
     if checks and _finds_nothing_new(node, later, checks, is_direct=bool(direct)):
         return "no-event"
-    if _waits_first(later, in_browser=bool(pause and pause.in_browser)):
+    only_acts = direct and all(map(is_of_an_action, direct)) and not follows_a_goroutine(node)
+    if only_acts or _waits_first(later, in_browser=bool(pause and pause.in_browser)):
         return "order"
     if checks and all(_holds_either_way(each, node) for step in later for each in found_in(step)):
         return "unchecked"

@@ -37,14 +37,15 @@ def expects_no_change(
     first = claim_of(telling[0])
     is_a_guard = any(word.startswith("err") for word in words(" ".join(first.written)))
     needed = telling[:1] if is_direct and not is_a_guard else telling
-    is_telling = not is_only_a_guard(telling[0]) or (is_direct and not _is_of_an_action(telling[0]))
+    is_telling = not is_only_a_guard(telling[0]) or (is_direct and not is_of_an_action(telling[0]))
     return is_telling and all(held_before(each, earlier) for each in needed)
 
 
-def _is_of_an_action(guard: Comparison) -> bool:
+def is_of_an_action(guard: Comparison) -> bool:
     """`_, err := net.Dial(…)` fails until the server is up, whereas `ctx.Err()` only looks."""
-    calls = (each for each in guard.operands[0].chain if each.kind == "call")
-    return guard.kind == "null" and any(each.inputs for each in calls)
+    calls = (each for one in guard.operands[:1] for each in one.chain if each.kind == "call")
+    acts = (c for c in calls if c.inputs and not c.source.has_word(c.name, "presence-words"))
+    return is_only_a_guard(guard) and guard.kind == "null" and any(acts)
 
 
 def is_as_the_test_left_it(found: Comparison, sleep: Node) -> bool:
