@@ -68,3 +68,21 @@ def test_an_error_is_hidden_by_a_skip_but_may_go_with_its_test(challenge, mark, 
     before = {"shop.py": TOTAL, "test_shop.py": HEAD + MANY + none}
     found = cards(challenge(before, {"shop.py": source, "test_shop.py": HEAD + MANY + kept}))
     assert [card for card in found if card[0] == "hidden-failure"] == expected
+
+
+def test_a_row_of_data_may_go_with_its_entry_in_the_source(challenge):
+    table = "@pytest.mark.parametrize('name', open('tests/names.txt').read().split())\n"
+    test = f"{HEAD}\n\n{table}def test_known(name):\n    assert name in NAMES\n"
+    before = {"shop.py": "NAMES = ['en', 'de']\n", "tests/names.txt": "en\nde\n"}
+    after = {"shop.py": "NAMES = ['en']\n", "tests/names.txt": "en\n"}
+    assert cards(challenge(before | {"test_shop.py": test}, after)) == []
+
+
+def test_a_file_of_the_same_name_is_no_helper(challenge):
+    def files(word, check):
+        greets = case("greet", f"greet('bo') == '{word} bo'")
+        tests = {"a/test_shop.py": HEAD + greets, "b/test_shop.py": HEAD + case("one", check)}
+        empty = dict.fromkeys(("a/__init__.py", "b/__init__.py"), "")
+        return {"shop.py": TOTAL + GREET.replace("hi", word), **tests, **empty}
+
+    assert cards(challenge(files("hi", "total([4]) == 4"), files("hey", "total([4])"))) == []

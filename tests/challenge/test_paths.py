@@ -2,7 +2,11 @@
 
 import pytest
 
+from mihenk.challenge.misnamed import by_content
+from mihenk.changes import FileChange
+from mihenk.syntax.paths import is_test_path
 from tests.challenge.test_planning import plan
+from tests.support.trees import TextTree
 
 CODE = {
     "py": "def f(a):\n    return a + 1\n",
@@ -69,3 +73,10 @@ def test_a_projects_own_tools_are_named_and_left_alone(path):
 )
 def test_the_same_names_may_be_the_product(path):
     assert kind_of(path) == "source"
+
+
+@pytest.mark.parametrize(("head", "is_test"), [("", True), ("export const a = 1;\n", False)])
+def test_a_script_of_tests_is_one_whatever_its_name_but_a_module_is_not(head, is_test):
+    text = f'{head}import test from "node:test";\ntest("a", () => {{}});\n'
+    file = FileChange("checks.js", "checks.js", None, text, (), ())
+    assert by_content([file], TextTree({}), is_test_path)("checks.js") is is_test

@@ -429,6 +429,8 @@ def test_python_tests_are_chosen_by_what_they_import():
         ("a.py", "2 if name else 5", ["2"]),
         ("a.py", "name or ''", []),
         ("a.py", "name or other", []),
+        ("a.py", "name or 0.00", []),
+        ("a.py", "os.cpu_count() or 1", []),
         ("a.ts", "name?.first ?? 'guest'", ["name?.first"]),
         ("a.ts", "name ? 2 : 5", ["2"]),
         ("a.ts", "name ?? 0", []),

@@ -496,13 +496,18 @@ def test_source_may_be_named_like_a_test(project, others, is_source):
     assert cards(done) == [("untested-change", "medium", "pkg/test_fees.py")] * is_source
 
 
-@pytest.mark.parametrize(("call", "code"), [("fee(30)", 2), ("total([9])", 1)])
-def test_nothing_is_called_untested_while_a_new_test_of_it_does_not_run(project, call, code):
+@pytest.mark.parametrize(
+    ("module", "call", "code"),
+    [("shop", "fee(30)", 2), ("shop", "total([9])", 1), ("bank", "fee(30)", 1)],
+)
+def test_nothing_is_called_untested_while_a_new_test_of_it_does_not_run(
+    project, module, call, code
+):
     before = BASE | {"pytest.ini": "[pytest]\naddopts=--ignore=testdata"}
     after = {
         "shop.py": SHOP + FEE,
         "test_shop.py": TEST + TEST.replace("total():", "again():"),
-        "testdata/test_far.py": f"from shop import *\ndef test_it():\n    assert {call} == 9\n",
+        "testdata/test_far.py": f"from {module} import *\ndef test_it():\n    assert {call} == 9\n",
     }
     done = project(after, before).challenge()
     assert (done.code, "does not run testdata/test_far.py" in done.stderr) == (code, code == 2)

@@ -10,6 +10,7 @@ from mihenk.changes import FileChange, Tree
 from mihenk.syntax.layout import has_cases
 
 _IMPORTS_A_RUNNER = r"""(from|require\()\s*["'](node:test|bun:test|ava|tape?|uvu)["']"""
+_EXPORTS = r"(?m)^[ \t]*(export |(module\.)?exports\b)"
 _A_TEST_OF = r"(.*/)?(test_{0}|{0}[._](test|spec))\.\w+"
 _AN_IMPORT_OF = {
     "python": r"(?m)^[ \t]*(from|import) [\w., ]*\b{}\b",
@@ -26,7 +27,8 @@ def by_content(
         if family_of(path) not in _AN_IMPORT_OF:
             continue
         if not is_test(path):
-            known[path] = bool(re.search(_IMPORTS_A_RUNNER, text)) and has_cases(path, text)
+            is_a_script = re.search(_IMPORTS_A_RUNNER, text) and not re.search(_EXPORTS, text)
+            known[path] = bool(is_a_script) and has_cases(path, text)
         elif _is_test_by_name_alone(path, is_test):
             known[path] = not _is_product(path, text, tree, is_test)
     return lambda path: known[path] if path in known else is_test(path)

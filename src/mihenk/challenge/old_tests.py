@@ -14,6 +14,7 @@ from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites.suite import Case, Results, Selection
 from mihenk.syntax.edits.grammars import grammar_of
+from mihenk.text import decode
 
 _MOST_SINGLE_HUNKS = 12
 
@@ -30,9 +31,11 @@ class OldTests:
         self._standing, self._copies, self._sides, self._plan = standing, copies, sides, plan
         self._old_tests = sides.before_where(is_test_side)
         self._old_source = old_source(sides, plan, is_test_side)
-        withdrawn = {name for each in plan.sources for name in each.withdrawn_names}
+        self._withdrawn = {name for each in plan.sources for name in each.withdrawn_names}
         # No new test can ask for a change that only takes away a way of calling the code.
-        self._of_withdrawn = {each.file.path for each in plan.tests if withdrawn & each.lost_words}
+        self._of_withdrawn = {
+            each.file.path for each in plan.tests if self._withdrawn & each.lost_words
+        }
         for each in plan.tests:
             if not is_test_side(each.file.path):  # its tests stand beside its source
                 self._old_tests[each.file.path] = undone(each.file, each.test_hunks).encode()
@@ -67,11 +70,13 @@ class OldTests:
         return list(self._hidden_among(found, seen, chosen))
 
     def _loses_lines(self, path: str) -> bool:
-        """Of a file of the tests' data, which may list their cases."""
+        """Of a file of the tests' data, which may list their cases, and not with their code."""
         if grammar_of(path):
             return False
-        old, new = (side.get(path) or b"" for side in (self._sides.before, self._sides.after))
-        return not set(old.splitlines()) <= set(new.splitlines())
+        sides = (self._sides.before, self._sides.after)
+        old, new = (set(decode(side.get(path) or b"").splitlines()) for side in sides)
+        lost = " ".join(old - new)
+        return bool(lost) and self._withdrawn.isdisjoint(re.findall(r"\w+", lost))
 
     def _hunk_by_hunk(
         self, tests: Sequence[Changed], selection: Selection
@@ -169,6 +174,7 @@ class OldTests:
         changed = next((each for each in self._plan.tests if each.file.old_path == case.file), None)
         path = changed.file.path if changed else case.file
         own = [each for each in seen if _is_about(each, case, path, is_gone=now is None)]
+        own += [each for each in seen if self._is_in_its_helper(each, case)]
         own.sort(key=lambda each: each.is_doubtful)
         # With only code removed, a test that goes is taken to have gone with it.
         is_written = any(
@@ -188,6 +194,12 @@ class OldTests:
         elif changed and line is None and (case.line or not case.unit or now is None):
             line = changed.file.nearest_line(case.line or changed.test_hunks[0].old.start)
         return Failure(kind, path, line, case.name or case.file, case.output, runs=2)
+
+    def _is_in_its_helper(self, weakening: Weakening, case: Case) -> bool:
+        """Whether a check is loosened in the very helper in which the test fails."""
+        is_a_helper = self._standing.suite.unit_of(weakening.path) is None
+        place = rf"(?<![\w.-]){re.escape(basename(weakening.path))}:\d"
+        return weakening.kind == "loosened" and is_a_helper and bool(re.search(place, case.output))
 
     def _run(self, selection: Selection, files: Files) -> Results:
         results = self._copies.run(self._standing.suite, selection, files)
@@ -219,8 +231,8 @@ def _is_about(weakening: Weakening, case: Case, path: str, *, is_gone: bool) -> 
         return is_gone
     if not case.file or not case.name:  # all that is known is that a command failed
         return weakening.path == path or not case.file
-    if weakening.path not in (path, case.file):  # a helper, if the failure is in that
-        return weakening.kind == "loosened" and f"{basename(weakening.path)}:" in case.output
+    if weakening.path not in (path, case.file):
+        return False
     # One finding of the rules stands for all the tests that a file loses.
     if weakening.kind == "deleted" and is_gone:
         return True

@@ -60,7 +60,8 @@ class OwnTests:
             lines = (line for hunk in each.test_hunks for line in each.lines_in(hunk)[1])
             calls = any(re.search(rf"\b{re.escape(name)}[(<\[]", line) for line in lines)
             is_alike = family_of(path) == family_of(scope.path) and not is_a_type_test(path)
-            if calls and is_alike and self._with_cases(_not_run([path], standings)):
+            is_about_it = calls and is_alike and _names_its_home(each.file.new_text or "", scope)
+            if is_about_it and self._with_cases(_not_run([path], standings)):
                 return path
         return None
 
@@ -70,6 +71,14 @@ class OwnTests:
             files = {path: space.root / path for path in paths}
             texts = {p: decode(file.read_bytes()) for p, file in files.items() if file.is_file()}
         return [path for path, text in texts.items() if has_cases(path, text)]
+
+
+def _names_its_home(text: str, scope: Scope) -> bool:
+    """Its class, file or folder. Go and Rust name a package, which may be at the root."""
+    folder = posixpath.basename(posixpath.dirname(scope.path))
+    homes = {scope.name.partition(".")[0]} if "." in scope.name else {stem_of(scope.path), folder}
+    is_of_a_package = family_of(scope.path) in ("go", "rust") and "." not in scope.name
+    return is_of_a_package or not homes.isdisjoint(re.findall(r"[\w-]+", text))
 
 
 def _not_run(tests: list[str], standings: Sequence[Standing]) -> list[str]:

@@ -82,10 +82,15 @@ class SteppedTab(Tab):
         page.on("close", lambda _: self.network.forget(cdp))
         self._workers_seen[page] = len(page.workers)  # a new tab loads before it is attached
         page.on("worker", lambda _: self._workers_seen.update([page]))
+        cdp.on("Page.frameNavigated", lambda event: self._count_workers_anew(page, event))
         await self.network.listen(cdp)
         # The rate lasts through navigations only while the domain is enabled.
         await cdp.send("Animation.enable")
         await cdp.send("Animation.setPlaybackRate", {"playbackRate": 0})
+
+    def _count_workers_anew(self, page: Page, navigation: dict[str, Any]) -> None:
+        if "parentId" not in navigation["frame"]:
+            self._workers_seen[page] = 0
 
     @property
     def now(self) -> float:
@@ -184,13 +189,17 @@ class SteppedTab(Tab):
         await asyncio.sleep(_LISTENING_SECONDS if report.listening else _LAST_WAIT_SECONDS)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_WORKER_SECONDS):
-                while report.listening and await self._is_worker_starting():
-                    await asyncio.sleep(_LAST_WAIT_SECONDS)
+                if report.listening:
+                    await self._until_workers_start()
                 await asyncio.gather(*map(_until_idle, self.page.workers))
 
-    async def _is_worker_starting(self) -> bool:
-        counts = await self.call_everywhere("workerCount")
-        return sum(counts.values()) > self._workers_seen[self.page]
+    async def _until_workers_start(self) -> None:
+        page, seen, made = self.page, self._workers_seen, 0
+        try:
+            while (made := sum((await self.call_everywhere("workerCount")).values())) > seen[page]:
+                await asyncio.sleep(_LAST_WAIT_SECONDS)
+        finally:  # one that never came is not waited for again
+            seen[page] = max(seen[page], made)
 
     async def redraw(self) -> None:
         """Run one frame."""

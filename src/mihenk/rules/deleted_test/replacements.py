@@ -102,7 +102,7 @@ class NewTestCode:
         if any(_is_same_title(title, other) for other, _ in self._rewrites(unit)):
             return True
         if not self._calls_the_like(unit):
-            return False
+            return self._has_a_row_for_a_helper(unit)
         if self._has_a_row_for(unit):
             return True
         return (bool(self._new_rows) or _gave_way_to_code(unit)) and self.resembles(unit)
@@ -157,6 +157,16 @@ class NewTestCode:
         asked = {name.rpartition(".")[2] for name in called if name}
         return bool(expected) and any(
             asked <= other.words and all(value in row for value in expected)
+            for other, row in self._new_rows
+        )
+
+    def _has_a_row_for_a_helper(self, unit: Unit) -> bool:
+        """Whether a new row has all of its values, in a table whose helper may make the call."""
+        claims = (claim for each in unit.body.assertions for claim in each.claims)
+        said = " ".join(text for claim in claims for text in (*claim.subjects, *claim.expected))
+        values = re.findall(r'"[^"]*"|\b\d+', said)
+        return bool(values) and any(
+            all(value.strip('"') in row for value in values) and _checks_in_a_helper(other)
             for other, row in self._new_rows
         )
 
@@ -230,6 +240,11 @@ class NewTestCode:
             live = (version.lines[line - 1] for line in version.file.added if line not in dead)
             found.update(tokens(version.file.path, "\n".join(live)))
         return found
+
+
+def _checks_in_a_helper(unit: Unit) -> bool:
+    body = unit.body
+    return any(each.helper for each in body.assertions) or any(c.may_check for c in body.calls)
 
 
 def _last_callee(code: str) -> str:

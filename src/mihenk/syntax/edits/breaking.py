@@ -32,6 +32,8 @@ _UPDATES = (
     *("augmented_assignment", "augmented_assignment_expression", "compound_assignment_expr"),
     *("update_expression", "inc_statement", "dec_statement", "delete_statement"),
 )
+# Only a mock makes such a call give nothing.
+_ASKS_THE_MACHINE = r"(?:os|sys|platform|locale|multiprocessing)\.\w+\(\)(?:\.length)?"
 _LITERALS = ("string", "integer", "float", "number")
 _ASSIGNMENTS = ("assignment", "assignment_expression", "assignment_statement")
 # A test cannot well see these: they save time or free a resource.
@@ -193,6 +195,8 @@ def _of_fallback(node: SgNode, site: Site) -> Iterator[Break]:
     elif (sides := operands_of(node)) and sides[1] in ("or", "||", "??"):
         kept, _, lost = sides
     else:
+        return
+    if re.fullmatch(_ASKS_THE_MACHINE, kept.text()):
         return
     if lost.kind() in _LITERALS and not returns.is_empty_value(lost.text()):
         edit = _edit("dropped fallback", node, f"({kept.text()})", kept.text())

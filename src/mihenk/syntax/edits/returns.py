@@ -19,7 +19,7 @@ from mihenk.syntax.edits.nodes import (
 )
 
 _EMPTY = (
-    r"None|nil|null|undefined|[Ff]alse|0(?:\.0)?|b?(?:''|\"\"|``)|\[\]|\{\}|\(\)|Ok\(\(\)\)|set\(\)"
+    r"None|nil|null|undefined|[Ff]alse|0(?:\.0*)?|b?(?:''|\"\"|``)|\[\]|\{\}|\(\)|Ok\(\(\)\)|set\(\)"
     r"|NotImplemented|[\w.\[\]]+(?:\{\}|\(nil\))|(?:String|Vec)::new\(\)|"
 )
 _NUMBERS = r"u?int\d*|float\d*|byte|rune|number|[iuf](?:\d+|size)"

@@ -247,10 +247,8 @@ def _is_named_like_a_sleep(call: Node) -> bool:
         return False
     if entry.get("numeric"):
         return number_of(call.inputs[0]) is not None
-    # `sleep(device)` is given no length of time.
-    given = resolved(call.inputs[0])
-    return (
-        given.kind != "call"
-        or given.source.has_word(given.text, "time-words")
-        or any(each.kind == "number" for each in given.walk())
-    )
+    # `sleep(device)` is given a thing that was made earlier, and no length of time.
+    named, value = call.inputs[0], resolved(call.inputs[0])
+    is_a_thing = named.kind == "name" and value.kind == "call"
+    is_timed = call.source.has_word(f"{named.name} {value.text}", "time-words")
+    return not is_a_thing or is_timed or any(each.kind == "number" for each in value.walk())
