@@ -3,8 +3,8 @@
     python bench/challenge.py CLONES RESULTS [--parts cards plain]
 
 CLONES holds each project of challenge_commits.py as `<owner>+<name>`. A Python project has a
-`.venv` with itself, pytest and mutmut. A TypeScript project has Vitest and Stryker's runner for it
-in its `node_modules`. Each measurement is kept in the folder RESULTS, and one that is there is not
+`.venv` with itself, pytest and mutmut. A TypeScript project has Jest, or Vitest and Stryker's runner
+for it, in its `node_modules`. Each measurement is kept in the folder RESULTS, and one that is there is not
 repeated. Cards with no label in labels/challenge_cards.csv are printed.
 """
 
@@ -20,7 +20,18 @@ from pathlib import Path
 from typing import Any
 
 import challenge_rivals
-from challenge_commits import EACH, LISTING, PROJECTS, Project, changed, git, hollow, listed
+from challenge_commits import (
+    EACH,
+    LISTING,
+    PROJECTS,
+    PYTEST,
+    VITEST,
+    Project,
+    changed,
+    git,
+    hollow,
+    listed,
+)
 from challenge_survivors import false_cards
 
 # On a busy machine the default budget would measure the machine.
@@ -45,7 +56,7 @@ def cards(clone: Path, commit: str, project: Project) -> dict[str, Any]:
 def plain(clone: Path, commit: str, project: Project) -> dict[str, Any]:
     """In each of these projects, all tests import the changed source, and so are chosen."""
     # The run that the author would make. For Go, that compiles the commit and runs its package.
-    files = [] if project.command[0] == "go" else changed(clone, commit, project.tests)
+    files = [] if project.command[0] in ("go", "cargo") else changed(clone, commit, project.tests)
     return {"own": timed(clone, *project.command, *files), "chosen": timed(clone, *project.command)}
 
 
@@ -55,7 +66,7 @@ def hollowed(clone: Path, commit: str, project: Project) -> dict[str, Any]:
 
 
 def rival(clone: Path, commit: str, project: Project) -> dict[str, Any]:
-    if project.command[0] == "go":
+    if project.command not in (PYTEST, VITEST):
         return {}
     command = challenge_rivals.prepare(clone, commit, project)
     return {"rival": timed(clone, *command)} if command else {}

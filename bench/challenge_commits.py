@@ -29,6 +29,8 @@ class Project(NamedTuple):
 
 PYTEST = (".venv/bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider")
 VITEST = ("node_modules/.bin/vitest", "run", "--passWithNoTests", "--coverage.enabled=false")
+JEST = ("node_modules/.bin/jest", "--coverage=false")
+RUST = Project(r"src/.*\.rs", r"tests/[^/]*\.rs", ("cargo", "test", "--offline", "-q"))
 GO = Project(
     r"(?:(?!benchmarks/|cmd/|docs/|testdata/)[^/]+/)*[^/]*(?<!_test)\.go",
     r"(?!benchmarks/|cmd/|docs/|testdata/).*_test\.go",
@@ -65,6 +67,19 @@ PROJECTS = {
         source=r"(?:internal/)?[^/]*(?<!_test)\.go", tests=r"(?:internal/)?[^/]*_test\.go"
     ),
     "go-viper/mapstructure": GO,
+    # It needs PyJWT 2.10.1, as later ones refuse the keys of its tests.
+    "jazzband/djangorestframework-simplejwt": Project(
+        r"rest_framework_simplejwt/(?!.*migrations/).*\.py", r"tests/test_[^/]*\.py", PYTEST
+    ),
+    "lepture/mistune": Project(r"src/mistune/.*\.py", r"tests/test_[^/]*\.py", PYTEST),
+    # It needs TZ=UTC.
+    "harrisiirak/cron-parser": Project(r"src/.*\.ts", r"tests/.*\.test\.ts", JEST),
+    # Its tests read a submodule.
+    "remoteoss/json-schema-form": Project(r"src/.*\.ts", r"test/.*\.test\.ts", JEST),
+    "golang-jwt/jwt": GO,
+    "shopspring/decimal": GO,
+    "kornelski/xml-rs": RUST,
+    "tokio-rs/slab": RUST,
 }
 # What takes the place of an assertion still runs the code under test.
 _HOLLOWING = {

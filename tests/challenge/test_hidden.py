@@ -86,3 +86,13 @@ def test_a_file_of_the_same_name_is_no_helper(challenge):
         return {"shop.py": TOTAL + GREET.replace("hi", word), **tests, **empty}
 
     assert cards(challenge(files("hi", "total([4]) == 4"), files("hey", "total([4])"))) == []
+
+
+@pytest.mark.parametrize(("check", "found"), [("'expired' in why()", 0), ("why()", 1)])
+def test_a_test_may_follow_a_message_to_a_part_of_its_new_wording(challenge, check, found):
+    def files(message, check):
+        source = f"def why():\n    return 'Token is {message}'\n"
+        return {"shop.py": source, "test_shop.py": HEAD + case("why", check)}
+
+    before = files("invalid or expired", "'invalid or expired' in why()")
+    assert cards(challenge(before, files("expired", check))).count(HIDDEN[0]) == found

@@ -461,3 +461,27 @@ def test_emptying_what_was_used_is_dropped_but_a_first_value_is_not(first, dropp
 def test_the_heading_of_a_class_matters_only_for_an_error(old, new, form):
     (hunk,) = plan("a.py", f"{old}\n    size = 1\n", f"{new}\n    size = 1\n").hunks
     assert hunk.form == form
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_tried"),
+    [
+        ("std::convert::Into::into", "Into::into", False),
+        ("Shape::area", "Self::area", False),
+        ("area", "crate::shapes::area", False),
+        ("Circle::area", "Square::area", True),
+    ],
+)
+def test_a_rust_path_that_only_starts_elsewhere_is_left_alone(old, new, is_tried):
+    code = "fn f(a: Option<u8>) -> Option<u8> {{\n    a.map({})\n}}\n"
+    assert bool(plan("a.rs", code.format(old), code.format(new)).hunks) is is_tried
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_tried"),
+    [("fmt::Debug for Cart", False), ("Display for CartError", False), ("Display for Cart", True)],
+)
+def test_rusts_texts_for_debuggers_and_errors_are_left_alone(heading, is_tried):
+    body = 'fn fmt(&self, f: &mut Formatter) -> Result {\n    write!(f, "{}", self.0)\n}\n'
+    code = f"fn twice(a: u8) -> u8 {{\n    a * 2\n}}\nimpl {heading} {{\n{body}}}\n"
+    assert any("fmt" in hunk.scope.name for hunk in plan("a.rs", None, code).hunks) is is_tried

@@ -54,12 +54,24 @@ def is_lint_fix(old: Sequence[str], new: Sequence[str]) -> bool:
         return False
     if (pairs := swaps(old, new)) and all(now in ("_", f"_{was}") for was, now in pairs):
         return True  # a name is marked as unused
+    if "::" in (*old, *new) and _only_qualifies(old, new):
+        return True
     if _depths(old) != _depths(new):
         return False
     before, after = _FORMATTING.intersection(old), _FORMATTING.intersection(new)
     if before and after and before != after and any(token.startswith(TEXT) for token in old):
         return _formatted(old) == _formatted(new)
     return _restyled(old) == _restyled(new)
+
+
+def _only_qualifies(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether Rust's paths only gain or lose their first names, or come to start at `Self`."""
+    was, now = (" ".join(side).replace(" :: ", "::").split(" ") for side in (old, new))
+    pairs = swaps(was, now)
+    return pairs is not None and all(
+        longer.endswith(f"::{shorter.removeprefix('Self::')}")
+        for shorter, longer in (sorted(pair, key=len) for pair in pairs)
+    )
 
 
 def _depths(tokens: Sequence[str]) -> list[str]:

@@ -10,6 +10,7 @@ from mihenk.challenge.changed import Changed, undone
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Failure, Files, Weakening
 from mihenk.challenge.planning import Plan
+from mihenk.challenge.rewording import reworded_texts
 from mihenk.challenge.sides import Sides
 from mihenk.challenge.standing import Standing
 from mihenk.challenge.suites.suite import Case, Results, Selection
@@ -173,6 +174,9 @@ class OldTests:
         )
         changed = next((each for each in self._plan.tests if each.file.old_path == case.file), None)
         path = changed.file.path if changed else case.file
+        reworded = reworded_texts(changed, self._plan.sources) if changed else ()
+        if kind == "loosened" and any(text in case.output for text in reworded):
+            return None
         own = [each for each in seen if _is_about(each, case, path, is_gone=now is None)]
         own += [each for each in seen if self._is_in_its_helper(each, case)]
         own.sort(key=lambda each: each.is_doubtful)

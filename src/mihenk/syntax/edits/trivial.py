@@ -25,7 +25,7 @@ _OTHER_CASE = r"(?i)\b(?:unexpected|unknown|unhandled)\b"
 _ON_A_TAG = r"(?:switch \(\w+\.\w+\)|if \(\w+\.\w+ === [\"'])"
 _MAKES_AN_ERROR = r"fmt\.Errorf|errors\.New|panic"
 _FOR_SPEED = r"(?i)\b(?:fast[ -]?path|optimi[sz]ation|for (?:speed|performance)|speeds? up)\b"
-_GIVES_A_FIELD = r"""return (?:\w+\.#?\w+|"[^"]*"|'[^']*');?"""
+_GIVES_A_FIELD = r"""return (?:\w+\.#?\w+|"[^"]*"|'[^']*');?|&?self\.\w+"""
 _AN_ERROR = r"^[\w.&]*(?:\berr|Err)"
 _A_TEXT = r"(?:const )?(\w+) = \(?\s*f?[\"'`]"
 _SCANNING_LOOPS = ("while_statement", "for_statement")
@@ -80,10 +80,18 @@ def is_accessor(function: SgNode) -> bool:
     """Whether it only gives a field or a fixed text, or shows its object to a debugger."""
     name, is_go_method = text_of(function, "name"), function.field("receiver") is not None
     is_a_dump = name == "Dump" and is_go_method and function.field("result") is None
-    if is_a_dump or name in ("__repr__", "GoString"):
+    if is_a_dump or name in ("__repr__", "GoString") or _only_describes(function):
         return True
     body = statements_of(function)
     return len(body) == 1 and bool(re.fullmatch(_GIVES_A_FIELD, body[0].text()))
+
+
+def _only_describes(function: SgNode) -> bool:
+    """In Rust: `Debug`, the text of an error, and what a serde visitor says that it expects."""
+    impl = next((each for each in function.ancestors() if each.kind() == "impl_item"), None)
+    if impl is None or text_of(function, "name") not in ("fmt", "expecting"):
+        return False
+    return bool(re.search(r"Debug|Visitor|Error", text_of(impl, "trait") + text_of(impl, "type")))
 
 
 def _only_saves_time(found: Break, node: SgNode) -> bool:
