@@ -3,9 +3,9 @@
     python bench/challenge.py CLONES RESULTS [--parts cards plain]
 
 CLONES holds each project of challenge_commits.py as `<owner>+<name>`. A Python project has a
-`.venv` with itself, pytest and mutmut. A TypeScript project has Jest, or Vitest and Stryker's runner
-for it, in its `node_modules`. Each measurement is kept in the folder RESULTS, and one that is there is not
-repeated. Cards with no label in labels/challenge_cards.csv are printed.
+`.venv` with itself, pytest and mutmut. A TypeScript project has Jest, or Vitest and Stryker's
+runner for it, in its `node_modules`. Each measurement is kept in the folder RESULTS, and one that
+is there is not repeated. Cards with no label in labels/challenge_cards.csv are printed.
 """
 
 import argparse

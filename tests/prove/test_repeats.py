@@ -53,3 +53,11 @@ def test_a_second_run_has_its_own_fixtures_and_instance(project):
 def test_a_replay_sets_how_often_threads_switch(project):
     suite = project("import sys\ndef test_it(): assert sys.getswitchinterval() < 0.001\n")
     assert suite.once(suite.file, "switch=1") == {"test_it": "stable"}
+
+
+def test_folders_that_the_settings_name_add_no_tests_to_a_file(project):
+    suite = project("def test_it(): assert 1 + 1 == 2\n")
+    (suite.path / "pytest.ini").write_text("[pytest]\naddopts = more\n")
+    (suite.path / "more").mkdir()
+    (suite.path / "more/test_more.py").write_text("def test_other(): assert 1 + 1 == 3\n")
+    assert suite.once(suite.file, "repeat=2") == {"test_it": "stable"}

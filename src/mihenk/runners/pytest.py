@@ -193,12 +193,12 @@ class Pytest(Runner):
         request = space.home / "request.json"
         fields = {"root": str(space.root), "report": str(base.report_file(space)), "order": order}
         places = {each: self._places[each] for each in order if each in self._places}
-        request.write_text(json.dumps({**fields, "places": places, **more}))
-        paths = [space.root / file for file in dict.fromkeys(files)]
+        paths = [str(path) for file in dict.fromkeys(files) if (path := space.root / file).exists()]
+        request.write_text(json.dumps({**fields, "places": places, "paths": paths, **more}))
         arguments = [
             *("-p", "mihenk_prove_plugin", f"--mihenk-request={request}"),
             *("--continue-on-collection-errors", "--tb=short", "--quiet"),
-            *(str(path) for path in paths if path.exists()),
+            *paths,
         ]
         return self.start(arguments, space)
 

@@ -35,7 +35,10 @@ def pytest_cmdline_main(config: Any) -> Iterator[None]:
     flags += ["-pno:randomly"] if config.pluginmanager.has_plugin("randomly") else []
     vars(config.option).update({name: _OFF[name] for name in _OFF if name in config.option})
     with open(config.option.mihenk_request, encoding="utf-8") as file:
-        config.pluginmanager.register(Reporter(flags, **json.load(file)))
+        request = json.load(file)
+    # The project's `addopts` may name folders, which pytest would add to the files that we name.
+    config.args = request.pop("paths") or config.args
+    config.pluginmanager.register(Reporter(flags, **request))
     yield
 
 
