@@ -7,10 +7,13 @@ installed in its `.venv`. The tests and their categories are from the Internatio
 Flaky Tests, https://github.com/TestingResearchIllinois/idoft. Each has a neighbour: the nearest
 test that the dataset does not list, and that passes alone and in its file.
 
-The projects are in the order of `random.Random(1).shuffle` on the sorted addresses of py-data.csv
-at 4903dc9, less those that this listing held before. The same generator then drew one of each
-project's sorted rows. Passed over were django-registration, whose row names no test, and
-epathermostat, whose test lacks a data file.
+There are two samples of 20. The second is in the order of `random.Random(2).shuffle` on the sorted
+addresses of py-data.csv at 4903dc9, less those that this listing held before. The same generator
+then drew one of each project's sorted rows. Passed over were filestack-python and cloudnetpy, for
+a missing data file, compilertools, for a missing commit, and a second address of an earlier
+project. The first sample is from a shuffle too, but its order could not be reproduced.
+
+debinterface imports its own folder as a package, so link its name here to a folder with no `+`.
 """
 
 import csv
