@@ -68,8 +68,16 @@ def test_a_change_whose_tests_the_script_leaves_out_is_not_checked(project):
     assert "does not run e2e/fee.test.js" in done.stdout
 
 
-def test_a_changed_test_that_did_not_run_is_named_beside_a_survivor(project):
+def test_a_survivor_says_nothing_while_a_new_test_of_its_function_did_not_run(project):
     after = {"e2e/fee.test.js": checks(FEES), "unit/fee.test.js": checks({1: 5, 30: 9})}
+    done = project(after).challenge()
+    assert (done.code, cards(done)) == (2, [])
+    assert "does not run e2e/fee.test.js" in done.stdout
+
+
+def test_any_other_changed_test_that_did_not_run_is_named_beside_a_survivor(project):
+    other = checks({1: 5}) + 'test("page", () => {\n  expect(visit("/")).toBe(200);\n});\n'
+    after = {"e2e/fee.test.js": other, "unit/fee.test.js": checks({1: 5, 30: 9})}
     done = project(after).challenge()
     assert cards(done) == [("untested-change", "medium", "fee.js")]
     assert "could catch no edit: e2e/fee.test.js" in done.stderr

@@ -76,7 +76,7 @@ class OwnTests:
 def _names_its_home(text: str, scope: Scope) -> bool:
     """Its class, file or folder. Go and Rust name a package, which may be at the root."""
     folder = posixpath.basename(posixpath.dirname(scope.path))
-    homes = {scope.name.partition(".")[0]} if "." in scope.name else {stem_of(scope.path), folder}
+    homes = {scope.name.rpartition(".")[0], stem_of(scope.path), folder}
     is_of_a_package = family_of(scope.path) in ("go", "rust") and "." not in scope.name
     return is_of_a_package or not homes.isdisjoint(re.findall(r"[\w-]+", text))
 
