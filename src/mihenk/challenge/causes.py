@@ -30,7 +30,7 @@ class Causes:
             for hunk in each.source_hunks
             if each.file.old_text and each.new.tokens_on(hunk.new)
         ]
-        if not failing or len(hunks) > _MOST_HUNKS:
+        if len(hunks) > _MOST_HUNKS:
             return []
         found = self._copies.map(lambda pair: self._passing_without(*pair, failing), hunks)
         return list(dict.fromkeys(case for own in found for case in own))
@@ -39,17 +39,16 @@ class Causes:
         self, source: Changed, hunk: changes.Hunk, failing: Sequence[tuple[Case, Files]]
     ) -> list[Case]:
         suite, path, passing = self._standing.suite, source.file.path, []
-        alone = {path: undone(source.file, [hunk]).encode()}
         with_tests = sorted([hunk, *source.test_hunks], key=lambda each: each.new.start)
+        both = {path: undone(source.file, with_tests).encode()}
         for files in {id(files): files for _, files in failing}.values():
             own = [case for case, held_by in failing if held_by is files]
             units = Selection(tuple(dict.fromkeys(case.unit for case in own)))
-            both = {**files, path: undone(source.file, with_tests).encode()}
-            results = self._copies.run(suite, units, both)
+            results = self._copies.run(suite, units, {**files, **both})
             passing += [case for case in own if results.status_of(case.id) == "passed"]
         if not passing:
             return []
-        results = self._copies.run(suite, self._tests, alone)
+        results = self._copies.run(suite, self._tests, {path: undone(source.file, [hunk]).encode()})
         return passing if results.ending == "ended" and not self._standing.news_in(results) else []
 
 

@@ -44,12 +44,13 @@ class Suites:
         self._tests = [path for path in sides.paths if is_test(path) and is_shipped(path)]
         self._tests = [path for path in self._tests if not re.search(_SAMPLE_PROJECTS, path)]
         self._command: Standing | None = None
-        self.own_tests = OwnTests(copies, self._tests, written)
         if options.template:
             self.own_tests = OwnTests(copies, [], [])  # a command's tests are its user's choice
             self._command = self._standing(
                 CommandSuite(options.template, options.folder, self._tests)
             )
+        else:
+            self.own_tests = OwnTests(copies, self._tests, written)
         self.skipped: list[Skipped] = []
         self.hunks_left = 0  # those for which there is no suite that runs
 

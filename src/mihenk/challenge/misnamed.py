@@ -50,7 +50,7 @@ def _is_product(path: str, text: str, tree: Tree, is_test: Callable[[str], bool]
         return [each for each in paths if each != path and family_of(each) == family]
 
     others = filter(is_test, of_its_kind(tree.glob("**")))
-    if any(re.fullmatch(_A_TEST_OF.format(re.escape(name)), each) for each in others):
+    if any(map(re.compile(_A_TEST_OF.format(re.escape(name))).fullmatch, others)):
         return True
     importing = re.compile(_AN_IMPORT_OF[family].format(re.escape(name)))
     shipped = (p for p in of_its_kind(tree.grep(name)) if is_shipped(p))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from posixpath import basename
 from typing import Literal
 
@@ -126,28 +127,23 @@ class OldTests:
         )
         # A deliberate change of behaviour comes with a test that the old code fails.
         asking = self._standing.news_in(on_old_source)
-        others = (each for each in chosen if each is not self._standing)
-        is_asked_elsewhere = any(map(self._fails_on_old_source, others))
+        others = [each for each in chosen if each is not self._standing]
+        is_asked_elsewhere = cache(lambda: any(map(self._fails_on_old_source, others)))
+        is_deliberate = bool(asking) or is_asked_elsewhere()
         failing_again = {case.id for rerun in reruns for case in rerun.failed}
-        real = [
-            (case, files)
-            for case, files in suspects.values()
-            if before.status_of(case.id) == "passed" and case.id in failing_again
-        ]
-        is_deliberate = bool(asking) or is_asked_elsewhere
-        hidden = {
-            case.id: self._hidden(case, seen, is_deliberate=is_deliberate) for case, _ in real
-        }
-        # What the new tests ask for may be another part of the change.
-        doubted = [
-            (case, files)
-            for case, files in real
-            if not (hidden[case.id] or case.id in asking or is_asked_elsewhere)
-            and self._hidden(case, seen, is_deliberate=False)
-        ]
-        causes = Causes(self._standing, self._copies, self._plan, new_tests)
-        for case in causes.not_asked_for(doubted):
-            hidden[case.id] = self._hidden(case, seen, is_deliberate=False)
+        hidden: dict[str, Failure | None] = {}
+        doubted = []
+        for case, files in suspects.values():
+            if before.status_of(case.id) == "passed" and case.id in failing_again:
+                hidden[case.id] = self._hidden(case, seen, is_deliberate=is_deliberate)
+                # What the new tests ask for may be another part of the change.
+                is_excused = not (hidden[case.id] or case.id in asking)
+                if is_excused and self._hidden(case, seen, is_deliberate=False):
+                    doubted.append((case, files))
+        if doubted and not is_asked_elsewhere():
+            causes = Causes(self._standing, self._copies, self._plan, new_tests)
+            for case in causes.not_asked_for(doubted):
+                hidden[case.id] = self._hidden(case, seen, is_deliberate=False)
         places: dict[tuple[str, int | None], list[Failure]] = {}
         for failure in filter(None, hidden.values()):
             places.setdefault((failure.path, failure.line), []).append(failure)

@@ -88,8 +88,10 @@ def is_accessor(function: SgNode) -> bool:
 
 def _only_describes(function: SgNode) -> bool:
     """In Rust: `Debug`, the text of an error, and what a serde visitor says that it expects."""
+    if text_of(function, "name") not in ("fmt", "expecting"):
+        return False
     impl = next((each for each in function.ancestors() if each.kind() == "impl_item"), None)
-    if impl is None or text_of(function, "name") not in ("fmt", "expecting"):
+    if impl is None:
         return False
     return bool(re.search(r"Debug|Visitor|Error", text_of(impl, "trait") + text_of(impl, "type")))
 

@@ -75,8 +75,13 @@ def _path_that_must_be_there(claim: Claim, subject: Node) -> str:
     if subject.source.has_word(look.name, "presence-words"):
         # Go's `os.Stat` gives no error.
         is_there = claim.kind == "true" or (claim.kind == "null" and subject.kind == "index")
-        return plain(next(iter(look.args), look.owner or look)) if is_there else ""
+        return _path_in(look) if is_there else ""
     return plain(subject) if claim.kind == "exists" else ""
+
+
+def _path_in(look: Node) -> str:
+    """The `p` of `exists(p)` or `p.exists()`."""
+    return plain(next(iter(look.args), look.owner or look))
 
 
 def _is_made_by_the_test(look: Node) -> bool:
@@ -158,7 +163,7 @@ def _was_put_there(subject: Node, claim: Claim) -> bool:
         steps = (each for each in preceding(place, runner_of(place)) if means(each, "page-action"))
         return any(source.has_word(each.text, "removing-words") for each in islice(steps, 1))
     if subject.kind == "call" and source.has_word(subject.name, "presence-words"):
-        wanted = plain(next(iter(subject.args), subject.owner or subject))
+        wanted = _path_in(subject)
     else:
         wanted = "".join(claim.subjects[:1]) if claim.kind in ("empty", "null") else ""
     for step in preceding(place, runner_of(place)) if wanted else ():
