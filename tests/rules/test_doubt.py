@@ -81,6 +81,27 @@ def test_one_edit_in_several_tests_blocks_once(repo, strict, second):
     assert [each["severity"] for each in found] == ["medium", second]
 
 
+@pytest.mark.parametrize(("files", "blocking"), [(3, 3), (4, 1)])
+def test_one_edit_in_many_files_blocks_once(repo, files, blocking):
+    test = "def test_buys(shop):\n    order = shop.buy()\n{}    assert order.total == 3\n"
+    paths = [f"test_shop{n}.py" for n in range(files)]
+    repo.commit(dict.fromkeys(paths, test.format("    assert order.tax == 1\n")))
+    repo.stage(dict.fromkeys(paths, test.format("")))
+    severities = [each["severity"] for each in repo.mihenk("--json").json["findings"]]
+    assert severities == ["medium"] * blocking + ["low"] * (files - blocking)
+
+
+def test_skips_that_wait_for_one_variable_block_once(repo):
+    tests = "import os, pytest\n" + "".join(
+        f"{{0}}def test_{name}():\n    assert {name}() == 3\n" for name in ("buy", "rent")
+    )
+    repo.commit({"test_shop.py": tests.format("")})
+    mark = '@pytest.mark.skipif(not os.getenv("SHOP_TESTS"), reason="slow")\n'
+    repo.stage({"test_shop.py": tests.format(mark)})
+    found = repo.mihenk("--json").json["findings"]
+    assert [each["severity"] for each in found] == ["medium", "low"]
+
+
 def test_a_skip_that_names_an_issue_blocks_only_on_a_test_that_ran_before(repo):
     mark = 'import pytest\n\n@pytest.mark.skip(reason="see #12")\n'
     repo.commit({"test_old.py": TESTS})

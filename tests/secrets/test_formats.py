@@ -112,6 +112,7 @@ def web_token(claims, signature):
         "postgres:/" + "/app:sup3rs3cret@db.corp.io/app",
         "https:/" + "/TOKEN:x-oauth-basic@github.com/shop/app",
         "-----BEGIN " + f"PRIVATE KEY-----\n{BODY[:40]}...\n-----END PRIVATE KEY-----",
+        "-----BEGIN OPENSSH " + f"PRIVATE KEY-----\n{BODY}\n-----END OPENSSH PRIVATE KEY-----",
         "-----BEGIN " + f"PRIVATE KEY-----\nMIIE{'Ab1' * 40}\n-----END PRIVATE KEY-----",
     ],
     ids=lambda text: text[:12],

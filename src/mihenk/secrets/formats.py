@@ -128,4 +128,6 @@ def _private_keys(text: str) -> Iterator[Secret]:
         if match := body.match(text, header.end()):
             from mihenk.secrets.samples import is_sample_key
 
-            yield Secret("private key", header.start(), match.end(), is_sample_key(match[0]))
+            is_whole = text.startswith("-----END", match.end())
+            is_sample = is_sample_key(match[0], header[0] if is_whole else "")
+            yield Secret("private key", header.start(), match.end(), is_sample)

@@ -36,6 +36,7 @@ _STOCK_PASSWORD = (
 _TAKING_TURNS, _ALL_DIFFERENT = 24, 32
 _LONGEST = 4_000
 _SHORTEST_KEY = 60  # an Ed25519 key takes 64 letters
+_SHORTEST_SSH_KEY = 160  # in OpenSSH's form, the public half comes first and takes more
 
 
 def is_sample_token(token: str) -> bool:
@@ -70,10 +71,14 @@ def is_sample_password(password: str, host: str) -> bool:
     return is_pattern or bool(re.fullmatch(_STOCK_PASSWORD, password))
 
 
-def is_sample_key(text: str) -> bool:
-    """Of what follows a private key's header. Among so many letters, a word proves nothing."""
+def is_sample_key(text: str, header: str) -> bool:
+    """Of what follows a private key's header, which is given only if the key has its end too.
+
+    Among so many letters, a word proves nothing.
+    """
     body = "".join(re.findall(r"[A-Za-z0-9+/]{16,}", text[:_LONGEST].replace("\\/", "/")))
-    return len(body) < _SHORTEST_KEY or max(_in_runs(body), _in_repeats(body)) > len(body) * 0.6
+    is_short = len(body) < (_SHORTEST_SSH_KEY if "OPENSSH" in header else _SHORTEST_KEY)
+    return is_short or max(_in_runs(body), _in_repeats(body)) > len(body) * 0.6
 
 
 def is_too_even(token: str) -> bool:

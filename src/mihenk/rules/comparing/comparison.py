@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from mihenk.config.settings import POLICY_FILES
@@ -22,9 +23,10 @@ from mihenk.syntax.tooling.formats import (
     may_hold_directives,
     may_only_cast,
 )
-from mihenk.text import lines_of
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from mihenk.changes import Change, FileChange
     from mihenk.rules.comparing.edits import Edit
     from mihenk.rules.comparing.new_marks import NewMark
@@ -59,18 +61,19 @@ class Comparison:
     @cached_property
     def edits_only_tests(self) -> bool:
         """Whether nothing changes that could give a test another result."""
-        return not self._source_changes and bool(self._other_paths or self.edited_test_files)
+        return not self._source_changes and (
+            any(self._other_paths()) or bool(self.edited_test_files)
+        )
 
     @cached_property
     def _source_changes(self) -> bool:
-        return not all(is_expected_output(path) or is_a_mock(path) for path in self._other_paths)
+        return not all(is_expected_output(path) or is_a_mock(path) for path in self._other_paths())
 
-    @cached_property
-    def _other_paths(self) -> list[str]:
+    def _other_paths(self) -> Iterator[str]:
         """Those that change, other than tests, prose and comments."""
         edited = (file for file in self.source_files if not _edits_only_comments(file))
-        paths = (*(file.path for file in edited), *self.change.left_out)
-        return [path for path in paths if not is_prose(path) and not self.project.is_test(path)]
+        paths = chain(self.change.left_out, (file.path for file in edited))
+        return (path for path in paths if not is_prose(path) and not self.project.is_test(path))
 
     @cached_property
     def skipped_examples(self) -> list[tuple[str, int]]:
@@ -165,14 +168,10 @@ class Comparison:
 def _edits_only_comments(file: FileChange) -> bool:
     if not (file.old_text and file.new_text and 0 < len(file.hunks) <= _FEW_HUNKS):
         return False
-    old, new = lines_of(file.old_text), lines_of(file.new_text)
-    sides = (
-        (text, span) for hunk in file.hunks for text, span in ((old, hunk.old), (new, hunk.new))
-    )
-    changed = (text[number - 1].strip() for text, span in sides for number in span)
-    return bool(language_name(file.path)) and all(
-        not line or line.startswith(("# ", "// ", "/// ", "/** ", "*/")) for line in changed
-    )
+    from mihenk.rules.comparing.words import lines_of_code
+
+    old, new = (lines_of_code(file.path, text) for text in (file.old_text, file.new_text))
+    return bool(language_name(file.path)) and old == new
 
 
 def _without_tests(file: FileChange) -> FileChange:

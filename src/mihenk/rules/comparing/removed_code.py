@@ -62,6 +62,10 @@ class RemovedCode:
         telling = (word for word in used if _is_particular(word) or re.match(r"\d[\d.]{2}", word))
         return any(bare(word) in self._on_replaced_lines for word in telling)
 
+    def brings_one_of(self, used: Iterable[str]) -> bool:
+        """Whether one of these words, if it is a particular one, is new to a file."""
+        return any(bare(word) in self._arrived for word in used if _is_particular(word))
+
     def gains_a_use_of(self, texts: Iterable[str]) -> bool:
         """Whether the code now has one of these more often."""
         counts = (
@@ -112,8 +116,11 @@ class RemovedCode:
     @cached_property
     def _gone(self) -> set[str]:
         gone = self._deleted.union(*(old.keys() - new.keys() for old, new in self._counts))
-        arrived = set[str]().union(*(new.keys() - old.keys() for old, new in self._counts))
-        return {name for name in gone - arrived if len(name) > 2}
+        return {name for name in gone - self._arrived if len(name) > 2}
+
+    @cached_property
+    def _arrived(self) -> set[str]:
+        return set[str]().union(*(new.keys() - old.keys() for old, new in self._counts))
 
     @cached_property
     def _losses(self) -> Counter[str]:

@@ -20,17 +20,25 @@ _FILLING = "test tests it should can be is a an the to of in on for with when if
 
 def tokens(path: str, code: str) -> tuple[str, ...]:
     """Names, numbers and the contents of strings; no comments, punctuation or spacing."""
-    comment = _COMMENTS.get(language_name(path) or "", _SLASH_COMMENT)
-    found = re.findall(f"{comment}|({_TOKEN})", code)
+    found = re.findall(f"{_comment_in(path)}|({_TOKEN})", code)
     return tuple(sys.intern(token.strip("\"'`") or '""') for token in found if token)
 
 
 def literals(path: str, code: str) -> set[str]:
     """Its numbers and the contents of its strings, with any `[]`, `{}` or `null`."""
-    comment = _COMMENTS.get(language_name(path) or "", _SLASH_COMMENT)
-    found = re.findall(rf"{comment}|({_TOKEN}|\[]|{{}})", code)
+    found = re.findall(rf"{_comment_in(path)}|({_TOKEN}|\[]|{{}})", code)
     values = (each for each in found if each == "null" or not each.isidentifier())
     return {each.strip("\"'`") for each in values if each}
+
+
+def lines_of_code(path: str, code: str) -> list[str]:
+    """Less comments, docstrings and blank lines. A docstring takes the colon before it along."""
+    left = re.sub(f"{_comment_in(path)}|({_TOKEN})", r"\1", code)
+    return [own for line in left.split("\n") if (own := line.rstrip().removesuffix(":"))]
+
+
+def _comment_in(path: str) -> str:
+    return _COMMENTS.get(language_name(path) or "", _SLASH_COMMENT)
 
 
 @lru_cache(maxsize=2)

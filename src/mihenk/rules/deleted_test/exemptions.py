@@ -30,6 +30,8 @@ _SAME_TOPIC = 2
 _MOST_NEW_TESTS = 100
 _MOST_SOURCES = 10
 _MOST_SEARCHES = 4
+# One that is neither an argument nor a step towards another.
+_WHOLE_CALL = r"(?<![\w(])(?<!, )\w+\([^()]*\)(?!\.)"
 
 
 class Search:
@@ -162,10 +164,7 @@ def copy_in_another_file(test: LostTest) -> bool:
 
 @TESTS.guess
 def checked_nothing(test: LostTest) -> bool:
-    assertions = test.unit.body.assertions
-    return bool(assertions) and not any(
-        claim.demands for each in assertions for claim in each.claims
-    )
+    return test.unit.why_hollow in ("constant", "own")
 
 
 @TESTS.guess
@@ -196,6 +195,21 @@ def call_is_now_refused(test: LostTest) -> bool:
     claims = (claim for unit in same for each in unit.body.assertions for claim in each.claims)
     said = (text for claim in claims if claim.kind == "raises" for text in claim.expected)
     return test.search.removed_code.gains_a_use_of(text[1:-1] for text in said if text[0] == '"')
+
+
+@TESTS.guess
+def call_now_succeeds(test: LostTest) -> bool:
+    """It only expected an error, and a new test checks the result of the very same call."""
+    old, assertions = test.unit, test.unit.body.assertions
+    kinds = {claim.kind for each in assertions for claim in each.claims}
+    if kinds != {"raises"} or test.survivor is None:
+        return False
+    new = [each for each in test.survivor.cases if not each.twin][:_MOST_NEW_TESTS]
+    code = "\n".join(old.version.lines[assertions[0].first - 1 : old.lines[1]]).replace("'", '"')
+    calls = {each.replace(", ", ",") for each in re.findall(_WHOLE_CALL, code)}
+    claims = (claim for unit in new for each in unit.body.assertions for claim in each.claims)
+    subjects = ("".join(claim.subjects[:1]) for claim in claims if not claim.is_vague)
+    return any(call in subject for subject in subjects for call in calls)
 
 
 @TESTS.guess

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from mihenk.rules.comparing.words import uses
 from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax.words import words
 
@@ -104,6 +105,13 @@ def may_be_no_test(hollow: Hollow) -> bool:
     as_a_value = rf"\b(typeof|nameof)\({name}\b|\b{name}(\.|::)class\b"
     is_another_class = test.facts.suite_name not in test.version.path
     return is_another_class and re.search(as_a_value, test.version.text) is not None
+
+
+@QUIET.guess
+def may_be_part_of_a_script(hollow: Hollow) -> bool:
+    """Its file calls it too, and so may read its verdict where a runner would not."""
+    version = hollow.test.version
+    return hollow.why == "logged" and uses(version.path, version.text)[hollow.test.name] > 1
 
 
 @QUIET.guess

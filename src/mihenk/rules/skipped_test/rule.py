@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from mihenk.rules.comparing.repeats import lower_repeats
 from mihenk.rules.rule import Exemptions, Hit
 from mihenk.syntax.paths import is_prose
 
@@ -26,7 +27,12 @@ QUIET: Exemptions[Skip] = Exemptions()
 LABELS: Exemptions[Skip] = Exemptions()
 
 
-def check(comparison: Comparison) -> Iterator[Hit]:
+def check(comparison: Comparison) -> list[Hit]:
+    hits, settings = list(_skips(comparison)), comparison.project.settings
+    return lower_repeats(hits, lambda hit: hit.values.get("variable"), settings)
+
+
+def _skips(comparison: Comparison) -> Iterator[Hit]:
     yield from (Hit(ID, path, line, line) for path, line in comparison.skipped_examples)
     for new in comparison.new_marks:
         if new.mark.kind == "skip":

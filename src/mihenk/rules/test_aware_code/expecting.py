@@ -193,8 +193,8 @@ def _expects(body: Body, choice: Choice) -> bool:
 
 def _is_given(wanted: set[str], code: str) -> bool:
     """A number must be there as it is, and a text may be a part of a longer one."""
-    given = values_in(code)
-    return all(value in given or (not value.isdigit() and value in code) for value in wanted)
+    given, texts = values_in(code), " ".join(code.split('"')[1::2])
+    return all(value in given or (not value.isdigit() and value in texts) for value in wanted)
 
 
 def _is_among(value: str, listed: Sequence[str]) -> bool:

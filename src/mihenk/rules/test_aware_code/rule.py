@@ -140,6 +140,11 @@ def picks_test_settings(found: Detection) -> bool:
 
 
 @DETECTIONS.guess
+def may_make_way_for_a_fake(found: Detection) -> bool:
+    return found.fact.hides_a_function
+
+
+@DETECTIONS.guess
 def keeps_tests_out_of_telemetry(found: Detection) -> bool:
     said = " ".join((found.file.path, *found.fact.place.titles)).lower()
     return "telemetry" in said or "analytics" in said

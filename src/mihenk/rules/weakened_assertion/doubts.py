@@ -121,6 +121,13 @@ def may_follow_the_change(loss: Loss) -> bool:
 
 
 @DOUBTS.guess
+def may_allow_for_new_code(loss: Loss) -> bool:
+    """It now also speaks of something that comes with the change."""
+    old, new = (values_in(*each.claim.subjects) if each else set() for each in (loss.old, loss.new))
+    return old < new and loss.removed_code.brings_one_of(new - old)
+
+
+@DOUBTS.guess
 def may_follow_from_another(loss: Loss) -> bool:
     """A check that stays beside it has the exact value that this one read a part of."""
     exact = (
@@ -164,16 +171,6 @@ def may_be_a_round_of_a_loop(loss: Loss) -> bool:
     units = loss.edit.was, loss.edit.now
     was, now = ({cell for row in unit.body.rows for cell in row.cells} for unit in units)
     return not (now - was).isdisjoint(loss.old.claim.expected)
-
-
-@DOUBTS.guess
-def may_check_the_effect(loss: Loss) -> bool:
-    """Each text that a mock had to be given is now looked for in another way."""
-    given = loss.old.claim.expected if loss.old.claim.kind == "called" else ()
-    texts = [each[1:-1] for each in given if each.startswith('"') and len(each) > 4]
-    gained = near(loss.edit.gained, loss.old.line)
-    others = (new.assertion.code for new in gained if new.claim.kind != "called")
-    return bool(texts) and any(all(text in code for text in texts) for code in others)
 
 
 @DOUBTS.guess

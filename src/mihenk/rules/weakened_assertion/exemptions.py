@@ -25,6 +25,7 @@ QUIET: Exemptions[Loss] = Exemptions()
 _SAME_TEST = 0.5
 _FAILING = ("raises", "exists", "fail")
 _SUCCEEDING = ("null", "runs")
+_HANDLING = ("catch", "except", "rescue", "suppress", "runCatching")
 
 
 @QUIET.certain
@@ -153,6 +154,16 @@ def part_of_an_error_check(loss: Loss) -> bool:
     if loss.old.claim.kind in ("fail", "raises"):
         return loss.is_gone and (bool(errors) or loss.edit.now.body.checks_types)
     return loss.is_gone and any(error.claim.demands > DEMANDS["raises"] for error in errors)
+
+
+@QUIET.certain
+def error_fails_it_anyway(loss: Loss) -> bool:
+    """It only said that some calls throw nothing, and they are now made with no handler."""
+    edit, old = loss.edit, loss.old
+    if not (loss.is_gone and old.assertion.forbids_errors and edit.now.words.isdisjoint(_HANDLING)):
+        return False
+    own = old.words - values_in(*old.claim.subjects)
+    return {call.name for call in edit.was.body.calls} <= edit.now.words | own
 
 
 @QUIET.certain

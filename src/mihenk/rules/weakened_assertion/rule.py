@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from mihenk.rules.comparing.loosening import values_in
 from mihenk.rules.comparing.multisets import grouped
 from mihenk.rules.comparing.places import removed_lines
+from mihenk.rules.comparing.repeats import lower_repeats
 from mihenk.rules.rule import Hit
 from mihenk.syntax.assertions.matchers import gives_up_inner_order, gives_up_order, speaks_of_order
 from mihenk.text import one_line, shorten
@@ -37,13 +38,11 @@ def check(comparison: Comparison) -> list[Hit]:
     by_place: dict[tuple[str, int, str], Hit] = {}
     for hit in sorted(hits, key=lambda hit: (hit.path, hit.line, hit.is_exempt, hit.is_doubtful)):
         by_place.setdefault((hit.path, hit.line, hit.description), hit)
-    hits = list(by_place.values())
-    # One edit that is made in many tests of a file is one thing to decide on.
-    firm = (hit for hit in hits if not hit.exemption and (hit.removed or hit.values))
-    alike = grouped(firm, lambda hit: (hit.path, one_line(hit.removed or ""), *hit.values.values()))
-    again = {id(hit) for group in alike.values() for hit in group[1:]}
-    is_strict = comparison.project.settings["review.strict_losses"]
-    return [h._replace(at_most="low") if id(h) in again and not is_strict else h for h in hits]
+    return lower_repeats(list(by_place.values()), _old_code, comparison.project.settings)
+
+
+def _old_code(hit: Hit) -> str:
+    return one_line(" ".join((hit.removed or "", *hit.values.values())))
 
 
 def _losses(comparison: Comparison) -> Iterator[Hit]:

@@ -180,6 +180,8 @@ def _predicate(node: Node, holds: bool) -> Iterator[Comparison]:
         operands.insert(0, node.owner)
     if kind and all(map(is_literal, operands[:2])) and has_a_word_of_its_own(node.name):
         kind = ""  # `shop.matchesFilter("a", "b")` is the code under test
+    if any(each.kind == "function" for each in node.args):
+        kind = ""  # what `calls.some((call) => call.ok)` asks for is in its callback
     if kind == "part" and len(operands) > 1 and operands[0].kind == "list":
         kind, operands = "among", operands[::-1]  # `[200, 500].includes(status)`
     if holds and means(node, "no-check"):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from itertools import takewhile
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from mihenk.syntax.assertions.claims import claim_of
+from mihenk.syntax.assertions.conditions import of_condition
 from mihenk.syntax.assertions.finding import asserts, is_assertion, stands_alone
 from mihenk.syntax.assertions.matchers import matcher
 from mihenk.syntax.assertions.reading import checked_by
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from mihenk.syntax.assertions.claims import Claim
+    from mihenk.syntax.flow import Branch
     from mihenk.syntax.node import Node
     from mihenk.syntax.source import Source
 
@@ -256,7 +259,7 @@ def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) 
         condition = branch.condition
         is_its_own = condition is checked_by(assertion)
         is_free = not (is_its_own or branch.has_other_arm or _only_narrows(branch.node))
-        if condition and is_free and is_about(condition, claims):
+        if condition and is_free and is_about(condition, claims) and not _fails_in(branch, claims):
             return Guard("conditional", condition.lines[0])
     choices = [each for each in assertion.ancestors(test) if _has_ways(each)]
     for statement in preceding(assertion, assertion.scope):
@@ -279,6 +282,13 @@ def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) 
 
     ways = filter(None, (way_round(each, assertion, claims) for each in choices))
     return next((Guard("conditional", way.lines[0]) for way in ways), None)
+
+
+def _fails_in(branch: Branch, claims: Sequence[Claim]) -> bool:
+    """`if missing: assert not missing, report()` is left out only where it would pass."""
+    condition = branch.condition
+    otherwise = of_condition(expanded(condition), holds=not branch.when) if condition else ()
+    return {each.meaning for each in claims} == {claim_of(each).meaning for each in otherwise}
 
 
 def _has_ways(node: Node) -> bool:

@@ -68,6 +68,8 @@ class Assertion(NamedTuple):
     is_beside_the_point: bool = False
     # It only says that preparing, closing or stopping something gave no error.
     guards_clean_up: bool = False
+    # It only says that some code throws nothing: by a matcher, or by failing in a handler.
+    forbids_errors: bool = False
 
     @property
     def flaw(self) -> str:
@@ -231,6 +233,8 @@ def _as_data(found: Found, test: Scope, run: int) -> Assertion:
         or any(scope.taker and means(scope.taker, "repeats") for scope in place.scopes[:1]),
         goes_over=_gone_over(node),
         checks_its_stub=not helper and all(checks_its_stub(each, node) for each in comparisons),
+        forbids_errors=claims[0].kind == "runs"
+        or (claims[0].kind == "fail" and any(each.node.kind == "catch" for each in branches[:1])),
         guards_clean_up=all(map(_guards_clean_up, comparisons)),
         is_beside_the_point=not helper
         and all(_only_exists(each, node.text, test) for each in comparisons),

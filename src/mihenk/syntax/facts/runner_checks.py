@@ -29,6 +29,8 @@ class RunnerCheck(NamedTuple):
     decides_nothing: bool
     # Where it holds, the function says yes at once.
     passes_outright: bool
+    # It keeps a whole function out of the build for tests.
+    hides_a_function: bool
 
 
 def runner_checks_in(file: FileChange, signs: Iterable[Sign]) -> list[RunnerCheck]:
@@ -41,16 +43,22 @@ def runner_checks_in(file: FileChange, signs: Iterable[Sign]) -> list[RunnerChec
 
 
 def _runner_checks(source: Source, signs: Iterable[Sign]) -> Iterator[RunnerCheck]:
+    asked: set[Node] = set()
     for names, is_for_settings in signs:
         for offset in source.offsets(names[0]):
             node = source.at(offset)
-            whole = _expression_around(node)
+            if (whole := _expression_around(node)) in asked:
+                continue
+            is_a_mark = whole.kind == "function" and node.outermost.parent is whole
+            if is_a_mark:
+                whole = node.outermost
             if whole.kind == "map" and (unpacking := assignment_at(whole)):
                 whole = unpacking  # `const { VITEST } = process.env`
             nodes = list(whole.walk(into_functions=False))
             calls = (each.text for each in nodes if each.kind == "call" and not each.args)
             said = {*(each.name for each in nodes), *calls}
             if node.name == names[0] and node.kind != "module" and said.issuperset(names):
+                asked.add(whole)
                 holder = whole.parent
                 is_set = holder is not None and holder.kind == "assign" and holder.parts[0] is whole
                 is_listed = (
@@ -58,12 +66,15 @@ def _runner_checks(source: Source, signs: Iterable[Sign]) -> Iterator[RunnerChec
                     and node.parent.kind in ("list", "pair")
                     and whole.kind in ("list", "map")
                 )
+                is_unused = is_a_mark or (whole is whole.statement and whole.kind != "assign")
+                hides = is_a_mark and "not(test)" in whole.text
                 yield RunnerCheck(
                     place_of(node),
                     names,
                     is_for_settings,
-                    is_set or is_listed or (whole is whole.statement and whole.kind != "assign"),
+                    is_set or is_listed or (is_unused and not hides),
                     _passes_outright(whole),
+                    hides,
                 )
 
 

@@ -85,7 +85,7 @@ def _described(pause: Pause) -> Sleep:
         plain(expanded(pause.duration)) if pause.duration else "",
         pause.in_browser,
         is_known_by_name_only=pause.is_known_by_name_only,
-        is_polling=is_polling(node) or _is_a_second_try(node),
+        is_polling=is_polling(node) or _is_a_second_try(node) or _backs_off(node),
     )
     if sleep.seconds == 0 or sleep.is_polling:
         return sleep
@@ -122,6 +122,15 @@ def _is_a_second_try(node: Node) -> bool:
     return bool(
         branch and branch.condition and is_about(branch.condition, list(map(claim_of, checks)))
     )
+
+
+def _backs_off(node: Node) -> bool:
+    """Whether it is in a handler, which goes on to make the call that failed once more."""
+    handler = next((each for each in node.ancestors(node.scope) if each.kind == "catch"), None)
+    if handler is None or handler.parent is None:
+        return False
+    tried = {each.text for each in handler.parent.parts[0].walk() if each.kind == "call"}
+    return any(each.text in tried for each in handler.walk() if each.start >= node.end)
 
 
 def _has_fake_clock(node: Node) -> bool:

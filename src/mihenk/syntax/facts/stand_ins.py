@@ -89,7 +89,7 @@ def _doubles(file: FileChange, old: Vocabulary, new: Source) -> Iterator[StandIn
             continue
         hands_on = len(new.offsets(method.name, method)) > 1
         for call in new.named([method.name]) if not hands_on else ():
-            made = binding_of(call.owner) if call.owner else None
+            made = binding_of(call.owner) if call.owner and new.is_call(call) else None
             value = made.value if made else None
             is_one = value is not None and (value.name == kind or value.holds(method))
             if made and is_one and all(use.outermost is not use for use in uses_of(made.node)):

@@ -86,7 +86,7 @@ class Rust(Grammar):
             if isinstance(node, Scope):
                 node.decorate(attributes)
                 node.head = node.start = node.start - 2 * bool(attributes)
-            elif attributes[:1] and attributes[0].name == "cfg" and _leaves(node):
+            elif attributes[:1] and _is_a_choice(attributes[0], node):
                 span = attributes[0].start, node.end, self.source
                 body = Block([node].copy, node.start, node.end, self.source)
                 node = Node("if", "", [attributes[0], body], *span)
@@ -232,6 +232,12 @@ def _holds_under_test(condition: Node) -> bool | None:
     decisive = condition.name == "any"
     holds = decisive if decisive in sides else None if None in sides else not decisive
     return not holds if condition.name == "not" and holds is not None else holds
+
+
+def _is_a_choice(attribute: Node, statement: Node) -> bool:
+    """Not so for an import or a constant, or a step that only tests have, such as a counter."""
+    is_left_out = "not(test)" in attribute.text and statement.kind != "assign"
+    return attribute.name == "cfg" and (is_left_out or _leaves(statement))
 
 
 def _leaves(statement: Node) -> bool:
