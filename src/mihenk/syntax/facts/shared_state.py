@@ -10,7 +10,8 @@ from mihenk.syntax.bindings import assignment_at, binding_of
 from mihenk.syntax.callees import entry_for, means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.facts import Place, place_of
-from mihenk.syntax.flow import runner_of
+from mihenk.syntax.flow import MOST_NEARBY, runner_of
+from mihenk.syntax.helpers import definition_of
 from mihenk.syntax.in_force import is_tear_down, set_up_files
 from mihenk.syntax.node import STEPS
 from mihenk.syntax.paths import is_prose, is_test_path
@@ -47,6 +48,7 @@ class Write(NamedTuple):
 
 
 def writes_in(source: Source) -> Iterator[Write]:
+    told: set[object] = set()
     for touch in source.once(_touches):
         runner, leaks_anyhow = runner_of(touch.node), touch.entry.get("anywhere", False)
         role = (
@@ -59,11 +61,16 @@ def writes_in(source: Source) -> Iterator[Write]:
         leaks_anyhow |= bool(is_at_the_top and means(touch.node.parts[-1], "blank-mock"))
         is_in_a_test = role == "case" or (runner and role == "hook" and not is_tear_down(runner))
         if (is_in_a_test or leaks_anyhow) and not touch.restores and not _winds_up(touch.node):
+            is_undone = _is_undone(touch)
+            # One clean-up answers for all the values that a test gives a variable in turn.
+            if (same := (runner, touch.state, touch.key or touch.node, is_undone)) in told:
+                continue
+            told.add(same)
             is_isolated = "each-file-has-a-process" in source.packs.lists and not leaks_anyhow
             yield Write(
                 place_of(touch.node, touch.node.lines[0]),
                 f"{touch.state} {touch.key}".strip(),
-                _is_undone(touch),
+                is_undone,
                 role == "hook" and is_isolated,
             )
 
@@ -88,7 +95,30 @@ def _is_undone(write: Touch) -> bool:
         elif other.node.scope and not case_around(other.node):
             return True  # a hook, a fixture or a helper looks after it
     project, signs = write.node.source.project, write.entry.get("undone_by", ())
-    return project is not None and any(_is_set_up_with(project, sign) for sign in signs)
+    is_set_up_so = project is not None and any(_is_set_up_with(project, each) for each in signs)
+    return is_set_up_so or _is_left_to_a_helper(write)
+
+
+def _is_left_to_a_helper(write: Touch) -> bool:
+    """One from another file, which the test or its suite calls first, has a clean-up for it."""
+    steps = (each.parts[-1] if each.kind == "assign" else each for each in _set_up_of(write.node))
+    helpers = filter(None, (definition_of(each) for each in steps if each.kind == "call"))
+    return any(
+        other.state == write.state and _runs_afterwards(other.node)
+        for helper in helpers
+        for other in helper.source.once(_touches)
+        if helper.holds(other.node)
+    )
+
+
+def _set_up_of(node: Node) -> Iterator[Node]:
+    """The first statements of each function around it, and of its file."""
+    for block in (*(each.body for each in node.scopes), node.source.root):
+        yield from (each for each in block.parts[:MOST_NEARBY] if each.end <= node.start)
+
+
+def _runs_afterwards(node: Node) -> bool:
+    return _winds_up(node) or any(role_of(s) == "hook" and is_tear_down(s) for s in node.scopes)
 
 
 @lru_cache(maxsize=64)
