@@ -405,6 +405,35 @@ def test_every_edit_of_real_code_is_valid_python():
     assert ast.dump(ast.parse(text)) not in trees
 
 
+@pytest.mark.parametrize(
+    ("loader", "is_reached"),
+    [
+        ("run([sys.executable, '-m', 'shop'])", True),
+        ("import_module(f'shop.{name}')", True),
+        ("import_module('shop.' + name)", True),
+        ("import shop.plugins", True),
+        ("import_module(f'mail.{name}')", False),
+        ("from shop import *", False),
+        ("print(f'shop.{name}')", False),
+    ],
+)
+def test_a_module_that_is_loaded_by_name_leads_to_its_tests(loader, is_reached):
+    texts = {
+        "src/shop/__init__.py": "",
+        "src/shop/__main__.py": "from . import tax\n",
+        "src/shop/plugins.py": "found = pkgutil.iter_modules(shop.__path__)\n",
+        "src/shop/tax.py": "",
+        "tests/test_it.py": loader,
+    }
+    assert ("tests/test_it.py" in importers(["src/shop/tax.py"], texts)) == is_reached
+
+
+@pytest.mark.parametrize(("name", "is_undone"), [("person", False), ("HOME", True)])
+def test_a_renamed_variable_is_left_alone_in_any_language(name, is_undone):
+    script = '{0}=$1\necho "Hello, ${0}"\n'
+    assert bool(plan("greet.sh", script.format("name"), script.format(name)).hunks) == is_undone
+
+
 def test_python_tests_are_chosen_by_what_they_import():
     texts = {
         "src/shop/__init__.py": "",

@@ -239,3 +239,65 @@ def test_new_lines_under_a_coverage_mark_are_named(heading):
 def test_a_handler_that_takes_other_errors_is_no_refactoring():
     (hunk,) = hunks("py", TRY.format(" HTTPError"), TRY.format(" OSError"))
     assert hunk.form == "adjustment"
+
+
+def broken(suffix, body):
+    return [edit.subject for hunk in hunks(suffix, None, body) for edit in hunk.breaks]
+
+
+LOST = "c = len(a) - len(b)\n    if c > 0:\n        log.warning('lost %d', c)\n    {}"
+COUNTED = "let n = 0;\n  for (const x of a) {{\n    n++;\n  }}\n  console.log(n);\n  {};"
+MEMO = "c = a.known.get(b)\n    if c is None:\n        c = {}\n        a.known[b] = c\n    return c"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "spared", "made", "subject"),
+    [
+        ("py", LOST.format("return a"), LOST.format("return c"), "len(a) - len(b)"),
+        ("py", "c = a - b\n    log.info(c)", "c = save(a - b)\n    log.info(c)", "a - b"),
+        ("py", "c = a - b\n    d = c * 2\n    log.info(d)", "c = a - b\n    d = g(c)", "a - b"),
+        ("ts", COUNTED.format("return a"), COUNTED.format("return { n }"), "n++;"),
+        ("py", MEMO.format("re.compile(b)"), MEMO.format("Basket(b)"), "a.known[b] = c"),
+        (
+            "py",
+            "if len(a.cache) > 9:\n        a.cache.pop(b)\n    g()",
+            "a.cache.pop(b)\n    g()",
+            "a.cache.pop(b)",
+        ),
+    ],
+)
+def test_what_only_serves_a_log_or_a_cache_is_spared(suffix, spared, made, subject):
+    assert [subject in broken(suffix, each) for each in (spared, made)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("condition", "step", "lost"),
+    [
+        ("not a or a.startswith(';')", "return None", ["a.startswith(';')"]),
+        ("a < 0 or b < 0 or a == b", "raise E()", ["a == b", "b < 0", "a < 0"]),
+    ],
+)
+def test_each_operand_with_inputs_of_its_own_is_dropped(condition, step, lost):
+    (hunk,) = hunks("py", None, f"if {condition}:\n        {step}\n    return g(a)")
+    assert [edit.subject for edit in hunk.breaks if edit.kind == "dropped operand"] == lost
+
+
+@pytest.mark.parametrize(("mark", "is_dropped"), [("@admin_only", True), ("@lru_cache", False)])
+def test_a_decorator_that_guards_its_function_is_dropped(mark, is_dropped):
+    (hunk,) = plan("a.py", None, f"{mark}\ndef purge(rows):\n    rows.clear()\n").hunks
+    assert (mark in [edit.subject for edit in hunk.breaks]) == is_dropped
+
+
+@pytest.mark.parametrize(
+    ("suffix", "step", "is_dropped"),
+    [
+        ("go", "a.sold++", True),
+        ("ts", "a.left--;", True),
+        ("ts", "delete a.token;", True),
+        ("py", "del a[b]", True),
+        ("py", "del b", False),
+    ],
+)
+def test_a_count_or_a_deletion_is_dropped(suffix, step, is_dropped):
+    (hunk,) = hunks(suffix, None, step)
+    assert ("dropped assignment" in [edit.kind for edit in hunk.breaks]) == is_dropped

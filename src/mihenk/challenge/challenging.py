@@ -84,7 +84,7 @@ def challenge(
             search.unchecked = unchecked_rewrite(search, copies, sides, source)
             confirmer.confirm(progress)
         # This may yet look for a suite, which takes a copy.
-        report = report_of(search, confirmer, suites)
+        report = report_of(search, confirmer, suites, has_failures=bool(failures))
     failures += [each for standing in suites.all for each in standing.failures]
     # A package may run the same test in several ways.
     once = {(each.kind, each.path, each.test): each for each in reversed(failures)}

@@ -32,7 +32,7 @@ class Confirmer:
         self._standings_like = standings_like
         self.passing: dict[Edit, int] = {}  # how many tests pass with each confirmed survivor
         self._trusted: set[str] = set()
-        self._types, self._typed = TypeChecks(copies), set[Edit]()
+        self._types, self._typed = TypeChecks(copies, paths), set[Edit]()
 
     def confirm(self, progress: Progress) -> bool:
         """Whether there was anything to do, which may leave more edits to try."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from mihenk import changes
 from mihenk.challenge import forms
 from mihenk.challenge.changed import Changed
+from mihenk.syntax.edits.grammars import grammar_of
 from mihenk.syntax.edits.model import DEPTH, Code, Function
 from mihenk.text import lines_of
 
@@ -75,10 +76,13 @@ def _is_variable_renamed(changed: Changed, hunk: changes.Hunk, was: str, now: st
     )
     for code, lines, text, own, other in sides:
         line = next(line for line in lines if own in code.tokens.get(line, ()))
-        function = next((f for f in code.functions if f.first <= line <= f.last), None)
-        if function is None or not _binds(code, function, own):
+        written = lines_of(text or "")
+        # With no grammar, functions are not known, so the whole file stands for one.
+        whole = None if grammar_of(file.path) else Function("", 1, len(written))
+        function = next((f for f in code.functions if f.first <= line <= f.last), whole)
+        if function is None or not _binds(code, function, own.lstrip("$")):
             return False
-        if _has("\n".join(lines_of(text or "")[function.first - 1 : function.last]), other):
+        if _has("\n".join(written[function.first - 1 : function.last]), other.lstrip("$")):
             return False
     return True
 

@@ -14,7 +14,10 @@ from mihenk.text import count, shorten
 _NAMED_TESTS = 5
 
 
-def report_of(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
+def report_of(
+    search: Search, confirmer: Confirmer, suites: Suites, *, has_failures: bool
+) -> Report:
+    """Beside a failure, what the tests let pass is not to be called a refactoring."""
     survivors, skipped = _survivors(search, confirmer, suites)
     notices = list(_left_out_tests(suites.all))
     if survivors and (idle := [test for each in suites.all for test in each.skipped_tests]):
@@ -35,13 +38,18 @@ def report_of(search: Search, confirmer: Confirmer, suites: Suites) -> Report:
         notices.append(
             f"every hunk was tried, but the time ran out before {count(len(waiting), 'more edit')}."
         )
-    if places := sorted({(edit.scope.path, edit.line) for edit in search.rewrites()}):
+    if places := sorted({(e.scope.path, e.line) for e in search.rewrites() if not has_failures}):
         named = _some([f"{path}:{line}" for path, line in places])
         notices.append(
             f"the chosen tests pass with these undone, which is no fault in a refactoring: {named}."
         )
     outcomes = list(search.outcomes.values())
     caught, survived = outcomes.count("caught"), outcomes.count("survived")
+    if survived and not (survivors or places or skipped or has_failures):
+        notices.append(
+            f"no finding for {count(survived, 'surviving edit')}: "
+            "only old code was put back or broken, which no test need notice."
+        )
     counts = Counts(caught + survived, caught, survived, len(untried) + suites.hunks_left)
     return Report((), tuple(survivors), counts, tuple(dict.fromkeys(skipped)), tuple(notices))
 

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from mihenk.challenge.copies import Copies
 from mihenk.challenge.model import Files
 from mihenk.checkout.working_copy import WorkingCopy
 from mihenk.runners import base
+from mihenk.syntax.paths import folders_above
 
 # An undone hunk often leaves an import or a variable unused, which says nothing of its tests.
 _LENIENT = ("--noUnusedLocals", "false", "--noUnusedParameters", "false")
@@ -17,17 +19,19 @@ _Errors = Counter[tuple[str, str]]
 
 
 class TypeChecks:
-    def __init__(self, copies: Copies) -> None:
-        self._copies = copies
-        self._on_the_change: dict[str, _Errors | None] = {}
+    def __init__(self, copies: Copies, paths: Sequence[str]) -> None:
+        self._copies, self._paths = copies, paths
+        self._on_the_change: dict[str, _Errors | None] = {}  # by `tsconfig.json`
 
     def refuses(self, path: str, files: Files) -> bool:
         """Whether the project's own `tsc` finds more with these files than on the change itself."""
         if not (re.search(r"\.[cm]?tsx?$", path) and (errors := self._errors(path, files))):
             return False
-        if path not in self._on_the_change:
-            self._on_the_change[path] = self._errors(path, {})
-        known = self._on_the_change[path]
+        settings = (f"{each}/tsconfig.json".lstrip("/") for each in folders_above(path))
+        project = next((each for each in settings if each in self._paths), "")
+        if project not in self._on_the_change:
+            self._on_the_change[project] = self._errors(path, {})
+        known = self._on_the_change[project]
         return known is not None and bool(errors - known)
 
     def _errors(self, path: str, files: Files) -> _Errors | None:

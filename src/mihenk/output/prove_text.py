@@ -54,7 +54,7 @@ def _proof(result: Result, style: Style) -> list[str]:
         lines += ["", f"  {describe_reruns(result)}"]
         lines.append(f"  {style.paint(inert(result.reproduction.command), 'cyan')}")
         if plain := result.reproduction.plain:
-            lines += ["", "  So does the runner's own:", f"  {style.paint(inert(plain), 'cyan')}"]
+            lines += ["", "  Or without mihenk:", f"  {style.paint(inert(plain), 'cyan')}"]
     return lines
 
 

@@ -30,18 +30,24 @@ _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _SWAPS = {"+": "-", "-": "+", "*": "/", "/": "*", "//": "*", "%": "*"}
 _UPDATES = (
     *("augmented_assignment", "augmented_assignment_expression", "compound_assignment_expr"),
-    *("update_expression", "inc_statement", "dec_statement", "delete_statement"),
+    *("update_expression", "inc_statement", "dec_statement"),
 )
 # Only a mock makes such a call give nothing.
 _ASKS_THE_MACHINE = r"(?:os|sys|platform|locale|multiprocessing)\.\w+\(\)(?:\.length)?"
 _LITERALS = ("string", "integer", "float", "number")
 _ASSIGNMENTS = ("assignment", "assignment_expression", "assignment_statement")
+_SETTING = (*_ASSIGNMENTS, *_UPDATES)
+_DELETES_A_PART = r"del(?:ete)? [\w#]+[.\[]"
 # A test cannot well see these: they save time or free a resource.
 _UPKEEP = (
     r"(?i)(?:.*\.)?(?:close|flush|r?(?:un)?lock|release|acquire|grow|reserve|sleep|unref|done"
     r"|cleartimeout|__init__|super|drop|cancel)"
 )
 _CACHE = r"(?i)cache|memo(?!r)|\bpool"
+_INVALIDATES = r"(?i)del(?:ete)? |[\w.#]*(?:pop|delete|remove|clear|invalidate)\w*\("
+_NAMES_A_TEXT = r"""["'][^"']+["']"""
+_MOST_OPERANDS = 5
+_GUARDS = r"(?i)@[\w.]*(?:auth|login|permission|admin|require|role|guard|validate|protect)"
 # A branch for one item, or none, most often gives what the general case would.
 _SIZE = r"(?:len\([\w.\[\]]+\)|[\w.\[\]]+\.(?:length|size|len\(\)))"
 _FEW, _SOME = rf"{_SIZE} (?:(?:===?|<=) [01]|< [12])", rf"{_SIZE} > 0"
@@ -75,6 +81,8 @@ def breaks_at(node: SgNode, parent: SgNode, site: Site) -> Iterator[tuple[Break,
         found += returns.breaks_at(node, parent, site.function, site.grammar)
         found += arguments.breaks_at(node, parent, site.function)
         found += _of_fallback(node, site)
+    if node.kind() == "decorator" and re.match(_GUARDS, node.text()):
+        found.append(_edit("dropped call", node, ""))
     if site.is_statement:
         found += _of_statement(node, parent, site)
     yield from ((each, lines_of(node)) for each in found)
@@ -123,15 +131,24 @@ def _of_branch(node: SgNode, condition: SgNode, site: Site) -> Iterator[Break]:
         never = site.grammar.never.format(condition.text())
         edit = _edit("false condition", condition, never, site.grammar.false)
         yield edit._replace(branch=lines_of(body[0]).start if body else None)
-    sides = operands_of(condition)
     is_refusal = bool(body) and re.search(r"^(raise|throw|panic)|[eE]rr", body[0].text())
-    if sides and sides[1] in ("or", "||") and (is_refusal or not is_shortcut):
-        for kept, lost in (sides[::2], sides[::-2]):
-            never = site.grammar.never.format(lost.text())
-            text = f"{kept.text()} {sides[1]} {never}"
-            yield _edit("dropped operand", condition, text, kept.text())._replace(
-                subject=lost.text()
-            )
+    for each in _without_an_operand(condition, site.grammar):
+        # One that names a text stands for inputs of its own, which no general case takes.
+        if is_refusal or not is_shortcut or re.search(_NAMES_A_TEXT, each.subject):
+            yield each
+
+
+def _without_an_operand(condition: SgNode, grammar: Grammar) -> Iterator[Break]:
+    """Of `a or b or c`, the last first."""
+    rest, lasts, joint = condition, list[str](), ""
+    while (sides := operands_of(rest)) and sides[1] in ("or", "||") and len(lasts) < _MOST_OPERANDS:
+        rest, joint = sides[0], f" {sides[1]} "
+        lasts.insert(0, sides[2].text())
+    operands = [rest.text(), *lasts] if lasts else []
+    for at, lost in reversed(list(enumerate(operands))):
+        kept = joint.join([*operands[:at], *operands[at + 1 :]])
+        text = f"{kept}{joint}{grammar.never.format(lost)}"
+        yield _edit("dropped operand", condition, text, kept)._replace(subject=lost)
 
 
 def _negated(condition: SgNode, grammar: Grammar) -> str:
@@ -246,13 +263,18 @@ def _effect_of(node: SgNode, site: Site) -> Kind | None:
         return "dropped error" if parts(node) else None
     if inner.kind() in (*CALLS, "yield", "yield_expression"):
         callee = callee_of(inner)
-        return (
-            None if re.fullmatch(_UPKEEP, callee) or re.search(_CACHE, callee) else "dropped call"
-        )
-    if inner.kind() not in (*_ASSIGNMENTS, *_UPDATES):
-        return None
-    target = text_of(inner, "left")
-    is_empty = returns.is_empty_value(text_of(inner, "right"))
+        only_saves = re.search(_CACHE, callee) and not _invalidates(inner)
+        return None if re.fullmatch(_UPKEEP, callee) or only_saves else "dropped call"
+    if re.match(_DELETES_A_PART, inner.text()):
+        only_saves = re.search(_CACHE, inner.text()) and not _invalidates(inner)
+        return None if only_saves else "dropped assignment"
+    return _effect_of_setting(node, inner, site) if inner.kind() in _SETTING else None
+
+
+def _effect_of_setting(node: SgNode, inner: SgNode, site: Site) -> Kind | None:
+    value = text_of(inner, "right")  # `count++` has none
+    target = text_of(inner, "left") if value else inner.text()
+    is_empty = bool(value) and returns.is_empty_value(value)
     is_start = is_empty and not _resets(site.function, inner)
     if re.search(_CACHE, target) or target == "_" or is_start:
         return None
@@ -262,6 +284,14 @@ def _effect_of(node: SgNode, site: Site) -> Kind | None:
         is_declared = re.search(rf"[(,\s*]{re.escape(target)}\s*(?:[:=][^=]|[,)])", before)
         return "dropped assignment" if is_declared else None
     return "dropped assignment"
+
+
+def _invalidates(call: SgNode) -> bool:
+    """Without that, a cache gives stale results. Not so where it only makes room."""
+    choices = (text_of(each, "condition") for each in call.ancestors()[:4])
+    return bool(re.match(_INVALIDATES, call.text())) and not any(
+        re.search(_SIZE, each) for each in choices
+    )
 
 
 def _resets(function: SgNode | None, assignment: SgNode) -> bool:

@@ -75,6 +75,15 @@ def is_inert_statement(node: SgNode, grammar: Grammar, lines: list[str]) -> bool
         return _is_inert_branch(inner, grammar, lines)
     if inner.kind() == "try_statement":  # an optional dependency
         return all(each.kind() in grammar.inert for each in statements_in(inner.field("body")))
+    return only_logs(node)
+
+
+def only_logs(statement: SgNode) -> bool:
+    """It is a call that does, or an `if` with nothing but those."""
+    inner = expression_of(statement)
+    if inner.kind() in ("if_statement", "if_expression"):
+        body = list(statements_in(inner.field("consequence")))
+        return bool(body) and inner.field("alternative") is None and all(map(only_logs, body))
     pattern = _LOG_MACRO if inner.kind() == "macro_invocation" else LOG_CALL
     return bool(re.fullmatch(pattern, callee_of(inner))) or _prints_to_stderr(inner)
 

@@ -23,6 +23,7 @@ _NOT_PROGRAM_NAMES = (
 _IMPORT = (
     r"(?:import|package|namespace|using(?! *\(| var)|use|require(?:_relative|_once)?|#include)\b"
 )
+_BINDS = r"\s*(?:[\w<>\[\]]+ )?\$?([a-z]\w*) ?=[^=]"
 
 
 def lex(path: str, text: str, lines: Collection[int]) -> Code | None:
@@ -40,7 +41,8 @@ def lex(path: str, text: str, lines: Collection[int]) -> Code | None:
             if piece and number in wanted and not is_comment:
                 tokens[number].append(piece)
         line += value.count("\n")
-    return Code(dict(tokens))
+    bound = ((number, re.match(_BINDS, source[number - 1])) for number in sorted(wanted))
+    return Code(dict(tokens), variables=tuple((line, each[1]) for line, each in bound if each))
 
 
 @cache

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from ast_grep_py import SgNode
 
+from mihenk.syntax.edits import side_work
 from mihenk.syntax.edits.grammars import GO, Grammar
 from mihenk.syntax.edits.model import Break
 from mihenk.syntax.edits.nodes import (
@@ -31,6 +32,7 @@ _A_TEXT = r"(?:const )?(\w+) = \(?\s*f?[\"'`]"
 _SCANNING_LOOPS = ("while_statement", "for_statement")
 # TypeScript asks for this, since anything may be thrown.
 _TEXT_OF_AN_ERROR = r"(\w+)\s+instanceof Error\s+\?\s+\1(?:\.message|\.stack)?\s+:[^?]+"
+_DROPPED = ("dropped assignment", "dropped call")
 _GROWS = r"(\w+) \+= "
 
 
@@ -42,10 +44,18 @@ def is_trivial(found: Break, node: SgNode, function: SgNode | None, grammar: Gra
         or (found.kind == "moved boundary" and _is_the_start_of_a_search(node, function))
         or (found.kind == "moved boundary" and _leaves_early_at_zero(node))
         or (found.kind == "empty return" and _is_for_chaining(found.subject, function))
+        or (found.kind in _DROPPED and side_work.fills_a_memo(node, function))
+        or (_is_of_a_value(found) and side_work.only_feeds_a_log(node, function, grammar))
         or _only_saves_time(found, node)
         or _only_words_an_error(node, function)
         or bool(re.fullmatch(_TEXT_OF_AN_ERROR, node.text()))
     )
+
+
+def _is_of_a_value(found: Break) -> bool:
+    """Not so an edit that also loses what a call in it does."""
+    calls = found.kind == "dropped assignment" and "(" in found.subject
+    return not (found.is_last_resort or calls)
 
 
 def only_gives_an_error(statement: SgNode, grammar: Grammar) -> bool:
