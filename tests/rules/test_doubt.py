@@ -102,6 +102,24 @@ def test_skips_that_wait_for_one_variable_block_once(repo):
     assert [each["severity"] for each in found] == ["medium", "low"]
 
 
+@pytest.mark.parametrize(
+    ("guard", "rule"),
+    [
+        ("    del os.environ['MODE']\n", "leaked-state"),
+        ("    random.seed(1)\n", "unseeded-random"),
+    ],
+)
+def test_an_old_line_is_reported_once_what_made_it_safe_is_gone(repo, guard, rule):
+    test = (
+        "import os, random\ndef test_draws():\n    random.seed(1)\n    os.environ['MODE'] = 'a'\n"
+        "    assert draw(random.random()) == 3\n    del os.environ['MODE']\n"
+    )
+    repo.commit({"test_shop.py": test})
+    repo.stage({"test_shop.py": test.replace(guard, "")})
+    found = repo.mihenk("--json").json["findings"]
+    assert [(each["rule"], each["severity"]) for each in found] == [(rule, "low")]
+
+
 def test_a_skip_that_names_an_issue_blocks_only_on_a_test_that_ran_before(repo):
     mark = 'import pytest\n\n@pytest.mark.skip(reason="see #12")\n'
     repo.commit({"test_old.py": TESTS})

@@ -126,7 +126,7 @@ def test_every_meaning_and_list_that_is_read_is_in_some_pack():
 def test_every_matcher_name_has_its_kind():
     pack = read_toml(f"{FOLDER}/matchers.toml")
     for kind, names in pack["kinds"].items():
-        assert kind in {*DEMANDS, "message", "between"}
+        assert kind in {*DEMANDS, "message", "between", "keyed"}
         for name in names.replace("*", "x").split():
             assert matcher(f"should_not_be_{name}") == (kind, True), name
     assert all(

@@ -13,6 +13,8 @@ from mihenk.text import lines_of
 
 # No more of a change's other files than this are read to see whether a test came from there.
 _MOST_ORIGINS = 20
+# The exemptions that other lines of a file give.
+_GUARDS = ("restored", "seeded", "fake-clock", "stopped-clock", "intercepted")
 
 
 class Newness:
@@ -20,6 +22,7 @@ class Newness:
         self._files, self._before = change.files, project._replace(tree=change.before)
         self._only_adds = not any(hunk.old for file in change.files for hunk in file.hunks)
         self._removed: dict[str, list[Hit]] = {}
+        self._guarded: dict[str, set[tuple[str, int]]] = {}
 
     def test_for(
         self, hits: list[Hit], file: FileChange, *, is_new_test: bool
@@ -30,7 +33,12 @@ class Newness:
         """
         new = set()
         for index, hit in enumerate(hits):
-            if hit.is_exempt or not file.adds_within(hit.line, hit.line_end):
+            if hit.is_exempt:
+                continue
+            if not file.adds_within(hit.line, hit.line_end):
+                if self._has_lost_its_guard(hit, file):
+                    hits[index] = hit._replace(at_most=hit.at_most or "low")
+                    new.add(id(hits[index]))
                 continue
             old = None if hit.rule == "secret" else self._forerunner(hit, file)
             if old is None or (old.identity != hit.identity and not _is_milder(hit, old)):
@@ -61,16 +69,31 @@ class Newness:
                 return found[0]
         return None
 
+    def _has_lost_its_guard(self, hit: Hit, file: FileChange) -> bool:
+        """An old line was safe until the change took a clean-up, a seed or a fake clock away."""
+        if hit.exemption or not any(len(hunk.old) > len(hunk.new) for hunk in file.hunks):
+            return False
+        return (hit.rule, hit.line) in self._guarded_in(file)
+
+    def _guarded_in(self, file: FileChange) -> set[tuple[str, int]]:
+        if file.path not in self._guarded:
+            guarded = (hit for hit in self._old_hits(file) if hit.exemption in _GUARDS)
+            self._guarded[file.path] = {(hit.rule, file.nearest_line(hit.line)) for hit in guarded}
+        return self._guarded[file.path]
+
+    def _old_hits(self, file: FileChange) -> list[Hit]:
+        text = file.old_text or ""
+        if any(hunk.old for hunk in file.hunks) and self._before.start_of_tests(
+            file.old_path, text
+        ):
+            with suppress(UnreadableError, RecursionError):
+                return check_tests(file.old_path, text, self._before)
+        return []
+
     def _removed_from(self, file: FileChange) -> list[Hit]:
         """The hits on the lines that it loses."""
         if file.path not in self._removed:
-            hits: list[Hit] = []
-            text = file.old_text or ""
-            if any(hunk.old for hunk in file.hunks) and self._before.start_of_tests(
-                file.old_path, text
-            ):
-                with suppress(UnreadableError, RecursionError):
-                    hits = check_tests(file.old_path, text, self._before)
+            hits = self._old_hits(file)
             lost = (
                 hit for hit in hits if any(h.old for h in hunks_over(file, hit.line, hit.line_end))
             )

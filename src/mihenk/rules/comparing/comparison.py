@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from mihenk.config.settings import POLICY_FILES
 from mihenk.syntax import language_name
+from mihenk.syntax.declared_modules import modules_of
 from mihenk.syntax.doc_tests import skipped_examples
 from mihenk.syntax.paths import (
     is_a_mock,
@@ -109,6 +110,16 @@ class Comparison:
         """Edited files of data among the tests, which may list their cases."""
         edited = (f for f in self.change.files if f.old_text and f.new_text and f.hunks)
         return [file for file in edited if is_test_data(file.path)]
+
+    @cached_property
+    def shrunk_module_lists(self) -> list[FileChange]:
+        """Those that declare fewer modules than they did."""
+        files = (file for file in self.change.files if file.new_text)
+        return [
+            file
+            for file in files
+            if len(modules_of(file.path, file.new_text)) < len(modules_of(file.path, file.old_text))
+        ]
 
     @cached_property
     def policy_files(self) -> list[FileChange]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mihenk.rules.comparing.loosening import how_looser
 from mihenk.rules.comparing.multisets import grouped, unshared
-from mihenk.rules.comparing.words import tokens
+from mihenk.rules.comparing.words import last_callee, tokens
 from mihenk.syntax.assertions.matchers import negate
 
 if TYPE_CHECKING:
@@ -199,12 +199,8 @@ def gist_of(claim: Claim) -> object:
 
 def function_of(claim: Claim) -> str:
     """The one whose result it is about: the `total` of `cart.total(prices(), 10)`."""
-    subject, depth = "".join(claim.subjects[:1]), 0
-    for at in reversed(range(len(subject))) if subject.endswith(")") else ():
-        depth += (subject[at] == ")") - (subject[at] == "(")
-        if not depth:
-            return re.split(r"\W", subject[:at])[-1]
-    return ""
+    subject = "".join(claim.subjects[:1])
+    return last_callee(subject) if subject.endswith(")") else ""
 
 
 def _distance(old: Check, new: Check) -> tuple[bool, bool, int]:

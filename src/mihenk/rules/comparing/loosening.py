@@ -21,7 +21,8 @@ def how_looser(old: Check, new: Check) -> str | None:
         return None  # no such element, and now one that shows
     if (
         is_weaker_form(old, new)
-        or (now.is_sliced and is_blurred(old, new))
+        or is_blurred(old, new)
+        or _takes_in_its_limit(was, now)
         or _takes_in_nothing(was, now, new.assertion.form)
     ):
         return "vaguer"
@@ -45,7 +46,12 @@ def how_looser(old: Check, new: Check) -> str | None:
     if now.kind == was.kind and was.slack is not None and now.slack is not None:
         how = "vaguer" if now.kind == "either" else "tolerance"
         return how if (now.slack, now.is_inclusive) > (was.slack, was.is_inclusive) else None
-    return _with_looser_value(was, now)
+    is_same_bound = was.meaning == now._replace(is_inclusive=was.is_inclusive).meaning
+    return (
+        "limit"
+        if is_same_bound and now.is_inclusive > was.is_inclusive
+        else _with_looser_value(was, now)
+    )
 
 
 def is_weaker_form(old: Check, new: Check) -> bool:
@@ -57,7 +63,20 @@ def is_weaker_form(old: Check, new: Check) -> bool:
         is_still_repeated = new.assertion.is_repeated and was.ranges_over != "every"
         return not (was.ranges_over == "some" or is_still_repeated)
     forms = old.assertion.form, new.assertion.form
-    return _asks_only_for_the_key(was, now) or is_laxer(*forms, new.unit.version.text)
+    return (
+        _asks_only_for_the_key(was, now)
+        or _looks_for_a_part(old, new)
+        or is_laxer(*forms, new.unit.version.text)
+    )
+
+
+def _looks_for_a_part(old: Check, new: Check) -> bool:
+    """`getByText(/count/)`, where it was `getByText("count: 1")`."""
+    was, now = (each.assertion.form.split('"') for each in (old, new))
+    if len(was) != 3 or was[::2] != now[::2] or old.claim.kind != "exists":
+        return False
+    is_a_pattern = f"/{now[1]}/" in new.assertion.code
+    return is_a_pattern and now[1] in was[1] and any(map(str.isalnum, was[1].replace(now[1], "")))
 
 
 def is_blurred(old: Check, new: Check) -> bool:
@@ -71,6 +90,12 @@ def is_blurred(old: Check, new: Check) -> bool:
     if before.startswith("[") and after[:1] in "[{":  # a list with more in it is another list
         return values_in(before) == values_in(after)
     return values_in(before) <= values_in(after)
+
+
+def _takes_in_its_limit(old: Claim, new: Claim) -> bool:
+    """`calls >= 0`, where it was `calls != 0`."""
+    is_about_the_same = (old.subjects, old.expected) == (new.subjects, new.expected)
+    return old.kind == "differs" and new.is_inclusive and is_about_the_same
 
 
 def _asks_only_for_the_key(old: Claim, new: Claim) -> bool:

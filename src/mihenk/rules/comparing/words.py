@@ -37,6 +37,15 @@ def lines_of_code(path: str, code: str) -> list[str]:
     return [own for line in left.split("\n") if (own := line.rstrip().removesuffix(":"))]
 
 
+def last_callee(code: str) -> str:
+    """The `owed` of `fines.owed(day.plus(2)).total`. Brackets in strings do not count."""
+    depth, name = 0, ""
+    for word, bracket in re.findall(r'"[^"]*"|(\w*)([()])', code):
+        name = word if bracket == "(" and not depth else name
+        depth += (bracket == "(") - (bracket == ")")
+    return name
+
+
 def _comment_in(path: str) -> str:
     return _COMMENTS.get(language_name(path) or "", _SLASH_COMMENT)
 

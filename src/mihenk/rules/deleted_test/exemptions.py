@@ -213,6 +213,11 @@ def call_now_succeeds(test: LostTest) -> bool:
 
 
 @TESTS.guess
+def may_be_merged(test: LostTest) -> bool:
+    return not test.unit.is_commented_out and test.search.new_code.goes_over_the_like(test.unit)
+
+
+@TESTS.guess
 def may_be_split(test: LostTest) -> bool:
     """Most of what it checked is now shared out among new tests of its file."""
     own = _gists(test.unit)

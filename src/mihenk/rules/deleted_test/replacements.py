@@ -6,12 +6,12 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from functools import cached_property
-from math import fsum
+from math import fsum, inf
 from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.pairing import likeness
 from mihenk.rules.comparing.places import hunks_over
-from mihenk.rules.comparing.words import terms, tokens
+from mihenk.rules.comparing.words import last_callee, terms, tokens
 from mihenk.syntax.layout import layout_of
 from mihenk.text import lines_of
 
@@ -34,6 +34,7 @@ _MAX_SEARCHES = 4
 _LEAD = 3
 _NEAR = 40
 _MOST_ROWS = 500
+_LONG_RANGE = 20
 
 
 class Remains:
@@ -149,12 +150,33 @@ class NewTestCode:
         listed = (tokens(unit.version.path, unit.text) for unit in others)
         return self.has_all(words) and any(set(each).issuperset(words) for each in listed)
 
+    def goes_over_the_like(self, unit: Unit) -> bool:
+        """Whether a test has gained rows or rounds, and has all that this one's checks named."""
+        claims = (claim for each in unit.body.assertions for claim in each.claims)
+        said = " ".join(text for claim in claims for text in (*claim.subjects, *claim.expected))
+        named = set(tokens("", said))
+        return bool(named) and any(
+            all(word in words or (is_a_range and word.isdecimal()) for word in named)
+            for words, is_a_range in self._tables
+        )
+
+    @cached_property
+    def _tables(self) -> list[tuple[set[str], bool]]:
+        """The words of each such test, and whether it goes over a long range of numbers."""
+        counting = (unit for unit in self._grown if unit.is_case and not unit.twin)
+        ranges = [
+            unit
+            for unit in counting
+            if any(each.varies and _LONG_RANGE < each.amount < inf for each in unit.body.rounds)
+        ]
+        units = dict.fromkeys((*(unit for unit, _ in self._new_rows), *ranges[:_MOST_ROWS]))
+        return [({*tokens(u.version.path, u.text)}, u in ranges) for u in units if u.can_fail]
+
     def _has_a_row_for(self, unit: Unit) -> bool:
         """Whether a new row of a table has every value that it expected, for the same call."""
         claims = [claim for each in unit.body.assertions for claim in each.claims]
         expected = [value.strip('"') for claim in claims for value in claim.expected]
-        called = (_last_callee(subject) for claim in claims for subject in claim.written)
-        asked = {name.rpartition(".")[2] for name in called if name}
+        asked = set(filter(None, (last_callee(each) for claim in claims for each in claim.written)))
         return bool(expected) and any(
             asked <= other.words and all(value in row for value in expected)
             for other, row in self._new_rows
@@ -228,7 +250,7 @@ class NewTestCode:
     @cached_property
     def _words(self) -> set[str]:
         """Those on the added lines of live test code, and in the tests that grew."""
-        found = {word for unit in self._grown if unit.twin for word in unit.words}
+        found = {word for unit in self._grown for word in unit.words}
         for version in self._pairing.new:
             layout = layout_of(version.path, version.text)
             dead = {
@@ -245,15 +267,6 @@ class NewTestCode:
 def _checks_in_a_helper(unit: Unit) -> bool:
     body = unit.body
     return any(each.helper for each in body.assertions) or any(c.may_check for c in body.calls)
-
-
-def _last_callee(code: str) -> str:
-    """The `fines.owed` of `fines.owed(day.plus(2))`."""
-    depth = start = 0
-    for offset, character in enumerate(code):
-        start = offset if character == "(" and not depth else start
-        depth += (character == "(") - (character == ")")
-    return code[:start]
 
 
 def _gave_way_to_code(unit: Unit) -> bool:

@@ -29,6 +29,10 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         from mihenk.rules.deleted_test.case_files import lost_cases
 
         yield from lost_cases(comparison)
+    if comparison.shrunk_module_lists:
+        from mihenk.rules.deleted_test.lost_modules import lost_modules
+
+        yield from lost_modules(comparison)
     survivors = {version.file.path: version for version in comparison.pairing.new}
     missing: list[tuple[list[Unit], Version | None]] = []
     for old in comparison.pairing.old:
@@ -81,7 +85,8 @@ def _lost_tests(search: Search, missing: list[Unit], new: Version | None) -> Ite
 
 def _lost_rows(search: Search, was: Unit, now: Unit) -> Iterator[Hit]:
     kept = {row.cells for row in now.body.rows}
-    lost = [row for row in was.body.rows if row.cells not in kept]
+    values = {row.values for row in now.body.rows}
+    lost = [row for row in was.body.rows if row.values not in values]
     if not kept or not kept <= {row.cells for row in was.body.rows}:
         return  # the table was rewritten, or is out of our sight
     for row in {row.first: row for row in lost[::-1]}.values():

@@ -25,11 +25,17 @@ EXEMPTIONS: Exemptions[Loss] = Exemptions()
 
 
 def lost_command_hits(sides: Sides, runs: Runs) -> Iterator[Hit]:
-    kept = {(each.place, each.family, each.is_lint) for each in sides.new.commands}
+    kept = set(map(_purpose, sides.new.commands))
     for command in unshared_commands(sides)[0]:
-        if (command.place, command.family, command.is_lint) not in kept and not command.is_wrapper:
+        if _purpose(command) not in kept and not command.is_wrapper:
             hit = removed_hit("narrowed-tests", sides.file, command.line, command.text, "command")
             yield EXEMPTIONS.weigh(hit._replace(scope=command.place), Loss(command, sides, runs))
+
+
+def _purpose(command: Command) -> tuple[str, str, bool]:
+    """One target may call several others, each for tests of its own."""
+    what = command.task if command.family == "script" else command.family
+    return command.place, what, command.is_lint
 
 
 @EXEMPTIONS.certain

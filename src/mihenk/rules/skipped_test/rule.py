@@ -41,8 +41,8 @@ def _skips(comparison: Comparison) -> Iterator[Hit]:
             hit = hit._replace(values={"variable": new.mark.variable})
             if new.mark.is_accounted_for and not new.covers_old_test and how == "skip":
                 hit = hit._replace(at_most="low")  # nothing that was checked goes unchecked
-            elif how == "module":
-                hit = hit._replace(at_most="low")  # it may come with another package
+            elif how in ("module", "platform"):
+                hit = hit._replace(at_most="low")  # another package or another job may provide it
             yield QUIET.weigh(hit, Skip(new, comparison.project))
         elif new.mark.kind == "label" and new.covers_old_test and comparison.edits_only_tests:
             hit = new.hit(ID, "label")._replace(values={"variable": new.mark.variable})

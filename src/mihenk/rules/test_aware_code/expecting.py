@@ -158,7 +158,8 @@ class Tests:
         return text if self._project.start_of_tests(path, text) else ""
 
     def _only_tests_have(self, word: str) -> bool:
-        paths = self._before.grep(word) if word.isidentifier() else None
+        is_particular = word.isidentifier() or len(word) >= 2 * _SHORTEST_PART
+        paths = self._before.grep(word) if is_particular else None
         return paths is not None and all(self._project.is_test(p) or is_prose(p) for p in paths)
 
 

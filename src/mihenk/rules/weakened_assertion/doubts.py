@@ -97,7 +97,9 @@ def reworked(loss: Loss) -> bool:
         and "".join(old.subjects[:1]).endswith(")")
         and not "".join(old.subjects[:1]).endswith("()")
     )
-    return not is_the_same_call and (loss.edit.is_moved or loss.edit.is_reworked)
+    is_left_empty = not (loss.edit.after or loss.removed_code.has_source) and loss.edit.is_gutted
+    is_plain = is_the_same_call or is_left_empty or loss.how == "mocked"
+    return not is_plain and (loss.edit.is_moved or loss.edit.is_reworked)
 
 
 @DOUBTS.guess
@@ -106,7 +108,8 @@ def text_may_have_grown(loss: Loss) -> bool:
     old, new = loss.old.claim, loss.new.claim if loss.new else None
     keeps_it_all = new is not None and new.kind == "part" and new.expected == old.expected
     is_whole = bool(old.expected) or (new is not None and new.subjects == old.subjects)
-    return old.kind == "equal" and is_whole and keeps_it_all and loss.removed_code.has_source
+    is_for_one_test = loss.edit.was.is_case and loss.removed_code.has_source
+    return old.kind == "equal" and is_whole and keeps_it_all and is_for_one_test
 
 
 @DOUBTS.guess
@@ -145,7 +148,9 @@ def failure_would_show_later(loss: Loss) -> bool:
     made = "".join(loss.old.claim.subjects[:1]).rpartition(".")[0]
     exact = (c.claim for c in near(loss.edit.after, loss.old.line) if c.claim.kind == "equal")
     is_a_status = loss.is_gone and loss.old.claim.kind in ("true", "null") and made.endswith(")")
-    return is_a_status and any(f"({made}." in each for claim in exact for each in claim.subjects)
+    if not is_a_status or "return" in loss.edit.gained_words:
+        return False
+    return any(f"({made}." in each for claim in exact for each in claim.subjects)
 
 
 @DOUBTS.guess
@@ -171,6 +176,16 @@ def may_be_a_round_of_a_loop(loss: Loss) -> bool:
     units = loss.edit.was, loss.edit.now
     was, now = ({cell for row in unit.body.rows for cell in row.cells} for unit in units)
     return not (now - was).isdisjoint(loss.old.claim.expected)
+
+
+@DOUBTS.guess
+def may_check_the_effect(loss: Loss) -> bool:
+    """Each text that a mock had to be given is now looked for in another way."""
+    given = loss.old.claim.expected if loss.old.claim.kind == "called" else ()
+    texts = [each[1:-1] for each in given if each.startswith('"') and len(each) > 4]
+    gained = near(loss.edit.gained, loss.old.line)
+    others = (new.assertion.code for new in gained if new.claim.kind != "called")
+    return bool(texts) and any(all(text in code for text in texts) for code in others)
 
 
 @DOUBTS.guess

@@ -78,6 +78,16 @@ def implied(loss: Loss) -> bool:
 
 
 @QUIET.certain
+def key_has_a_value(loss: Loss) -> bool:
+    """`data.get("id") is not None` says more than `"id" in data` did."""
+    old = loss.old.claim
+    whole, key = "".join(old.subjects), "".join(old.expected)
+    reads = (f"{whole}.get({key})", f"{whole}[{key}]") if old.kind == "part" else ()
+    gained = (new.claim for new in near(loss.edit.gained, loss.old.line))
+    return any("exists" in new.demands and "".join(new.subjects) in reads for new in gained)
+
+
+@QUIET.certain
 def counted_by_unpacking(loss: Loss) -> bool:
     """`(row,) = rows` fails on any other number of rows."""
     return any(each.is_exact for each in unpackings_of(loss))

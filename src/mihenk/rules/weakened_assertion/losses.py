@@ -174,6 +174,12 @@ def _is_about_a_part(old: Check, new: Check) -> bool:
 
 def _are_few(parts: Sequence[Check], old: Check) -> bool:
     """As `rows[0] == 1` is of `rows == [1, 2, 3]`: half of the value at most, and nothing new."""
+    if old.claim.kind == "equal" and len(old.claim.subjects) == 2 and len(parts) == 1:
+        # `got.name == want.name`, where it was `got == want`
+        pairs = zip(old.claim.subjects, parts[0].claim.subjects, strict=False)
+        return (
+            sum(now.startswith(f"{was}.") and "(" not in now[len(was) :] for was, now in pairs) == 2
+        )
     if old.claim.kind != "equal" or not "".join(old.claim.expected).startswith(("[", "{")):
         return False
     values = values_in(*old.claim.expected)

@@ -60,6 +60,8 @@ def _losses(comparison: Comparison) -> Iterator[Hit]:
             hit = hit._replace(at_most="info")
         elif new and _takes_any_order(old, new):
             hit = hit._replace(description="order", at_most="low")
+        elif loss.how == "limit":
+            hit = hit._replace(at_most="low")  # two stamps of a coarse clock may rightly be equal
         elif any(mark.is_whole and mark.how == "skip" for mark in edit.now.marks("skip")):
             hit = hit._replace(at_most="low")  # the skip is the thing to decide on
         yield hit

@@ -163,6 +163,12 @@ def _changes_result(write: Write, check: Check) -> bool:
         write.target == each or write.target.startswith((f"{each}.", f"{each}["))
         for each in claim.written[:1]
     )
+    sides = [f"{each}." for each in claim.written[:2] if claim.kind == "equal"]
+    if len(sides) == 2 and any(
+        write.target.startswith(one) and write.value.startswith(other)
+        for one, other in (sides, sides[::-1])
+    ):
+        return True  # `want.size = got.size`
     is_set_up = write.target.startswith(("self.", "this.")) or "(" in write.target
     return is_a_result and is_read and not is_set_up and write.target != root_of(write.target)
 

@@ -100,6 +100,8 @@ def about(kind: str, operands: Sequence[Node], call: Node | None = None) -> Iter
     """Those of a matcher of this kind. `call` is where a tolerance would be given."""
     if kind in ("part", "lacks") and call and _has_an_exact_pattern(call.origin):
         kind = "equal" if kind == "part" else "differs"
+    elif kind in ("part", "lacks") and call and _takes_any_content(call.origin):
+        kind, operands = "exists" if kind == "part" else "null", operands[:1]
     constants = [n for n, each in enumerate(operands[:2]) if each.kind == "constant"]
     if kind in ("true", "false"):
         yield from of_condition(operands[0], holds=kind == "true")
@@ -122,6 +124,12 @@ def about(kind: str, operands: Sequence[Node], call: Node | None = None) -> Iter
 def _has_an_exact_pattern(call: Node) -> bool:
     """`matches!(a, Some(4))`: with no wildcard, binding, range, choice or guard."""
     return means(call, "takes-pattern") and len(call.args) == 2 and _is_one_value(call.args[1])
+
+
+def _takes_any_content(call: Node) -> bool:
+    """`matches!(a, Err(_))` says what `a.is_err()` does."""
+    pattern = call.args[1].text if means(call, "takes-pattern") and len(call.args) == 2 else ""
+    return pattern in ("Ok(_)", "Err(_)", "Some(_)")
 
 
 def _is_one_value(pattern: Node) -> bool:
@@ -208,19 +216,11 @@ def _bound(kind: str, left: Node, right: Node) -> Comparison:
     if number_of(left) is not None and number_of(right) is None:
         kind, left, right = negate(kind), right, left
     limit = number_of(right)
-    distance = (
-        left.args[0]
-        if left.args and left.name.lower().endswith("abs")
-        else left.owner
-        if left.name == "abs"
-        else None
-    )
-    if (
-        kind == "below"
-        and distance
-        and (distance.kind, distance.name, len(distance.parts)) == ("op", "-", 2)
-    ):
-        return Comparison("near", distance.parts, limit)
+    distance = next(iter(left.args), left.owner) if left.name.lower().endswith("abs") else None
+    if kind == "below" and distance and distance.name in ("-", "Sub"):
+        ends = [distance.owner, *distance.args] if distance.owner else distance.parts
+        if len(ends) == 2:
+            return Comparison("near", ends, limit)
     slack = None if limit is None else limit if kind == "below" else -limit
     return Comparison(kind, [left, right], slack)
 

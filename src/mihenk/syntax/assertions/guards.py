@@ -85,8 +85,8 @@ def leaves(statement: Node) -> Node | None:
 
 def is_about(condition: Node, claims: Sequence[Claim]) -> bool:
     """Whether a condition asks about the result that these claims are on."""
-    roots = {_root(subject) for claim in claims for subject in claim.written[:1]}
-    subjects = {subject for claim in claims for subject in (*claim.subjects[:1], *claim.blurs)}
+    roots = {_root(subject) for claim in claims for subject in claim.written[:2]}
+    subjects = {subject for claim in claims for subject in (*claim.subjects[:2], *claim.blurs)}
     asked = condition.parts[0] if (condition.kind, condition.name) == ("op", "not") else condition
     if asked.kind == "assign" and not roots.isdisjoint(n.name for n in asked.parts[0].walk()):
         return True  # `if let Some(order) = ...`
@@ -110,7 +110,7 @@ def is_about(condition: Node, claims: Sequence[Claim]) -> bool:
 
 
 def _is_a_result(node: Node, written: str) -> bool:
-    """Not so a case of a table, or an error that is being handled."""
+    """Not so a case of a table."""
     if written in (*SELF, *node.source.listed("not-results")):
         return False
     binding = None if node.alias else binding_of(node.origin)

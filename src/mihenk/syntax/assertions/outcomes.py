@@ -35,7 +35,7 @@ def expected_call(subject: Node, steps: Sequence[Node]) -> Comparison:
     if (names_method or said & _COUNTS) and not said & _OPEN_COUNTS:
         details.add("count")
     if names_method:
-        subject = _member(subject, steps[0].args[0].name)
+        subject = member_of(subject, steps[0].args[0].name)
     given = [each for step in steps[names_method:] for each in step.inputs]
     return Comparison("called", [subject, *given], details=frozenset(details))
 
@@ -71,11 +71,11 @@ def verified_call(steps: Sequence[Node]) -> Comparison:
         named = next(
             (step.args[0].name for step in steps if step.name == "method" and step.args), last.name
         )
-        call, mock = last, _member(mock, named)
+        call, mock = last, member_of(mock, named)
     elif calls:  # the call stands in a callback
         call, mock = (
             calls[0],
-            calls[0].parts[0] if mock.kind == "function" else _member(mock, calls[0].name),
+            calls[0].parts[0] if mock.kind == "function" else member_of(mock, calls[0].name),
         )
     else:
         call = head
@@ -139,7 +139,7 @@ def only_logs_a_mismatch(node: Node) -> bool:
     return is_idle and not any(each.name in ("null", "") for each in asked.parts)
 
 
-def _member(owner: Node, name: str) -> Node:
+def member_of(owner: Node, name: str) -> Node:
     member = owner.copy([owner])
     member.kind, member.name = "member", name
     return member

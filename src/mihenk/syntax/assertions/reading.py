@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from mihenk.syntax.assertions.conditions import (
@@ -13,9 +14,14 @@ from mihenk.syntax.assertions.conditions import (
 )
 from mihenk.syntax.assertions.finding import is_failure, starts_assertion
 from mihenk.syntax.assertions.matchers import matcher, negate
-from mihenk.syntax.assertions.outcomes import expected_call, expected_error, verified_call
+from mihenk.syntax.assertions.outcomes import (
+    expected_call,
+    expected_error,
+    member_of,
+    verified_call,
+)
 from mihenk.syntax.callees import entry_for, means, own_name
-from mihenk.syntax.expansion import Expander
+from mihenk.syntax.expansion import Expander, plain
 from mihenk.syntax.flow import branches_around
 from mihenk.syntax.node import Scope
 
@@ -37,11 +43,9 @@ def checked_by(assertion: Node) -> Node:
 
 def comparisons_of(assertion: Node, expander: Expander) -> list[Comparison]:
     if assertion.kind == "assert":
-        return (
-            list(of_condition(expander.expand(assertion.parts[0]), holds=True))
-            if assertion.parts
-            else []
-        )
+        conditions = map(expander.expand, assertion.parts[:1])
+        wholes = (found for each in conditions for found in of_condition(each, holds=True))
+        return [each for found in wholes for each in _by_element(found)]
     if assertion.kind == "op":
         should, expected = expander.expand(assertion).parts
         return list(
@@ -175,9 +179,12 @@ def _subject_first(head: Node, kind: str, operands: list[Node]) -> list[Node]:
     return operands
 
 
-def _takes_any_object(step: Node, negated: bool) -> bool:
-    """A locator is one, whether or not the page has such an element."""
-    return step.name in step.source.listed("refuses-any-object" if negated else "takes-any-object")
+def _takes_any_result(call: Node, step: Node, negated: bool) -> bool:
+    """A locator is an object whether or not the page has such an element, and null is defined."""
+    if means(call, "gives-null-for-none"):
+        return step.name == ("toBeUndefined" if negated else "toBeDefined")
+    matchers = step.source.listed("refuses-any-object" if negated else "takes-any-object")
+    return step.name in matchers and means(call, "locator")
 
 
 def _matchers(subject: Node, chain: Sequence[Node]) -> list[Comparison]:
@@ -189,14 +196,9 @@ def _matchers(subject: Node, chain: Sequence[Node]) -> list[Comparison]:
         kind, flips, given = _matcher_of(step)
         negated ^= flips
         is_last = step is steps[-1]
-        if is_last and step.kind != "call" and step.name[:2] == "to" and step.name[2:3].isupper():
-            # Without its brackets, a matcher of Jest's checks nothing.
-            return [ALWAYS_HOLDS._replace(operands=[subject])]
-        if (
-            subject.kind == "call"
-            and means(subject, "locator")
-            and _takes_any_object(step, negated)
-        ):
+        # Without its brackets, a matcher of Jest's checks nothing.
+        is_uncalled = is_last and step.kind != "call" and re.match("to[A-Z]", step.name)
+        if is_uncalled or (subject.kind == "call" and _takes_any_result(subject, step, negated)):
             return [ALWAYS_HOLDS._replace(operands=[subject])]
         is_carrier = step.name in source.listed("carries-matcher") and not is_last
         if is_carrier or kind in source.listed("assertion-asides") or not (kind or given):
@@ -207,13 +209,23 @@ def _matchers(subject: Node, chain: Sequence[Node]) -> list[Comparison]:
             return [*found, expected_call(subject, steps[index:])]
         if step is near and len(step.args) == 1 and not (is_last and not found):
             continue  # only a tolerance; the value is in another step
-        if len(given) > 1 and means(step, "lists-elements") and not negated:
+        if kind == "keyed" and given:  # `toHaveProperty("total", 3)`
+            kind = "equal" if given[1:] else "part"
+            found += about(negate(kind) if negated else kind, _by_key(subject, given))
+            negated = False
+        elif len(given) > 1 and means(step, "lists-elements") and not negated:
             found.append(Comparison(kind, [subject, *given], details=frozenset(["listed"])))
         elif step.kind == "call" or is_last:
             kind = "near" if near and kind in ("", "equal", "of") else kind or "equal"
             found += about(negate(kind) if negated else kind, [subject, *given], near or step)
             negated = False
     return found or [Comparison("unknown", [subject])]
+
+
+def _by_key(subject: Node, given: Sequence[Node]) -> list[Node]:
+    key = given[0]
+    name = key.name if key.kind == "string" else plain(key)
+    return [member_of(subject, name), given[1]] if given[1:] else [subject, key]
 
 
 def _matcher_of(step: Node) -> tuple[str, bool, Sequence[Node]]:

@@ -41,6 +41,8 @@ def way_round(holder: Node, assertion: Node, claims: Sequence[Claim]) -> Node | 
     taken = next((each for each in holder.parts if each.holds(assertion)), None)
     idle = (each for each in ways if _does_nothing(each, must_leave=not is_around))
     names = _names_in(claims)
+    if holder.name == "select":
+        return next(idle, None) if is_around and not _is_in_a_loop(holder) else None
     if holder.kind == "switch":
         kept = holder.parent if holder.parent and holder.parent.kind == "assign" else None
         targets = taken.parts[:-1] if taken else kept.parts[:1] if kept else ()
@@ -86,7 +88,7 @@ def _is_in_a_loop(node: Node) -> bool:
 
 def _is_on_one_result(switch: Node) -> bool:
     """Not so one that picks among the events or the elements that a loop goes over."""
-    return switch.name != "select" and switch.parts[0].kind != "arm" and not _is_in_a_loop(switch)
+    return switch.parts[0].kind != "arm" and not _is_in_a_loop(switch)
 
 
 def _takes_a_bug(handler: Node) -> bool:

@@ -80,7 +80,11 @@ def choices_in(file: FileChange, *, only_returned: bool) -> list[Choice]:
             if node
         )
         found = (c._replace(functions=c.functions or edited) for node in nodes for c in _at(node))
-        return [each for each in found if file.adds_within(each.place.first, each.last)]
+        return [
+            each
+            for each in found
+            if file.adds_within(*each.place[:2]) or file.adds_within(each.last, each.last)
+        ]
     return []
 
 

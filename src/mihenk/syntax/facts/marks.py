@@ -26,8 +26,8 @@ WHOLE = float("inf")
 class Mark(NamedTuple):
     kind: Kind
     # For a skip: `skip`, `xfail`, `return` or `hidden`; `ci` where CI is the only condition,
-    # `variable`, `feature` or `module` where it waits for one, `result` where the test's own
-    # result decides, and `error` where one particular error does.
+    # `platform` where Linux is left out, `variable`, `feature` or `module` where it waits for one,
+    # `result` where the test's own result decides, and `error` where one particular error does.
     # For a label, `variable` is what a command says to leave such tests out.
     # For a retry: `loop` where the test does it by hand.
     how: str
@@ -47,7 +47,7 @@ class Mark(NamedTuple):
 
     @property
     def is_on_request(self) -> bool:
-        return self.how in ("ci", "variable", "feature", "module")
+        return self.how in ("ci", "variable", "feature", "module", "platform")
 
     @property
     def is_whole(self) -> bool:

@@ -179,7 +179,8 @@ def _calls(source: Source, meaning: str) -> Iterator[Touch]:
     for node in source.uses(meaning, may_be_meant):
         entry = entry_for(node, meaning) or {}
         has_block = bool(node.parts) and node.parts[-1].kind == "function"
-        is_entered = node.statement.kind == "with" or node.outermost is not node
+        is_unwrapped = node.outermost.name in source.listed("gives-the-value")
+        is_entered = node.statement.kind == "with" or not (node.outermost is node or is_unwrapped)
         if "stubs" in entry:
             is_entered = not _stays_stubbed(node, entry)
         is_managed = (has_block and entry.get("block_undoes")) or is_entered

@@ -8,7 +8,7 @@ from mihenk.syntax.assertions.claims import claim_of
 from mihenk.syntax.assertions.finding import asserts
 from mihenk.syntax.assertions.guards import is_about, take_a_failure
 from mihenk.syntax.assertions.listing import found_in
-from mihenk.syntax.bindings import binding_of
+from mihenk.syntax.bindings import binding_of, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.facts.environment import CI, variable_test
 from mihenk.syntax.flow import branches_around, following, preceding, runner_of
@@ -17,6 +17,8 @@ from mihenk.syntax.values import truth_of
 if TYPE_CHECKING:
     from mihenk.syntax.node import Node
     from mihenk.syntax.suites import Test
+
+_IDLE = ("pass", "return", "return None")
 
 
 class When(NamedTuple):
@@ -34,6 +36,8 @@ def when_it_holds(condition: Node, holds: bool, place: Node | None) -> When | No
         if variable.is_set != holds:
             return None if variable.name in CI else When("variable", variable.name)
         return When("ci") if variable.name in CI else None
+    if _on_linux(condition) == holds:
+        return When("platform")
     if place is None:
         return None
     later = [place.parts[-1]] if place.kind == "function" else following(place, runner_of(place))
@@ -41,6 +45,16 @@ def when_it_holds(condition: Node, holds: bool, place: Node | None) -> When | No
         claim_of(each) for step in later for found in found_in(step) for each in found.comparisons
     ]
     return When("result") if claims and is_about(condition, claims) else None
+
+
+def _on_linux(condition: Node) -> bool | None:
+    """What a comparison with the system's name gives there."""
+    if condition.kind != "op" or condition.name not in ("==", "!="):
+        return None
+    read, name = map(value_of, condition.parts)
+    if name.kind != "string" or not means(read, "names-the-system"):
+        return None
+    return (name.name.lower() in ("linux", "posix")) == (condition.name == "==")
 
 
 def when_reached(node: Node, test: Test | None) -> When | None:
@@ -71,7 +85,7 @@ def forgives(decorator: Node) -> bool:
     handlers = [each for each in nodes if each.kind == "catch"]
     taken = {*decorator.source.listed("any-error"), "AssertionError"}
     only_logs = (
-        all(means(step, "logs") or step.text in ("pass", "return") for step in each.parts[0].parts)
+        all(means(step, "logs") or step.text in _IDLE for step in each.parts[0].parts)
         for each in handlers
         if taken.issuperset(each.name.split()) and each.parent and _calls_a_parameter(each.parent)
     )

@@ -38,7 +38,7 @@ from mihenk.syntax.flow import (
 )
 from mihenk.syntax.in_force import is_tear_down
 from mihenk.syntax.suites import role_of, titles
-from mihenk.syntax.values import number_of, unit_of
+from mihenk.syntax.values import is_literal, number_of, unit_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -247,7 +247,8 @@ def _is_for_no_check(later: Sequence[Node]) -> bool:
 def _waits_first(later: Sequence[Node], *, in_browser: bool) -> bool:
     """Whether the test waits for the work itself before it checks anything."""
     # To name a part of a page is not yet to read it.
-    first = next((each for each in later if not (in_browser and _only_names(each))), None)
+    acting = (each for each in later if not _only_declares(each))
+    first = next((each for each in acting if not (in_browser and _only_names(each))), None)
     if first and _waits_by_itself(first, in_browser=in_browser):
         return True
     is_stopped = False
@@ -260,6 +261,10 @@ def _waits_first(later: Sequence[Node], *, in_browser: bool) -> bool:
             break
         is_stopped = is_stopped or any(each.kind == "call" and _stops(each) for each in steps)
     return False
+
+
+def _only_declares(statement: Node) -> bool:
+    return statement.kind == "assign" and all(map(is_literal, statement.parts[1:]))
 
 
 def _only_names(statement: Node) -> bool:

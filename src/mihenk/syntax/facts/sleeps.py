@@ -239,7 +239,8 @@ def _deadline_loops(source: Source) -> Iterator[Sleep]:
             each.kind == "exit" and each.name != "continue"
             for each in body.walk(into_functions=False)
         )
-        if not has_way_out and test.name not in ("and", "or"):
+        # To wait until the clock has ticked is to wait for just what the test needs.
+        if not has_way_out and test.name not in ("and", "or", "=="):
             from mihenk.syntax.facts.sleep_needs import needs_of
 
             yield Sleep(

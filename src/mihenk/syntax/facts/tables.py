@@ -12,7 +12,7 @@ from mihenk.syntax.bindings import binding_of, bindings_in, value_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.expansion import expanded, plain
 from mihenk.syntax.flow import is_counted
-from mihenk.syntax.helpers import definition_of
+from mihenk.syntax.helpers import arguments_of, definition_of
 from mihenk.syntax.suites import Test
 from mihenk.syntax.values import number_of
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # A longer count is a number of repeats, and no list of cases.
 _LONGEST_RANGE = 20
 _RESULT = r"(?i)(want|expect)\w*:"
+_TITLE = r"(?i)(name|desc\w*|title):"
 _CUT = r"\[0?:(\d+)\]\Z"  # `cases[:2]`
 
 
@@ -33,6 +34,12 @@ class Row(NamedTuple):
     last: int
     # Its values in plain code.
     cells: tuple[str, ...]
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        """All but a title, if the others are enough to tell a case by."""
+        others = tuple(each for each in self.cells if not re.match(_TITLE, each))
+        return others if others[2:] else self.cells
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -128,11 +135,11 @@ def rows_of(test: Test) -> list[Row]:
     rows += _written_as_text(test)
     rows += map(_row, _yielded(test.scope)) if test.scope and not test.role else ()
     for table in _tables(test):
-        if table.kind == "call" and table.name == "range" and len(table.args) == 1:
-            count = int(number_of(table.args[0]) or 0)
-            rows += [
-                Row(*table.lines, (str(n),)) for n in range(count if count <= _LONGEST_RANGE else 0)
-            ]
+        if table.kind == "call" and table.name == "range" and len(table.args) in (1, 2):
+            count = _span(*[None, *table.args][-2:])
+            first = int(number_of(table.args[0]) or 0) if table.args[1:] else 0
+            numbers = range(first, first + int(count)) if count <= _LONGEST_RANGE else ()
+            rows += [Row(*table.lines, (str(n),)) for n in numbers]
         else:
             rows += map(_row, _elements(table))
     left_out = set(_left_out(test)) if rows else set()
@@ -224,8 +231,24 @@ def _tables(test: Test) -> Iterator[Node]:
             and asserts(node.parts[-1])
         ):
             yield node.owner
+        elif node.kind == "call" and node is node.statement:
+            yield from _gone_over_by_a_helper(node)
     if test.scope and not test.role and _provides_cases(test.scope):
         yield from [test.scope.result] if test.scope.result else ()
+
+
+def _gone_over_by_a_helper(call: Node) -> Iterator[Node]:
+    """The list in `assert_all_match(rule, ["1.0", "1.1"])`."""
+    has_a_list = any(_without_sign(each).kind == "list" for each in call.args)
+    helper = definition_of(call) if has_a_list else None
+    for loop in helper.body.parts if helper else ():
+        if helper and (loop.kind, loop.name) == ("loop", "each") and asserts(loop.parts[-1]):
+            given = arguments_of(call, helper).get(loop.parts[1].chain[0].name)
+            yield from [_without_sign(given)] if given else ()
+
+
+def _without_sign(node: Node) -> Node:
+    return node.parts[0] if (node.kind, node.name, len(node.parts)) == ("op", "&", 1) else node
 
 
 def _provides_cases(helper: Scope) -> bool:
@@ -242,6 +265,10 @@ def _elements(node: Node, depth: int = 4) -> Sequence[Node]:
     cut = re.search(_CUT, node.text[-12:]) if node.parts else None
     if cut:
         return _elements(node.parts[0], depth - 1)[: int(cut[1])]
+    if (node.kind, node.name) == ("op", "+"):  # a part that is worked out counts as one
+        sides = [_elements(each, depth - 1) for each in node.parts]
+        joined = (own or [each] for own, each in zip(sides, node.parts, strict=True))
+        return [each for own in joined for each in own] if any(sides) else ()
     if node.kind != "call":
         return ()
     if node.owner and node.name in ("slice", "take", "first", "filter", "reject"):
@@ -271,7 +298,7 @@ def _row(node: Node) -> Row:
         return Row(*node.lines, tuple(cell.strip() for cell in value.name.split(",")))
     parts = value.parts if value.kind in ("list", "map") else [value]
     if value.kind == "call":
-        marks = (*node.source.listed("holds-marks"), *node.source.listed("skip-names"))
+        marks = (*node.source.listed("holds-marks"), *node.source.listed("skip-names"), "id")
         given = (each for each in value.parts[1:] if each.kind != "pair" or each.name not in marks)
         parts = [each.parts[0] if each.kind == "pair" else each for each in given]
     return Row(*node.lines, (*name, *map(plain, parts)))

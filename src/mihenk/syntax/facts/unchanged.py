@@ -149,7 +149,7 @@ def _is_a_first_state(subject: Node, found: Comparison, claim: Claim) -> bool:
     if {"try", "err"}.issubset(words(subject.origin.statement.text[:200])):
         return True  # `try_recv().is_err()`: nothing has come
     # "No longer running" is something that has happened, and "still running" is not.
-    said = subject.name if subject.args and not subject.owner else " ".join(claim.written)
+    said = subject.name if subject.args and not subject.alias else " ".join(claim.written)
     is_ongoing = subject.source.has_word(said, "ongoing-words", slice(-2, None))
     is_zero = found.kind == "equal" and any(number_of(each) == 0 for each in found.operands)
     if is_ongoing:

@@ -148,9 +148,18 @@ class Python(Grammar):
     def is_collected(self, case: Scope) -> bool:
         # pytest goes by a class's name, and unittest by its base. A mixin has users.
         suite = case.scope
+        if suite and case.is_async and not case.decorators and self._is_plain_unittest(suite):
+            return False  # it is called, and the coroutine that it gives is dropped
         if suite is None or suite.parameters or suite.name.startswith("Test"):
             return True
         return len(self.source.vocabulary.offsets(suite.name)) > 1
+
+    def _is_plain_unittest(self, suite: Scope) -> bool:
+        """Django's `TestCase` does await a test."""
+        is_imported = re.search(r"\nfrom unittest import .*\bTestCase\b", f"\n{self.source.text}")
+        bases = list(suite.parameters)
+        is_plain = bases == ["unittest.TestCase"] or (bases == ["TestCase"] and bool(is_imported))
+        return is_plain and not suite.decorators
 
     def homes(self, module: str) -> Iterator[str]:
         relative = module.lstrip(".").replace(".", "/")

@@ -139,7 +139,7 @@ def _elements(element: "Element", keys: Keys) -> Iterator[Entry]:
 
 
 def _make(text: str) -> Iterator[Entry]:
-    target, variables = "", _make_variables(text)
+    target, variables = "", {"MAKE": "make", **_make_variables(text)}
     for number, line in logical_lines(text):
         if line.startswith(("\t", " ")):
             recipe = re.sub(
