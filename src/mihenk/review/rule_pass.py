@@ -31,9 +31,14 @@ def run_rules(reading: Reading, texts: dict[str, FileText], settings: Settings) 
     for file in reading.files:
         # A file that has just become a test has never met the rules for tests.
         is_new_test = project.is_test(file.path) and not project.is_test(file.old_path)
-        if file.added or is_new_test:
+        # A test that only loses lines may lose what kept an old one safe.
+        if (
+            file.added
+            or is_new_test
+            or (file.hunks and file.new_text and project.is_test(file.path))
+        ):
             hits, skip = hits_in_file(texts[file.path], project)
-            unread |= {file.path: skip} if skip else {}
+            unread |= {file.path: skip} if skip and (file.added or is_new_test) else {}
             is_new = newness.test_for(hits, file, is_new_test=is_new_test)
             findings += describe(hits, texts[file.path], settings, is_new)
 

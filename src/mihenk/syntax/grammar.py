@@ -67,6 +67,10 @@ class Grammar(Lowering):
             return self.source.once(_is_named_again, suite.name)
         return "private" not in case.modifiers.split()
 
+    def is_private_method(self, function: Scope) -> bool:
+        """Whether a call of this name in its file, on any value, is most likely a call of it."""
+        return False
+
     def homes(self, module: str) -> Iterator[str]:
         """Paths or globs of the files that a module may be. By default, a class has its name."""
         folder, extension = posixpath.dirname(self.source.path), self.source.path.rpartition(".")[2]

@@ -94,7 +94,11 @@ def _callers(source: Source, function: Scope) -> list[Node]:
         call
         for call in calls
         if (call.kind == "call" or source.grammar.has_bare_calls)
-        and (definition_of(call) is function or (is_method and _is_on_self(call)))
+        and (
+            definition_of(call) is function
+            or (is_method and _is_on_self(call))
+            or (source.grammar.is_private_method(function) and call.owner is not None)
+        )
     ]
 
 

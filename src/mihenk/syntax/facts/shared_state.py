@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.source import Source
 
 _SETS_A_MEMBER = r"\n[ \t]++(?!self\b|cls\b|this\b)(\w++)(?:\.\w++|\[[^\]\n]*+\])++ = "
+_SETS_NAMES = r"[\t{] ?([a-zA-Z]\w*+)(?:, \w++)*+ = "
 _IS_SET = r"[\w.$]+(\[[^\]\n]*\])? *\+?=[^=]"
 
 
@@ -215,10 +216,18 @@ def _assignments(source: Source) -> Iterator[Touch]:
         )
         target = holder if holder and is_entry else node
         key = "" if target is node else target.name or _key(target.parts[-1])
+        if entry.get("of_an_object") and _is_made_in_its_test(node):
+            continue
         if assignment := assignment_at(target):
             yield Touch(assignment, entry["states"][0], key, False, entry)
         elif target.parent and target.parent.name == "delete":
             yield Touch(target, entry["states"][0], key, True, entry)
+
+
+def _is_made_in_its_test(state: Node) -> bool:
+    made = binding_of(state.chain[0])
+    is_new = made is not None and made.value is not None and made.value.kind == "call"
+    return is_new and made is not None and made.node.scope is state.scope
 
 
 def _of_modules(source: Source) -> Iterator[Touch]:
@@ -262,12 +271,13 @@ def _of_collections(source: Source) -> Iterator[Touch]:
 def _of_package(source: Source) -> Iterator[Touch]:
     """`now = fakeNow`, of a variable that another file of the package declares."""
     is_shared = "packages-are-shared" in source.packs.lists
-    for found in re.finditer(r"[\t{] ?([a-zA-Z]\w*) = ", source.text) if is_shared else ():
-        target = source.at(found.start(1))
-        assignment = assignment_at(target) if target.name == found[1] else None
-        is_set = assignment is not None and assignment.name == "=" and target.scope is not None
-        if assignment and is_set and not source.once(_is_declared, target.name):
-            yield Touch(assignment, target.name, "", False, {})
+    for found in re.finditer(_SETS_NAMES, source.text) if is_shared else ():
+        first = source.at(found.start(1))
+        targets = first.parent if first.parent and first.parent.kind == "list" else first
+        assignment = assignment_at(targets) if first.name == found[1] and first.scope else None
+        for target in targets.parts or [first] if assignment and assignment.name == "=" else ():
+            if assignment and target.name != "_" and not source.once(_is_declared, target.name):
+                yield Touch(assignment, target.name, "", False, {})
 
 
 def _is_declared(source: Source, name: str) -> bool:

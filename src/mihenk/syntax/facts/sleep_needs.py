@@ -60,7 +60,7 @@ def needs_of(node: Node, pause: Pause | None = None) -> Needs:
     runner = runner_of(node)
     role = role_of(runner) if runner else ""
     later = [each for each in following(node, runner) if not _is_an_aside(each)]
-    if runner and role == "hook" and is_tear_down(runner):
+    if runner and role == "hook" and (is_tear_down(runner) or _follows_a_yield(node, runner)):
         return "unchecked"
     if _watches(node):
         return "no-event"
@@ -105,6 +105,10 @@ def _in_a_case(pause: Pause, later: Sequence[Node], *, is_checked: bool) -> Need
     is_between_steps = not (is_checked or (later and _stops(later[0])))
     is_brief = seconds is not None and seconds <= _MOMENT
     return "order" if is_between_steps and is_brief and not follows_a_real_start(node) else "event"
+
+
+def _follows_a_yield(node: Node, fixture: Node) -> bool:
+    return any(at < node.start for at in node.source.offsets("yield", fixture))
 
 
 def _checks_in(statements: Iterable[Node]) -> list[Comparison]:

@@ -37,6 +37,8 @@ def expects_no_change(
     first = claim_of(telling[0])
     is_a_guard = any(word.startswith("err") for word in words(" ".join(first.written)))
     needed = telling[:1] if is_direct and not is_a_guard else telling
+    # That something has come at all is what a wait is for, wherever that check stands.
+    needed = [*needed, *(each for each in telling if each.kind == "above" and each.slack == 0)]
     is_telling = not is_only_a_guard(telling[0]) or (is_direct and not is_of_an_action(telling[0]))
     return is_telling and all(held_before(each, earlier) for each in needed)
 

@@ -113,6 +113,9 @@ class Go(Grammar):
             return ""
         return "case" if re.match(r"(Test|Benchmark|Fuzz|Example)(?![a-z])", name) else ""
 
+    def is_private_method(self, function: Scope) -> bool:
+        return bool(function.modifiers) and function.name[:1].islower()
+
     def homes(self, module: str) -> Iterator[str]:
         package = module.rpartition("/")[2]
         if "test" in package and "." in module and not module.endswith("/testify"):
