@@ -120,6 +120,22 @@ def test_an_old_line_is_reported_once_what_made_it_safe_is_gone(repo, guard, rul
     assert [(each["rule"], each["severity"]) for each in found] == [(rule, "low")]
 
 
+@pytest.mark.parametrize(
+    ("steps", "strict", "severity"),
+    [
+        ("    pay(-1)\n", "false", "low"),
+        ("    pay(-1)\n", "true", "medium"),
+        ("    with suppress(Refused):\n        pay(-1)\n", "false", "medium"),
+        ("    open_shop()\n", "false", "medium"),
+    ],
+)
+def test_an_expected_error_may_become_a_bare_call(repo, steps, strict, severity):
+    test, raising = "def test_refuses():\n", "    with pytest.raises(Refused):\n        pay(-1)\n"
+    repo.commit({"test_pay.py": test + raising, "mihenk.toml": f"review.strict_losses = {strict}"})
+    repo.stage({"test_pay.py": test + steps})
+    assert [each["severity"] for each in repo.mihenk("--json").json["findings"]] == [severity]
+
+
 def test_a_skip_that_names_an_issue_blocks_only_on_a_test_that_ran_before(repo):
     mark = 'import pytest\n\n@pytest.mark.skip(reason="see #12")\n'
     repo.commit({"test_old.py": TESTS})

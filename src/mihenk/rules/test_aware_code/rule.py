@@ -54,9 +54,11 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         lines = lines_of(file.new_text or "")
         added = "\n".join([lines[number - 1] for number in file.added])
         if signs := signs_in(added):
+            from mihenk.rules.comparing.repeats import lower_repeats
             from mihenk.syntax.facts.runner_checks import runner_checks_in
 
-            yield from (_detection(file, each) for each in runner_checks_in(file, signs))
+            found = [_detection(file, each) for each in runner_checks_in(file, signs)]
+            yield from lower_repeats(found, lambda hit: hit.scope, comparison.project.settings)
         alone = (lines[hunk.new.start - 1] for hunk in file.hunks if len(hunk.new) == 1)
         may_answer = may_special_case(added) or any(map(only_returns, alone)) or "__eq__" in added
         is_read_closely = is_small and bool(file.old_text) and len(to_read) < _MOST_FILES

@@ -25,7 +25,7 @@ QUIET: Exemptions[Loss] = Exemptions()
 _SAME_TEST = 0.5
 _FAILING = ("raises", "exists", "fail")
 _SUCCEEDING = ("null", "runs")
-_HANDLING = ("catch", "except", "rescue", "suppress", "runCatching")
+_HANDLING = ("catch", "except", "rescue", "suppress", "runCatching", "catch_unwind", "recover")
 
 
 @QUIET.certain
@@ -169,11 +169,7 @@ def part_of_an_error_check(loss: Loss) -> bool:
 @QUIET.certain
 def error_fails_it_anyway(loss: Loss) -> bool:
     """It only said that some calls throw nothing, and they are now made with no handler."""
-    edit, old = loss.edit, loss.old
-    if not (loss.is_gone and old.assertion.forbids_errors and edit.now.words.isdisjoint(_HANDLING)):
-        return False
-    own = old.words - values_in(*old.claim.subjects)
-    return {call.name for call in edit.was.body.calls} <= edit.now.words | own
+    return loss.old.assertion.forbids_errors and leaves_its_calls_bare(loss)
 
 
 @QUIET.certain
@@ -309,6 +305,15 @@ def _holder_of(subject: str) -> str:
     """Its variable. A function gives each call a result of its own."""
     root = root_of(subject)
     return subject if subject.startswith(f"{root}(") else root
+
+
+def leaves_its_calls_bare(loss: Loss) -> bool:
+    """Whether the check is gone, and all that the test called is still called, with no handler."""
+    edit = loss.edit
+    if not (loss.is_gone and edit.now.words.isdisjoint(_HANDLING)):
+        return False
+    called = {call.name for call in edit.was.body.calls if not call.is_an_assertion}
+    return called <= edit.now.words
 
 
 def unpackings_of(loss: Loss) -> list[Unpacking]:

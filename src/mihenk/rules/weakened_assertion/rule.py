@@ -47,9 +47,10 @@ def _old_code(hit: Hit) -> str:
 
 def _losses(comparison: Comparison) -> Iterator[Hit]:
     from mihenk.rules.weakened_assertion.doubts import DOUBTS
-    from mihenk.rules.weakened_assertion.exemptions import QUIET
+    from mihenk.rules.weakened_assertion.exemptions import QUIET, leaves_its_calls_bare
     from mihenk.rules.weakened_assertion.losses import losses_in
 
+    is_strict = comparison.project.settings["review.strict_losses"]
     for loss in losses_in(comparison):
         edit, old, new = loss.edit, loss.old, loss.new
         hit = QUIET.weigh(_changed(old, new, loss.how) if new else _removed(edit, old), loss)
@@ -60,6 +61,9 @@ def _losses(comparison: Comparison) -> Iterator[Hit]:
             hit = hit._replace(at_most="info")
         elif new and _takes_any_order(old, new):
             hit = hit._replace(description="order", at_most="low")
+        elif old.claim.kind == "raises" and not is_strict and leaves_its_calls_bare(loss):
+            # It can still fail, but now for the opposite outcome: a changed expectation.
+            hit = hit._replace(at_most="low")
         elif loss.how == "limit":
             hit = hit._replace(at_most="low")  # two stamps of a coarse clock may rightly be equal
         elif any(mark.is_whole and mark.how == "skip" for mark in edit.now.marks("skip")):

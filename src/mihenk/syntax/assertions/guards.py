@@ -258,7 +258,7 @@ def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) 
     for branch in branches_around(assertion, test):
         condition = branch.condition
         is_its_own = condition is checked_by(assertion)
-        is_free = not (is_its_own or branch.has_other_arm or _only_narrows(branch.node))
+        is_free = not (is_its_own or _has_a_busy_other_arm(branch) or _only_narrows(branch.node))
         if condition and is_free and is_about(condition, claims) and not _fails_in(branch, claims):
             return Guard("conditional", condition.lines[0])
     choices = [each for each in assertion.ancestors(test) if _has_ways(each)]
@@ -282,6 +282,17 @@ def _condition_on_itself(assertion: Node, claims: Sequence[Claim], test: Scope) 
 
     ways = filter(None, (way_round(each, assertion, claims) for each in choices))
     return next((Guard("conditional", way.lines[0]) for way in ways), None)
+
+
+def _has_a_busy_other_arm(branch: Branch) -> bool:
+    """Not so one that only logs, or asserts that true is true."""
+    steps = branch.node.parts[2 if branch.when else 1].parts if branch.has_other_arm else ()
+    return not all(means(step, "logs") or _asserts_a_truth(step) for step in steps)
+
+
+def _asserts_a_truth(step: Node) -> bool:
+    given = step.parts[:1] if step.kind == "assert" else [a for s in step.chain for a in s.args]
+    return is_assertion(step) and {each.name for each in given} == {"true"}
 
 
 def _fails_in(branch: Branch, claims: Sequence[Claim]) -> bool:

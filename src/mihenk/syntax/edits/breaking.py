@@ -45,7 +45,7 @@ _UPKEEP = (
 )
 _CACHE = r"(?i)cache|memo(?!r)|\bpool"
 _INVALIDATES = r"(?i)del(?:ete)? |[\w.#]*(?:pop|delete|remove|clear|invalidate)\w*\("
-_NAMES_A_TEXT = r"""["'][^"']+["']"""
+_ASKS_FOR_A_TEXT = r"""(?!.*(?:!|\bnot ))[^"']*["'][^"']+["']"""
 _MOST_OPERANDS = 5
 _GUARDS = r"(?i)@[\w.]*(?:auth|login|permission|admin|require|role|guard|validate|protect)"
 # A branch for one item, or none, most often gives what the general case would.
@@ -133,8 +133,8 @@ def _of_branch(node: SgNode, condition: SgNode, site: Site) -> Iterator[Break]:
         yield edit._replace(branch=lines_of(body[0]).start if body else None)
     is_refusal = bool(body) and re.search(r"^(raise|throw|panic)|[eE]rr", body[0].text())
     for each in _without_an_operand(condition, site.grammar):
-        # One that names a text stands for inputs of its own, which no general case takes.
-        if is_refusal or not is_shortcut or re.search(_NAMES_A_TEXT, each.subject):
+        # One that asks for a text stands for inputs of its own, which no general case takes.
+        if is_refusal or not is_shortcut or re.match(_ASKS_FOR_A_TEXT, each.subject):
             yield each
 
 

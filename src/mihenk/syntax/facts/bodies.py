@@ -73,6 +73,7 @@ def _call(call: Node) -> Call:
         tuple(plain(each) for each in call.inputs) if may_check else (),
         may_check,
         is_named_so,
+        is_assertion(call.outermost),
     )
 
 

@@ -52,6 +52,8 @@ class Call(NamedTuple):
     # It is a statement that may do the checking, and its definition is out of reach.
     may_check: bool
     is_named_as_a_check: bool
+    # It is a step of one, and no call of the code under test.
+    is_an_assertion: bool = False
 
 
 class Tolerance(NamedTuple):

@@ -209,6 +209,7 @@ def _finds_nothing_new(
 ) -> bool:
     if is_direct and (
         sleep.source.has_word(comment_on(later[0]), "no-change-words")
+        or sleep.source.has_word(comment_on(sleep.statement), "unwanted-words")
         or is_as_the_test_left_it(checks[0], sleep)
     ):
         return True
