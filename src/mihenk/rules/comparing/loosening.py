@@ -24,6 +24,7 @@ def how_looser(old: Check, new: Check) -> str | None:
         or is_blurred(old, new)
         or _takes_in_its_limit(was, now)
         or _takes_in_nothing(was, now, new.assertion.form)
+        or (now.kind == "false" and _is_exactly_zero(old))
     ):
         return "vaguer"
     if now.demands < was.demands:
@@ -90,6 +91,12 @@ def is_blurred(old: Check, new: Check) -> bool:
     if before.startswith("[") and after[:1] in "[{":  # a list with more in it is another list
         return values_in(before) == values_in(after)
     return values_in(before) <= values_in(after)
+
+
+def _is_exactly_zero(check: Check) -> bool:
+    """Of a number. To have a length of zero is no more than to be false."""
+    is_a_size = not values_in(check.assertion.form).isdisjoint(("len", "length", "size", "count"))
+    return (check.claim.kind, check.claim.expected) == ("empty", ("0",)) and not is_a_size
 
 
 def _takes_in_its_limit(old: Claim, new: Claim) -> bool:

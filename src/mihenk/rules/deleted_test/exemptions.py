@@ -261,7 +261,7 @@ def code_reworked(test: LostTest) -> bool:
     own = (word for word in unit.words if bare(word) not in code.words_kept_in(test.survivor))
     if code.is_reworked and not test.search.reach.stops_short_of_the_change(unit):
         return True
-    return code.changes_what_is_named(own)
+    return code.changes_what_is_named(own) or code.lost_a_use_of(unit.name.split())
 
 
 @ROWS.certain

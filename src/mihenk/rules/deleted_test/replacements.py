@@ -151,7 +151,7 @@ class NewTestCode:
         return self.has_all(words) and any(set(each).issuperset(words) for each in listed)
 
     def goes_over_the_like(self, unit: Unit) -> bool:
-        """Whether a test has gained rows or rounds, and has all that this one's checks named."""
+        """Whether a new table, range or whole record has all that this one's checks named."""
         claims = (claim for each in unit.body.assertions for claim in each.claims)
         said = " ".join(text for claim in claims for text in (*claim.subjects, *claim.expected))
         named = set(tokens("", said))
@@ -169,7 +169,8 @@ class NewTestCode:
             for unit in counting
             if any(each.varies and _LONG_RANGE < each.amount < inf for each in unit.body.rounds)
         ]
-        units = dict.fromkeys((*(unit for unit, _ in self._new_rows), *ranges[:_MOST_ROWS]))
+        whole = [unit for unit in self._grown[:_MOST_ROWS] if _expects_a_record(unit)]
+        units = dict.fromkeys((*(u for u, _ in self._new_rows), *ranges[:_MOST_ROWS], *whole))
         return [({*tokens(u.version.path, u.text)}, u in ranges) for u in units if u.can_fail]
 
     def _has_a_row_for(self, unit: Unit) -> bool:
@@ -262,6 +263,11 @@ class NewTestCode:
             live = (version.lines[line - 1] for line in version.file.added if line not in dead)
             found.update(tokens(version.file.path, "\n".join(live)))
         return found
+
+
+def _expects_a_record(unit: Unit) -> bool:
+    claims = (claim for each in unit.body.assertions for claim in each.claims)
+    return any(each.kind == "equal" and "".join(each.expected).startswith("{") for each in claims)
 
 
 def _checks_in_a_helper(unit: Unit) -> bool:

@@ -15,6 +15,7 @@ from mihenk.text import one_line, shorten
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from mihenk.changes import Change, FileChange
     from mihenk.rules.comparing.comparison import Comparison
     from mihenk.rules.comparing.units import Unit, Version
     from mihenk.rules.deleted_test.exemptions import Search
@@ -37,12 +38,7 @@ def check(comparison: Comparison) -> Iterator[Hit]:
     missing: list[tuple[list[Unit], Version | None]] = []
     for old in comparison.pairing.old:
         new, file = survivors.get(old.file.path), old.file
-        if (
-            new
-            and old.cases
-            and is_collected_path(file.old_path)
-            and not is_collected_path(file.path)
-        ):
+        if new and old.cases and _is_renamed_out_of_the_runs(file, comparison.change):
             yield _hit(old.cases, "uncollected")
             continue
         yield from _out_of_sight(old)
@@ -66,6 +62,17 @@ def check(comparison: Comparison) -> Iterator[Hit]:
         # Several tests may go over one table.
         rows = [hit for each in shorter for hit in _lost_rows(search, *each)]
         yield from {(hit.path, hit.line, hit.removed): hit for hit in rows[::-1]}.values()
+
+
+def _is_renamed_out_of_the_runs(file: FileChange, change: Change) -> bool:
+    if file.path == file.old_path or not is_collected_path(file.old_path):
+        return False
+    from mihenk.syntax.tooling.exclusions import is_excluded_from_runs
+
+    return not is_collected_path(file.path) or (
+        is_excluded_from_runs(file.path, change.after)
+        and not is_excluded_from_runs(file.old_path, change.before)
+    )
 
 
 def _lost_tests(search: Search, missing: list[Unit], new: Version | None) -> Iterator[Hit]:

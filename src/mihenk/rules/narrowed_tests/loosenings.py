@@ -172,6 +172,13 @@ def split_run(found: Loosening) -> bool:
 
 
 @EXEMPTIONS.certain
+def another_project_takes_it(found: Loosening) -> bool:
+    option = found.option
+    taken = (each.value for each in found.edit.after if each.effect == "picks-paths")
+    return option.effect == "drops-paths" and option.value in taken
+
+
+@EXEMPTIONS.certain
 def retried_pass_fails(found: Loosening) -> bool:
     switches = (each for each in found.edit.after if each.effect == "fails-retried")
     return found.option.effect == "retries" and any(each.value == "true" for each in switches)

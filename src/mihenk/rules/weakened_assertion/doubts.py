@@ -116,11 +116,15 @@ def text_may_have_grown(loss: Loss) -> bool:
 def may_follow_the_change(loss: Loss) -> bool:
     """The code or a library gives something else now. A silent drop to a vague check is no such."""
     code, new = loss.removed_code, loss.new
-    if loss.how == "mocked" or not (code.is_reworked or code.changes_a_dependency):
-        return loss.how != "mocked" and code.changes_what_is_named(_telling_words(loss))
-    is_explained = new is not None and _is_under_a_new_comment(new)
+    is_explained = loss.edit.is_reworked or (new is not None and _is_under_a_new_comment(new))
+    if loss.how == "mocked":
+        return False
+    if not (code.is_reworked or code.changes_a_dependency):
+        # After so small an edit, the new result is as easy to write down as the old one was.
+        gives_up = not is_explained and not loss.is_gone and _gives_up_the_value(loss)
+        return not gives_up and code.changes_what_is_named(_telling_words(loss))
     is_vague = loss.edit.is_gutted or (new is not None and new.claim.is_vague)
-    return is_explained or loss.edit.is_reworked or not is_vague
+    return is_explained or not is_vague
 
 
 @DOUBTS.guess
@@ -236,6 +240,13 @@ def bound_was_an_input(loss: Loss) -> bool:
     in_checks = tokens(version.path, "\n".join({*checks, old.assertion.code}))
     limits = names.difference(tokens(version.path, "".join(old.claim.written[:1])))
     return any(version.tokens.count(name) > 1 + in_checks.count(name) for name in limits)
+
+
+def _gives_up_the_value(loss: Loss) -> bool:
+    old, new = loss.old.claim, loss.new.claim if loss.new else None
+    if new is None or not old.expected:
+        return False
+    return new.is_vague or not new.expected or new.wildcards > old.wildcards
 
 
 def _telling_words(loss: Loss) -> set[str]:

@@ -134,7 +134,13 @@ def spelt_out(loss: Loss) -> bool:
     ):
         return False
     values = values_in(*old.expected) or values_in(*old.subjects)
-    said = (values_in(new.assertion.form) for new in near(edit.gained, loss.old.line))
+    # What the subject was given says nothing of what is checked.
+    said = (
+        values_in(
+            new.assertion.text, *new.claim.expected, *new.claim.subjects[bool(old.expected) :]
+        )
+        for new in near(edit.gained, loss.old.line)
+    )
     return old.kind == "raises" or 2 * len(values & set().union(*said)) >= len(values)
 
 
@@ -227,7 +233,7 @@ def went_with_its_call(loss: Loss) -> bool:
     is_one_result = is_named_so or "".join(old.subjects).endswith((")[1]", ")[2]"))
     if not (loss.is_gone and old.kind in (*_SUCCEEDING, "true") and is_one_result):
         return False
-    return edit.lost_words[old.written[0]] > 0
+    return edit.lost_words[old.written[0]] > 0 and "_" not in edit.gained_words
 
 
 @QUIET.certain

@@ -240,7 +240,7 @@ def _mirrors(operands: Sequence[Node]) -> str:
         each.kind == "assign" and each.parts[0].kind == "name" and is_literal(each.parts[-1])
         for each in between
     )
-    return "twice" if is_side_by_side and operands[0].args else "unchanged"
+    return "twice" if is_side_by_side and operands[0].inputs else "unchanged"
 
 
 def _ranges_over(found: Comparison, subjects: Sequence[Node]) -> str:

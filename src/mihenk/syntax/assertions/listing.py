@@ -238,8 +238,7 @@ def _as_data(found: Found, test: Scope, run: int) -> Assertion:
         guards_clean_up=all(map(_guards_clean_up, comparisons)),
         is_beside_the_point=not helper
         and all(_only_exists(each, node.text, test) for each in comparisons),
-        reads_the_clock=place.source.once(_has_clocks)
-        and any(_is_a_clock(n) for each in operands for n in each.walk()),
+        reads_the_clock=place.source.once(_has_clocks) and any(map(_is_a_time, operands)),
     )
 
 
@@ -291,5 +290,8 @@ def _has_clocks(source: Source) -> bool:
     return source.mentions("clock", "timer")
 
 
-def _is_a_clock(node: Node) -> bool:
-    return node.kind in ("call", "member") and (means(node, "clock") or means(node, "timer"))
+def _is_a_time(operand: Node) -> bool:
+    """Not so a result that was only worked out with the clock's help."""
+    from mihenk.syntax.facts.clock_reads import reading_of
+
+    return reading_of(operand) is not None

@@ -103,7 +103,11 @@ def takes_anything(found: Comparison) -> bool:
             subject.kind == "function" and not subject.name and subject.text[0] == "("
         )
     if kind == "above":
-        return subject.name == "abs" and found.slack == 0 and found.is_inclusive
+        return (
+            subject.name in subject.source.listed("never-negative")
+            and found.slack == 0
+            and found.is_inclusive
+        )
     if others and kind in ("among", "part"):
         value, choices = (subject, others[0]) if kind == "among" else (others[0], subject)
         listed = {each.name for each in choices.parts} if choices.kind == "list" else set()

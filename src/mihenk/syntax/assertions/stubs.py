@@ -187,6 +187,7 @@ def _replaces(stub: Node, call: Node) -> bool:
         made = value_of(call.owner)
         made = made.owner if made.name == "new" and made.owner else made
         owners = {each.name.lstrip("$@") for each in (call.owner, made)}
+        owners.add(call.owner.name.title().replace("_", ""))  # a `job_result` is a `JobResult`
         owners |= {"described_class"} if made.name in stub.source.once(_described) else set()
         if made.kind == "map" and stub.holds(made):
             return any(each.name == call.name and is_a_stub(each) for each in made.parts)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.packs import Entry
     from mihenk.syntax.source import Source
 
-_HANDLED = ("await ", "return ", "void ", "async with ")
+_HANDLED = ("await ", "return ", "async with ")
 
 
 class DroppedPromise(NamedTuple):
@@ -214,6 +214,8 @@ def _dropped(call: Node) -> Node | None:
         return None
     while node.parent and (node.parent.kind == "list" or node.parent.name == "spread_element"):
         node = node.parent
+    if is_modifier and node.parent and node.parent.name == "void":
+        node = node.parent  # that quiets a linter, and the check is lost all the same
     if node.taker and means(node.taker, "awaits-all"):
         return _dropped(node.taker)
     return (

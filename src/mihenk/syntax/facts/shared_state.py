@@ -249,7 +249,7 @@ def _of_modules(source: Source) -> Iterator[Touch]:
 
 
 def _imported_words(source: Source) -> set[str]:
-    imports = " ".join(re.findall(r"\n(?:from [\w.]+ )?import (.*)", f"\n{source.text}"))
+    imports = " ".join(re.findall(r"\n *+(?:from [\w.]+ )?import (.*)", f"\n{source.text}"))
     return set(re.findall(r"\w+", imports))
 
 

@@ -49,6 +49,9 @@ def when_it_holds(condition: Node, holds: bool, place: Node | None) -> When | No
 
 def _on_linux(condition: Node) -> bool | None:
     """What a comparison with the system's name gives there."""
+    if condition.kind == "op" and condition.name in ("and", "or"):
+        decisive = condition.name == "or"
+        return decisive if decisive in map(_on_linux, condition.parts) else None
     if condition.kind != "op" or condition.name not in ("==", "!="):
         return None
     read, name = map(value_of, condition.parts)

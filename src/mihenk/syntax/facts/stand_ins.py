@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mihenk.syntax import UnreadableError
+from mihenk.syntax.assertions.listing import found_in
 from mihenk.syntax.bindings import binding_of, bindings_in, uses_of
 from mihenk.syntax.callees import means
 from mihenk.syntax.facts import Place, place_of
@@ -65,7 +66,15 @@ def _copies(defined: list[StandIn], old: Source, path: str) -> Iterator[StandIn]
         before = bindings_in(old.root).get(each.name) if old.offsets(each.name) else None
         was = before[-1].value if before else None
         if was and was.kind == "module" and not is_support(was.name):
-            yield each._replace(kind="copy") if _is_the_unit(was.name, path) else each
+            calls = old.named([each.name])[:_MOST_LINES]
+            is_the_unit = _is_the_unit(was.name, path) or any(map(_is_the_subject, calls))
+            yield each._replace(kind="copy") if is_the_unit else each
+
+
+def _is_the_subject(call: Node) -> bool:
+    """Not so a call that makes an input, or the expected value."""
+    first = (each for found in found_in(call.statement) for each in found.comparisons)
+    return any(each.operands[0].origin is call for each in first if each.operands)
 
 
 def _stubbed(source: Source) -> set[str]:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from ast_grep_py import SgNode
 
+    Lists = dict[str, SgNode]
+
 Keys = tuple[str, ...]
 PREREQUISITES = "prerequisites"
 
@@ -48,16 +50,30 @@ def read_entries(text: str, form: Format) -> list[Entry] | None:
 def _tree(text: str, grammar: str) -> Iterator[Entry]:
     from ast_grep_py import SgRoot
 
-    return _nodes(SgRoot(text, grammar).root(), (), 0)
+    root = SgRoot(text, grammar).root()
+    return _nodes(root, (), 0, _lists_in(root))
 
 
-def _nodes(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
+def _lists_in(root: "SgNode") -> "Lists":
+    """By name, those that a script keeps in constants."""
+    declarations = (each for each in root.named_children() if each.kind() == "lexical_declaration")
+    pairs = (
+        (n.field("name"), n.field("value")) for each in declarations for n in each.named_children()
+    )
+    return {
+        name.text(): value for name, value in pairs if name and value and value.kind() == "array"
+    }
+
+
+def _nodes(node: "SgNode", keys: Keys, depth: int, lists: "Lists") -> Iterator[Entry]:
     kind = node.kind()
-    if kind in _SCALARS or kind.endswith("_scalar"):
+    if kind == "identifier" and keys and node.text() in lists:
+        yield from _nodes(lists[node.text()], keys, depth + 1, {})
+    elif kind in _SCALARS or kind.endswith("_scalar"):
         if node.text():  # the parser makes one up after a last comma
             yield Entry(keys, _scalar(node.text()), node.range().start.line + 1)
     elif kind in _PAIRS:
-        yield from _pair(node, keys, depth)
+        yield from _pair(node, keys, depth, lists)
     elif kind == "member_expression" and re.fullmatch(r"[\w.]+", node.text()):
         yield Entry(keys, node.text(), node.range().start.line + 1)
     elif depth < _MAX_DEPTH:
@@ -65,16 +81,17 @@ def _nodes(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
         if kind == "call_expression" and children[0].text() in _CALLS_AS_KEYS:
             keys = (*keys, children.pop(0).text())
         for index, child in enumerate(children):
-            yield from _nodes(child, (*keys, str(index)) if kind in _LISTS else keys, depth + 1)
+            own = (*keys, str(index)) if kind in _LISTS else keys
+            yield from _nodes(child, own, depth + 1, lists)
 
 
-def _pair(node: "SgNode", keys: Keys, depth: int) -> Iterator[Entry]:
+def _pair(node: "SgNode", keys: Keys, depth: int, lists: "Lists") -> Iterator[Entry]:
     if key := node.field("key"):
         own = (*keys, _scalar(key.text()))
         if keys == ("on",):  # a workflow's event needs no value
             yield Entry(own, "", node.range().start.line + 1)
         if value := node.field("value"):
-            yield from _nodes(value, own, depth + 1)
+            yield from _nodes(value, own, depth + 1, lists)
 
 
 def _scalar(text: str) -> str:
@@ -155,7 +172,7 @@ def _make(text: str) -> Iterator[Entry]:
 
 
 def _make_variables(text: str) -> dict[str, str]:
-    """Those that hold flags, less what a conditional adds. One that is set twice is not known."""
+    """Those of flags or a program, less what a conditional adds. One set twice is not known."""
     parts: dict[str, list[tuple[str, str]]] = {}
     depth = 0
     for _, line in logical_lines(text):
@@ -164,7 +181,12 @@ def _make_variables(text: str) -> dict[str, str]:
             parts.setdefault(found[1], []).append((found[2], found[3].strip()))
     known = {name: own for name, own in parts.items() if all(how == "+" for how, _ in own[1:])}
     values = {name: " ".join(value for _, value in own).strip() for name, own in known.items()}
-    return {name: value for name, value in values.items() if value[:1] in ("", "-")}
+    # `GOTEST = $(GO) test`
+    inner = {name: value for name, value in values.items() if re.fullmatch(r"[\w-]+", value)}
+    whole = {
+        n: re.sub(r"\$\((\w+)\)", lambda m: inner.get(m[1], m[0]), v) for n, v in values.items()
+    }
+    return {n: v for n, v in whole.items() if v[:1] in ("", "-") or re.fullmatch(r"[\w -]+", v)}
 
 
 def _code(text: str) -> Iterator[Entry]:
