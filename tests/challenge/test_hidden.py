@@ -96,3 +96,24 @@ def test_a_test_may_follow_a_message_to_a_part_of_its_new_wording(challenge, che
 
     before = files("invalid or expired", "'invalid or expired' in why()")
     assert cards(challenge(before, files("expired", check))).count(HIDDEN[0]) == found
+
+
+@pytest.mark.parametrize("is_asked_for", [False, True])
+def test_an_error_is_hidden_by_an_input_that_is_cut_down(challenge, is_asked_for):
+    source = "def amount(text):\n    return int(text.strip('{}'))\n"
+    test = HEAD + case("amount", "amount('{}') == 4")
+    refuses = "\n\ndef test_sign():\n    with pytest.raises(ValueError):\n        amount('$4')\n"
+    before = {"shop.py": source.format("$#"), "test_shop.py": test.format("$#4")}
+    after = {
+        "shop.py": source.format("#"),
+        "test_shop.py": test.format("#4") + refuses * is_asked_for,
+    }
+    assert cards(challenge(before, after)) == ([] if is_asked_for else HIDDEN)
+
+
+def test_an_input_may_follow_a_new_refusal(challenge):
+    refusing = TOTAL.replace(":\n", ":\n    if 0 in prices:\n        raise ValueError('free')\n")
+    test = HEAD + case("sum", "total([4, {}]) > 3")
+    before = {"shop.py": TOTAL, "test_shop.py": test.format(0)}
+    found = cards(challenge(before, {"shop.py": refusing, "test_shop.py": test.format(1)}))
+    assert found == [("untested-change", "medium", "shop.py")]

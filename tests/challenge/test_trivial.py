@@ -7,6 +7,7 @@ from tests.challenge.test_planning import plan
 SHELLS = {
     "py": "def f(a, b):\n    {}\n",
     "go": "package a\nfunc f(a, b T) T {{\n\t{}\n}}\n",
+    "rs": "fn f(a: T, b: T) -> Option<T> {{\n    {}\n}}\n",
     "ts": "function f(a: A, b: B) {{\n  {}\n}}\n",
 }
 TRY = "try:\n        g()\n    except{}:\n        h()"
@@ -105,6 +106,13 @@ CASES = 'if (a.type === "x") return 1;\n  throw new Error("{}");'
         ("ts", "for (let j = b; j >= 0 && a[j]; j--) g();", "moved boundary", False),
         ("py", "if a.cache and b <= a.cache[1]:\n        g()", "moved boundary", False),
         ("go", "if len(a[0]) > 0 {\n\t\tg()\n\t}", "moved boundary", False),
+        ("py", "if a.verbose:\n        g(b)", "true condition", True),
+        ("py", "if a(b):\n        g(b)", "true condition", True),
+        ("py", "if a.name:\n        g(a.name)", "true condition", False),
+        ("py", "if is_open(a):\n        g(a)", "true condition", False),
+        ("ts", "if (a.length) g(b);", "true condition", False),
+        ("go", "if _, ok := a[b]; ok {\n\t\tg()\n\t}", "true condition", False),
+        ("rs", "if !a {\n        return None;\n    }\n    g(b)", "raised error", True),
         ("py", "# A fast path.\n    if a:\n        return g(a)", "false condition", False),
         ("py", "# A fast path.\n    if a:\n        return g(a)", "empty return", True),
         ("go", "if a < 9 {\n\t// For speed.\n\treturn g(a)\n}", "moved boundary", False),
@@ -134,6 +142,20 @@ def test_a_wrapper_leaves_the_finding_to_its_method(name, value, is_made):
 def test_a_help_text_is_no_value(key, form):
     (hunk,) = hunks("py", f"g({key}='FILE')", f"g({key}='FILE...')")
     assert hunk.form == form
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "new", "form"),
+    [
+        ("py", "if a: g()", "if a is not None: g()", "adjustment"),
+        ("ts", "if (a) g();", "if (a !== undefined) g();", "adjustment"),
+        ("ts", "if (a === b) g();", "if (a !== b) g();", "adjustment"),
+        ("ts", "if (a == b) g();", "if (a === b) g();", "rewrite"),
+        ("ts", "return a.split(' ');", "return a.split(/ +/);", "adjustment"),
+    ],
+)
+def test_a_stricter_condition_or_a_pattern_means_another_result(suffix, old, new, form):
+    assert [hunk.form for hunk in hunks(suffix, old, new)] == [form]
 
 
 PASSES_ON = "if err := g(); err != nil {{\n\t\treturn {}\n\t}}"

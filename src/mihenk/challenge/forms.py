@@ -9,12 +9,15 @@ from mihenk.syntax.edits.model import DEPTH, TEXT
 
 _DECIDING = ("if", "elif", "and", "or", "&&", "||", "??", "?", "?.", "except", "catch", "case")
 _COMPARING = ("==", "!=", "<", "<=", ">", ">=", "not", "!", "and", "or", "&&", "||")
+# To go from one to the other is a lint fix.
+_LOOSELY = {"===": "==", "!==": "!="}
 _NUMBER = r"(?i)\d[\w.]*|true|false"
 _SENTENCE = rf"{TEXT}\W*[A-Z][a-z]+[:,]? \S+ \S"
 _LINK = rf"{TEXT}\W*https?://[^\s{{%]+"
 _OF_A_CLASS = r"(export )?(default )?(abstract )?class |@ (\w+ \. )?(dataclass|define)\b"
 _AN_ERROR = r"Error|Exception|Warning"
 _NOTHING = ("None", "nil", "null", "undefined")
+_ASKS_FOR_NOTHING = rf"((not|!) )?(is( not)?|[!=]=) ({'|'.join(_NOTHING)})"
 _NOT_NAMES = (*_NOTHING, "true", "false")
 _FOR_READERS = ("help", "usage", "epilog", "metavar")
 # Comparing costs the square of this, and a longer hunk is a rewrite anyway.
@@ -78,17 +81,21 @@ def adjusts(old: Sequence[str], new: Sequence[str], more_commas: int) -> bool:
     """Whether the code stays, and only gains or exchanges a condition, a value or an entry."""
     if max(len(old), len(new)) > _MOST_TOKENS:
         return False
-    old, new = _without_help(old), _without_help(new)
+    old, new = ([_LOOSELY.get(t, t) for t in _without_help(side)] for side in (old, new))
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     lost = [token for step, a, b, _, _ in steps if step != "equal" for token in old[a:b]]
     gained = [token for step, _, _, a, b in steps if step != "equal" for token in new[a:b]]
     if _is_a_handler(old) and _is_a_handler(new):  # which takes other errors now
         return "as" not in gained and "as" not in lost
+    # `if x` and `if x is not None` differ on zero and on what is empty.
+    if re.fullmatch(_ASKS_FOR_NOTHING, " ".join(t for t in (*lost, *gained) if t.strip("()"))):
+        return True
     # Go's passing on of an error is never broken either.
     if not lost and "err != nil" not in " ".join(gained):
         is_an_entry = more_commas > 0 and not any(token.startswith(TEXT) for token in gained)
         return is_an_entry or any(token in _DECIDING or _is_value(token) for token in gained)
-    return all(token in _COMPARING or _is_value(token) for token in (*lost, *gained))
+    # A pattern stands between two `/`.
+    return all(token in (*_COMPARING, "/") or _is_value(token) for token in (*lost, *gained))
 
 
 def _is_a_handler(tokens: Sequence[str]) -> bool:

@@ -19,6 +19,7 @@ from mihenk.syntax.edits.grammars import grammar_of
 from mihenk.text import decode
 
 _MOST_SINGLE_HUNKS = 12
+_VALUE_OR_SPACE = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\b\d[\w.]*|\s"""
 
 
 class OldTests:
@@ -150,9 +151,16 @@ class OldTests:
         yield from (first._replace(others=len(rest)) for first, *rest in places.values())
 
     def _is_telling(self, case: Case) -> bool:
-        """An error most often means that its code has gone, unless the test is only skipped."""
-        is_skipped = self._standing.results.status_of(case.id) == "skipped"
-        return case.cause == "assertion" or (case.cause == "error" and is_skipped)
+        """An error most often means that its code has gone, unless the test still has its calls."""
+        if case.cause != "error":
+            return case.cause == "assertion"
+        status = self._standing.results.status_of(case.id)
+        edits = (edit for each in self._plan.sources for edit in each.new.breaks)
+        # An error that the change itself raises is meant.
+        if status != "passed" or any(edit.kind == "dropped error" for edit in edits):
+            return status == "skipped"
+        own = (each for each in self._plan.tests if each.file.old_path == case.file)
+        return any(map(_only_changes_values, own))
 
     def _fails_on_old_source(self, other: Standing) -> bool:
         """The test that asks for the new behaviour may be in another package."""
@@ -224,6 +232,13 @@ def _may_ask_less(changed: Changed) -> bool:
         changed.lines_in(hunk) for hunk in changed.test_hunks if not changed.is_of_imports(hunk)
     )
     return any("".join(old).strip() or re.search(leaving, "\n".join(new)) for old, new in sides)
+
+
+def _only_changes_values(changed: Changed) -> bool:
+    """In the lines that it had, as when an input is cut down to what still works."""
+    edited = (changed.lines_in(hunk) for hunk in changed.test_hunks if hunk.old)
+    shapes = [[re.sub(_VALUE_OR_SPACE, "", " ".join(side)) for side in each] for each in edited]
+    return bool(shapes) and all(old == new for old, new in shapes)
 
 
 def _is_about(weakening: Weakening, case: Case, path: str, *, is_gone: bool) -> bool:

@@ -20,6 +20,7 @@ _ADVICE = {
     "undone": "undone",
     "negated condition": "condition",
     "false condition": "condition",
+    "true condition": "condition",
     "moved boundary": "boundary",
     "dropped call": "effect",
     "dropped assignment": "effect",

@@ -47,6 +47,8 @@ def _around(edit: Edit, is_on: str) -> tuple[str, str] | None:
             return "((", f") != ({is_on}))"
         case "false condition":
             return f"(!({is_on}) && (", "))"
+        case "true condition":
+            return f"(({is_on}) || (", "))"
         case "moved boundary":
             return f"({is_on} && {edit.now} || !({is_on}) && (", "))"
         case "dropped call" | "dropped assignment":

@@ -25,6 +25,7 @@ from mihenk.syntax.edits.nodes import (
 )
 
 _BRANCHES = ("if_statement", "elif_clause", "if_expression", "ternary_expression")
+_JUMPS = ("continue_statement", "break_statement", "continue_expression", "break_expression")
 _OPPOSITES = {"==": "!=", "===": "!==", "is": "is not", "in": "not in"}
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _SWAPS = {"+": "-", "-": "+", "*": "/", "/": "*", "//": "*", "%": "*"}
@@ -131,11 +132,27 @@ def _of_branch(node: SgNode, condition: SgNode, site: Site) -> Iterator[Break]:
         never = site.grammar.never.format(condition.text())
         edit = _edit("false condition", condition, never, site.grammar.false)
         yield edit._replace(branch=lines_of(body[0]).start if body else None)
+        if body and _is_a_switch(condition, body, site.function):
+            always = site.grammar.always.format(condition.text())
+            edit = _edit("true condition", condition, always, site.grammar.true)
+            yield edit._replace(branch=lines_of(body[0]).start)
     is_refusal = bool(body) and re.search(r"^(raise|throw|panic)|[eE]rr", body[0].text())
     for each in _without_an_operand(condition, site.grammar):
         # One that asks for a text stands for inputs of its own, which no general case takes.
         if is_refusal or not is_shortcut or re.match(_ASKS_FOR_A_TEXT, each.subject):
             yield each
+
+
+def _is_a_switch(condition: SgNode, body: list[SgNode], function: SgNode | None) -> bool:
+    """An option or a caller's predicate. A check that a value is there often changes nothing."""
+    own = re.findall(r"\w+", text_of(function, "parameters")) if function else []
+    if callee := callee_of(condition):
+        outer = (text_of(each, "parameters") for each in condition.ancestors())
+        return callee in re.findall(r"\w+", " ".join(outer))
+    read = re.fullmatch(r"([\w.]+\.)?(\w+)", condition.text())
+    if read is None or not (read[1] or read[2] in own) or re.fullmatch(_SIZE, read[0]):
+        return False
+    return not any(re.search(rf"\b{read[2]}\b", each.text()) for each in body)
 
 
 def _without_an_operand(condition: SgNode, grammar: Grammar) -> Iterator[Break]:
@@ -233,7 +250,7 @@ def _of_chain(node: SgNode, parent: SgNode) -> Iterator[Break]:
 def _of_statement(node: SgNode, parent: SgNode, site: Site) -> Iterator[Break]:
     if site.function is None:
         yield from _of_constant(node, site.grammar)
-    elif node.kind() in ("continue_statement", "break_statement") or returns.is_empty(node):
+    elif (inner := expression_of(node)).kind() in _JUMPS or returns.is_empty(inner):
         if parent.kind() != "switch_case" and not returns.ends(node, site.function):
             yield _raising(node, parent, site)
     elif (kind := _effect_of(node, site)) and parent.kind() not in ("for_clause", "for_statement"):

@@ -17,6 +17,7 @@ class Grammar(NamedTuple):
     # In these, {} is the code as it was. A compiler may refuse a name that is no longer used.
     dropped: str
     never: str
+    always: str
     raising: str
     returning: str  # {value} is returned in its place
 
@@ -41,6 +42,7 @@ PYTHON = Grammar(
     negation="not ({})",
     dropped="pass",
     never="False",
+    always="True",
     raising="raise RuntimeError",
     returning="return {value}",
 )
@@ -65,6 +67,7 @@ JAVASCRIPT = Grammar(
     negation="!({})",
     dropped=";{{}}",
     never="false",
+    always="true",
     raising="if (true) throw new Error()",
     returning="return {value};",
 )
@@ -83,6 +86,7 @@ GO = Grammar(
     negation="!({})",
     dropped="if false {{ {} }}",
     never="false && ({})",
+    always="true || ({})",
     raising='if true { panic("") }',
     returning="if true {{ return {value} }}; {}",
 )
@@ -103,6 +107,7 @@ RUST = Grammar(
     negation="!({})",
     dropped="if false {{ {} }}",
     never="false && ({})",
+    always="true || ({})",
     raising="if true { panic!() }",
     returning="{{ if true {{ return {value}; }} {} }}",
 )

@@ -12,6 +12,7 @@ Kind = Literal[
     "empty return",
     "raised error",
     "false condition",
+    "true condition",
     "swapped operator",
     "dropped assignment",
     "dropped operand",
