@@ -245,7 +245,16 @@ def _of_modules(source: Source) -> Iterator[Touch]:
             if assignment and not is_known and not is_a_mocks:
                 whole = target.parts[0] if target.kind == "index" else target
                 is_undone = _is_patched(target) or (whole is not target and _is_reset(whole))
-                yield Touch(assignment, target.text, "", is_undone, {})
+                yield Touch(assignment, target.text, "", is_undone or _is_emptied(target), {})
+
+
+def _is_emptied(target: Node) -> bool:
+    """A module's private cache starts as `None`, so to set it to that is a clean-up."""
+    return target.name.startswith("_") and target.text in target.source.once(_set_to_none)
+
+
+def _set_to_none(source: Source) -> set[str]:
+    return set(re.findall(r"(?m)^ *+([\w.]++) = None\b", source.text))
 
 
 def _imported_words(source: Source) -> set[str]:
