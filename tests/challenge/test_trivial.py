@@ -279,7 +279,11 @@ MEMO = "c = a.known.get(b)\n    if c is None:\n        c = {}\n        a.known[b
         ("py", "c = a - b\n    log.info(c)", "c = save(a - b)\n    log.info(c)", "a - b"),
         ("py", "c = a - b\n    d = c * 2\n    log.info(d)", "c = a - b\n    d = g(c)", "a - b"),
         ("ts", COUNTED.format("return a"), COUNTED.format("return { n }"), "n++;"),
+        ("py", "c = a > 3\n    log.info(c)", "c = a > 3 and send(a)\n    log.info(c)", "a > 3"),
+        ("py", "c = a - b\n    log.info(c)", "c = a.n = a - b\n    log.info(c)", "a - b"),
+        ("py", "c = a - b\n    log.info(c)", "c = a - b\n    log.info(c)\n    c = g(c)", "a - b"),
         ("py", MEMO.format("re.compile(b)"), MEMO.format("Basket(b)"), "a.known[b] = c"),
+        ("py", MEMO.format("re.compile(b)"), MEMO.format("next_id()"), "a.known[b] = c"),
         (
             "py",
             "if len(a.cache) > 9:\n        a.cache.pop(b)\n    g()",

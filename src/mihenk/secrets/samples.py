@@ -29,14 +29,14 @@ _SAMPLE_CLAIMS = rb"(?i)john doe|jane doe|1234567890|example\.(?:com|org)|supaba
 _LOCAL_HOST = r"(?i)^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0)$|(?:^|\.)(?:example|test|invalid|local)\b"
 # `x-oauth-basic` stands where the user's name is a token, which is found on its own.
 _STOCK_PASSWORD = (
-    r"(?i)(?:my|sup[e3]r|t[o0]p|[a-z]+[-_])?(?:test|s[e3]cr[e3]t|hunter|changeme)[\W_]?\d*"
-    r"|x-oauth-basic"
+    r"(?i)(?:my|sup[e3]r|t[o0]p|[a-z]+[-_])?(?:test|s[e3]cr[e3]t|hunter|changeme)"
+    r"[\W_]?(?:token|key)?\d*|x-oauth-basic"
 )
 # From these lengths on, chance makes such a token less than once in five thousand times.
 _TAKING_TURNS, _ALL_DIFFERENT = 24, 32
 _LONGEST = 4_000
 _SHORTEST_KEY = 60  # an Ed25519 key takes 64 letters
-_SHORTEST_SSH_KEY = 160  # in OpenSSH's form, the public half comes first and takes more
+_SHORTEST_LONG_KEY = 160  # RSA and DSA take more, as does the public half in OpenSSH's form
 
 
 def is_sample_token(token: str) -> bool:
@@ -63,7 +63,7 @@ def is_sample_password(password: str, host: str) -> bool:
         return True
     if (
         len(password) < 8
-        or re.sub(r"^[a-z]{2,4}_", "", password).isalpha()
+        or re.sub(r"^(?:[a-z]{2,4}_|glpat-)", "", password).isalpha()
         or re.search(r"[${}<>%\[]|(?i:p[a@4]ss)", password)
     ):
         return True
@@ -77,7 +77,8 @@ def is_sample_key(text: str, header: str) -> bool:
     Among so many letters, a word proves nothing.
     """
     body = "".join(re.findall(r"[A-Za-z0-9+/]{16,}", text[:_LONGEST].replace("\\/", "/")))
-    is_short = len(body) < (_SHORTEST_SSH_KEY if "OPENSSH" in header else _SHORTEST_KEY)
+    is_long_kind = re.search("OPENSSH|[RD]SA", header)
+    is_short = len(body) < (_SHORTEST_LONG_KEY if is_long_kind else _SHORTEST_KEY)
     return is_short or max(_in_runs(body), _in_repeats(body)) > len(body) * 0.6
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from mihenk.rules.comparing.words import tokens
@@ -24,7 +25,7 @@ def how_looser(old: Check, new: Check) -> str | None:
         or is_blurred(old, new)
         or _takes_in_its_limit(was, now)
         or _takes_in_nothing(was, now, new.assertion.form)
-        or (now.kind == "false" and _is_exactly_zero(old))
+        or _goes_from_zero_to_falsy(old, new)
     ):
         return "vaguer"
     if now.demands < was.demands:
@@ -93,10 +94,12 @@ def is_blurred(old: Check, new: Check) -> bool:
     return values_in(before) <= values_in(after)
 
 
-def _is_exactly_zero(check: Check) -> bool:
-    """Of a number. To have a length of zero is no more than to be false."""
-    is_a_size = not values_in(check.assertion.form).isdisjoint(("len", "length", "size", "count"))
-    return (check.claim.kind, check.claim.expected) == ("empty", ("0",)) and not is_a_size
+def _goes_from_zero_to_falsy(old: Check, new: Check) -> bool:
+    """To have a length of zero is no more than to be falsy, and `is False` is exact."""
+    if (old.claim.kind, old.claim.expected, new.claim.kind) != ("empty", ("0",), "false"):
+        return False
+    is_a_size = re.search(r"(?i)\blen|size|count", old.assertion.form)
+    return not (is_a_size or re.search(r"\b[Ff]alse\b", new.assertion.code))
 
 
 def _takes_in_its_limit(old: Claim, new: Claim) -> bool:

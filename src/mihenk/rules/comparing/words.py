@@ -33,7 +33,9 @@ def literals(path: str, code: str) -> set[str]:
 
 def lines_of_code(path: str, code: str) -> list[str]:
     """Less comments, docstrings and blank lines. A docstring takes the colon before it along."""
-    left = re.sub(f"{_comment_in(path)}|({_TOKEN})", r"\1", code)
+    # In a pattern or an address, what looks like a comment has no space before it.
+    comment = rf"(?:(?<!\S)|(?=:))(?:{_comment_in(path)})"
+    left = re.sub(rf"{comment}|('''[\s\S]*?'''|{_TOKEN})", r"\1", code)
     return [own for line in left.split("\n") if (own := line.rstrip().removesuffix(":"))]
 
 

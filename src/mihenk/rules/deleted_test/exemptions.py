@@ -31,7 +31,7 @@ _MOST_NEW_TESTS = 100
 _MOST_SOURCES = 10
 _MOST_SEARCHES = 4
 # One that is neither an argument nor a step towards another.
-_WHOLE_CALL = r"(?<![\w(])(?<!, )\w+\([^()]*\)(?!\.)"
+_WHOLE_CALL = r"(?<![\w(])(?<!, )\w+\([^()]+\)(?!\.)"
 
 
 class Search:
@@ -243,6 +243,13 @@ def file_reorganised(test: LostTest) -> bool:
     is_as_much = sum(size for _, size in new) >= len(test.unit.tokens)
     is_cut_up = test.survivor is None and len(new) >= _MANY and is_as_much
     return test.lost_in_file >= _SEVERAL and (is_cut_up or len(as_large) >= _SEVERAL)
+
+
+@TESTS.guess
+def folded_into_tables(test: LostTest) -> bool:
+    """Its file loses many tests, and its tables gain more values than that."""
+    cells = test.search.new_cells(test.survivor) if test.survivor else ()
+    return _MANY <= test.lost_in_file <= len(cells)
 
 
 @TESTS.guess

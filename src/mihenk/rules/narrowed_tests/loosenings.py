@@ -173,9 +173,9 @@ def split_run(found: Loosening) -> bool:
 
 @EXEMPTIONS.certain
 def another_project_takes_it(found: Loosening) -> bool:
-    option = found.option
-    taken = (each.value for each in found.edit.after if each.effect == "picks-paths")
-    return option.effect == "drops-paths" and option.value in taken
+    sides = found.edit.before, found.edit.after
+    was, now = ({each.value for each in side if each.effect == "picks-paths"} for side in sides)
+    return found.option.effect == "drops-paths" and found.option.value in now - was
 
 
 @EXEMPTIONS.certain

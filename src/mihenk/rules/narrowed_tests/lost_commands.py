@@ -1,5 +1,6 @@
 """Test and lint commands that a file no longer runs."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ def lost_command_hits(sides: Sides, runs: Runs) -> Iterator[Hit]:
 
 def _purpose(command: Command) -> tuple[str, str, bool]:
     """One target may call several others, each for tests of its own."""
-    what = command.task if command.family == "script" else command.family
+    task = re.sub(r"[:_-](?:cov\w*|ci)$", "", command.task)  # these run the same tests
+    what = task if command.family == "script" else command.family
     return command.place, what, command.is_lint
 
 

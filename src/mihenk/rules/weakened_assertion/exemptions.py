@@ -318,8 +318,11 @@ def leaves_its_calls_bare(loss: Loss) -> bool:
     edit = loss.edit
     if not (loss.is_gone and edit.now.words.isdisjoint(_HANDLING)):
         return False
-    called = {call.name for call in edit.was.body.calls if not call.is_an_assertion}
-    return called <= edit.now.words
+    called = Counter(call.name for call in edit.was.body.calls if not call.is_an_assertion)
+    first, last = edit.now.lines
+    # A call that comes out of its wrapper is on a new line.
+    is_unwrapped = any(first <= line <= last for line in edit.now.version.file.added)
+    return is_unwrapped and called <= Counter(call.name for call in edit.now.body.calls)
 
 
 def unpackings_of(loss: Loss) -> list[Unpacking]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import takewhile
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -87,6 +88,8 @@ def is_about(condition: Node, claims: Sequence[Claim]) -> bool:
     """Whether a condition asks about the result that these claims are on."""
     roots = {_root(subject) for claim in claims for subject in claim.written[:2]}
     subjects = {subject for claim in claims for subject in (*claim.subjects[:2], *claim.blurs)}
+    if condition.text == "err != nil" and any("err.Error()" in each.written for each in claims):
+        return False  # to read an error that is not there would panic
     asked = condition.parts[0] if (condition.kind, condition.name) == ("op", "not") else condition
     if asked.kind == "assign" and not roots.isdisjoint(n.name for n in asked.parts[0].walk()):
         return True  # `if let Some(order) = ...`
@@ -292,7 +295,8 @@ def _has_a_busy_other_arm(branch: Branch) -> bool:
 
 def _asserts_a_truth(step: Node) -> bool:
     given = step.parts[:1] if step.kind == "assert" else [a for s in step.chain for a in s.args]
-    return is_assertion(step) and {each.name for each in given} == {"true"}
+    is_plain = not re.search(r"(?i)not|fals|refute|_ne\b|!=", step.text)
+    return is_assertion(step) and {each.name for each in given} == {"true"} and is_plain
 
 
 def _fails_in(branch: Branch, claims: Sequence[Claim]) -> bool:

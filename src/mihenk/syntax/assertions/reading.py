@@ -210,9 +210,14 @@ def _matchers(subject: Node, chain: Sequence[Node]) -> list[Comparison]:
         if step is near and len(step.args) == 1 and not (is_last and not found):
             continue  # only a tolerance; the value is in another step
         if kind == "keyed" and given:  # `toHaveProperty("total", 3)`
-            kind = "equal" if given[1:] else "part"
-            found += about(negate(kind) if negated else kind, _by_key(subject, given))
-            negated = False
+            member = member_of(subject, _key_in(given[0]))
+            values = [each for each in given[1:2] if each.kind != "map" or "roperty" in step.name]
+            kind, operands = (
+                ("equal", [member, *values]) if values else ("part", [subject, given[0]])
+            )
+            found += about(negate(kind) if negated else kind, operands)
+            # After Chai's `property("total")`, the chain is about that member.
+            subject, negated = member if step.name == "property" else subject, False
         elif len(given) > 1 and means(step, "lists-elements") and not negated:
             found.append(Comparison(kind, [subject, *given], details=frozenset(["listed"])))
         elif step.kind == "call" or is_last:
@@ -222,10 +227,8 @@ def _matchers(subject: Node, chain: Sequence[Node]) -> list[Comparison]:
     return found or [Comparison("unknown", [subject])]
 
 
-def _by_key(subject: Node, given: Sequence[Node]) -> list[Node]:
-    key = given[0]
-    name = key.name if key.kind == "string" else plain(key)
-    return [member_of(subject, name), given[1]] if given[1:] else [subject, key]
+def _key_in(key: Node) -> str:
+    return key.name if key.kind == "string" else plain(key)
 
 
 def _matcher_of(step: Node) -> tuple[str, bool, Sequence[Node]]:

@@ -6,15 +6,18 @@ from itertools import pairwise
 from ast_grep_py import SgNode
 
 from mihenk.syntax.edits import inert
-from mihenk.syntax.edits.grammars import Grammar
-from mihenk.syntax.edits.nodes import CALLS, callee_of, expression_of, span_of, text_of
+from mihenk.syntax.edits.grammars import RUST, Grammar
+from mihenk.syntax.edits.nodes import expression_of, span_of, text_of
 
 _SETS = r"(?:const |let (?:mut )?|var )?(\w+)(?:: [^=]+)? ?(?:[-+:]?= |\+\+)"
-_PURE = r"(?:Math\.|math\.)?(?:len|round|floor|int|float(?:64)?|str|String|max|min|abs|sum)"
+_PURE = (
+    r"(?:Math\.|math\.)?(?:len|round|floor|int|float(?:64)?|str|String|max|min|abs|sum)"
+    r"|time\.(?:time|monotonic|perf_counter|Now|Since)|(?:Date|performance)\.now"
+)
 _STORES = r"([\w.#]+)(?:\[([\w.]+)\] = (\w+)|\.set\(([\w.]+), (\w+)\));?"
 # What is made like this has a state of its own, so to keep it is more than a saving.
 _NEW_OBJECT = r"new |[&\[{]|(?:\w+\.)?(?:[A-Z]\w*|list|dict|set|make)[({]"
-_MOST_STEPS = 3
+_MOST_VARIABLES = 3
 _LARGEST_FUNCTION = 20_000  # in characters: each of its variables costs a search of it
 
 
@@ -23,11 +26,19 @@ def only_feeds_a_log(node: SgNode, function: SgNode, grammar: Grammar) -> bool:
     start, end = span_of(function)
     if end - start > _LARGEST_FUNCTION:
         return False
-    statement = _statement_of(node, grammar)
-    around = (each for each in node.ancestors() if span_of(each)[0] > span_of(statement)[0])
-    if any(each.kind() in CALLS and not re.fullmatch(_PURE, callee_of(each)) for each in around):
-        return False
-    return _is_only_logged(statement, function, grammar, _MOST_STEPS)
+    waiting, seen = [_statement_of(node, grammar)], set[str]()
+    while waiting:
+        name = _only_variable_set_by(waiting.pop().text())
+        if name is None or len(seen) > _MOST_VARIABLES or not _is_local(name, function):
+            return False
+        if name not in seen:
+            seen.add(name)
+            uses = (_statement_of(each, grammar) for each in function.find_all(regex=f"^{name}$"))
+            readers = [each for each in uses if _only_variable_set_by(each.text()) != name]
+            if not readers or _is_in_a_template(name, function, grammar):
+                return False
+            waiting += (each for each in readers if not _only_logs(each))
+    return True
 
 
 def fills_a_memo(statement: SgNode, function: SgNode) -> bool:
@@ -38,25 +49,25 @@ def fills_a_memo(statement: SgNode, function: SgNode) -> bool:
     before = function.text()[: span_of(statement)[0] - span_of(function)[0]]
     looked_up = re.search(rf"\b{value}(?:, \w+)? :?= {memo}(?:\.get\({key}\)|\[{key}\])", before)
     made = re.findall(rf"(?m)^\s*{value} = (.*)", before[looked_up.end() :]) if looked_up else []
-    return len(made) == 1 and not re.search(rf"\b{value}\b|^(?:{_NEW_OBJECT})", made[0])
+    # A value that does not follow from its key, as a new id, would be another one next time.
+    is_of_the_key = len(made) == 1 and bool(re.search(rf"\b{key}\b", made[0]))
+    return is_of_the_key and not re.search(rf"\b{value}\b|^(?:{_NEW_OBJECT})", made[0])
 
 
-def _is_only_logged(statement: SgNode, function: SgNode, grammar: Grammar, steps: int) -> bool:
-    named = re.match(_SETS, statement.text())
-    if not (named and steps and _is_local(named[1], function)):
-        return False
-    uses = (_statement_of(each, grammar) for each in function.find_all(regex=f"^{named[1]}$"))
-    readers = [each for each in uses if not _only_sets(each.text(), named[1])]
-    return bool(readers) and all(
-        (inert.only_logs(each) and _is_pure(text_of(expression_of(each), "condition")))
-        or (_is_pure(each.text()) and _is_only_logged(each, function, grammar, steps - 1))
-        for each in readers
-    )
+def _only_logs(statement: SgNode) -> bool:
+    return inert.only_logs(statement) and _is_pure(text_of(expression_of(statement), "condition"))
 
 
-def _only_sets(code: str, name: str) -> bool:
+def _only_variable_set_by(code: str) -> str | None:
+    """None if the statement may do more than that."""
     named = re.match(_SETS, code)
-    return named is not None and named[1] == name
+    is_all = named is not None and _is_pure(code) and " = " not in code[named.end() :]
+    return named[1] if named and is_all else None
+
+
+def _is_in_a_template(name: str, function: SgNode, grammar: Grammar) -> bool:
+    """Rust's `format!("{total}")` reads a variable that its tree does not show."""
+    return grammar is RUST and f"{{{name}" in function.text()
 
 
 def _is_local(name: str, function: SgNode) -> bool:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # A longer count is a number of repeats, and no list of cases.
 _LONGEST_RANGE = 20
 _RESULT = r"(?i)(want|expect)\w*:"
-_TITLE = r"(?i)(name|desc\w*|title):"
+_TITLE = r"(?i)(name|desc\w*|title):.*\w"  # an empty one is an input
 _CUT = r"\[0?:(\d+)\]\Z"  # `cases[:2]`
 
 
@@ -137,9 +137,9 @@ def rows_of(test: Test) -> list[Row]:
     for table in _tables(test):
         if table.kind == "call" and table.name == "range" and len(table.args) in (1, 2):
             count = _span(*[None, *table.args][-2:])
-            first = int(number_of(table.args[0]) or 0) if table.args[1:] else 0
-            numbers = range(first, first + int(count)) if count <= _LONGEST_RANGE else ()
-            rows += [Row(*table.lines, (str(n),)) for n in numbers]
+            first = (number_of(table.args[0]) or 0) if table.args[1:] else 0
+            steps = range(int(count)) if 0 < count <= _LONGEST_RANGE else ()
+            rows += [Row(*table.lines, (f"{first + n:.0f}",)) for n in steps]
         else:
             rows += map(_row, _elements(table))
     left_out = set(_left_out(test)) if rows else set()
@@ -267,7 +267,8 @@ def _elements(node: Node, depth: int = 4) -> Sequence[Node]:
         return _elements(node.parts[0], depth - 1)[: int(cut[1])]
     if (node.kind, node.name) == ("op", "+"):  # a part that is worked out counts as one
         sides = [_elements(each, depth - 1) for each in node.parts]
-        joined = (own or [each] for own, each in zip(sides, node.parts, strict=True))
+        pairs = zip(sides, node.parts, strict=True)
+        joined = (own if own or each.kind == "list" else [each] for own, each in pairs)
         return [each for own in joined for each in own] if any(sides) else ()
     if node.kind != "call":
         return ()

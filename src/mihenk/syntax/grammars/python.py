@@ -156,7 +156,9 @@ class Python(Grammar):
 
     def _is_plain_unittest(self, suite: Scope) -> bool:
         """Django's `TestCase` does await a test."""
-        is_imported = re.search(r"\nfrom unittest import .*\bTestCase\b", f"\n{self.source.text}")
+        is_imported = re.search(
+            r"\nfrom unittest import .*(?<!as )\bTestCase\b", f"\n{self.source.text}"
+        )
         bases = list(suite.parameters)
         is_plain = bases == ["unittest.TestCase"] or (bases == ["TestCase"] and bool(is_imported))
         return is_plain and not suite.decorators

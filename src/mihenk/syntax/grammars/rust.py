@@ -236,7 +236,8 @@ def _holds_under_test(condition: Node) -> bool | None:
 
 def _is_a_choice(attribute: Node, statement: Node) -> bool:
     """Not so for an import or a constant, or a step that only tests have, such as a counter."""
-    is_left_out = "not(test)" in attribute.text and statement.kind != "assign"
+    only_logs = re.match(r"\w*(?:log|trac)\w*::", statement.text)
+    is_left_out = "not(test)" in attribute.text and statement.kind != "assign" and not only_logs
     return attribute.name == "cfg" and (is_left_out or _leaves(statement))
 
 
