@@ -22,7 +22,8 @@ def no_longer_an_error(loss: Loss) -> bool:
     """Where errors are values: it spoke of one, and now only of a good result."""
     edit = loss.edit
     was, now = (terms(unit.words) for unit in (edit.was, edit.now))
-    return "err" in was - now and "ok" in now - was and bool(edit.gained)
+    is_unwrapped = "unwrap" in edit.gained_words and loss.is_gone
+    return "err" in was - now and (is_unwrapped or ("ok" in now - was and bool(edit.gained)))
 
 
 @DOUBTS.guess
