@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from mihenk.browser.chromium import find_browser
 from tests.support.tools import TOOLS, conda_packages, npm_packages
 
 NODE_PACKAGES = {
@@ -87,8 +88,6 @@ def _node(name):
 
 
 def playwright_settings(**more):
-    browser = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
-    if browser is None:
-        raise RuntimeError("Playwright Test needs chromium or google-chrome on PATH")
+    browser = str(find_browser(os.environ.get("MIHENK_AUDIT_BROWSER")))
     settings = {"use": {"launchOptions": {"executablePath": browser}}, **more}
     return f"module.exports = {json.dumps(settings)};\n"
