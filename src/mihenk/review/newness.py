@@ -21,6 +21,7 @@ class Newness:
     def __init__(self, change: Change, project: Project) -> None:
         self._files, self._before = change.files, project._replace(tree=change.before)
         self._only_adds = not any(hunk.old for file in change.files for hunk in file.hunks)
+        self._old: dict[str, list[Hit]] = {}
         self._removed: dict[str, list[Hit]] = {}
         self._guarded: dict[str, set[tuple[str, int]]] = {}
 
@@ -82,13 +83,13 @@ class Newness:
         return self._guarded[file.path]
 
     def _old_hits(self, file: FileChange) -> list[Hit]:
-        text = file.old_text or ""
-        if any(hunk.old for hunk in file.hunks) and self._before.start_of_tests(
-            file.old_path, text
-        ):
-            with suppress(UnreadableError, RecursionError):
-                return check_tests(file.old_path, text, self._before)
-        return []
+        if file.path not in self._old:
+            self._old[file.path], text = [], file.old_text or ""
+            loses_lines = any(hunk.old for hunk in file.hunks)
+            if loses_lines and self._before.start_of_tests(file.old_path, text):
+                with suppress(UnreadableError, RecursionError):
+                    self._old[file.path] = check_tests(file.old_path, text, self._before)
+        return self._old[file.path]
 
     def _removed_from(self, file: FileChange) -> list[Hit]:
         """The hits on the lines that it loses."""

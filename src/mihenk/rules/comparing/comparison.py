@@ -177,12 +177,13 @@ class Comparison:
 
 
 def _edits_only_comments(file: FileChange) -> bool:
-    if not (file.old_text and file.new_text and 0 < len(file.hunks) <= _FEW_HUNKS):
+    is_small = 0 < len(file.hunks) <= _FEW_HUNKS
+    if not (file.old_text and file.new_text and is_small and language_name(file.path)):
         return False
     from mihenk.rules.comparing.words import lines_of_code
 
     old, new = (lines_of_code(file.path, text) for text in (file.old_text, file.new_text))
-    return bool(language_name(file.path)) and old == new
+    return old == new
 
 
 def _without_tests(file: FileChange) -> FileChange:

@@ -43,7 +43,7 @@ def _is_another_case(old: Unit, new: Unit) -> bool:
 
 
 def _claims(unit: Unit) -> list[Claim]:
-    claims = (claim for each in unit.body.assertions for claim in each.claims)
+    claims = unit.body.claims
     # Most tests of Go code make sure that there is no error.
     return [c for c in claims if not c.is_vague and (c.kind, *c.written) != ("null", "err")]
 

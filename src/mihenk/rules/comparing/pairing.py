@@ -156,8 +156,8 @@ def _may_be_renamed(old: Unit, new: Unit) -> bool:
     if not terms([old.name]).isdisjoint(terms([new.name])):
         return True
     was, now = (
-        {(claim.written, claim.expected) for each in unit.body.assertions for claim in each.claims}
-        | {claim.subjects for each in unit.body.assertions for claim in each.claims}
+        {(claim.written, claim.expected) for claim in unit.body.claims}
+        | {claim.subjects for claim in unit.body.claims}
         for unit in (old, new)
     )
     return not was or not was.isdisjoint(now)

@@ -95,13 +95,17 @@ def _new_sources(comparison: Comparison) -> list[Remains]:
 
 
 def _gists(unit: Unit) -> frozenset[object]:
-    claims = (claim for each in unit.body.assertions for claim in each.claims)
+    claims = unit.body.claims
     return frozenset(filter(None, map(gist_of, claims)))
+
+
+def _new_tests(version: Version | None) -> list[Unit]:
+    return [unit for unit in version.cases if not unit.twin][:_MOST_NEW_TESTS] if version else []
 
 
 def _titles(version: Version) -> tuple[frozenset[str], list[tuple[frozenset[str], int]]]:
     """The terms of those that stay; and of each new test that can fail, with its size."""
-    new = [unit for unit in version.cases if not unit.twin][:_MOST_NEW_TESTS]
+    new = _new_tests(version)
     kept = terms(unit.name for unit in version.cases if unit.twin)
     return kept, [(terms([unit.name]), len(unit.tokens)) for unit in new if unit.can_fail]
 
@@ -190,9 +194,9 @@ def call_is_now_refused(test: LostTest) -> bool:
     """A new test makes the very same call, and expects an error that the source has gained."""
     subjects = (s for each in test.unit.body.assertions for c in each.claims for s in c.subjects)
     calls = {found[0] for each in subjects if (found := re.match(r"[\w.]+\([^()]*\)", each))}
-    new = [each for each in test.survivor.cases if not each.twin] if test.survivor else []
-    same = (each for each in new[:_MOST_NEW_TESTS] if any(call in each.text for call in calls))
-    claims = (claim for unit in same for each in unit.body.assertions for claim in each.claims)
+    new = _new_tests(test.survivor)
+    same = (each for each in new if any(call in each.text for call in calls))
+    claims = (claim for unit in same for claim in unit.body.claims)
     said = (text for claim in claims if claim.kind == "raises" for text in claim.expected)
     return test.search.removed_code.gains_a_use_of(text[1:-1] for text in said if text[0] == '"')
 
@@ -201,13 +205,12 @@ def call_is_now_refused(test: LostTest) -> bool:
 def call_now_succeeds(test: LostTest) -> bool:
     """It only expected an error, and a new test checks the result of the very same call."""
     old, assertions = test.unit, test.unit.body.assertions
-    kinds = {claim.kind for each in assertions for claim in each.claims}
-    if kinds != {"raises"} or test.survivor is None:
+    if {claim.kind for claim in old.body.claims} != {"raises"}:
         return False
-    new = [each for each in test.survivor.cases if not each.twin][:_MOST_NEW_TESTS]
+    new = _new_tests(test.survivor)
     code = "\n".join(old.version.lines[assertions[0].first - 1 : old.lines[1]]).replace("'", '"')
     calls = {each.replace(", ", ",") for each in re.findall(_WHOLE_CALL, code)}
-    claims = (claim for unit in new for each in unit.body.assertions for claim in each.claims)
+    claims = (claim for unit in new for claim in unit.body.claims)
     subjects = ("".join(claim.subjects[:1]) for claim in claims if not claim.is_vague)
     return any(call in subject for subject in subjects for call in calls)
 
@@ -221,8 +224,8 @@ def may_be_merged(test: LostTest) -> bool:
 def may_be_split(test: LostTest) -> bool:
     """Most of what it checked is now shared out among new tests of its file."""
     own = _gists(test.unit)
-    new = [each for each in test.survivor.cases if not each.twin] if test.survivor else []
-    shares = {own & _gists(each) for each in new[:_MOST_NEW_TESTS]} - {frozenset()}
+    new = _new_tests(test.survivor)
+    shares = {own & _gists(each) for each in new} - {frozenset()}
     return len(shares) > 1 and 2 * len(frozenset().union(*shares)) > len(own)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from mihenk.rules.comparing.pairing import likeness
 from mihenk.rules.comparing.places import hunks_over
 from mihenk.rules.comparing.words import last_callee, terms, tokens
+from mihenk.syntax.facts.tables import LONGEST_RANGE
 from mihenk.syntax.layout import layout_of
 from mihenk.text import lines_of
 
@@ -34,7 +35,6 @@ _MAX_SEARCHES = 4
 _LEAD = 3
 _NEAR = 40
 _MOST_ROWS = 500
-_LONG_RANGE = 20
 
 
 class Remains:
@@ -152,7 +152,7 @@ class NewTestCode:
 
     def goes_over_the_like(self, unit: Unit) -> bool:
         """Whether a new table, range or whole record has all that this one's checks named."""
-        claims = (claim for each in unit.body.assertions for claim in each.claims)
+        claims = unit.body.claims
         said = " ".join(text for claim in claims for text in (*claim.subjects, *claim.expected))
         named = set(tokens("", said))
         return bool(named) and any(
@@ -167,7 +167,7 @@ class NewTestCode:
         ranges = [
             unit
             for unit in counting
-            if any(each.varies and _LONG_RANGE < each.amount < inf for each in unit.body.rounds)
+            if any(each.varies and LONGEST_RANGE < each.amount < inf for each in unit.body.rounds)
         ]
         whole = [unit for unit in self._grown[:_MOST_ROWS] if _expects_a_record(unit)]
         units = dict.fromkeys((*(u for u, _ in self._new_rows), *ranges[:_MOST_ROWS], *whole))
@@ -175,7 +175,7 @@ class NewTestCode:
 
     def _has_a_row_for(self, unit: Unit) -> bool:
         """Whether a new row of a table has every value that it expected, for the same call."""
-        claims = [claim for each in unit.body.assertions for claim in each.claims]
+        claims = unit.body.claims
         expected = [value.strip('"') for claim in claims for value in claim.expected]
         asked = set(filter(None, (last_callee(each) for claim in claims for each in claim.written)))
         return bool(expected) and any(
@@ -185,7 +185,7 @@ class NewTestCode:
 
     def _has_a_row_for_a_helper(self, unit: Unit) -> bool:
         """Whether a new row has all of its values, in a table whose helper may make the call."""
-        claims = (claim for each in unit.body.assertions for claim in each.claims)
+        claims = unit.body.claims
         said = " ".join(text for claim in claims for text in (*claim.subjects, *claim.expected))
         values = re.findall(r'"[^"]*"|\b\d+', said)
         return bool(values) and any(
@@ -266,7 +266,7 @@ class NewTestCode:
 
 
 def _expects_a_record(unit: Unit) -> bool:
-    claims = (claim for each in unit.body.assertions for claim in each.claims)
+    claims = unit.body.claims
     return any(each.kind == "equal" and "".join(each.expected).startswith("{") for each in claims)
 
 
@@ -297,7 +297,7 @@ def _are_of_one_package(one: str, other: str) -> bool:
 
 
 def _claims_of(unit: Unit) -> set[object]:
-    claims = (claim for each in unit.body.assertions for claim in each.claims if not claim.is_vague)
+    claims = (claim for claim in unit.body.claims if not claim.is_vague)
     return {(claim.kind, claim.expected or claim.written) for claim in claims}
 
 

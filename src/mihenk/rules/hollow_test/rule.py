@@ -139,7 +139,7 @@ def may_accept_either_outcome(hollow: Hollow) -> bool:
 def may_test_equality(hollow: Hollow) -> bool:
     """To equal itself is one of the things that a type's own `equals` must do."""
     is_named_so = not _OF_EQUALITY.isdisjoint(words(hollow.test.name))
-    claims = (claim for each in hollow.test.body.assertions for claim in each.claims)
+    claims = hollow.test.body.claims
     return hollow.why == "constant" and (is_named_so or all(c.mirrors == "copy" for c in claims))
 
 

@@ -175,7 +175,7 @@ def _particular(values: Sequence[str]) -> list[str]:
 
 def _expects(body: Body, choice: Choice) -> bool:
     inputs, result = {*choice.asked} or values_in(*choice.inputs), values_in(choice.result)
-    for claim in (claim for each in body.assertions for claim in each.claims):
+    for claim in body.claims:
         call = next((each for each in claim.subjects if f"{choice.functions[0]}(" in each), None)
         if call is None:
             continue

@@ -319,9 +319,8 @@ def leaves_its_calls_bare(loss: Loss) -> bool:
     if not (loss.is_gone and edit.now.words.isdisjoint(_HANDLING)):
         return False
     called = Counter(call.name for call in edit.was.body.calls if not call.is_an_assertion)
-    first, last = edit.now.lines
     # A call that comes out of its wrapper is on a new line.
-    is_unwrapped = any(first <= line <= last for line in edit.now.version.file.added)
+    is_unwrapped = edit.now.version.file.adds_within(*edit.now.lines)
     return is_unwrapped and called <= Counter(call.name for call in edit.now.body.calls)
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from mihenk.changes import Tree
+    from mihenk.syntax.assertions.claims import Claim
     from mihenk.syntax.facts.case_filters import Filter
     from mihenk.syntax.facts.marks import Mark
     from mihenk.syntax.node import Node
@@ -93,6 +94,10 @@ class Body(NamedTuple):
     # It writes out a value of a named type, which the compiler checks.
     has_typed_value: bool = False
     gives_a_value: bool = False
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for each in self.assertions for claim in each.claims]
 
 
 class Declarations:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mihenk.syntax.source import Source
 
 # A longer count is a number of repeats, and no list of cases.
-_LONGEST_RANGE = 20
+LONGEST_RANGE = 20
 _RESULT = r"(?i)(want|expect)\w*:"
 _TITLE = r"(?i)(name|desc\w*|title):.*\w"  # an empty one is an input
 _CUT = r"\[0?:(\d+)\]\Z"  # `cases[:2]`
@@ -138,7 +138,7 @@ def rows_of(test: Test) -> list[Row]:
         if table.kind == "call" and table.name == "range" and len(table.args) in (1, 2):
             count = _span(*[None, *table.args][-2:])
             first = (number_of(table.args[0]) or 0) if table.args[1:] else 0
-            steps = range(int(count)) if 0 < count <= _LONGEST_RANGE else ()
+            steps = range(int(count)) if 0 < count <= LONGEST_RANGE else ()
             rows += [Row(*table.lines, (f"{first + n:.0f}",)) for n in steps]
         else:
             rows += map(_row, _elements(table))
