@@ -237,6 +237,40 @@ def test_tests_inside_a_source_file_are_named_when_they_change(repo):
         assert list(outcome(repo)[1]) == ["src/add.zig"]
 
 
+MADE_BY_A_MACRO = """\
+macro_rules! cases {
+    ($name:ident, $n:expr) => {
+        #[test]
+        fn $name() {
+            assert_eq!(double($n), $n * 2);
+        }
+    };
+}
+cases!(one, 1);
+cases!(two, 2);
+lazy_static! { static ref BASE: u8 = 7; }
+#[test]
+fn halves() {
+    assert_eq!(half(8), 4);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "is_named"),
+    [
+        ("assert_eq!(double($n), $n * 2);", "let _ = double($n);", True),
+        ("cases!(two, 2);\n", "", True),
+        ("half(8), 4", "half(6), 3", False),
+        ("= 7", "= 9", False),
+    ],
+)
+def test_those_that_a_macro_makes_are_named_when_they_change(repo, was, now, is_named):
+    repo.commit({"tests/double.rs": MADE_BY_A_MACRO})
+    repo.stage({"tests/double.rs": MADE_BY_A_MACRO.replace(was, now)})
+    assert list(outcome(repo)[1]) == ["tests/double.rs"] * is_named
+
+
 def test_those_inside_a_rust_file_are_read(repo):
     repo.commit({"src/lib.rs": RUST})
     repo.stage({"src/lib.rs": RUST.replace("#[test]", "#[ignore]\n#[test]")})

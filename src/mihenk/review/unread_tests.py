@@ -5,7 +5,7 @@ that. Nobody can fix the old side of a change, a language that has no rules, or 
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mihenk.changes import FileChange, Skipped
 from mihenk.rules.rule import Project
@@ -14,6 +14,7 @@ from mihenk.syntax.gaps import Gap, gaps_in, is_complete, was_parsed
 from mihenk.syntax.paths import holds_tests, start_of_unread_tests
 
 OTHER_LANGUAGE = "tests in a language that the rules do not read"
+GENERATED = "tests that a macro makes, which the rules do not read"
 
 
 def unread_in_change(file: FileChange, project: Project) -> Skipped | None:
@@ -37,6 +38,8 @@ def unread_in_change(file: FileChange, project: Project) -> Skipped | None:
         return _skip(file.path, new, gaps, is_new_fault=not _any_wide(before))
     if gaps := _meeting(before, [hunk.old for hunk in file.hunks]):
         return Skipped(file.path, f"before the change: {_reason(gaps)}")
+    if _changes_generated_tests(file, project):
+        return Skipped(file.path, GENERATED)
     return Skipped(file.path, OTHER_LANGUAGE) if _changes_unread_tests(file, project) else None
 
 
@@ -70,12 +73,24 @@ def _meeting(gaps: Sequence[Gap], changed: list[range]) -> list[Gap]:
     return [gap for gap in gaps if bisect_left(lines, gap.first) < bisect_right(lines, gap.last)]
 
 
+def _sides(file: FileChange) -> Iterator[tuple[str, str | None, list[range]]]:
+    yield file.old_path, file.old_text, [hunk.old for hunk in file.hunks]
+    yield file.path, file.new_text, [hunk.new for hunk in file.hunks]
+
+
+def _changes_generated_tests(file: FileChange, project: Project) -> bool:
+    for path, text, changed in _sides(file):
+        if text and path.endswith(".rs") and (start := project.start_of_tests(path, text)):
+            from mihenk.syntax.generated_tests import generating_lines
+
+            lines = {line for each in changed for line in each if line >= start}
+            if lines and not all(map(lines.isdisjoint, generating_lines(text))):
+                return True
+    return False
+
+
 def _changes_unread_tests(file: FileChange, project: Project) -> bool:
-    sides = (
-        (file.old_path, file.old_text, [hunk.old for hunk in file.hunks]),
-        (file.path, file.new_text, [hunk.new for hunk in file.hunks]),
-    )
-    for path, text, changed in sides:
+    for path, text, changed in _sides(file):
         start = _start(path, text, project) if text else None
         # A move can take tests from their runner, and the line above them can turn them off.
         if start and (file.path != file.old_path or any(each.stop >= start for each in changed)):
